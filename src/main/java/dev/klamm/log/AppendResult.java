@@ -1,8 +1,8 @@
 package dev.klamm.log;
 
 /**
- * Where a leader put a batch. For a producer's retry, that is where it put the original.
+ * The offsets that a leader gave a batch. For a duplicate, they are those of the original.
  *
- * @param logAppendTimeMs -1 unless the topic stamps records itself
+ * @param logAppendTimeMs -1 unless the topic uses LogAppendTime
  */
 public record AppendResult(long baseOffset, long lastOffset, long logAppendTimeMs) {}

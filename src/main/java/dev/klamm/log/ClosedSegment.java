@@ -6,7 +6,7 @@ import dev.klamm.log.segment.AbortedTransaction;
 import java.util.List;
 
 /**
- * The part of a closed segment that is to be copied elsewhere. Whoever gets one releases its batches.
+ * The part of a closed segment that is to be uploaded. The receiver must release its batches.
  *
  * @param newestMs the time from which its age counts
  * @param aborted every aborted transaction with records in it, wherever the marker lies

@@ -5,7 +5,7 @@ import dev.klamm.log.segment.AbortedTransaction;
 import java.util.List;
 
 /**
- * What a reader of committed records gets.
+ * The result of a read_committed read.
  *
  * @param aborted every aborted transaction that overlaps the slice and perhaps some later ones, by first offset
  */

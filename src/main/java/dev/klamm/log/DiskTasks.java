@@ -10,7 +10,7 @@ import java.io.IOException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** The work that one log has handed to workers. It is used on the owner's thread. */
+/** Runs one log's disk tasks on workers, and tracks the unfinished ones. It is used on the owner's thread. */
 final class DiskTasks {
     private final BlockingExecutor disk;
     private final LogFiles files;
@@ -24,10 +24,10 @@ final class DiskTasks {
         this.files = files;
     }
 
-    /** An I/O error takes the directory offline. Nothing is tried again after that: a second fsync can lie. */
+    /** An I/O error takes the directory offline, and nothing is retried: a second fsync can falsely succeed. */
     <T> Future<T> run(IoTask<T> task) {
         if (whenDone != null && whenDone.future().isComplete()) {
-            // The files may have been deleted or moved since, which must not pass for a fault of the disk.
+            // The log is closed. Its files may be deleted or moved, which must not be taken for a disk failure.
             return Future.failedFuture(Errors.NOT_LEADER_OR_FOLLOWER.exception());
         }
         openCount++;
@@ -43,7 +43,7 @@ final class DiskTasks {
                 })
                 .onComplete(outcome -> {
                     try {
-                        result.handle(outcome); // First, since it may start the next errand.
+                        result.handle(outcome); // First, since it may start the next task.
                     } finally {
                         if (--openCount == 0 && whenDone != null) {
                             whenDone.tryComplete();
@@ -61,7 +61,7 @@ final class DiskTasks {
                 .mapEmpty();
     }
 
-    /** One flush runs at a time. Those who ask while it runs share the next one. */
+    /** One flush runs at a time. All calls made while it runs share the next one. */
     Future<Void> flush() {
         Promise<Void> mine = nextFlush == null ? Promise.promise() : nextFlush;
         nextFlush = mine;
@@ -69,7 +69,7 @@ final class DiskTasks {
         return mine.future();
     }
 
-    /** Completes once no errand is open, however they ended. From then on, all are refused. */
+    /** Completes once all tasks have ended, with success or not. From then on, new tasks are refused. */
     Future<Void> done() {
         if (whenDone == null) {
             whenDone = Promise.promise();

@@ -35,9 +35,11 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** A log in Kafka's files. This class is the owner's side of it, and hands all that may wait to {@link DiskTasks}. */
+/**
+ * A {@link Log} in Kafka's file format. It runs on the owner's thread, and gives blocking work to {@link DiskTasks}.
+ */
 public final class FileLog implements Log {
-    /** A flush leaves a snapshot this often, which bounds what recovery reads below the recovery point. */
+    /** A flush writes a producer snapshot this often, which bounds what recovery reads below the recovery point. */
     private static final long SNAPSHOT_EVERY_BYTES = 64L << 20;
 
     /** A file that goes unused for one whole such period is closed. */
@@ -181,9 +183,9 @@ public final class FileLog implements Log {
         boolean rolls = tail.isFullFor(batch, config, wallClockMs);
         long baseOffset = tail.nextBaseOffsetFor(batch);
         int bytes = Batches.sizeBytes(batch);
-        boolean vital = mayUseReserve(batch);
+        boolean usesReserve = mayUseReserve(batch);
         return tasks.run(() -> {
-                    directory.space().require(bytes, vital);
+                    directory.space().require(bytes, usesReserve);
                     if (rolls) {
                         files.roll(baseOffset, wallClockMs);
                     }
@@ -354,7 +356,7 @@ public final class FileLog implements Log {
         noteClock(wallClockMs);
         tail.unpin();
         if (flushes.elapsed(config.flushMs(), wallClockMs) || files.hasUnstoredSnapshots()) {
-            var unused = flush(); // A failure takes the directory offline, which the owner hears of.
+            var unused = flush(); // A failure takes the directory offline, and the owner is told of that.
         }
         expiry.expireIfDue(producers, endOffset(), wallClockMs);
         if (expiry.needsSnapshot() && !reads.isTruncating()) {
@@ -365,7 +367,7 @@ public final class FileLog implements Log {
             closeIdleFiles();
         }
         if (compactions.isRunning()) {
-            return Future.succeededFuture(); // Retention waits, or it could keep a long compaction from ever ending.
+            return Future.succeededFuture(); // Retention waits, or it could cancel a long compaction every time.
         }
         long keepFrom = retention.keepFrom(config, wallClockMs);
         if (keepFrom > files.segments().get(0).baseOffset()) {
@@ -383,12 +385,12 @@ public final class FileLog implements Log {
                 : Future.succeededFuture();
     }
 
-    /** Completes with the producers' state once no worker uses the files any more. */
+    /** Completes with the producer state once no worker uses the files any more. */
     public Future<ProducerStateManager> close() {
         producers.stopCounting();
         Runnable awaitCompaction = compactions.cancel();
         if (compactions.isRunning()) {
-            var unused = tasks.perform(awaitCompaction::run); // It is among the errands that are waited for.
+            var unused = tasks.perform(awaitCompaction::run); // done() below waits for it.
         }
         return tasks.done().map(done -> {
             tail.unstage();
@@ -473,17 +475,17 @@ public final class FileLog implements Log {
         files.updateTieredOffset(0);
         tail.unpin();
         Runnable awaitCompaction = compactions.cancel();
-        Future<ProducerStateManager> cut = tasks.run(() -> {
-            directory.space().requireAny(); // It writes checkpoints, and cannot stop half way.
+        Future<ProducerStateManager> truncated = tasks.run(() -> {
+            directory.space().requireAny(); // A truncation writes checkpoints, and cannot stop halfway.
             awaitCompaction.run();
             try {
                 return task.run();
             } catch (RuntimeException e) {
-                // The files are half cut, and no longer what the tail and the producers take them for.
+                // The files are partly truncated and no longer match the tail and the producers: go offline.
                 throw new IOException(e.getMessage(), e);
             }
         });
-        Future<Void> truncation = cut.map(remaining -> {
+        Future<Void> truncation = truncated.map(remaining -> {
             producers.handOverTo(remaining);
             producers = remaining;
             tail = new LogTail(files.active());

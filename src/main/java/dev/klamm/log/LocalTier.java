@@ -29,7 +29,7 @@ public final class LocalTier {
         this.tasks = tasks;
     }
 
-    /** Whether this log continues a history that ends at the offset, with a record of that epoch. */
+    /** Whether this log continues a remote tier that ends at the offset, with a record of that leader epoch. */
     public boolean continues(long endOffset, int lastEpoch) {
         long firstOffset = files.segments().get(0).baseOffset();
         long ownEnd = files.active().endOffset();
@@ -40,7 +40,7 @@ public final class LocalTier {
             return true;
         }
         int ownEpoch = files.epochs().epochAt(endOffset - 1);
-        // Recovery may forget the epoch below the first record. With no record at all, the producers are in doubt too.
+        // Recovery may lose the epoch below the first record. In an empty log the producers may be missing as well.
         boolean forgotten = ownEpoch == EpochEnd.NO_EPOCH && endOffset == firstOffset && ownEnd > firstOffset;
         return ownEpoch == lastEpoch || forgotten;
     }
@@ -55,7 +55,7 @@ public final class LocalTier {
         return files.epochs().hasAnyUpTo(epoch);
     }
 
-    /** Lets retention take what the remote tier holds, provided that those are the very records of this log. */
+    /** Lets retention delete what the remote tier holds, provided that this log {@link #continues} it. */
     public void onTiered(long endOffset, int lastEpoch) {
         if (continues(endOffset, lastEpoch)) {
             files.updateTieredOffset(endOffset);
@@ -83,7 +83,7 @@ public final class LocalTier {
 
     /**
      * The first closed segment with records from the offset on, without those before. Replicas roll at different
-     * offsets, so the last leader's copy may end inside it. Null unless it ends at or below the stable offset.
+     * offsets, so the previous leader's upload may end inside it. Null unless it ends at or below the stable offset.
      */
     public Future<@Nullable ClosedSegment> closedFrom(long offset, long stableOffset, long wallClockMs) {
         if (firstClosed(offset, stableOffset) == null) {

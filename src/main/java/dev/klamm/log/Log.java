@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public interface Log {
     TopicPartition partition();
 
-    /** {@link Uuid#ZERO_UUID} for an inherited log that has none yet. */
+    /** {@link Uuid#ZERO_UUID} for a log that Kafka wrote without a topic id, until it is given one. */
     Uuid topicId();
 
     TopicConfig config();
@@ -57,13 +57,13 @@ public interface Log {
     /** Whether the producer has written to a transaction in this epoch, and no marker has followed. Staged ones count. */
     boolean hasOpenTransaction(long producerId, short producerEpoch);
 
-    /** If not, the producer may begin at any sequence. */
+    /** Whether the log has state for the producer. If not, the producer may begin at any sequence. */
     boolean knowsProducer(long producerId);
 
     /** For a client's batch. Throws if its producer is new to this log, and {@code max.producer.ids} leaves no room. */
     void requireRoomForProducer(ByteBuffer batch);
 
-    /** No idempotent producer's retry of a batch below this offset need be recognized, as all of those have expired. */
+    /** Duplicates of batches below this offset need not be detected, since their producer state has expired. */
     long firstRetriableOffset();
 
     /** The producers that have not expired, in no order. */
@@ -76,9 +76,9 @@ public interface Log {
     Future<Void> makeRoomFor(ByteBuffer batch, long wallClockMs);
 
     /**
-     * Gives one checked batch its offsets, its epoch and perhaps its time, in place, and stages it. The buffer must
-     * stay as it is until {@link #writeStaged}. A retry of a recent batch stages nothing. A wrong sequence, producer
-     * epoch or coordinator epoch throws Kafka's exception for it and changes nothing.
+     * Gives one validated batch its offsets, its epoch and perhaps its timestamp, in place, and stages it. The buffer
+     * must stay as it is until {@link #writeStaged}. A duplicate of a recent batch stages nothing. A wrong sequence,
+     * producer epoch or coordinator epoch throws Kafka's exception for it and changes nothing.
      */
     AppendResult appendAsLeader(ByteBuffer batch, AppendOrigin origin, int leaderEpoch, long wallClockMs);
 
@@ -101,7 +101,7 @@ public interface Log {
 
     /**
      * Reads as {@link #read} does, up to a limit that is not past the last stable offset. The aborted transactions come
-     * with the slice, since retention or compaction could take them away between two calls.
+     * with the slice, since retention or compaction could remove them between two calls.
      */
     Future<@Nullable CommittedSlice> readCommitted(long offset, long limitOffset, int maxBytes);
 
@@ -111,10 +111,10 @@ public interface Log {
     /** The first record below the limit that has the greatest timestamp. */
     Future<TimestampedOffset> offsetOfMaxTimestamp(long limitOffset);
 
-    /** Notes that this replica leads from the end offset on. The note is on disk before any flush relies on it. */
+    /** Starts a leader epoch at the end offset. The next flush stores it before the recovery point advances. */
     void beginEpoch(int leaderEpoch);
 
-    /** The epoch of the last batch, or {@link EpochEnd#NO_EPOCH}. An epoch that was begun and never written is none. */
+    /** The epoch of the last batch, or {@link EpochEnd#NO_EPOCH}. An epoch with no batch does not count. */
     int lastBatchEpoch();
 
     /** The epoch that holds, or at the end offset would hold, this offset; else {@link EpochEnd#NO_EPOCH}. */
@@ -122,7 +122,7 @@ public interface Log {
 
     /**
      * The greatest known epoch that is not above the given one, and where it ends (KIP-279). Below all known epochs,
-     * the given one ends where the first known begins. Above them all, the answer is {@link EpochEnd#UNKNOWN}.
+     * the given one ends where the first known begins. Above them all, the result is {@link EpochEnd#UNKNOWN}.
      */
     EpochEnd endOf(int leaderEpoch);
 
@@ -135,16 +135,16 @@ public interface Log {
     /** Exclusive. Drops the batch that holds this offset and all later ones, with their epochs and sequences. */
     Future<Void> truncateTo(long offset);
 
-    /** Exclusive. Drops everything, and goes on at this offset. */
+    /** Exclusive. Drops everything, and continues at this offset. */
     Future<Void> restartAt(long offset);
 
-    /** Exclusive. Drops everything, and goes on where the remote tier ends. */
+    /** Exclusive. Drops everything, and continues where the remote tier ends. */
     Future<Void> resumeAt(ResumePoint point);
 
-    /** The offsets of this interface are those of the local tier alone. */
+    /** This log's side of tiered storage. All offsets in this interface are those of the local tier alone. */
     LocalTier localTier();
 
-    /** Raises the start offset, never past the high watermark. The files go at the next {@link #maintain}. */
+    /** Raises the start offset, never past the high watermark. The next {@link #maintain} deletes the files. */
     void advanceStartOffset(long offset);
 
     /**

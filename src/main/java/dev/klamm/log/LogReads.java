@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Answers a log's reads on its owner's thread: from the tail or from what was read ahead, and else through a worker. */
+/** Serves a log's reads on its owner's thread: from the tail or a prefetched range, and otherwise through a worker. */
 final class LogReads {
     /** Small, so that the memory for copies serves many partitions. */
     private static final int MAX_COPY_BYTES = 256 * 1024;
@@ -25,7 +25,7 @@ final class LogReads {
     private final DiskTasks tasks;
     private final Supplier<LogTail> currentTail;
     private final boolean internal;
-    /** The last truncation. Reads wait for it, and start again if there has been another when they return. */
+    /** The last truncation. Reads wait for it, and start again if another began while they ran. */
     private Future<Void> truncation = Future.succeededFuture();
 
     LogReads(LogFiles files, DiskTasks tasks, Supplier<LogTail> currentTail) {
@@ -102,14 +102,14 @@ final class LogReads {
     }
 
     /**
-     * A fetch holds a file open for each partition that has records, until its client has read them, which may be never.
-     * Internal topics are exempt, since a coordinator would take an empty read for the end of its log.
+     * Whether to copy records into memory. A fetch otherwise holds a file open for each partition until its client has
+     * read the response, which may be never. Internal topics are exempt: a coordinator takes an empty read for the end.
      */
     private boolean mustCopy() {
         return !internal && files.directory().openFiles().isScarce();
     }
 
-    /** Blocks. Null also if there is no memory for it now, and the fetch then gets this partition in its next round. */
+    /** Blocks. Also null if the memory for copies is used up, and the next fetch then reads this partition. */
     private LogSearch.@Nullable Found readCopy(long offset, long limitOffset, int maxBytes, boolean listsAborted)
             throws IOException {
         OpenFileCache openFiles = files.directory().openFiles();

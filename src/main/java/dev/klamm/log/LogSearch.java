@@ -22,7 +22,7 @@ import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
-/** Look-ups that may wait for a disk. They run on a worker that is {@linkplain LogFiles#reading reading}. */
+/** Look-ups that may wait for a disk. They run on a worker that holds the layout lock ({@link LogFiles#reading}). */
 final class LogSearch {
     record Found(CommittedSlice records, @Nullable PrefetchedRange ahead) {}
 
@@ -38,8 +38,9 @@ final class LogSearch {
     }
 
     /**
-     * @param listsAborted whether the aborted transactions are wanted, or known to be none
-     * @param aheadBytes how long a range to warm for the reader's next fetches
+     * @param listsAborted whether to look up aborted transactions; false if unwanted, or known to be none
+     *
+     * @param aheadBytes how many bytes to prefetch for the consumer's next fetches
      */
     @Nullable
     Found read(long offset, long limitOffset, int maxBytes, boolean listsAborted, int aheadBytes) throws IOException {
@@ -71,7 +72,7 @@ final class LogSearch {
         return null;
     }
 
-    /** A fault that lies further on is for the read that gets there. */
+    /** Ignores errors: damage further on is reported by the read that reaches it. */
     private static @Nullable PrefetchedRange tryPrefetch(
             SegmentReader reader, SegmentSlice slice, long offset, long limitOffset, int aheadBytes) {
         try {
@@ -122,7 +123,7 @@ final class LogSearch {
         return max >= 0 && found.offset() < 0 ? firstWithMaxTimestampByScan(startOffset, limitOffset) : found;
     }
 
-    /** For when the indexes lead to a batch that compaction has emptied, which keeps its time. */
+    /** The fallback when the indexes lead to a batch that compaction has emptied, which keeps its max timestamp. */
     private TimestampedOffset firstWithMaxTimestampByScan(long startOffset, long limitOffset) throws IOException {
         long max = Batches.NO_TIMESTAMP;
         for (Segment segment : files.segmentsFrom(startOffset)) {
@@ -160,7 +161,7 @@ final class LogSearch {
         return max;
     }
 
-    /** Among the records between the offsets whose time is at least the given one: the first, or else the latest. */
+    /** Of the records between the offsets with at least this timestamp: the first, or the one with the greatest. */
     static TimestampedOffset search(
             ByteBuffer bytes, long startOffset, long limitOffset, long timestampMs, boolean latest) {
         MutableRecordBatch batch =

@@ -22,9 +22,9 @@ final class LogTail {
 
     private final RecentBatches recent = new RecentBatches();
     private final Segment segment;
-    /** Which share of the topic's jitter this segment gets. */
+    /** The fraction of {@code segment.jitter.ms} that this segment gets. */
     private final double jitterShare = ThreadLocalRandom.current().nextDouble();
-    /** Held from the promise of room until the write, so that the file cannot be evicted in between. */
+    /** Retained from {@link Log#hasRoomFor} until the write, so that the file is not closed in between. */
     private @Nullable OpenFile pinned;
 
     private ByteBuffer[] staged = new ByteBuffer[FIRST_STAGE_CAPACITY];
@@ -32,7 +32,7 @@ final class LogTail {
     private int stagedBytes;
     private long endOffset;
     private long firstTimestamp;
-    /** When the first batch came, or for an older segment when this tail was first written to. */
+    /** When the first batch was appended since this segment was created or loaded. */
     private long begunMs = -1;
 
     LogTail(Segment segment) {
@@ -65,7 +65,7 @@ final class LogTail {
                         || ageMs(batch, config, wallClockMs) > maxAgeMs(config));
     }
 
-    /** Segments follow each other without a gap, unless a leader's compaction left one too wide for an index. */
+    /** The end offset, unless the leader's compaction left a gap too wide for an index's relative offsets. */
     long nextBaseOffsetFor(ByteBuffer batch) {
         return lastOffsetOf(batch) - endOffset > Integer.MAX_VALUE ? Batches.baseOffset(batch) : endOffset;
     }
@@ -78,7 +78,7 @@ final class LogTail {
         return pinned != null;
     }
 
-    /** Takes over the caller's hold on the segment's file. */
+    /** Takes over the caller's reference to the segment's file. */
     void pin(OpenFile file) {
         unpin();
         pinned = file;
@@ -107,7 +107,7 @@ final class LogTail {
         endOffset = Batches.lastOffset(batch) + 1;
     }
 
-    /** Readers learn of the batches only once the file has them. */
+    /** Writes the staged batches. They become visible to reads only once they are in the file. */
     void write(int indexIntervalBytes) throws IOException {
         if (pinned == null) {
             throw new IllegalStateException("Batches were staged without room for them.");
@@ -120,7 +120,7 @@ final class LogTail {
         }
     }
 
-    /** Lets go of the staged buffers and of the file, whether the write went well or not. */
+    /** Releases the staged buffers and the file, whether the write succeeded or not. */
     void unstage() {
         Arrays.fill(staged, 0, stagedCount, null);
         stagedCount = 0;
@@ -151,30 +151,30 @@ final class LogTail {
     /** Null if the list needs a worker. */
     @Nullable
     List<AbortedTransaction> tryListAborted(long offset, long limitOffset) {
-        AbortedTransactionCollector range = new AbortedTransactionCollector(limitOffset);
-        return recent.covers(offset) && segment.transactionIndex().tryVisitFrom(offset, range)
-                ? range.byFirstOffset()
+        AbortedTransactionCollector collector = new AbortedTransactionCollector(limitOffset);
+        return recent.covers(offset) && segment.transactionIndex().tryVisitFrom(offset, collector)
+                ? collector.byFirstOffset()
                 : null;
     }
 
-    /** Gives back the memory that only a busy log needs. */
+    /** Frees the buffers that only a busy log needs. */
     void releaseMemory() {
         recent.clear();
         staged = new ByteBuffer[FIRST_STAGE_CAPACITY];
     }
 
-    /** A producer's batch starts at 0 and is yet to get its offsets; a leader's has them. */
+    /** A producer's batch still has the base offset 0, while a replicated one has its offsets. */
     private long lastOffsetOf(ByteBuffer batch) {
         return Math.max(endOffset, Batches.baseOffset(batch)) + Batches.lastOffsetDelta(batch);
     }
 
-    /** Any staged batch may add an entry, and the time index keeps room for the one that ends it. */
+    /** Any staged batch may add an entry, and the time index keeps room for the entry that a roll adds. */
     private boolean indexesAreFull(int maxBytes) {
         return segment.offsetIndex().count() + stagedCount >= maxBytes / IndexFile.OFFSET_ENTRY_BYTES
                 || segment.timeIndex().count() + stagedCount >= maxBytes / IndexFile.TIME_ENTRY_BYTES - 1;
     }
 
-    /** Age goes by the records' times where they have any, so that a follower who catches up rolls as its leader did. */
+    /** Age is by the records' timestamps, if any, so that a follower that catches up rolls as its leader did. */
     private long ageMs(ByteBuffer batch, TopicConfig config, long wallClockMs) {
         if (firstTimestamp < 0) {
             return begunMs < 0 ? 0 : wallClockMs - begunMs;

@@ -4,7 +4,7 @@ import dev.klamm.log.io.LogSlice;
 import dev.klamm.record.Batches;
 import java.nio.ByteBuffer;
 
-/** Whole, checked batches in memory, one after the other. It is immutable, and any thread may use it. */
+/** Whole, validated batches in memory. It is immutable, and any thread may use it. */
 public final class MemorySlice implements LogSlice {
     private final ByteBuffer bytes;
 
@@ -29,7 +29,7 @@ public final class MemorySlice implements LogSlice {
         return new MemorySlice(rest.limit(rest.position() + sizeBytes));
     }
 
-    /** Among the records from the offset on whose time is at least the given one: the first, or else the latest. */
+    /** Of the records from the offset on with at least this timestamp: the first, or the one with the greatest. */
     public TimestampedOffset search(long startOffset, long timestampMs, boolean latest) {
         TimestampedOffset found = TimestampedOffset.NONE;
         for (ByteBuffer rest = bytes.duplicate(); rest.hasRemaining() && (latest || found.offset() < 0); ) {

@@ -10,17 +10,17 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a reader who is behind the tail share one worker's errand among several fetches. Each time it runs off the end of
- * its {@link PrefetchedRange}, the next is twice as long, so no more is read ahead than it has just shown that it takes. It is
- * used on the log's owner's thread.
+ * Lets one disk task serve several fetches of a lagging consumer. Each time the consumer reaches the end of its {@link
+ * PrefetchedRange}, the next range is twice as long, so the read-ahead grows only with what was consumed. It is used on
+ * the log's owner thread.
  */
 final class ReadAhead {
     static final int MAX_BYTES = 8 << 20;
 
-    /** How long pages that were just read in or found cached are trusted to stay in the cache. */
+    /** How long prefetched pages are assumed to stay in the page cache. */
     static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    /** One for each reader at a place of its own. */
+    /** One range for each consumer at a different offset. */
     private static final int MAX_RANGES = 4;
 
     private record Fresh(PrefetchedRange range, long untilNanos) {}
@@ -42,8 +42,8 @@ final class ReadAhead {
     }
 
     /**
-     * How much a worker should warm for a read that no range could serve. The reader need not be at its range's end: a
-     * sparse index or a lower limit sends it to a worker too, and must not earn it a longer range each time.
+     * How much a worker should prefetch for a read that no range could serve. Only the consumed part of the range
+     * counts: a sparse index or a lower limit also sends a read to a worker, and must not double the range each time.
      */
     int bytesFor(long offset, int maxBytes) {
         PrefetchedRange passed = rangeAt(offset);

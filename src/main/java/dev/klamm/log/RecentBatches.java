@@ -3,8 +3,8 @@ package dev.klamm.log;
 import java.util.Arrays;
 
 /**
- * Where the newest batches of the active segment lie, so that readers who keep up cost no system call. It is a ring
- * that grows with use. Batches are numbered from the oldest that it still holds.
+ * The positions of the active segment's newest batches, so that a consumer at the tail needs no index look-up. It is a
+ * ring buffer that grows with use. Batches are numbered from the oldest that it still holds.
  */
 final class RecentBatches {
     private static final int FIRST_CAPACITY = 8;
@@ -16,7 +16,7 @@ final class RecentBatches {
     private int[] positions = NO_POSITIONS;
     private int oldest;
     private int count;
-    /** The offset after the newest batch that is not held. */
+    /** The offset after the last batch that precedes the ring. */
     private long firstOffset;
 
     private int endPosition;
@@ -31,7 +31,7 @@ final class RecentBatches {
             oldest = slot(1);
             count--;
         } else if (count == positions.length) {
-            // The ring has not turned yet, so its oldest batch is still in the first slot.
+            // The ring has not wrapped yet, so its oldest batch is still in the first slot.
             int capacity = Math.max(FIRST_CAPACITY, 2 * count);
             lastOffsets = Arrays.copyOf(lastOffsets, capacity);
             positions = Arrays.copyOf(positions, capacity);

@@ -8,11 +8,11 @@ import dev.klamm.loop.Interval;
 import java.util.List;
 
 /**
- * Decides which of a log's oldest segments may go. Only whole segments below the high watermark ever do. It is used on
- * the owner's thread, and touches no file.
+ * Decides which of a log's oldest segments to delete: only whole segments below the high watermark. It is used on the
+ * owner's thread, and touches no file.
  */
 final class Retention {
-    /** A log that was found on disk is checked this soon, or frequent restarts would put retention off for ever. */
+    /** A log that was loaded from disk is checked this soon, or frequent restarts would postpone retention for ever. */
     private static final long FIRST_CHECK_MS = 30_000;
 
     private final LogFiles files;
@@ -27,7 +27,7 @@ final class Retention {
         this.waitMs = files.sizeBytes() > 0 ? Math.min(checkEveryMs, FIRST_CHECK_MS) : checkEveryMs;
     }
 
-    /** Only closed segments are uploaded, so an active one could outstay a tiered topic's retention for ever. */
+    /** Only closed segments are uploaded, so an idle active segment must be rolled, or it would never expire. */
     boolean rollForUploadIsDue(TopicConfig config, long wallClockMs) {
         Segment active = files.active();
         return rollChecks.elapsed(checkEveryMs, wallClockMs)
@@ -37,8 +37,8 @@ final class Retention {
     }
 
     /**
-     * The offset below which everything is to go now: the base of a segment, or the end of the log. The start offset
-     * counts at every call, and time and size once in each check interval.
+     * The offset below which everything is to be deleted now: the base of a segment, or the end of the log. The start
+     * offset is applied at every call, and the time and size limits once in each check interval.
      */
     long keepFrom(TopicConfig config, long wallClockMs) {
         boolean byPolicy = checks.elapsed(waitMs, wallClockMs);

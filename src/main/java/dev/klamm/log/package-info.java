@@ -1,4 +1,4 @@
-/** The files of one partition. A log is used by its owner's thread alone, and waits for disks on workers. */
+/** The log of one partition: appends, reads and retention. One owner thread uses it, and workers wait for the disk. */
 @NullMarked
 package dev.klamm.log;
 

@@ -15,7 +15,7 @@ import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Looks into stored batches of any format, and makes copies of them with fewer records. */
+/** Reads the keys of stored batches of any format, and copies batches with fewer records, for compaction. */
 public final class BatchRewriter {
     public interface KeyVisitor {
         /** The index is the record's place in its batch. */
@@ -43,7 +43,9 @@ public final class BatchRewriter {
         return count;
     }
 
-    /** The time from which the batch's tombstones or its marker may go. It stands in the place of the base timestamp. */
+    /**
+     * The time from which the batch's tombstones or marker may be removed. It is stored in the base timestamp field.
+     */
     public static long deleteHorizonMs(ByteBuffer batch) {
         boolean isSet = !Batches.isLegacy(batch) && (Batches.attributes(batch) & Batches.DELETE_HORIZON_FLAG) != 0;
         return isSet ? Batches.baseTimestamp(batch) : NO_HORIZON;
@@ -78,7 +80,7 @@ public final class BatchRewriter {
         return result;
     }
 
-    /** The header alone, which still tells a replica the producer's epoch and sequence. */
+    /** A copy with no records. The header still gives a replica the producer's epoch and sequence. */
     public static ByteBuffer emptied(ByteBuffer batch) {
         ByteBuffer header =
                 ByteBuffer.allocate(Batches.HEADER_BYTES).put(0, batch, batch.position(), Batches.HEADER_BYTES);
@@ -88,7 +90,7 @@ public final class BatchRewriter {
         return header;
     }
 
-    /** A batch with no record and no producer, which takes a reader past this offset. */
+    /** A batch with no records and no producer, which advances a consumer's position past this offset. */
     public static ByteBuffer filler(long offset, int leaderEpoch) {
         ByteBuffer header = ByteBuffer.allocate(Batches.HEADER_BYTES);
         DefaultRecordBatch.writeEmptyHeader(

@@ -17,9 +17,9 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.UnsupportedCompressionTypeException;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether what a client sent for one partition may enter its log. Any thread may call it. */
+/** Validates the records that a Produce request holds for one partition. Any thread may call it. */
 public final class BatchValidator {
-    /** As much as an event loop decompresses for one batch: about a millisecond's work for the slowest codec. */
+    /** The most that an event loop decompresses for one batch: about a millisecond's work for the slowest codec. */
     private static final int CHEAP_DECOMPRESSED_BYTES = 256 * 1024;
 
     private static final int FIRST_VERSION_WITH_ZSTD = 7;
@@ -29,10 +29,10 @@ public final class BatchValidator {
     private BatchValidator() {}
 
     /**
-     * Checks the bytes between the buffer's position and its limit, and mends their greatest timestamp in place.
+     * Validates the bytes between the buffer's position and limit, and corrects their max timestamp in place.
      *
-     * @return the same buffer, or a new one where the topic wants another codec
-     * @throws ApiException Kafka's for the fault. Where particular records are to blame it is a {@link RecordErrors}.
+     * @return the same buffer, or a new one if the topic's {@code compression.type} is another codec
+     * @throws ApiException Kafka's exception for the fault; a {@link RecordErrors} if particular records are invalid
      */
     public static ByteBuffer check(
             ByteBuffer records, TopicConfig config, short produceVersion, long wallClockMs, int maxDecompressedBytes) {
@@ -56,8 +56,8 @@ public final class BatchValidator {
     }
 
     /**
-     * Does what {@link #check} does, if an event loop can afford it. The size of a compressed batch says little of its
-     * cost, so this starts on the work and gives up once the batch has expanded too far.
+     * Like {@link #check}, if that is cheap enough for an event loop. The size of a compressed batch says little about
+     * its cost, so this starts decompressing and gives up once the batch has expanded too far.
      *
      * @return null, with the buffer unchanged, if {@link #check} must be run on a worker
      */
@@ -215,7 +215,7 @@ public final class BatchValidator {
         return "The timestamp " + timestamp + " is more than " + limit + " the broker's " + wallClockMs + ".";
     }
 
-    /** Some clients leave the greatest timestamp unset, and none may set the flags that belong to the broker. */
+    /** Some clients leave the max timestamp unset, and no client may set the flags that belong to the broker. */
     private static void normalizeHeader(ByteBuffer batch, long maxTimestamp) {
         int attributes = Batches.attributes(batch) & ~(Batches.LOG_APPEND_TIME_FLAG | Batches.DELETE_HORIZON_FLAG);
         if (maxTimestamp != Batches.maxTimestamp(batch) || attributes != Batches.attributes(batch)) {

@@ -7,8 +7,8 @@ import java.util.zip.Checksum;
 import org.apache.kafka.common.record.internal.RecordBatch;
 
 /**
- * Reads the header of the batch at a buffer's position, and leaves the position as it is. A message of format 0 or 1
- * counts as a batch of one record with no epoch and no producer; where it wraps several, its offset is the last one's.
+ * Reads the header of the batch at a buffer's position, without moving the position. A message of format 0 or 1 counts
+ * as a batch of one record with no epoch and no producer. A compressed one has the offset of its last inner message.
  */
 public final class Batches {
     /** The offset and the length, with which every format begins. */
@@ -42,13 +42,13 @@ public final class Batches {
 
     private Batches() {}
 
-    /** Whether the buffer holds as many bytes as the batch claims. Ask this first, and {@link #hasValidCrc} next. */
+    /** Whether the buffer holds as many bytes as the length field says. Call it before {@link #hasValidCrc}. */
     public static boolean isComplete(ByteBuffer batch) {
         return batch.remaining() >= PREFIX_BYTES
                 && batch.getInt(batch.position() + LENGTH_AT) <= batch.remaining() - PREFIX_BYTES;
     }
 
-    /** Also false for a batch that is cut short, or whose header is that of no known format. */
+    /** Also false for an incomplete batch, or one whose header has no known format. */
     public static boolean hasValidCrc(ByteBuffer batch) {
         return isComplete(batch) && hasPlausibleHeader(batch) && storedCrc(batch) == computeCrc(batch);
     }
@@ -79,7 +79,7 @@ public final class Batches {
         return !isLegacy(batch) && (attributes(batch) & TRANSACTIONAL_FLAG) != 0;
     }
 
-    /** Whether these bytes, checked or not, begin with the header of an idempotent producer's batch. */
+    /** Whether these bytes, which need not be validated, begin with the header of an idempotent producer's batch. */
     public static boolean hasSequence(ByteBuffer batch) {
         return hasPlausibleHeader(batch) && hasProducer(batch) && baseSequence(batch) >= 0;
     }
@@ -138,7 +138,7 @@ public final class Batches {
         return isLegacy(batch) ? MAGIC_AT : ATTRIBUTES_AT;
     }
 
-    // The rest is for format 2 alone.
+    // The methods below are only for format 2.
 
     public static int attributes(ByteBuffer batch) {
         return batch.getShort(batch.position() + ATTRIBUTES_AT);
@@ -174,12 +174,12 @@ public final class Batches {
         batch.putLong(batch.position(), baseOffset).putInt(batch.position() + LEADER_EPOCH_AT, leaderEpoch);
     }
 
-    /** Makes the batch end at the buffer's limit. {@link #amend} must follow. */
+    /** Sets the length field so that the batch ends at the buffer's limit. {@link #amend} must follow. */
     static void resize(ByteBuffer batch) {
         batch.putInt(batch.position() + LENGTH_AT, batch.remaining() - PREFIX_BYTES);
     }
 
-    /** For a batch whose records were replaced. It resizes it too, and {@link #amend} must follow. */
+    /** Updates the header, length included, after the records were replaced. {@link #amend} must follow. */
     static void refill(ByteBuffer batch, int recordCount, long baseTimestamp) {
         resize(batch);
         batch.putInt(batch.position() + RECORD_COUNT_AT, recordCount);

@@ -12,7 +12,7 @@ import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
 import org.apache.kafka.common.utils.internals.ByteUtils;
 
-/** Compression of batches that came from a client, and so may lie about their sizes. */
+/** Compresses and decompresses batches. They come from clients, so the sizes that they declare are not trusted. */
 public final class Codecs {
     static final int NONE = 0;
     static final int GZIP = 1;
@@ -58,7 +58,7 @@ public final class Codecs {
         return Compression.of(CompressionType.forId(codec)).build().wrapForInput(body, format, BUFFERS.get());
     }
 
-    /** Copies a checked batch into the topic's codec. A copy that outgrows the topic's limit is left unfinished. */
+    /** Copies a validated batch into the topic's codec. The copy stops once it exceeds {@code max.message.bytes}. */
     static ByteBuffer recompress(ByteBuffer batch, TopicConfig config) throws IOException {
         int codec = wantedFor(batch, config);
         ByteBufferOutputStream copy = new ByteBufferOutputStream(batch.remaining());
@@ -76,7 +76,7 @@ public final class Codecs {
         return result;
     }
 
-    /** A batch decides how much its decompression allocates at once, so running out of memory refuses only the batch. */
+    /** A batch's contents decide how much its codec allocates, so an OutOfMemoryError rejects only that batch. */
     public static RecordTooLargeException tooLargeForHeap() {
         return new RecordTooLargeException(
                 "The broker has too little heap to decompress the batch. Send smaller batches or raise its -Xmx.");
@@ -93,7 +93,7 @@ public final class Codecs {
         };
     }
 
-    /** Snappy's reader allocates whatever a block claims, so the claims are checked first, in either framing. */
+    /** Snappy allocates the size that a block declares, so the sizes are summed first, in raw or Xerial framing. */
     private static long snappyClaimBytes(ByteBuffer body) throws IOException {
         if (!atXerialHeader(body)) {
             return blockClaimBytes(body);

@@ -20,16 +20,16 @@ import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.CloseableIterator;
 
-/** Converts between batches and the message sets (formats 0 and 1) of clients from before Kafka 0.11. For workers. */
+/** Converts between batches and the message sets (formats 0 and 1) of clients before Kafka 0.11. Runs on workers. */
 public final class MessageSets {
     private static final int FIRST_CAPACITY_BYTES = 1024;
 
     private MessageSets() {}
 
     /**
-     * One batch with the messages' keys, values and times, in the codec of the last. A batch is returned as it is.
+     * One batch with the messages' keys, values and timestamps, in the last one's codec. Format 2 is returned as it is.
      *
-     * @throws ApiException Kafka's for the fault
+     * @throws ApiException Kafka's exception for the fault
      */
     public static MemoryRecords toBatch(MemoryRecords messages, int maxDecompressedBytes) {
         try {
@@ -38,7 +38,7 @@ public final class MessageSets {
                 last = entry;
             }
             if (last == null || last.magic() == Batches.CURRENT_MAGIC) {
-                return messages; // The check of batches takes it from here.
+                return messages; // BatchValidator checks it.
             }
             try (MemoryRecordsBuilder batch = builder(
                     Batches.CURRENT_MAGIC,
@@ -117,7 +117,7 @@ public final class MessageSets {
         return message.outerRecord();
     }
 
-    /** kafka-clients' own reader of wrapped messages has no bound. */
+    /** Decompresses within a budget, which the reader in kafka-clients does not have. */
     private static MemoryRecords unwrap(LegacyRecord wrapper, int budgetBytes) throws IOException {
         if (wrapper.compressionType() == CompressionType.ZSTD) {
             throw new InvalidRecordException("zstd needs batches of format 2. Use a newer client.");
@@ -140,7 +140,7 @@ public final class MessageSets {
 
     private static ByteBuffer messageOf(Record record, byte format, TimestampType type) {
         TimestampType kept = format == 0 || type == TimestampType.NO_TIMESTAMP_TYPE ? TimestampType.CREATE_TIME : type;
-        long timestamp = Math.max(RecordBatch.NO_TIMESTAMP, record.timestamp()); // A message has none before 1970.
+        long timestamp = Math.max(RecordBatch.NO_TIMESTAMP, record.timestamp()); // Formats 0 and 1 have none before 1970.
         try (MemoryRecordsBuilder message = builder(format, CompressionType.NONE, kept, record.offset(), timestamp)) {
             message.append(timestamp, record.key(), record.value());
             return message.build().buffer();

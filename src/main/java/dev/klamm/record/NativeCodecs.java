@@ -12,8 +12,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Snappy and zstd unpack a native library into java.io.tmpdir at their first use. kafka-clients reports a failure of that
- * just as it reports a malformed batch, so each codec is first tried on data of our own. Any thread may use it.
+ * Checks that the native libraries of snappy and zstd load. Each is unpacked into java.io.tmpdir at its first use, and
+ * kafka-clients reports a failure of that like a malformed batch, so each codec is first tried on one byte. Any thread
+ * may use it.
  */
 final class NativeCodecs {
     private static final Logger LOG = LoggerFactory.getLogger(NativeCodecs.class);

@@ -7,9 +7,9 @@ import org.apache.kafka.common.InvalidRecordException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks the records of a batch and checks their framing, skipping keys, values and headers. It reads an uncompressed
- * batch where it lies and a compressed one through a small window, so no length that a record claims is ever allocated.
- * One thread reuses it from batch to batch.
+ * Iterates over the records of a batch and validates their framing, skipping keys, values and headers. It reads an
+ * uncompressed batch in place and a compressed one through a small buffer, so it never allocates a length that a record
+ * declares. One thread reuses it for many batches.
  */
 final class RecordCursor {
     /** The records take more bytes than the caller allowed. */
@@ -48,7 +48,7 @@ final class RecordCursor {
         origin = 0;
     }
 
-    /** Lets go of the batch. */
+    /** Drops the reference to the batch. */
     void reset() {
         bytes = window;
         source = null;

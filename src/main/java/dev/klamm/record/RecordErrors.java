@@ -4,14 +4,14 @@ import java.util.List;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
 
-/** A refusal of a batch that names the records at fault, as a produce response can from version 8 on. */
+/** An exception that rejects a batch and names its invalid records, as a Produce response can from version 8 on. */
 public sealed interface RecordErrors {
     record RecordError(int batchIndex, String message) {}
 
-    /** In the order of the batch. Of very many, only the first. */
+    /** In the order of the batch. If there are very many, only the first ones. */
     List<RecordError> faults();
 
-    /** At least one record's time lies outside the topic's limits. */
+    /** At least one record's timestamp is outside the topic's limits. */
     final class BadTimestamps extends InvalidTimestampException implements RecordErrors {
         private static final long serialVersionUID = 1L;
         private final transient List<RecordError> faults;
@@ -27,7 +27,7 @@ public sealed interface RecordErrors {
         }
     }
 
-    /** Records that are at fault in some other way. */
+    /** Records are invalid for a reason other than their timestamps. */
     final class BadRecords extends InvalidRecordException implements RecordErrors {
         private static final long serialVersionUID = 1L;
         private final transient List<RecordError> faults;

@@ -10,8 +10,8 @@ import org.apache.kafka.common.utils.internals.ByteUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks the records of a stored batch of format 2, one in memory at a time. It decodes no more than the key, so a
- * record that it copies keeps every byte of its key, value and headers.
+ * Iterates over the records of a stored batch of format 2, one in memory at a time. It decodes nothing past the key, so
+ * a copied record keeps every byte of its key, value and headers.
  */
 final class StoredRecordReader implements Closeable {
     private final ByteBuffer batch;
@@ -57,12 +57,12 @@ final class StoredRecordReader implements Closeable {
         return offset;
     }
 
-    /** The time that the producer gave it. */
+    /** The timestamp that the producer set, even in a LogAppendTime batch. */
     long timestamp() {
         return timestamp;
     }
 
-    /** Good until the next record. */
+    /** Valid until the next call of {@link #next}. */
     @Nullable
     ByteBuffer key() {
         return key;

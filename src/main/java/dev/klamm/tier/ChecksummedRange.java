@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.apache.kafka.common.errors.CorruptRecordException;
 
-/** A run of an object's bytes with its CRC-32C, which is kept outside that object. Nothing is read in any other way. */
+/** A byte range of an object with its CRC-32C, which is stored outside that object. Every read is checked by one. */
 record ChecksummedRange(String key, int position, int sizeBytes, int crc) {
     /** Blocks. */
     static ChecksummedRange put(ObjectStore store, String key, byte[] content) throws IOException {

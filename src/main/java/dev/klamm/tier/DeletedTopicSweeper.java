@@ -18,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Removes the objects of deleted topics, and after them their heads, so that neither a crash nor an outage of the store
- * leaves any behind. Every broker with a store does so: the steps can be repeated, and taken by two at once.
+ * Removes the objects of deleted topics and then their head znodes, so that neither a crash nor an outage of the store
+ * leaves any behind. Every broker with a store does so: the steps are idempotent, and safe to run concurrently.
  */
 final class DeletedTopicSweeper {
     private static final Logger LOG = LoggerFactory.getLogger(DeletedTopicSweeper.class);
@@ -69,7 +69,7 @@ final class DeletedTopicSweeper {
                                     .equals(id)) {
                         return Future.succeededFuture();
                     }
-                    // That the id is gone proves nothing alone: the topic's znode may have been lost or overwritten.
+                    // A missing topic id does not prove a deletion: the znode may have been lost or overwritten.
                     if (children.contains(RemoteLogHeadStore.DELETED)) {
                         return remove(id, path, children);
                     }
@@ -85,7 +85,7 @@ final class DeletedTopicSweeper {
                 }));
     }
 
-    /** The heads go only in a round that finds nothing, which catches an upload that was still on its way. */
+    /** The heads are deleted only in a round that finds no object, which catches an upload that was still running. */
     private Future<Void> remove(String id, String path, List<String> children) {
         return TierContext.run(loop, tier.writers(), () -> tier.store().deleteIf(id + "/", key -> true))
                 .onFailure(cause -> tier.meters().writeErrors.increment())
@@ -94,7 +94,7 @@ final class DeletedTopicSweeper {
                         LOG.info("Deleted {} remote objects of the deleted topic {}.", count, id);
                         return Future.succeededFuture();
                     }
-                    // The marker goes with the topic's node, or a crash in between would leave that for good.
+                    // The marker is deleted atomically with the topic's znode, or a crash would leave that for ever.
                     return Future.join(children.stream()
                                     .filter(child -> !child.equals(RemoteLogHeadStore.DELETED))
                                     .map(child -> zooKeeper.multi(List.of(delete(path + "/" + child))))

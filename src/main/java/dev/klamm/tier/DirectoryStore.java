@@ -29,7 +29,7 @@ final class DirectoryStore implements ObjectStore {
         this.root = root;
     }
 
-    /** Nothing names an object until this has returned, so a torn file is only a leftover. */
+    /** No manifest or head names an object until this has returned, so a torn file is never read. */
     @Override
     public void put(String key, LogSlice content) throws IOException {
         Path file = resolve(key);

@@ -19,20 +19,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What has been read from the store, or is being read, within a bound. All who want the same bytes share one request,
- * and no thread waits for another's. Any thread may use it.
+ * A bounded cache of finished and running downloads. All readers of the same bytes share one request, and no thread
+ * blocks on another's. Any thread may use it.
  */
 final class DownloadCache {
     /** How many blocks past the one that is wanted may be read ahead. */
     static final int BLOCKS_AHEAD = 12;
 
-    /** How many of them share a request, since stores charge for each in time and in money. */
+    /** How many read-ahead blocks share a request, since each request costs time and money. */
     private static final int BLOCKS_PER_REQUEST = 4;
 
     /** A failure is remembered this long, so that clients that retry at once do not hammer the store. */
     private static final long FAILURE_MS = 500;
 
-    /** A fetch that gives up leaves its wait behind, and asks again. */
+    /** The limit of waiters for one download. A fetch that times out leaves its waiter behind, and is sent again. */
     private static final int MAX_WAITS = 1000;
 
     private static final Logger LOG = LoggerFactory.getLogger(DownloadCache.class);
@@ -76,7 +76,7 @@ final class DownloadCache {
                         () -> SegmentManifest.read(object.get(store, SegmentManifest.VERSION)));
     }
 
-    /** The next look at the manifest goes to the store. A download that is under way does so already. */
+    /** Makes the next read of the manifest go to the store. A running download is kept, since it does so already. */
     synchronized void forgetManifest(RemoteLogHead head) {
         ChecksummedRange object = head.manifest();
         Download download = byLastUse.get(object);
@@ -98,8 +98,9 @@ final class DownloadCache {
     }
 
     /**
-     * Starts a request for the first few of a reader's next blocks that are not held. Guesses get only part of the
-     * cache, or many readers would evict each other's before they are used. The nearest blocks get the larger part.
+     * Starts a request for the first few of a reader's next blocks that are not cached. Read-ahead may fill only part
+     * of the cache, or many readers would evict each other's blocks before using them. The nearest blocks get the
+     * larger part.
      */
     synchronized void readAhead(List<ChecksummedRange> next) {
         int first = 0;
@@ -119,10 +120,10 @@ final class DownloadCache {
                     || !makeRoom(block.sizeBytes())) {
                 break;
             }
-            Download guess = hold(block);
-            guess.isReadAhead = true;
+            Download ahead = hold(block);
+            ahead.isReadAhead = true;
             readAheadBytes += block.sizeBytes();
-            run.put(block, guess);
+            run.put(block, ahead);
         }
         if (!run.isEmpty()) {
             start(run.values(), () -> getAll(run));
@@ -157,7 +158,7 @@ final class DownloadCache {
         return started.result.thenApply(type::cast);
     }
 
-    /** It counts as a use. A failure that is old enough is forgotten here. */
+    /** Looks up a download and marks it as recently used. A failure older than {@link #FAILURE_MS} is dropped here. */
     private @Nullable Download find(ChecksummedRange what) {
         Download download = byLastUse.get(what);
         if (download != null && download.hasFailedLongAgo()) {
@@ -199,7 +200,7 @@ final class DownloadCache {
         return CompletableFuture.failedFuture(new KafkaStorageException("Too many remote reads are waiting."));
     }
 
-    /** Unfinished downloads stay, so the bound holds for them too. One that exceeds it alone is let in. */
+    /** Evicts only finished downloads, so the bound covers running ones too. An empty cache admits any size. */
     private boolean makeRoom(int sizeBytes) {
         for (var oldest = byLastUse.entrySet().iterator(); heldBytes + sizeBytes > maxBytes && oldest.hasNext(); ) {
             var entry = oldest.next();
@@ -211,7 +212,7 @@ final class DownloadCache {
         return heldBytes + sizeBytes <= maxBytes || heldBytes == 0;
     }
 
-    /** A damaged block fails alone. A broken request fails those that had not arrived. */
+    /** A corrupt block fails only itself. A failed request fails the blocks that had not arrived. */
     private void getAll(Map<ChecksummedRange, Download> run) {
         ChecksummedRange first = run.keySet().iterator().next();
         List<Integer> sizes =

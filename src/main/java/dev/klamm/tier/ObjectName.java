@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The name of a segment's objects, or of a manifest, within a partition's folder: {@code OFFSET-TERM-RANDOM.KIND}.
  *
- * @param term that of the leader who wrote it
+ * @param term the {@link RemoteLogHead#term} of the leader that wrote it
  */
 record ObjectName(long offset, long term, long random) {
     static final String LOG = ".log";

@@ -9,9 +9,9 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Where the objects lie. Keys are paths with slashes. Every call blocks, and any thread may make it. */
+/** The remote store. Keys are paths with slashes. Every call blocks, and any thread may make it. */
 interface ObjectStore extends AutoCloseable {
-    /** The store answered, and will say the same until someone mends its settings. */
+    /** The store rejected the request, and will do so again until its settings are fixed. */
     final class RefusedException extends IOException {
         private static final long serialVersionUID = 1L;
 
@@ -20,13 +20,13 @@ interface ObjectStore extends AutoCloseable {
         }
     }
 
-    /** Returns once the object is durable, and a checksum has shown that the store has these very bytes. */
+    /** Returns once the object is durable, and a checksum has shown that the store has exactly these bytes. */
     void put(String key, LogSlice content) throws IOException;
 
     /** Exactly that many bytes, or fewer if the object ends before. */
     byte[] get(String key, long position, int sizeBytes) throws IOException;
 
-    /** Does {@link #get} for parts that follow each other, and hands each over as soon as it is there. */
+    /** Does {@link #get} for consecutive parts, and passes each on as soon as it arrives. */
     default void getParts(String key, long position, List<Integer> sizes, Consumer<byte[]> parts) throws IOException {
         long at = position;
         for (int sizeBytes : sizes) {
@@ -35,7 +35,7 @@ interface ObjectStore extends AutoCloseable {
         }
     }
 
-    /** An absent object is no failure. */
+    /** Succeeds if the object does not exist. */
     void delete(String key) throws IOException;
 
     /** Deletes the objects and unfinished uploads below a folder whose keys pass the test, and counts them. */

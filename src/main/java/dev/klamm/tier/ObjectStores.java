@@ -13,13 +13,13 @@ import org.apache.kafka.common.errors.CorruptRecordException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Opens the store that the settings name, and tries it. */
+/** Opens the store that the settings name, and probes it with a write, a read and a deletion. */
 final class ObjectStores {
     private static final Logger LOG = LoggerFactory.getLogger(ObjectStores.class);
 
     private ObjectStores() {}
 
-    /** Blocks. A store that refuses stops the start. One that cannot be reached does not, since writes can go on. */
+    /** Blocks. A store that rejects the probe fails the start. An unreachable one does not, since writes can go on. */
     static ObjectStore open(BrokerConfig config, int brokerId) {
         String text = config.find(Settings.REMOTE_LOG_STORAGE_URI).orElseThrow();
         ObjectStore store;

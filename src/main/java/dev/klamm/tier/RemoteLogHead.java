@@ -16,10 +16,10 @@ import org.apache.kafka.common.errors.KafkaStorageException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that ZooKeeper holds of one partition's remote tier. Its size does not depend on the number of segments.
+ * The znode of one partition's remote tier: its offsets and its current manifest. Its size is constant.
  *
- * @param folder where the objects lie. It has a random part, so that a head that was lost and made anew cannot take
- *     the objects of the old one for leftovers
+ * @param folder where the objects lie. It has a random part, so that a head that was lost and recreated cannot take the
+ *     objects of the old one for leftovers
  * @param term raised by each leader that takes over, and after each write whose outcome is unknown
  */
 record RemoteLogHead(
@@ -73,14 +73,14 @@ record RemoteLogHead(
     }
 
     /**
-     * Whether the local log has lost records that this head knows nothing of. If it also names no manifest, it may come
-     * from a ZooKeeper that went back to before the first upload, and its folder may hold the only copy of those records.
+     * Whether the local log starts past this head's end, and the head names no manifest. ZooKeeper may then have been
+     * restored to before the first upload, and the head's folder may hold the only copy of the records in between.
      */
     boolean mayPredateUploads(long localStartOffset) {
         return manifest == null && localStartOffset > extent.endOffset();
     }
 
-    /** Leaves the objects of the old folder alone until the topic is deleted. */
+    /** Switches to a new folder. The objects in the old one stay until the topic is deleted. */
     RemoteLogHead inFolderOf(RemoteLogHead fresh) {
         return new RemoteLogHead(fresh.folder, term, extent, manifest);
     }
@@ -100,7 +100,7 @@ record RemoteLogHead(
         return new RemoteLogHead(folder, term, next, manifest);
     }
 
-    /** Records may have been deleted while the manifest was on its way, so the offsets only ever rise. */
+    /** Points to a new manifest. Records may have been deleted during its upload, so the offsets only ever rise. */
     RemoteLogHead listing(SegmentManifest content, @Nullable ChecksummedRange object) {
         long endOffset = extent.endOffset();
         int lastEpoch = extent.lastEpoch();
@@ -118,8 +118,8 @@ record RemoteLogHead(
     }
 
     /**
-     * Tests a key for an object that nothing will ever name again: an expired one, or one of an interrupted upload. This
-     * head must be the last of its term so far, and no upload of that term may be under way.
+     * Tests a key for a leftover, an object that no manifest will name again: an expired one, or one of an interrupted
+     * upload. This head must be the latest of its term, and no upload of that term may be running.
      */
     Predicate<String> leftoversBeside(SegmentManifest content) {
         Set<ObjectName> named =

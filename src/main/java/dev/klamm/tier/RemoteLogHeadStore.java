@@ -24,9 +24,9 @@ import org.apache.kafka.common.protocol.Errors;
  * the partition's state still names this leader and epoch. So an election ends the old leader's writes at once.
  */
 final class RemoteLogHeadStore {
-    /** Below it: a node for each topic id, which holds the topic's name, and below that one for each partition. */
+    /** Holds a znode for each topic id, with the topic's name as its data, and below that one for each partition. */
     static final String ROOT = ZnodePaths.KLAMM + "/tier";
-    /** Beside a topic's partitions, once its deletion has been ordered. */
+    /** A marker znode next to a topic's partitions, created once the topic's deletion is requested. */
     static final String DELETED = "deleted";
 
     private final ZooKeeperClient zooKeeper;
@@ -80,7 +80,7 @@ final class RemoteLogHeadStore {
         return written;
     }
 
-    /** A change of the ISR, or a read from a member of the ensemble that is behind, makes a write fail harmlessly. */
+    /** Retries, since an ISR change, or a read from a lagging ZooKeeper server, fails the version check harmlessly. */
     private Future<RemoteLogHead> attempt(
             int leaderEpoch, Function<Optional<RemoteLogHead>, RemoteLogHead> next, int attempts) {
         String statePath = ZnodePaths.partitionState(partition.topic(), partition.partition());

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 
-/** Finds records in one state of a partition's remote tier. Any thread may use it. */
+/** Reads a partition's remote tier as one {@link RemoteLogHead} describes it. Any thread may use it. */
 record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
     /** It does not block. */
     CompletableFuture<CommittedSlice> read(long offset, int maxBytes) {
@@ -30,7 +30,7 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
         });
     }
 
-    /** As far as the segments' indexes are here. The first one that is not will be by a later read. */
+    /** The blocks to read ahead, as far as their indexes are cached. It starts the download of the next index. */
     private List<ChecksummedRange> nextBlocks(List<RemoteSegment> segments, long offset) {
         List<ChecksummedRange> next = new ArrayList<>();
         for (RemoteSegment segment : segments) {
@@ -61,7 +61,7 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
                 .thenApply(this::pointWith);
     }
 
-    /** That of the first record, or {@link EpochEnd#NO_EPOCH}. There must be a record. It does not block. */
+    /** The epoch of the first record, or {@link EpochEnd#NO_EPOCH}. There must be a record. It does not block. */
     CompletableFuture<Integer> firstEpoch() {
         return downloads
                 .manifest(head)
@@ -88,7 +88,7 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
     private EpochEnd endIn(RemoteSegment segment, List<EpochStart> starts, int epoch, int epochBefore) {
         int later = SegmentManifest.firstPast(starts, EpochStart::epoch, epoch);
         if (later == starts.size()) {
-            // Only the last record's epoch is known. An end that is too early would make a sound consumer go back.
+            // Only the last record's epoch is known. Too early an end would make a consumer rewind for no reason.
             return new EpochEnd(epoch, segment.endOffset() - 1);
         }
         int found = later == 0 ? epochBefore : starts.get(later - 1).epoch();
@@ -115,7 +115,7 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
         return TimestampedOffset.NONE;
     }
 
-    /** Blocks. The start offset may lie within the first block, so that one is read and not taken at its word. */
+    /** Blocks. The start offset may lie within the first block, so that block is read instead of trusting the index. */
     TimestampedOffset firstWithMaxTimestamp() {
         List<RemoteSegment> segments = liveSegments();
         if (segments.isEmpty()) {

@@ -28,7 +28,7 @@ record RemoteSegmentIndex(List<Block> blocks, List<AbortedTransaction> aborted, 
     /** The first offset that an epoch has in the segment. */
     record EpochStart(long offset, int epoch) {}
 
-    /** The buffer is past the version. */
+    /** The buffer's position is after the version. */
     static RemoteSegmentIndex read(ByteBuffer in) {
         List<Block> blocks = new ArrayList<>();
         for (int count = in.getInt(); count > 0; count--) {

@@ -18,9 +18,9 @@ import software.amazon.awssdk.http.urlconnection.ProxyConfiguration;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionFactory;
 
 /**
- * Connections that the SDK can abort at a request's deadline. Its own cannot be under TLS: closing the socket waits for a
- * blocked write to end, unless SO_LINGER is set. The SDK has no option for that, and with a factory of ours it leaves the
- * timeouts and the proxy to us too.
+ * Creates connections that the SDK can abort at a request's deadline. It cannot abort its own under TLS: closing the
+ * socket waits for a blocked write, unless SO_LINGER is set. The SDK has no option for that, and a custom factory must
+ * also set the timeouts and the proxy.
  */
 final class S3Connections implements UrlConnectionFactory {
     private static final int CONNECT_TIMEOUT_MS = 3_000;

@@ -40,7 +40,7 @@ final class S3Store implements ObjectStore {
     private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
 
     private static final int PART_BYTES = 8 << 20;
-    /** For one request with its retries. A socket's timeout covers only reads. This lets a part go at 70 kB a second. */
+    /** For one request with its retries, since a socket's timeout covers only reads. A part then needs 70 kB/s. */
     private static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(2);
     /** Another region's bucket, a malformed request, a wrong key, and no such bucket or object. */
     private static final Set<Integer> REFUSALS = Set.of(301, 400, 401, 403, 404);
@@ -104,7 +104,7 @@ final class S3Store implements ObjectStore {
                         body(part, part.length)));
     }
 
-    /** An upload that fails halfway is left to {@link #deleteIf}, as is one whose broker died. */
+    /** An upload that fails halfway, or whose broker crashed, is aborted later by {@link #deleteIf}. */
     private Object putInParts(String name, LogSlice content, byte[] part) throws IOException {
         String id = s3.createMultipartUpload(create -> create.bucket(bucket).key(name))
                 .uploadId();
@@ -182,7 +182,7 @@ final class S3Store implements ObjectStore {
         });
     }
 
-    /** A store that does not allow this must not keep us from deleting the objects, which hold the records. */
+    /** Tolerates a store that forbids this, so that the objects, which hold the records, are still deleted. */
     private int abortUploadsIf(String folder, Predicate<String> test) {
         int count = 0;
         try {
@@ -222,7 +222,7 @@ final class S3Store implements ObjectStore {
             return call.run();
         } catch (SdkException | UncheckedIOException e) {
             String message = "s3://" + bucket + "/" + prefix + key + ": " + e.getMessage();
-            throw e instanceof S3Exception answer && REFUSALS.contains(answer.statusCode())
+            throw e instanceof S3Exception response && REFUSALS.contains(response.statusCode())
                     ? new RefusedException(message, e)
                     : new IOException(message, e);
         }

@@ -12,7 +12,7 @@ record SegmentManifest(List<RemoteSegment> segments) {
     static final SegmentManifest EMPTY = new SegmentManifest(List.of());
     static final short VERSION = 1;
 
-    /** The buffer is past the version. */
+    /** The buffer's position is after the version. */
     static SegmentManifest read(ByteBuffer in) {
         List<RemoteSegment> segments = new ArrayList<>();
         for (int count = in.getInt(); count > 0; count--) {
@@ -40,7 +40,7 @@ record SegmentManifest(List<RemoteSegment> segments) {
                 segments.subList(firstPast(segments, RemoteSegment::endOffset, offset), segments.size()));
     }
 
-    /** Segments that were uploaded with a record's time far ahead, as release 0.1 did, age from now on. */
+    /** Release 0.1 uploaded segments with a timestamp far in the future as their age. Those age from now on. */
     SegmentManifest withoutFutureTimes(long wallClockMs) {
         return new SegmentManifest(segments.stream()
                 .map(segment -> segment.newestMs() == segment.maxTimestamp()
@@ -54,7 +54,7 @@ record SegmentManifest(List<RemoteSegment> segments) {
         return segments.stream().mapToLong(RemoteSegment::sizeBytes).sum();
     }
 
-    /** The offset below which retention lets all go, given the bytes that the partition has beyond these segments. */
+    /** The offset below which retention deletes everything, given the partition's bytes after these segments. */
     long keepFrom(TopicConfig config, long laterBytes, long wallClockMs) {
         if (!config.deletes()) {
             return 0; // The topic follows the broker's default policy, which was changed.

@@ -24,7 +24,7 @@ final class SegmentUploader {
         RemoteSegmentIndex content = indexOf(segment);
         List<Block> blocks = content.blocks();
         store.put(name.key(folder, ObjectName.LOG), segment.batches());
-        // The store has checked each part. The last block being in its place shows that it has joined them all.
+        // The store has checked each part. Reading the last block back shows that it has joined them all.
         blocks.get(blocks.size() - 1).in(folder, name).get(store);
         ChecksummedRange index = ChecksummedRange.put(store, name.key(folder, ObjectName.INDEX), content.toBytes());
         byte[] producers = new byte[segment.end().producers().remaining()];
@@ -43,7 +43,7 @@ final class SegmentUploader {
                 snapshot.crc());
     }
 
-    /** Checks every batch, or a flaw of this disk would replace the other replicas' sound copies. */
+    /** Checks every batch, or corruption on this disk would replace the other replicas' intact copies. */
     private static RemoteSegmentIndex indexOf(ClosedSegment segment) throws IOException {
         LogSlice batches = segment.batches();
         List<Block> blocks = new ArrayList<>();

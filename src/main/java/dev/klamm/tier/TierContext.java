@@ -47,7 +47,7 @@ record TierContext(
         return bringTo(loop, outcome);
     }
 
-    /** To be called on the loop. What is done already is complete at once. */
+    /** To be called on the loop, where the result completes: at once, if the work is already done. */
     @SuppressWarnings("FutureReturnValueIgnored")
     static <T> Future<T> bringTo(Loop loop, CompletableFuture<T> work) {
         Promise<T> outcome = Promise.promise();
@@ -57,7 +57,7 @@ record TierContext(
         return outcome.future();
     }
 
-    /** Clients retry on a storage error. */
+    /** Turns any failure that is no Kafka error into KAFKA_STORAGE_ERROR, which clients retry. */
     static ApiException refusal(Throwable failure) {
         Throwable cause =
                 failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;

@@ -21,11 +21,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One replica's dealings with the remote tier, on its loop. A leader does one job at a time.
+ * The remote tier of one replica, on its loop. A leader runs one job at a time: an upload or a retention round.
  *
- * <p>Two rules keep leaders from harming one another. An object counts only once the head names it, and only the present
- * leader can write the head. And a leader deletes only objects of its own term or earlier ones that its manifest does
- * not name: no later manifest can name those, so it is harmless even if it was deposed long ago.
+ * <p>Two rules keep an old and a new leader from harming each other. An object counts only once the head names it, and
+ * only the current leader can write the head. And a leader deletes only objects of its own term or earlier ones that
+ * its manifest does not name: no later manifest can name those, so this is safe even if it lost its leadership long
+ * ago.
  */
 final class TieredPartition implements RemoteLog {
     private static final Logger LOG = LoggerFactory.getLogger(TieredPartition.class);
@@ -45,13 +46,13 @@ final class TieredPartition implements RemoteLog {
     /** The term in which {@link #head} is known to be what ZooKeeper holds. */
     private long term = NO_TERM;
 
-    /** The look-up of the epoch at {@link #firstEpochOffset}. It outlasts the cache, so that it outlasts an outage. */
+    /** The look-up of the epoch at {@link #firstEpochOffset}. It is kept outside the cache, to survive an outage. */
     private Future<Integer> firstEpoch = Future.succeededFuture(EpochEnd.NO_EPOCH);
 
     private long firstEpochOffset = -1;
 
     private boolean busy;
-    /** Since the last round began. Jobs with nothing to do succeed, so only a whole round shows that a fault is over. */
+    /** Whether a job failed in this round. Idle jobs succeed, so only a whole round shows that a fault is over. */
     private boolean failedInPart;
 
     private boolean hasLeftovers;
@@ -78,8 +79,7 @@ final class TieredPartition implements RemoteLog {
         }
         term = NO_TERM;
         return asRefusal(znode.claim(epoch, local.get().startOffset()).map(claimed -> {
-            // A head from an older ZooKeeper names a manifest that is gone. By a cached copy, later uploads are
-            // leftovers.
+            // A restored ZooKeeper may name a deleted manifest. With a cached copy, later uploads look like leftovers.
             tier.downloads().forgetManifest(claimed);
             head = claimed;
             term = claimed.term();
@@ -169,7 +169,7 @@ final class TieredPartition implements RemoteLog {
                 .map(taken -> Objects.requireNonNull(head));
     }
 
-    /** Gives whether there may be more to do at once. Retention comes first, or a backlog would put it off. */
+    /** Gives whether there may be more to do at once. Retention runs first, or an upload backlog would postpone it. */
     private Future<Boolean> nextJob(RemoteLogHead own) {
         if (leaderEpoch == NOT_LEADING) {
             return Future.succeededFuture(false);
@@ -187,14 +187,14 @@ final class TieredPartition implements RemoteLog {
                         noteFailure(cause);
                         return 0;
                     }))
-                    .compose(collected -> claimed(leaderEpoch))
+                    .compose(deleted -> claimed(leaderEpoch))
                     .compose(this::uploadNext);
         }
         return uploadNext(own);
     }
 
     private Future<Boolean> uploadNext(RemoteLogHead own) {
-        lookUpFirstEpoch(); // Here it follows retention, which would otherwise delete the index under the download.
+        lookUpFirstEpoch(); // After retention, which would otherwise delete the index during its download.
         Log log = local.get();
         if (!log.localTier().continues(own.extent().endOffset(), own.extent().lastEpoch())) {
             throw new KafkaStorageException("The log does not continue the remote tier. Elect a leader anew.");
@@ -231,7 +231,7 @@ final class TieredPartition implements RemoteLog {
         return publish(own, kept, startOffset);
     }
 
-    /** Stores the manifest, has the head name it, and deletes the one before. */
+    /** Uploads the manifest, points the head to it, and deletes the previous manifest. */
     private Future<?> publish(RemoteLogHead own, SegmentManifest manifest, long startOffset) {
         String key = ObjectName.fresh(own.extent().endOffset(), own.term()).key(own.folder(), ObjectName.MANIFEST);
         ChecksummedRange replaced = own.manifest();
@@ -254,7 +254,7 @@ final class TieredPartition implements RemoteLog {
                 head = written.result();
                 tier.onHeadChanged().run();
             } else if (term == own.term()) {
-                term = NO_TERM; // The write may have been applied, or may yet be. A new term settles that.
+                term = NO_TERM; // The write may have been applied, or may yet be. A new term fences it.
             }
         });
     }

@@ -22,22 +22,22 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.apache.kafka.common.Uuid;
 
-/** A broker's remote tier: the store, the threads that wait for it, and the clearing away of deleted topics. */
+/** A broker's tiered storage: the store, the threads that block on it, and the clean-up of deleted topics. */
 public final class TieredStorage implements RemoteLogs, AutoCloseable {
     private static final int SEARCH_THREADS = 2;
     private static final int MAX_WAITING_SEARCHES = 10_000;
-    private static final long STOP_PATIENCE_MS = 2_000;
+    private static final long STOP_TIMEOUT_MS = 2_000;
 
     private final List<ExecutorService> pools = new ArrayList<>();
     private final TierContext tier;
     private volatile boolean closed;
 
-    /** Blocks while it tries the store. */
+    /** Blocks while it probes the store. */
     public TieredStorage(
             BrokerConfig config, int brokerId, Features features, Metrics metrics, Runnable onHeadChanged) {
         ObjectStore store = ObjectStores.open(config, brokerId);
         var meters = new TierMetrics(metrics);
-        // The cache's size bounds the downloads that wait, and each partition has one job at most.
+        // The cache's size bounds the queued downloads, and each partition has at most one job.
         var downloadCache = new DownloadCache(
                 store,
                 pool("read", config.get(Settings.REMOTE_LOG_READER_THREADS), Integer.MAX_VALUE),
@@ -71,7 +71,7 @@ public final class TieredStorage implements RemoteLogs, AutoCloseable {
         sweepLater(loop, new DeletedTopicSweeper(tier, loop, zooKeeper, metadata));
     }
 
-    /** For when the partitions have stopped. An upload that is cut short is a leftover for the next leader. */
+    /** Called once the partitions have stopped. The next leader deletes what an interrupted upload leaves. */
     @Override
     public void close() {
         closed = true;
@@ -79,7 +79,7 @@ public final class TieredStorage implements RemoteLogs, AutoCloseable {
         tier.store().close();
         try {
             for (ExecutorService pool : pools) {
-                pool.awaitTermination(STOP_PATIENCE_MS, TimeUnit.MILLISECONDS);
+                pool.awaitTermination(STOP_TIMEOUT_MS, TimeUnit.MILLISECONDS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -12,7 +12,9 @@ import java.util.Map;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** Tells which batches were aborted, for one walk forward through a log. It holds only those of a window of offsets. */
+/**
+ * Finds the aborted batches in one forward scan of a log. It loads transactions for one window of offsets at a time.
+ */
 final class AbortedBatchFinder {
     private static final int WINDOW_OFFSETS = 1 << 16;
 

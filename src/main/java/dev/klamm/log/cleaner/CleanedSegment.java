@@ -26,14 +26,14 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * The segment that compaction writes in the place of one or more others. All calls block.
+ * The segment that compaction writes to replace one or more others. All calls block.
  *
- * <p>Its files end in {@code .cleaned} while they are written, and recovery deletes those. Renaming the batches' file to
- * {@code .swap} decides the matter: from then on recovery would finish the job.
+ * <p>Its files end in {@code .cleaned} while they are written, and recovery deletes those. Renaming the log file to
+ * {@code .swap} is the commit point: from then on recovery would finish the swap.
  */
 final class CleanedSegment implements Closeable {
     private static final int BUFFER_BYTES = 256 * 1024;
-    /** Small fsyncs leave the disk to others, and let a compaction be called off quickly. */
+    /** Small fsyncs leave disk time for other writes, and let a compaction be cancelled quickly. */
     private static final int SYNC_EVERY_BYTES = 32 << 20;
 
     private static final int MAX_PENDING_INDEX_ENTRIES = 4096;
@@ -59,7 +59,9 @@ final class CleanedSegment implements Closeable {
         this.channel = FileDescriptors.open(output.path(), WRITE);
     }
 
-    /** Whether the next segment is sure to fit. Where retention goes by time, old records do not join much newer ones. */
+    /**
+     * Whether the next segment is sure to fit. Under {@code retention.ms}, old segments do not join much newer ones.
+     */
     boolean hasRoomFor(Segment next, long wallClockMs) {
         boolean wouldLinger = config.deletes()
                 && config.retentionMs() >= 0
@@ -92,7 +94,7 @@ final class CleanedSegment implements Closeable {
         output.transactionIndex().add(aborted);
     }
 
-    /** To be called once all that stays of a source has been appended. */
+    /** To be called once all retained batches of a source have been appended. */
     void covers(Segment source) {
         sources.add(source);
     }
@@ -102,8 +104,8 @@ final class CleanedSegment implements Closeable {
     }
 
     /**
-     * Puts the files on disk. The segment ends where its sources did, with an empty batch if need be: that carries a
-     * consumer to the end, and tells recovery which segments this one replaces.
+     * Syncs the files. The segment ends at the same offset as its sources, with an empty batch if necessary: that
+     * advances consumers to the end, and tells recovery which segments this one replaces.
      */
     void seal(long lastOffset, int lastEpoch) throws IOException {
         if (output.endOffset() <= lastOffset) {
@@ -123,7 +125,7 @@ final class CleanedSegment implements Closeable {
      * @param afterStep runs at each point at which a crash would leave different files
      */
     long swapIn(Runnable afterStep) throws IOException {
-        // A replay from an older snapshot could wait for ever for a marker that is now removed.
+        // A replay from an older snapshot could leave a transaction open for ever, since its marker is now removed.
         files.betweenFlushes(() -> {
             if (files.snapshots().deleteIf(offset -> offset < lastSource().endOffset())) {
                 FileOps.sync(files.folder());
@@ -151,7 +153,7 @@ final class CleanedSegment implements Closeable {
         deleteUnfinished(files.folder(), output.baseOffset());
     }
 
-    /** The batches go last, and only once all else is on disk, since recovery goes by their name. */
+    /** The log file is renamed last, once the indexes' names are durable, since recovery decides by its name. */
     private void rename(String from, String to, Runnable afterStep) throws IOException {
         for (String index : SegmentNames.INDEXES) {
             if (Files.exists(output.sibling(index + from))) {
@@ -183,7 +185,7 @@ final class CleanedSegment implements Closeable {
         return sources.get(sources.size() - 1);
     }
 
-    /** The last one, unless a clock was set back or a file has lost its time. */
+    /** The last source, unless a clock was set back or a file has lost its modification time. */
     private Segment newestSource() {
         return Collections.max(sources, Comparator.comparingLong(Segment::modifiedMs));
     }
@@ -195,7 +197,7 @@ final class CleanedSegment implements Closeable {
 
     private void write(ByteBuffer bytes) throws IOException {
         int sizeBytes = bytes.remaining();
-        // Compaction makes room in the end, but must not take the last of it on the way.
+        // Compaction frees space in the end, so it may use part of the reserve, but must not fill the disk.
         files.directory().space().require(sizeBytes, true);
         FileOps.writeFully(channel, bytes, writtenBytes);
         files.directory().space().onWritten(sizeBytes);

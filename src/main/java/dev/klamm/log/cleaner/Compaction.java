@@ -11,18 +11,18 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * One compaction of one log. The log's owner offers it, and may call it off at any time. A thread of the {@link LogCleaner}
- * claims it and runs it, in as many passes as its keys need.
+ * One compaction of one log. The log's owner offers it, and may cancel it at any time. A thread of the {@link
+ * LogCleaner} claims it and runs it, in as many passes as its keys need.
  */
 public final class Compaction {
-    /** What a compaction gets from whoever runs it. */
+    /** The clock, the limits and the metrics of the thread that runs a compaction. */
     interface Runner {
         long wallClockMs();
 
         /** The most memory for one pass's keys. */
         long keyBytes();
 
-        /** Counts bytes that were read or written, and returns how long to rest for them. */
+        /** Counts bytes that were read or written, and returns how long to pause for them. */
         long pauseNanosAfter(int bytes);
 
         void onShrunk(long bytes);
@@ -73,7 +73,7 @@ public final class Compaction {
         return ended.getNow(false);
     }
 
-    /** Whoever gets true must call {@link #run}. */
+    /** The caller that gets true must call {@link #run}. */
     boolean claim() {
         return claimed.compareAndSet(false, true);
     }
@@ -92,7 +92,7 @@ public final class Compaction {
     }
 
     /**
-     * Blocks. Returns false if it was called off, or only scanned. However it ends, the log is whole, or its directory is
+     * Blocks. Returns false if it was cancelled, or only scanned. However it ends, the log is valid or its directory is
      * offline.
      */
     boolean run(Runner runner) throws IOException {
@@ -106,7 +106,7 @@ public final class Compaction {
                 return false;
             }
             files.directory().space().require(0, true);
-            // No record may give way to one that a power cut could still take back.
+            // Flush first, so that no record is removed in favour of a newer one that a power failure could lose.
             runOrFailDirectory(files::flush);
             runOrFailDirectory(files.directory()::checkpoint);
             do {
@@ -123,19 +123,21 @@ public final class Compaction {
         }
     }
 
-    /** Keeps to the host's rate, and ends the compaction if it was called off. */
+    /** Pauses to keep to the runner's rate, and throws if the compaction was cancelled. */
     void throttle(Runner runner, int bytes) {
-        long restNanos = runner.pauseNanosAfter(bytes);
+        long pauseNanos = runner.pauseNanosAfter(bytes);
         try {
-            if (restNanos > 0 ? cancelled.await(restNanos, NANOSECONDS) : cancelled.getCount() == 0) {
+            if (pauseNanos > 0 ? cancelled.await(pauseNanos, NANOSECONDS) : cancelled.getCount() == 0) {
                 throw new CancellationException();
             }
         } catch (InterruptedException e) {
-            throw new CancellationException(); // With the flag set again, the next file call would close its file.
+            throw new CancellationException(); // Restoring the interrupt flag would close the next channel used.
         }
     }
 
-    /** For work on the log's own files. A fault in a copy, such as a full disk, costs only the compaction. */
+    /**
+     * For steps on the log's live files. A failure in the cleaned copy, such as a full disk, only ends the compaction.
+     */
     void runOrFailDirectory(IoStep step) throws IOException {
         if (cancelled.getCount() == 0) {
             throw new CancellationException();

@@ -13,24 +13,25 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what stays of each batch, in one pass from the start of a log. It touches no file.
+ * Decides which records of each batch to keep, in one pass from the start of a log. It touches no file.
  *
- * <p>A tombstone or a marker goes in two steps. The pass that removes the last thing that it speaks of gives its batch a
- * delete horizon, and a pass after that time removes it. Readers and replicas have the time in between to see it.
+ * <p>A tombstone or a marker is removed in two steps. The pass that removes the last record of its key or transaction
+ * gives its batch a delete horizon, and a pass after that time removes it. Consumers and followers can see it in
+ * between.
  */
 final class CompactionFilter {
     private final CompactionPlan plan;
     private final OffsetMap keys;
     private final long endOffset;
     private final long wallClockMs;
-    /** The producers of whose present transaction a batch has stayed, be it an empty one. */
+    /** The producers with a retained batch, even an empty one, in their current transaction. Their marker must stay. */
     private final Set<Long> awaitingMarker = new HashSet<>();
 
     private final BitSet kept = new BitSet();
     private boolean keptTombstone;
     private long lastHorizonMs = NO_HORIZON;
 
-    /** @param endOffset where the keys end. All from there on stays as it is. */
+    /** @param endOffset where the offset map ends. All records from there on are kept. */
     CompactionFilter(CompactionPlan plan, OffsetMap keys, long endOffset, long wallClockMs) {
         this.plan = plan;
         this.keys = keys;
@@ -38,12 +39,12 @@ final class CompactionFilter {
         this.wallClockMs = wallClockMs;
     }
 
-    /** The time by which all the tombstones and markers that only wait for their horizon can go, if there are any. */
+    /** The latest delete horizon among the retained tombstones and markers, or {@code NO_HORIZON}. */
     long lastHorizonMs() {
         return lastHorizonMs;
     }
 
-    /** Returns the same buffer, a new one with what stays, or null. */
+    /** Returns the same buffer, a new one with the retained records, or null to drop the batch. */
     @Nullable
     ByteBuffer filter(ByteBuffer batch, boolean aborted) throws IOException {
         if (!Batches.isLegacy(batch) && Batches.baseOffset(batch) >= endOffset) {
@@ -81,7 +82,7 @@ final class CompactionFilter {
         if (Batches.recordCount(batch) == 0) {
             return null;
         }
-        // The old formats have no place for a horizon, so their tombstones stay until the key is written again.
+        // Formats 0 and 1 have no field for a horizon, so their tombstones stay until the key is written again.
         boolean mayExpire = !Batches.isLegacy(batch) && Batches.lastOffset(batch) < endOffset;
         boolean expired = mayExpire && isPastHorizon(batch);
         kept.clear();

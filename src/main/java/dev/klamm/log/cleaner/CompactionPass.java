@@ -14,10 +14,11 @@ import java.util.List;
 import java.util.Queue;
 
 /**
- * Notes as many of a log's new keys as fit in memory, and then rewrites the log up to the last of them. The oldest
- * segments go first, so a pass that ends early never leaves a record without the tombstone or the marker that undoes it.
+ * Puts as many of a log's dirty keys as fit into an {@link OffsetMap}, and then rewrites the log up to the last of
+ * them. It starts at the oldest segment, so an interrupted pass never leaves a record without its tombstone or abort
+ * marker.
  *
- * <p>Nothing else cuts or removes segments while a compaction runs, so it reads them without the layout lock.
+ * <p>Nothing else truncates or removes segments while a compaction runs, so it reads them without the layout lock.
  */
 final class CompactionPass {
     private final LogFiles files;
@@ -26,7 +27,7 @@ final class CompactionPass {
     private final Compaction.Runner runner;
     private final long firstOffset;
     private final OffsetMap keys;
-    /** Where the noted keys end. */
+    /** Where the offset map ends. */
     private long endOffset;
 
     // Of the segment that is being written:
@@ -46,7 +47,7 @@ final class CompactionPass {
     }
 
     void run() throws IOException {
-        noteKeys();
+        mapKeys();
         CompactionFilter filter = new CompactionFilter(plan, keys, endOffset, runner.wallClockMs());
         AbortedBatchFinder aborts = new AbortedBatchFinder(files);
         Queue<Segment> sources = new ArrayDeque<>(below(endOffset, files.segments()));
@@ -57,13 +58,13 @@ final class CompactionPass {
         files.updateDeleteHorizon(filter.lastHorizonMs() < 0 ? Long.MAX_VALUE : filter.lastHorizonMs());
     }
 
-    private void noteKeys() throws IOException {
+    private void mapKeys() throws IOException {
         AbortedBatchFinder aborts = new AbortedBatchFinder(files);
         for (Segment segment : below(endOffset, files.segmentsFrom(firstOffset))) {
             try (SegmentReader reader = new SegmentReader(segment)) {
                 reader.seek(firstOffset);
                 for (BatchCursor cursor = reader.cursor().scanning(); reader.hasBatch(); cursor.next()) {
-                    noteKeysOf(read(reader), aborts);
+                    mapKeysOf(read(reader), aborts);
                     if (endOffset < plan.endOffset()) {
                         return;
                     }
@@ -72,7 +73,7 @@ final class CompactionPass {
         }
     }
 
-    private void noteKeysOf(ByteBuffer batch, AbortedBatchFinder aborts) throws IOException {
+    private void mapKeysOf(ByteBuffer batch, AbortedBatchFinder aborts) throws IOException {
         if (!Batches.isControl(batch) && Batches.recordCount(batch) > 0 && aborts.abortOf(batch) == null) {
             BatchRewriter.forEachKey(batch, (index, offset, key, tombstone) -> {
                 if (key != null && offset >= firstOffset && offset < endOffset && !keys.put(key, offset)) {

@@ -14,10 +14,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a compaction needs to know from the log's owner. It grows only more cautious with age.
+ * What a compaction needs to know from the log's owner. An outdated plan is safe: it only removes less.
  *
  * @param endOffset the base of the first segment that stays as it is
- * @param urgency the dirty ratio, plus 1 where a record has waited for longer than the topic allows
+ * @param urgency the dirty ratio, plus 1 if a record has waited for longer than {@code max.compaction.lag.ms}
  * @param scanOnly whether nothing is to be rewritten, and only a {@link DeleteHorizonScan} is due
  */
 public record CompactionPlan(
@@ -59,7 +59,7 @@ public record CompactionPlan(
         return scanOnly || segments.get(count).baseOffset() > endOffset;
     }
 
-    /** How many segments lie before the first that is active, too young, or not wholly stable. */
+    /** How many segments precede the first that is active, too young, or reaches past the last stable offset. */
     private static int compactableCount(
             List<Segment> segments, TopicConfig config, long stableOffset, long wallClockMs) {
         int count = 0;

@@ -6,9 +6,9 @@ import dev.klamm.log.producer.ProducerStateManager;
 import dev.klamm.loop.Interval;
 import org.jspecify.annotations.Nullable;
 
-/** The owner's side of a log's compactions, of which there is one at a time. It touches no file. */
+/** Offers and cancels a log's compactions, one at a time, on the owner's thread. It touches no file. */
 public final class CompactionScheduler {
-    /** A damaged batch stays damaged, but a full disk may get room again. */
+    /** The delay after a failure. A corrupt batch will fail again, but a full disk may have room by then. */
     private static final long RETRY_MS = 300_000;
 
     private final LogFiles files;
@@ -19,7 +19,7 @@ public final class CompactionScheduler {
         this.files = files;
     }
 
-    /** The last compaction that was offered, in whatever state. Unlike the rest, any thread may call this. */
+    /** The last compaction that was offered, in whatever state. This is the only method that any thread may call. */
     public @Nullable Compaction last() {
         return offered;
     }
@@ -32,7 +32,7 @@ public final class CompactionScheduler {
     public void offerIfDue(TopicConfig config, long stableOffset, ProducerStateManager producers, long wallClockMs) {
         Compaction last = offered;
         if (last != null && last.isOnOffer() && last.plan().isOutdated(files.segments(), stableOffset, wallClockMs)) {
-            // The log grows while the cleaner rests or works on others. One pass should cover that too.
+            // The log grew while the cleaner was idle or busy with others. The same pass should cover the new segments.
             CompactionPlan newer = CompactionPlan.ifDue(files, config, stableOffset, producers, wallClockMs);
             if (newer != null) {
                 last.replan(newer);
@@ -49,7 +49,7 @@ public final class CompactionScheduler {
         offered = plan == null ? null : new Compaction(files, plan);
     }
 
-    /** Calls off any compaction. A worker runs the result, which waits for its end, before it rearranges segments. */
+    /** Cancels any compaction. The result waits for its end, and a worker must run that before it changes segments. */
     public Runnable cancel() {
         Compaction last = offered;
         if (last == null) {

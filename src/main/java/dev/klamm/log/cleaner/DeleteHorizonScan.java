@@ -13,10 +13,10 @@ import java.nio.ByteBuffer;
 import java.util.BitSet;
 
 /**
- * Finds out when the tombstones and markers of a reopened log can go, from the delete horizons that earlier compactions
- * wrote into their batches. It changes no file, and its result only decides when the next compaction runs.
+ * Finds out when the tombstones and markers of a reopened log can be removed, from the delete horizons that earlier
+ * compactions wrote into their batches. It changes no file, and its result only decides when the next compaction runs.
  */
-record DeleteHorizonScan(LogFiles files, Compaction compaction, Compaction.Runner host) {
+record DeleteHorizonScan(LogFiles files, Compaction compaction, Compaction.Runner runner) {
     /** {@code Long.MAX_VALUE} if nothing waits for a horizon. The offset is at most the base of the active segment. */
     long lastHorizonMsBelow(long endOffset) throws IOException {
         long compactedBelow = Math.min(endOffset, files.cleanedOffset());
@@ -33,7 +33,7 @@ record DeleteHorizonScan(LogFiles files, Compaction compaction, Compaction.Runne
         long lastMs = NO_HORIZON;
         try (SegmentReader reader = new SegmentReader(segment)) {
             for (BatchCursor cursor = reader.cursor().scanning(); reader.hasBatch(); cursor.next()) {
-                compaction.throttle(host, Batches.sizeBytes(cursor.header()));
+                compaction.throttle(runner, Batches.sizeBytes(cursor.header()));
                 long horizonMs = BatchRewriter.deleteHorizonMs(cursor.header());
                 if (horizonMs > lastMs && hasMarkerOrTombstone(reader.checkedBatch())) {
                     lastMs = horizonMs;

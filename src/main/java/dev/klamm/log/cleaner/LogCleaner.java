@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 public final class LogCleaner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LogCleaner.class);
     private static final long MIN_BACKOFF_MS = 10;
-    /** Keys get at most one part in this many of the heap, whatever the setting allows. */
+    /** The offset maps get at most a quarter of the heap, whatever {@code log.cleaner.dedupe.buffer.size} allows. */
     private static final int HEAP_PARTS = 4;
 
     private final FaultLog faults = new FaultLog(LOG);
@@ -39,7 +39,7 @@ public final class LogCleaner implements AutoCloseable {
     private final Counter freedBytes;
 
     /**
-     * The settings are asked for each time that they are needed, so they may change.
+     * The settings are read at each use, so they may change.
      *
      * @param compactions the last one that each log has offered
      */
@@ -72,7 +72,7 @@ public final class LogCleaner implements AutoCloseable {
         }
     }
 
-    /** It does not block. A compaction under way ends when its log is detached. */
+    /** It does not block. A running compaction ends when its log is detached. */
     @Override
     public void close() {
         threads.shutdown();
@@ -92,7 +92,7 @@ public final class LogCleaner implements AutoCloseable {
                 }
             }
         } catch (RuntimeException | Error e) {
-            UnexpectedErrors.stopBroker(e); // The executor would keep it to itself.
+            UnexpectedErrors.stopBroker(e); // The executor would swallow the exception.
         } finally {
             workLater();
         }
@@ -113,7 +113,7 @@ public final class LogCleaner implements AutoCloseable {
                         job.shrunkBytes);
             }
         } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
-            // A client's batch can cause either Error, and would stop the broker again after each start.
+            // A client's batch can cause either Error. If that stopped the broker, it would do so after each start.
             failures.increment();
             faults.error(partition, "Could not compact {}, and will try again later: {}", partition, e.toString());
         }
@@ -128,7 +128,7 @@ public final class LogCleaner implements AutoCloseable {
     }
 
     private final class Job implements Compaction.Runner {
-        /** The rate is looked at this often, so that small batches do not each pay for the clock and the settings. */
+        /** The throttle is consulted this often, so that small batches do not each read the clock and the settings. */
         private static final int STRIDE_BYTES = 16 * 1024;
 
         private long uncountedBytes;
@@ -153,9 +153,9 @@ public final class LogCleaner implements AutoCloseable {
                 return 0;
             }
             double bytesPerSecond = config.get().get(Settings.LOG_CLEANER_IO_MAX_BYTES_PER_SECOND);
-            long restNanos = throttle.pauseNanosAfter(uncountedBytes, bytesPerSecond, System.nanoTime());
+            long pauseNanos = throttle.pauseNanosAfter(uncountedBytes, bytesPerSecond, System.nanoTime());
             uncountedBytes = 0;
-            return restNanos;
+            return pauseNanos;
         }
 
         @Override

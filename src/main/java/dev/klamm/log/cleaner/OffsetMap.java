@@ -7,11 +7,11 @@ import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 
 /**
- * The latest offset of each key in a stretch of a log, in a fixed amount of memory.
+ * The latest offset of each key in a range of a log, in a fixed amount of memory.
  *
- * <p>A slot is two longs: 96 bits of the key's SHA-256, and the offset within the stretch plus one (0 if it is free).
- * Two keys with one hash would lose a record. With a billion keys against a full table of 128 MB, the chance of that is
- * about 10<sup>-13</sup>, and the salt keeps anyone from arranging it.
+ * <p>A slot is two longs: 96 bits of the key's SHA-256, and the offset within the range plus one (0 if the slot is
+ * free). A hash collision would lose a record. With a billion keys against a full table of 128 MB, the chance of that
+ * is about 10<sup>-13</sup>, and the salt keeps a client from constructing one.
  */
 final class OffsetMap {
     private static final int SLOT_BYTES = 16;
@@ -26,7 +26,7 @@ final class OffsetMap {
     private final long firstOffset;
     private int freeCount;
 
-    /** It takes no more memory than the stretch can need. */
+    /** Allocates no more than the range of offsets can need. */
     OffsetMap(long firstOffset, long endOffset, long maxBytes) {
         long neededSlots = (long) (Math.min(MAX_SLOTS, Math.max(0, endOffset - firstOffset)) / MAX_LOAD) + 2;
         int slotCount = (int) Math.max(2, Math.min(neededSlots, Math.min(MAX_SLOTS, maxBytes / SLOT_BYTES)));
@@ -41,7 +41,7 @@ final class OffsetMap {
         }
     }
 
-    /** Offsets must rise. Returns false, and notes nothing, if there is no room for the key or the offset. */
+    /** Offsets must rise. Returns false, and stores nothing, if there is no room for the key or the offset. */
     boolean put(ByteBuffer key, long offset) {
         int at = find(key);
         boolean isNew = slots[at + 1] == 0;

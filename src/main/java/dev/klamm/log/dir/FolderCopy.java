@@ -37,16 +37,16 @@ final class FolderCopy {
                     SegmentNames.INDEXES.stream(), Stream.of(SegmentNames.SNAPSHOT))
             .toList();
 
-    /** How far a segment has been copied. That holds only for as long as the segment is not cut. */
+    /** How far a segment has been copied. It is valid only until the segment is truncated. */
     private static final class Progress {
-        final int cuts;
+        final int truncations;
         long bytes;
-        /** Its indexes and its snapshot, once they can change no more. */
+        /** The segment's indexes and snapshot, once it is sealed and they are copied. */
         @Nullable
         List<Path> companions;
 
         Progress(Segment segment) {
-            cuts = segment.cuts();
+            truncations = segment.truncations();
         }
     }
 
@@ -65,7 +65,7 @@ final class FolderCopy {
         this.copiedOffset = source.startOffset();
     }
 
-    /** Any thread may ask, as for the next two. */
+    /** Any thread may call this and the next two methods. */
     long sizeBytes() {
         return sizeBytes.get();
     }
@@ -83,7 +83,7 @@ final class FolderCopy {
     /** Returns how many bytes of records it copied. */
     long copySome(long maxBytes) throws IOException {
         if (!emptied) {
-            // Nothing says how far what an earlier life left is still true. The topic id says whose copy this is.
+            // A copy from before a restart may be stale, so start over. The topic id file identifies the copy's log.
             deleteAllBut(Set.of(PartitionFolder.topicIdFile(folder)));
             emptied = true;
         }
@@ -92,7 +92,7 @@ final class FolderCopy {
         return copiedBytes;
     }
 
-    /** For a log whose owner changes nothing meanwhile. Gives the marks with which the copy is to be opened. */
+    /** The owner must not change the log meanwhile. Returns the offsets with which the copy is to be opened. */
     CheckpointedOffsets finish() throws IOException {
         source.storeIndexes(source.active(), false);
         source.flush();
@@ -111,7 +111,7 @@ final class FolderCopy {
         caughtUp = false;
         for (Segment segment : source.segments()) {
             Progress progress = copies.get(segment);
-            boolean settled = segment.isSealed() && !segment.equals(source.active());
+            boolean sealed = segment.isSealed() && !segment.equals(source.active());
             long endOffset = segment.endOffset();
             long wholeBytes = segment.sizeBytes();
             if (progress == null || progress.bytes < wholeBytes) {
@@ -123,7 +123,7 @@ final class FolderCopy {
                 return copiedBytes;
             }
             copiedOffset = endOffset;
-            if (settled && progress.companions == null) {
+            if (sealed && progress.companions == null) {
                 progress.companions = copyCompanions(segment);
             }
         }
@@ -134,7 +134,7 @@ final class FolderCopy {
     private void forgetOutdated() throws IOException {
         for (Segment segment : List.copyOf(copies.keySet())) {
             Progress progress = Objects.requireNonNull(copies.get(segment));
-            if (!source.isLive(segment) || progress.cuts != segment.cuts()) {
+            if (!source.isLive(segment) || progress.truncations != segment.truncations()) {
                 copies.remove(segment);
                 sizeBytes.addAndGet(-progress.bytes);
                 Files.delete(copyOf(segment.path()));
@@ -151,7 +151,7 @@ final class FolderCopy {
                 FileChannel out = FileDescriptors.open(copy, CREATE, WRITE)) {
             FileOps.transfer(in, progress.bytes, progress.bytes + bytes, out.position(progress.bytes));
         }
-        // Retention goes by this time where records have none.
+        // Retention uses this time where records have no timestamp.
         Files.setLastModifiedTime(copy, Files.getLastModifiedTime(segment.path()));
         unsynced.add(copy);
         progress.bytes += bytes;
@@ -167,7 +167,7 @@ final class FolderCopy {
                 copyWhole(file);
                 copied.add(file);
             } catch (NoSuchFileException absent) {
-                // Not every segment has them all, and one that comes later is among the other files.
+                // Not every segment has them all. One that appears later is copied by copyOtherFiles.
             }
         }
         return copied;
@@ -204,7 +204,7 @@ final class FolderCopy {
         }
     }
 
-    /** Outside the log's locks, so that its readers do not wait for the other disk. */
+    /** Called outside the log's locks, so that reads do not wait for the target's disk. */
     private void sync() throws IOException {
         for (Path file : unsynced) {
             FileOps.sync(file);

@@ -18,16 +18,16 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
-/** Finishes or undoes the deletions and compactions that a crash cut short in a partition's folder. */
+/** Finishes or undoes the deletions and compactions that a crash interrupted in a partition's folder. */
 final class LeftoverFiles {
     private LeftoverFiles() {}
 
-    /** Returns the base offsets of the segments that remain, and tells the snapshots what there is of theirs. */
+    /** Returns the base offsets of the remaining segments, and adds the snapshot files to {@code snapshots}. */
     static NavigableSet<Long> clear(Path folder, Map<String, Path> entries, ProducerSnapshots snapshots)
             throws IOException {
         NavigableSet<Long> bases = offsets(entries, SegmentNames.LOG);
         offsets(entries, SegmentNames.SNAPSHOT).forEach(snapshots::found);
-        // Kafka may split one segment into several. That is whole only if none of them is still being written.
+        // Kafka may split one segment into several. The split is complete only if none of them is still .cleaned.
         NavigableSet<Long> unfinished = offsets(entries, SegmentNames.LOG + SegmentNames.CLEANED);
         for (long base : offsets(entries, SegmentNames.LOG + SegmentNames.SWAP)) {
             if (unfinished.floor(base) == null) {

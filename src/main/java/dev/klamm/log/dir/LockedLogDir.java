@@ -18,12 +18,12 @@ import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
-/** The lock on a log directory, and what lay in it when it was taken. */
+/** The lock on a log directory, and the folders that it held when it was locked. */
 public final class LockedLogDir {
     public static final String ZOOKEEPER_PARTIAL_COPY = "zookeeper.copying";
     public static final String ZOOKEEPER_WHOLE_COPY = "zookeeper.copied";
 
-    /** Those that may lie in a log directory beside the partitions. */
+    /** The folders that a log directory may hold besides partitions. */
     private static final Set<String> OTHER_FOLDERS = Set.of(
             "lost+found",
             "remote-log-index-cache",
@@ -47,16 +47,16 @@ public final class LockedLogDir {
     static LockedLogDir take(Path path) {
         try {
             Files.createDirectories(path);
-            LockedLogDir claim = lock(path);
+            LockedLogDir locked = lock(path);
             try {
-                claim.meta = MetaProperties.read(path);
-                if (claim.meta.clusterId() == null) {
+                locked.meta = MetaProperties.read(path);
+                if (locked.meta.clusterId() == null) {
                     ParentDirectories.sync(path); // It may be new.
                 }
-                claim.listFolders();
-                return claim;
+                locked.listFolders();
+                return locked;
             } catch (IOException | RuntimeException e) {
-                claim.release();
+                locked.release();
                 throw e;
             }
         } catch (IOException e) {
@@ -64,12 +64,12 @@ public final class LockedLogDir {
         }
     }
 
-    /** What lies in a directory, with no lock taken and nothing written. It is only to be looked at. */
+    /** Lists a directory without locking or writing it. The result is only for reading. */
     static LockedLogDir preview(Path path) throws IOException {
-        LockedLogDir claim = new LockedLogDir(path, () -> {});
-        claim.meta = MetaProperties.read(path);
-        claim.listFolders();
-        return claim;
+        LockedLogDir locked = new LockedLogDir(path, () -> {});
+        locked.meta = MetaProperties.read(path);
+        locked.listFolders();
+        return locked;
     }
 
     static StartupException unusable(Path path, IOException cause) {
@@ -103,7 +103,7 @@ public final class LockedLogDir {
         return strayFolders;
     }
 
-    /** Makes a copy that was about to replace its original a future one again. */
+    /** Renames a copy that was about to replace its original back to {@code -future}. */
     void takeBack(TopicPartition partition) throws IOException {
         Path future = path.resolve(PartitionFolder.futureName(partition));
         Files.move(PartitionFolder.of(path, partition), future, ATOMIC_MOVE);

@@ -2,5 +2,5 @@ package dev.klamm.log.dir;
 
 import java.util.Optional;
 
-/** Whose a broker's log directories are, and whether any holds a partition. */
+/** The broker id and cluster id in a broker's log directories, and whether any holds a partition. */
 public record LogDirIdentity(Optional<Integer> brokerId, Optional<String> clusterId, boolean hasLogs) {}

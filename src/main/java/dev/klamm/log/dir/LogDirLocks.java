@@ -16,15 +16,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The directories of {@code log.dirs} while a broker starts, and their locks afterwards. One that cannot be used is left
- * out for this life, as long as another remains. All of it blocks, and a fault is a {@link StartupException}.
+ * Locks and checks the directories of {@code log.dirs} at the start. An unusable one stays offline until the next
+ * start, provided that another remains. All calls block, and a failure is a {@link StartupException}.
  */
 final class LogDirLocks {
     private static final Logger LOG = LoggerFactory.getLogger(LogDirLocks.class);
 
     /** Work on one directory. */
     interface Step {
-        void run(LockedLogDir claim) throws IOException;
+        void run(LockedLogDir locked) throws IOException;
     }
 
     private final List<Path> configured;
@@ -47,7 +47,7 @@ final class LogDirLocks {
         }
     }
 
-    /** Refuses what {@link #take} would refuse of the contents, but writes nothing. */
+    /** Rejects the same contents as {@link #take}, but writes nothing. */
     static LogDirIdentity preview(List<Path> paths) {
         LogDirLocks locks = new LogDirLocks(paths);
         for (Path path : paths) {
@@ -64,30 +64,30 @@ final class LogDirLocks {
         return new LogDirIdentity(
                 agreed("broker.id", MetaProperties::brokerId),
                 agreed("cluster.id", MetaProperties::clusterId),
-                usable.stream().anyMatch(claim -> !claim.partitions().isEmpty()));
+                usable.stream().anyMatch(locked -> !locked.partitions().isEmpty()));
     }
 
     List<LockedLogDir> usable() {
         return usable;
     }
 
-    /** If not, nobody knows which partitions lie in those that are missing. */
+    /** Whether all directories are usable. If not, it is unknown which partitions the others hold. */
     boolean areComplete() {
         return usable.size() == configured.size();
     }
 
     /** Leaves out each directory for which the step fails. */
     void forEach(Step step) {
-        for (LockedLogDir claim : List.copyOf(usable)) {
+        for (LockedLogDir locked : List.copyOf(usable)) {
             try {
-                step.run(claim);
+                step.run(locked);
             } catch (IOException e) {
                 if (usable.size() == 1) {
-                    throw LockedLogDir.unusable(claim.path(), e);
+                    throw LockedLogDir.unusable(locked.path(), e);
                 }
-                usable.remove(claim);
-                release(claim);
-                reportOffline(claim.path(), e);
+                usable.remove(locked);
+                release(locked);
+                reportOffline(locked.path(), e);
             }
         }
     }
@@ -95,17 +95,17 @@ final class LogDirLocks {
     private synchronized <T> Optional<T> agreed(String key, Function<MetaProperties, @Nullable T> field) {
         T found = null;
         Path foundIn = null;
-        for (LockedLogDir claim : usable) {
-            T value = field.apply(claim.meta());
+        for (LockedLogDir locked : usable) {
+            T value = field.apply(locked.meta());
             if (value != null && found != null && !value.equals(found)) {
                 throw new StartupException(
-                        "The log directory " + foundIn + " has the " + key + " " + found + ", but " + claim.path()
+                        "The log directory " + foundIn + " has the " + key + " " + found + ", but " + locked.path()
                                 + " has " + value + ".",
                         "List in log.dirs only the directories of one broker.");
             }
             if (value != null) {
                 found = value;
-                foundIn = claim.path();
+                foundIn = locked.path();
             }
         }
         return Optional.ofNullable(found);
@@ -127,14 +127,14 @@ final class LogDirLocks {
         }
     }
 
-    /** A crash during a {@link LogMove} may leave two folders of one partition, and then the original counts. */
+    /** A crash during a {@link LogMove} may leave two folders of one partition, and then the original is kept. */
     private void requireOneFolderEach() {
         Map<TopicPartition, LockedLogDir> holders = new HashMap<>();
-        for (LockedLogDir claim : usable) {
-            for (TopicPartition partition : List.copyOf(claim.partitions())) {
-                LockedLogDir other = holders.put(partition, claim);
+        for (LockedLogDir locked : usable) {
+            for (TopicPartition partition : List.copyOf(locked.partitions())) {
+                LockedLogDir other = holders.put(partition, locked);
                 if (other != null) {
-                    holders.put(partition, keepOriginal(partition, claim, other));
+                    holders.put(partition, keepOriginal(partition, locked, other));
                 }
             }
         }
@@ -157,14 +157,14 @@ final class LogDirLocks {
     }
 
     private static void reportOffline(Path path, IOException cause) {
-        LOG.error("The log directory {} is offline after {}. Mend the disk and restart.", path, cause.toString());
+        LOG.error("The log directory {} is offline after {}. Fix the disk and restart.", path, cause.toString());
     }
 
-    private static void release(LockedLogDir claim) {
+    private static void release(LockedLogDir locked) {
         try {
-            claim.release();
+            locked.release();
         } catch (IOException e) {
-            LOG.warn("Could not unlock {}: {}", claim.path(), e.toString());
+            LOG.warn("Could not unlock {}: {}", locked.path(), e.toString());
         }
     }
 }

@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One of {@code log.dirs}, with its logs. It fails as a whole, and for good. Any thread may use it. */
+/** One of {@code log.dirs}, with its logs. It goes offline as a whole, until the next start. Any thread may use it. */
 final class LogDirectory implements ParentDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(LogDirectory.class);
     private static final String CLEAN_STOP = ".kafka_cleanshutdown";
@@ -57,7 +57,7 @@ final class LogDirectory implements ParentDirectory {
     final StrayFolders strays = new StrayFolders();
     final MetadataCounterFiles.Writer counter;
 
-    private final LockedLogDir claim;
+    private final LockedLogDir locked;
     private final BrokerConfig config;
     private final DirectoryExecutor work;
     private final OpenFileCache openFiles;
@@ -74,31 +74,31 @@ final class LogDirectory implements ParentDirectory {
     private volatile boolean closed;
 
     LogDirectory(
-            LockedLogDir claim,
+            LockedLogDir locked,
             BrokerConfig config,
             OpenFileCache openFiles,
             ProducerIdCount producerIds,
             Consumer<Path> onOffline)
             throws IOException {
-        this.claim = claim;
-        this.work = new DirectoryExecutor(claim.path());
-        this.counter = new MetadataCounterFiles.Writer(claim.path());
+        this.locked = locked;
+        this.work = new DirectoryExecutor(locked.path());
+        this.counter = new MetadataCounterFiles.Writer(locked.path());
         this.config = config;
         this.openFiles = openFiles;
         this.producerIds = producerIds;
         this.onOffline = onOffline;
-        this.endOffsets = new EndOffsetFile(claim.path());
-        this.space = new DiskSpace(claim.path(), config.live());
-        this.stoppedCleanly = Files.deleteIfExists(claim.path().resolve(CLEAN_STOP));
+        this.endOffsets = new EndOffsetFile(locked.path());
+        this.space = new DiskSpace(locked.path(), config.live());
+        this.stoppedCleanly = Files.deleteIfExists(locked.path().resolve(CLEAN_STOP));
         if (stoppedCleanly) {
-            FileOps.sync(claim.path());
+            FileOps.sync(locked.path());
         }
-        this.checkpoints = new OffsetCheckpoints(claim.path());
+        this.checkpoints = new OffsetCheckpoints(locked.path());
     }
 
     @Override
     public Path path() {
-        return claim.path();
+        return locked.path();
     }
 
     @Override
@@ -167,7 +167,7 @@ final class LogDirectory implements ParentDirectory {
         return new LogDirStatus(path(), true, space.totalBytes(), space.usableBytes(), folders);
     }
 
-    /** Open files outlive their directory, so writes alone would not show that it was unmounted or removed. */
+    /** Checks that the directory still exists. Writes to open files succeed even after it is unmounted or removed. */
     void inspect() {
         try {
             requireOnline();
@@ -185,7 +185,9 @@ final class LogDirectory implements ParentDirectory {
         return endOffsets.claim(partition);
     }
 
-    /** The original of a moved log may lie in a directory that is offline, and is known to be gone only if none is. */
+    /**
+     * A moved log's original may lie in an offline directory, so the copy is used only if all directories were read.
+     */
     void recover(TopicPartition partition, boolean allDirectoriesAreRead) {
         Path folder = PartitionFolder.of(path(), partition);
         try {
@@ -193,7 +195,7 @@ final class LogDirectory implements ParentDirectory {
                 if (!allDirectoriesAreRead) {
                     throw new DamagedLogException(
                             "It was being moved here, perhaps from a directory that is offline.",
-                            "Mend that directory or take it out of log.dirs, and restart.");
+                            "Fix that directory or take it out of log.dirs, and restart.");
                 }
                 PartitionFolder.markAsArrived(folder);
             }
@@ -201,34 +203,34 @@ final class LogDirectory implements ParentDirectory {
         } catch (IOException e) {
             String report = e instanceof DamagedLogException
                     ? String.valueOf(e.getMessage())
-                    : "Its files cannot be used: " + e + ". Mend their permissions or the disk, and restart.";
+                    : "Its files cannot be used: " + e + ". Fix their permissions or the disk, and restart.";
             damaged.put(partition, report);
             LOG.error("{} stays offline. {}", partition, report);
         }
     }
 
-    /** To be asked after recovery and before {@link #resume}. */
+    /** The last incarnation's token, if no record was lost. Call it after recovery and before {@link #resume}. */
     OptionalLong intactIncarnation(long boot, int directoryCount) {
         boolean complete = damaged.isEmpty()
                 && logs.values().stream().allMatch(log -> log.files().reachesRecordedEnd());
         return complete ? endOffsets.token(boot, stoppedCleanly, directoryCount) : OptionalLong.empty();
     }
 
-    /** Brings the ledger and the checkpoints in line with what recovery found, before any log is written. */
-    void resume(long boot, boolean vouched) throws IOException {
-        if (!vouched) {
+    /** Brings the end-offset file and the checkpoints in line with what recovery found, before any log is written. */
+    void resume(long boot, boolean intact) throws IOException {
+        if (!intact) {
             endOffsets.invalidate();
         }
         for (StoredLog log : logs.values()) {
             log.files().recordEnd();
         }
         for (TopicPartition partition : damaged.keySet()) {
-            endOffsets.claim(partition).noteEndOffset(Long.MAX_VALUE); // However it is mended, that is a loss.
+            endOffsets.claim(partition).noteEndOffset(Long.MAX_VALUE); // However it is fixed, records are lost.
         }
         endOffsets.resume(boot);
         checkpoint();
-        claim.deletedFolders().forEach(this::removeLater);
-        claim.strayFolders().forEach(strays::add);
+        locked.deletedFolders().forEach(this::removeLater);
+        locked.strayFolders().forEach(strays::add);
     }
 
     void beginIncarnation(long token, int directoryCount) {
@@ -269,7 +271,7 @@ final class LogDirectory implements ParentDirectory {
         return log;
     }
 
-    /** Opens the copy of a log that has just been given its name here. */
+    /** Opens the copy of a moved log, which has just been renamed to the partition's name. */
     StoredLog openMovedLog(TopicPartition partition, CheckpointedOffsets checkpointed) throws IOException {
         StoredLog log = new LogRecovery(this, partition, checkpointed).run();
         log.files().recordEnd();
@@ -278,7 +280,7 @@ final class LogDirectory implements ParentDirectory {
         return log;
     }
 
-    /** Renames a future folder first, so that no later start takes the move up again. */
+    /** Deletes a future folder. It is renamed first, so that no later start resumes the move. */
     void discard(Path future, TopicPartition partition) {
         try {
             removeLater(Files.move(future, path().resolve(PartitionFolder.deletedName(partition)), ATOMIC_MOVE));
@@ -298,16 +300,16 @@ final class LogDirectory implements ParentDirectory {
         strays.add(stray);
     }
 
-    /** Its topic's id is all that can be known of a damaged log, so only the deletion of that topic deletes it. */
+    /** Deletes a damaged log only if its topic id is that of the deleted topic, and otherwise sets it aside. */
     void removeDamaged(TopicPartition partition, Uuid deletedTopicId) throws IOException {
-        boolean ordered;
+        boolean isOfDeletedTopic;
         try {
-            ordered = !deletedTopicId.equals(Uuid.ZERO_UUID)
+            isOfDeletedTopic = !deletedTopicId.equals(Uuid.ZERO_UUID)
                     && deletedTopicId.equals(PartitionFolder.readTopicId(PartitionFolder.of(path(), partition)));
         } catch (IOException unreadable) {
-            ordered = false;
+            isOfDeletedTopic = false;
         }
-        if (ordered) {
+        if (isOfDeletedTopic) {
             delete(partition);
         } else {
             LOG.warn("The damaged log of {} is set aside: this broker no longer holds that partition.", partition);
@@ -324,7 +326,7 @@ final class LogDirectory implements ParentDirectory {
         return renamed;
     }
 
-    /** A damaged partition keeps its marks, or the next start would take the damage for a torn tail. */
+    /** A damaged partition keeps its checkpointed offsets, or the next start would take the damage for a torn tail. */
     @Override
     public synchronized void checkpoint() throws IOException {
         requireOnline();
@@ -365,7 +367,7 @@ final class LogDirectory implements ParentDirectory {
         }
     }
 
-    /** A step that fails takes the directory offline, and is thrown as Kafka's error for that. */
+    /** If the step fails, takes the directory offline and throws {@link KafkaStorageException}. */
     void runOrGoOffline(IoStep step) {
         try {
             work.watchStep(step);
@@ -385,7 +387,7 @@ final class LogDirectory implements ParentDirectory {
         if (failure.compareAndSet(null, cause)) {
             String advice = FileDescriptors.areExhausted(cause)
                     ? "The disk is not at fault: raise the limit on open files (ulimit -n)"
-                    : "Mend the disk";
+                    : "Fix the disk";
             LOG.error("The log directory {} is offline after {}. {} and restart.", path(), cause.toString(), advice);
             endOffsets.invalidate(); // The page cache may still show records that the disk has lost.
             BackgroundThreads.thread("klamm-log-failure").execute(() -> onOffline.accept(path()));
@@ -414,7 +416,7 @@ final class LogDirectory implements ParentDirectory {
         CompletableFuture.runAsync(() -> {}, remover).join();
     }
 
-    /** The marks of a deleted partition stay in the files until the next checkpoint, and must not fit its successor. */
+    /** A deleted partition's offsets stay until the next checkpoint, and must not apply to a new log of its name. */
     private synchronized void forgetCheckpointedOffsets(TopicPartition partition) throws IOException {
         if (!checkpoints.of(partition).equals(CheckpointedOffsets.NONE)) {
             checkpoint();

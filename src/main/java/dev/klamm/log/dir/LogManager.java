@@ -40,13 +40,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * All logs of one broker. Any thread may use it, and most methods block. Up to {@link #recover} a fault that leaves no directory is a
- * {@link StartupException}. From then on it takes a directory offline, and is thrown as a {@link KafkaStorageException}.
+ * All logs of one broker. Any thread may use it, and most methods block. Up to {@link #recover}, a failure that leaves
+ * no directory is a {@link StartupException}. After that, a failure takes its directory offline and is thrown as a
+ * {@link KafkaStorageException}.
  */
 public final class LogManager implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LogManager.class);
 
-    /** Closing is all fsync, and a file system commits those that overlap together. */
+    /** Closing is mostly fsync, and a file system commits concurrent ones together. */
     private static final int CLOSING_THREADS = 16;
     /** Recovery is many small reads, which a cold disk serves best several at a time. */
     private static final int MIN_RECOVERY_THREADS = 8;
@@ -97,7 +98,7 @@ public final class LogManager implements AutoCloseable {
         this.moves = new LogMoves(() -> directories, config.logDirs(), placement);
     }
 
-    /** Creates and locks the directories, and finds out whose they are. It touches no log. */
+    /** Creates and locks the directories, and reads their {@code meta.properties}. It touches no log. */
     public static LogManager open(BrokerConfig config) {
         return open(config, EndOffsetFile.currentBoot());
     }
@@ -106,7 +107,9 @@ public final class LogManager implements AutoCloseable {
         return new LogManager(config, LogDirLocks.take(config.logDirs()), boot);
     }
 
-    /** As {@link #open} would find them, with its refusals. It writes nothing, and another broker may be running. */
+    /**
+     * The identity that {@link #open} would find, with the same errors. It writes nothing, so a broker may be running.
+     */
     public static LogDirIdentity inspect(BrokerConfig config) {
         return LogDirLocks.preview(config.logDirs());
     }
@@ -115,11 +118,11 @@ public final class LogManager implements AutoCloseable {
         return locks.dirIdentity();
     }
 
-    /** Writes down whose the directories are. The caller has checked that they are nobody else's. */
+    /** Writes {@code meta.properties}. The caller has checked that no other broker or cluster owns the directories. */
     public synchronized void stamp(String clusterId, int brokerId) {
-        locks.forEach(claim -> {
-            MetadataCounterFiles.forgetIfUnowned(claim.path());
-            claim.stamp(clusterId, brokerId);
+        locks.forEach(locked -> {
+            MetadataCounterFiles.forgetIfUnowned(locked.path());
+            locked.stamp(clusterId, brokerId);
         });
     }
 
@@ -128,26 +131,26 @@ public final class LogManager implements AutoCloseable {
         OpenFileCache openFiles = new OpenFileCache(
                 config.get(Settings.LOG_MAX_OPEN_FILES), OpenFileLimit.read().orElse(Integer.MAX_VALUE));
         Map<LockedLogDir, LogDirectory> opened = new HashMap<>();
-        locks.forEach(claim ->
-                opened.put(claim, new LogDirectory(claim, config, openFiles, producerIds, this::announceOffline)));
+        locks.forEach(locked ->
+                opened.put(locked, new LogDirectory(locked, config, openFiles, producerIds, this::announceOffline)));
         List<Runnable> recoveries = new ArrayList<>();
-        opened.forEach((claim, directory) -> claim.partitions()
+        opened.forEach((locked, directory) -> locked.partitions()
                 .forEach(partition -> recoveries.add(() -> directory.recover(partition, locks.areComplete()))));
         int threads = Math.max(
                 Math.max(MIN_RECOVERY_THREADS, Runtime.getRuntime().availableProcessors()),
                 opened.size() * config.get(Settings.NUM_RECOVERY_THREADS_PER_DATA_DIR));
         BackgroundThreads.forEach("klamm-log-recovery", threads, recoveries, Runnable::run);
 
-        List<OptionalLong> lives = opened.values().stream()
+        List<OptionalLong> incarnations = opened.values().stream()
                 .map(directory -> directory.intactIncarnation(boot, opened.size()))
                 .distinct()
                 .toList();
-        boolean vouched = lives.size() == 1 && lives.get(0).isPresent();
-        locks.forEach(claim -> Objects.requireNonNull(opened.get(claim)).resume(boot, vouched));
-        intactIncarnation = vouched && locks.areComplete() ? lives.get(0) : OptionalLong.empty();
+        boolean intact = incarnations.size() == 1 && incarnations.get(0).isPresent();
+        locks.forEach(locked -> Objects.requireNonNull(opened.get(locked)).resume(boot, intact));
+        intactIncarnation = intact && locks.areComplete() ? incarnations.get(0) : OptionalLong.empty();
         directories = locks.usable().stream().map(opened::get).toList();
-        locks.forEach(claim -> claim.futureFolders()
-                .forEach(future -> moves.resume(Objects.requireNonNull(opened.get(claim)), future)));
+        locks.forEach(locked -> locked.futureFolders()
+                .forEach(future -> moves.resume(Objects.requireNonNull(opened.get(locked)), future)));
     }
 
     /** Known after {@link #recover}. */
@@ -156,8 +159,9 @@ public final class LogManager implements AutoCloseable {
     }
 
     /**
-     * Known after {@link #recover}: the token last given to {@link #beginIncarnation}, if there is proof that nothing written
-     * since has been lost. Once it is empty it stays so, across restarts too, until the next life begins.
+     * Known after {@link #recover}: the token last given to {@link #beginIncarnation}, if there is proof that nothing
+     * written since has been lost. Once it is empty it stays so, across restarts too, until the next incarnation
+     * begins.
      */
     public OptionalLong intactIncarnation() {
         return intactIncarnation;
@@ -202,7 +206,7 @@ public final class LogManager implements AutoCloseable {
                 .toList();
     }
 
-    /** The partitions that stay offline, each with the cause and the mend. */
+    /** The partitions that stay offline, each with the cause and the fix. */
     public Map<TopicPartition, String> damaged() {
         Map<TopicPartition, String> all = new HashMap<>();
         directories.forEach(directory -> all.putAll(directory.damaged()));
@@ -235,17 +239,17 @@ public final class LogManager implements AutoCloseable {
         return new NewLog(partition, placement.choose(partition, directories));
     }
 
-    /** Gives an inherited log its topic's id. */
+    /** Stores the topic id of a log that Kafka wrote without one. */
     public void adopt(StoredLog log, Uuid topicId) {
         log.parent().runOrGoOffline(() -> log.files().assignTopicId(topicId));
     }
 
-    /** The log must be detached. Its name is free at once, and its files go in the background. */
+    /** The log must be detached. Its folder is renamed at once, and its files are deleted in the background. */
     public void delete(StoredLog log) {
         remove(log, () -> log.parent().delete(log.partition()));
     }
 
-    /** As {@link #delete}, but the files stay, in a folder that is no partition's. */
+    /** As {@link #delete}, but the files stay, in a stray folder. */
     public void setAside(StoredLog log) {
         remove(log, () -> log.parent().setAside(log.partition()));
     }
@@ -269,7 +273,7 @@ public final class LogManager implements AutoCloseable {
         inEachDirectory(LogDirectory::inspect).join();
     }
 
-    /** Fails only if no directory takes the bounds. One that has stalled gets them when it wakes. It does not block. */
+    /** Fails only if no directory stores the bounds. A stalled one stores them when it recovers. It does not block. */
     public CompletionStage<Void> storeCounter(MetadataCounterFiles.Bounds bounds) {
         directories.forEach(directory -> directory.counter.want(bounds));
         return inEachDirectory(directory -> {
@@ -289,7 +293,7 @@ public final class LogManager implements AutoCloseable {
         return directories.stream().map(LogDirectory::work).toList();
     }
 
-    /** Whether the partition needs a directory that has stalled, to be used, moved or made. It does not block. */
+    /** Whether using, moving or creating the partition needs a stalled directory. It does not block. */
     public boolean isStalled(TopicPartition partition) {
         boolean anyStalled = false;
         boolean anyWorks = false;
@@ -333,7 +337,7 @@ public final class LogManager implements AutoCloseable {
         directories.forEach(directory -> action.accept(directory.path(), directory.flushDurations));
     }
 
-    /** The listener hears once of each directory that goes offline, on a thread of no other use. */
+    /** The listener is called once for each directory that goes offline, on a thread of its own. */
     public void onOffline(Consumer<Path> listener) {
         offlineListeners.add(listener);
     }
@@ -344,7 +348,7 @@ public final class LogManager implements AutoCloseable {
         close(true);
     }
 
-    /** As {@link #close}, for a broker that may not have registered. A crash that it has not reported stays visible. */
+    /** As {@link #close}. If the broker never registered, an earlier crash stays visible to the next start. */
     public void closeAfterRun(boolean aborted) {
         close(!aborted && (registered || stoppedCleanly()));
     }
@@ -360,7 +364,7 @@ public final class LogManager implements AutoCloseable {
         if (everywhere) {
             locks.release();
         } else {
-            // A write may still wake, so no other broker may use the directories while this process lives.
+            // A stalled write may still complete, so the directories stay locked until this process ends.
             LOG.warn("A log directory has stalled and is left as it is. The next start recovers it as after a crash.");
         }
     }
@@ -382,7 +386,7 @@ public final class LogManager implements AutoCloseable {
         directory.close(markClean && allFlushed.get() && Set.copyOf(closable).containsAll(directory.logs()));
     }
 
-    /** Side by side, and without waiting for one that has stalled. Gives whether the work was done in all. */
+    /** Runs the work concurrently, without waiting for a stalled directory. Gives whether it ran in all of them. */
     private CompletableFuture<Boolean> inEachDirectory(Consumer<LogDirectory> work) {
         return directories.stream()
                 .map(directory -> directory.work().runUnlessStalled(() -> work.accept(directory)))
@@ -395,7 +399,7 @@ public final class LogManager implements AutoCloseable {
         try {
             directory.checkpoint();
         } catch (IOException e) {
-            // The old files are still whole, and the next attempt may find room.
+            // On a full disk the old files are still intact, and the next attempt may find room.
             if (!directory.space().isExhausted() && !FileDescriptors.areExhausted(e)) {
                 directory.fail(e);
             }

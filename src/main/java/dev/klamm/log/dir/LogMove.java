@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One log on its way to another directory of this broker. Its steps block, and any thread may take them.
+ * Moves one log to another directory of this broker. The steps block, and any thread may run them.
  *
  * <ol>
  *   <li>{@link #copySome} fills a {@code -future} folder while the log is in use.
@@ -53,7 +53,7 @@ public final class LogMove {
         return source;
     }
 
-    /** Whether the last {@link #copySome} left nothing behind. It does not block. */
+    /** Whether the last {@link #copySome} reached the end of the log. It does not block. */
     public boolean isCaughtUp() {
         return copy.isCaughtUp();
     }
@@ -67,7 +67,7 @@ public final class LogMove {
         return copiedBytes;
     }
 
-    /** The source stays readable, and must not change until it is retired. If this throws, it is still the log. */
+    /** The source stays readable, and must not change until it is retired. If this throws, the source stays in use. */
     public synchronized StoredLog arrive() throws IOException {
         requireCopying();
         CheckpointedOffsets checkpointed = copy.finish();
@@ -104,7 +104,7 @@ public final class LogMove {
         }
     }
 
-    /** Gives the move up after a step failed. It takes no directory offline, since the fault could lie in either. */
+    /** Abandons the move after a failed step. It takes no directory offline, since either could be at fault. */
     public synchronized void abandon(Throwable cause) {
         boolean wanted = stage == Stage.COPYING && sourceExists();
         cancel();
@@ -119,7 +119,7 @@ public final class LogMove {
         }
     }
 
-    /** Returns false if it is too late for that. */
+    /** Returns false if the move is past the point where it can be cancelled. */
     synchronized boolean cancel() {
         if (stage == Stage.COPYING) {
             stage = Stage.OVER;
@@ -153,7 +153,7 @@ public final class LogMove {
         source.parent().requireOnline();
         target.requireOnline();
         if (stage != Stage.COPYING || !sourceExists()) {
-            throw new IOException("The move of " + partition() + " was called off.");
+            throw new IOException("The move of " + partition() + " was cancelled.");
         }
     }
 }

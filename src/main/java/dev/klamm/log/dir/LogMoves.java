@@ -44,8 +44,8 @@ public final class LogMoves {
     }
 
     /**
-     * Has the partition's log lie in this directory, which calls off a move to any other. It blocks, and refuses with
-     * Kafka's errors. A replica that is not here yet is refused too, but will be made there if its partition exists.
+     * Starts a move to this directory, and cancels a move to any other. It blocks, and throws Kafka's errors. A replica
+     * that is not here yet gets an error too, but will be created in that directory if its partition exists.
      */
     public synchronized void begin(TopicPartition partition, String path, boolean partitionExists) {
         LogDirectory target = named(path);
@@ -74,7 +74,7 @@ public final class LogMoves {
         }
     }
 
-    /** Takes up a move that a stop or a crash cut short, here or in Kafka. */
+    /** Resumes a move that a shutdown or a crash interrupted, in Klamm or in Kafka. */
     synchronized void resume(LogDirectory target, Path future) {
         List<StoredLog> sources = possibleSources(future);
         if (sources.isEmpty()) {

@@ -14,10 +14,10 @@ final class LogPlacement {
 
     private final Map<TopicPartition, LogDirectory> underWay = new HashMap<>();
 
-    /** Counted anew whenever no creation is under way, and raised by each choice in between. */
+    /** Recounted whenever no creation is in progress, and raised by each choice in between. */
     private final Map<LogDirectory, Integer> logCounts = new HashMap<>();
 
-    /** For a replica that this broker is yet to be given. */
+    /** Sets the directory of a replica that is not yet assigned to this broker. */
     synchronized void prefer(TopicPartition partition, LogDirectory directory) {
         preferred.put(partition, directory);
     }

@@ -34,16 +34,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Loads one partition's folder. Below the newest snapshot within the recovery point, it looks only at each segment's
- * end. From there on it checks every batch, and rebuilds indexes, epochs and producers. After a clean stop that snapshot
- * lies at the log's end, so there is no separate path for a clean start.
+ * Loads one partition's folder. Below the newest snapshot within the recovery point, it reads only each segment's end.
+ * From there on it checks every batch, and rebuilds indexes, epochs and producer state. After a clean shutdown that
+ * snapshot is at the log's end, so a clean start needs no separate path.
  */
 final class LogRecovery {
-    /** An operator puts this file in a damaged folder to have the log cut at the damage. */
+    /** An operator puts this file in a damaged folder to have the log truncated at the damage. */
     static final String ACCEPT_LOSS = "accept-loss";
 
     private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);
-    /** A roll skips offsets only where an index could not span them, which takes far more than this. */
+    /** A smaller gap between segments means lost records: a roll skips offsets only where an index cannot span them. */
     private static final long MAX_LOST_OFFSETS = 1L << 30;
 
     private final LogDirectory directory;
@@ -54,7 +54,9 @@ final class LogRecovery {
     private final ProducerSnapshots snapshots;
     private final List<Segment> segments = new ArrayList<>();
     private boolean acceptsLoss;
-    /** The one at the last segment's base, if the replay began earlier. Retention may soon remove all before it. */
+    /**
+     * The snapshot at the last segment's base, if the replay began earlier. Retention may soon remove all before it.
+     */
     private @Nullable Snapshot missedSnapshot;
 
     LogRecovery(LogDirectory directory, TopicPartition partition, CheckpointedOffsets checkpointed) {
@@ -82,13 +84,13 @@ final class LogRecovery {
         acceptsLoss = entries.containsKey(ACCEPT_LOSS);
         NavigableSet<Long> bases = LeftoverFiles.clear(folder, entries, snapshots);
         long recoveryPoint = acceptsLoss ? 0 : checkpointed.recoveryPoint();
-        // A snapshot proves a flush as well, and does so before the next checkpoint and without one.
+        // A snapshot also proves a flush, even if no checkpoint has been written since.
         long knownFlushed = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
         long firstBase = bases.isEmpty() ? 0 : bases.first();
         long epochsKnownBelow = epochs.load() ? epochsTrustedBelow(recoveryPoint, firstBase) : 0;
         epochs.dropFrom(epochsKnownBelow);
         distrustSnapshotsPastLostIndexes(bases, recoveryPoint);
-        // Retention may have overtaken the checkpoint. The snapshot at the log's start then holds all that came before.
+        // Retention may have passed the recovery point. The snapshot at the log's start then covers all before it.
         Restored restored = snapshots.restore(firstBase, Math.max(firstBase, epochsKnownBelow));
 
         String flaw = readSegments(bases, restored, epochsKnownBelow, knownFlushed);
@@ -97,7 +99,7 @@ final class LogRecovery {
             throw damaged(flaw, endOffset, knownFlushed);
         }
         if (flaw != null) {
-            cutTail(flaw, topicId, bases.tailSet(last().baseOffset(), false));
+            truncateTail(flaw, topicId, bases.tailSet(last().baseOffset(), false));
         }
         if (snapshots.deleteIf(offset -> offset > endOffset)) {
             FileOps.sync(folder);
@@ -114,8 +116,9 @@ final class LogRecovery {
     }
 
     /**
-     * No batch is left to tell the epochs between the checkpoint and the first segment. Without them an earlier epoch
-     * would seem to reach up to it, so the file counts either that far, if a snapshot proves a flush, or not at all.
+     * How far the epoch file can be trusted. If retention has passed the recovery point, the epochs in between cannot
+     * be rebuilt from batches, and without them an earlier epoch would seem to reach the first segment. So the file is
+     * then trusted up to that segment if a snapshot proves a flush, and otherwise not at all.
      */
     private long epochsTrustedBelow(long recoveryPoint, long firstBase) {
         if (recoveryPoint >= firstBase) {
@@ -125,8 +128,8 @@ final class LogRecovery {
     }
 
     /**
-     * Only a replay of the producers can rebuild a transaction index. Most segments have none, so one that is gone shows
-     * only by the offset index being gone too, or by the ledger's count, which does not say whose it was.
+     * Only a replay of the producer state can rebuild a transaction index. Most segments have none, so a lost one shows
+     * only by a missing offset index, or by the count in the end-offset file, which does not name the segment.
      */
     private void distrustSnapshotsPastLostIndexes(NavigableSet<Long> bases, long recoveryPoint) throws IOException {
         boolean anyIsLost = lacksTransactionIndexes(bases);
@@ -152,7 +155,7 @@ final class LogRecovery {
         return missing > 0;
     }
 
-    /** Stops at the first flaw, which then lies at the end of the last segment that was read. */
+    /** Stops at the first corruption and returns its description. It then lies at the end of the last segment read. */
     private @Nullable String readSegments(
             NavigableSet<Long> bases, Restored restored, long epochsKnownBelow, long knownFlushed) throws IOException {
         int indexIntervalBytes = directory.config().get(Settings.LOG_INDEX_INTERVAL_BYTES);
@@ -160,17 +163,17 @@ final class LogRecovery {
             Long nextBase = bases.higher(base);
             Segment segment = new Segment(folder, base, "", directory.openFiles());
             segments.add(segment);
-            SegmentLoader scan = new SegmentLoader(segment, indexIntervalBytes);
+            SegmentLoader loader = new SegmentLoader(segment, indexIntervalBytes);
             String flaw;
             if (nextBase != null && nextBase <= restored.offset()) {
-                flaw = scan.loadSealed();
+                flaw = loader.loadSealed();
             } else {
                 if (nextBase == null && base > restored.offset()) {
                     missedSnapshot = ProducerSnapshots.capture(restored.producers(), base);
                 }
-                scan.rewindBelow(restored.offset());
+                loader.rewindBelow(restored.offset());
                 segment.transactionIndex().keepBelow(restored.offset());
-                flaw = scan.readOn(Long.MAX_VALUE, true, header -> {
+                flaw = loader.readOn(Long.MAX_VALUE, true, header -> {
                     if (Batches.lastOffset(header) >= restored.offset()) {
                         AbortedTransaction aborted = restored.producers().onAppended(header, segment.modifiedMs());
                         if (aborted != null) {
@@ -196,7 +199,7 @@ final class LogRecovery {
         return null;
     }
 
-    /** The base of the segment in which the flushed part ends. All segments before it must be flawless. */
+    /** The base of the segment in which the flushed part ends. All segments before it must be intact. */
     private static long flushedBase(NavigableSet<Long> bases, long knownFlushed) {
         Long base = bases.floor(knownFlushed);
         return base == null ? 0 : base;
@@ -214,7 +217,7 @@ final class LogRecovery {
                         + folder.resolve(ACCEPT_LOSS) + " and restart.");
     }
 
-    private void cutTail(String flaw, Uuid topicId, NavigableSet<Long> laterBases) throws IOException {
+    private void truncateTail(String flaw, Uuid topicId, NavigableSet<Long> laterBases) throws IOException {
         Segment last = last();
         LOG.warn(
                 "Cutting {} at byte {}, offset {}, and {} later segments: {}.",
@@ -231,10 +234,10 @@ final class LogRecovery {
             deleteSegment(base);
         }
         FileOps.sync(folder);
-        last.cutFile();
+        last.truncateFile();
     }
 
-    /** The damaged bytes are no segment, and so are not named as one. */
+    /** The damaged bytes are not a valid segment, so their file gets another name. */
     private void setAsideTail(Uuid topicId, NavigableSet<Long> laterBases) throws IOException {
         try {
             StrayWriter.write(directory, partition, topicId, stray -> {
@@ -249,7 +252,7 @@ final class LogRecovery {
         }
     }
 
-    /** All that is left lies below the start offset. Offsets that were once given out are not given out again. */
+    /** For a log that is empty or ends below its start offset. Starts there, so that no offset is assigned twice. */
     private void startAfresh() throws IOException {
         for (Segment segment : segments) {
             segment.close();

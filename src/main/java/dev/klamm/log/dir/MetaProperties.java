@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
-/** Whose a log directory is. Old versions of Kafka wrote only the broker's id. */
+/** The ids in a log directory's {@code meta.properties}. Old versions of Kafka wrote only the broker's id. */
 public record MetaProperties(
         @Nullable String clusterId,
         @Nullable Integer brokerId,

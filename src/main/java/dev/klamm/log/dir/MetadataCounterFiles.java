@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The disks' side of a broker's metadata counter: one line of two numbers in each log directory. The line has a fixed
- * length and is overwritten in place, so a write cannot tear and needs no free space. All of it blocks.
+ * Stores the bounds of a broker's metadata counter as one line in each log directory. The line has a fixed length and
+ * is overwritten in place, so a write cannot tear and needs no free space. All calls block.
  */
 public final class MetadataCounterFiles {
     private static final Logger LOG = LoggerFactory.getLogger(MetadataCounterFiles.class);
@@ -30,7 +30,7 @@ public final class MetadataCounterFiles {
     private static final Pattern LINE = Pattern.compile("(\\d{18}) (\\d{18})\n");
 
     /**
-     * ZooKeeper's side of the counter lies between the two, unless it or the disks have gone back in time.
+     * The counter in ZooKeeper lies between the two, unless ZooKeeper or the disks were restored to an older state.
      *
      * @param confirmed a value that ZooKeeper has stored
      * @param proposed the highest value that it may have been asked to store
@@ -39,7 +39,7 @@ public final class MetadataCounterFiles {
         public static final Bounds NONE = new Bounds(0, 0);
     }
 
-    /** Writes one directory's file. It always takes the newest bounds, so a write that wakes late undoes no later one. */
+    /** Writes one directory's file. It always writes the newest bounds, so a delayed write cannot undo a later one. */
     static final class Writer {
         private final Path directory;
         private volatile Bounds wanted = Bounds.NONE;
@@ -59,7 +59,7 @@ public final class MetadataCounterFiles {
             return stored.equals(bounds);
         }
 
-        /** A failure is left to the next call. */
+        /** Writes the wanted bounds. After a failure, the next call tries again. */
         synchronized void catchUp() {
             Bounds newest = wanted;
             try {
@@ -76,7 +76,7 @@ public final class MetadataCounterFiles {
 
     private MetadataCounterFiles() {}
 
-    /** The newest directory speaks for what was confirmed, and the oldest for what was proposed. */
+    /** The highest confirmed value and the lowest proposed value of all directories. */
     public static Bounds read(List<Path> directories) {
         return directories.stream()
                 .map(MetadataCounterFiles::read)
@@ -92,7 +92,7 @@ public final class MetadataCounterFiles {
         write(directory, line, bounds.confirmed() == bounds.proposed());
     }
 
-    /** For a directory that is about to get an owner. {@code rm -r DIR/*} leaves the hidden file of the last one. */
+    /** Deletes the file if there is no {@code meta.properties}, since {@code rm -r DIR/*} leaves hidden files. */
     static void forgetIfUnowned(Path directory) throws IOException {
         if (!MetaProperties.isIn(directory) && Files.deleteIfExists(directory.resolve(FILE))) {
             FileOps.sync(directory);

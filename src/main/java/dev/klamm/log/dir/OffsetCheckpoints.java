@@ -13,7 +13,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The checkpoint files of one log directory. Its user lets one thread write at a time. */
+/** The checkpoint files of one log directory. The caller lets one thread write at a time. */
 final class OffsetCheckpoints {
     private static final Logger LOG = LoggerFactory.getLogger(OffsetCheckpoints.class);
 

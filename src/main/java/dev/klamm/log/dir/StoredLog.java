@@ -40,7 +40,7 @@ public final class StoredLog {
         return files.partition();
     }
 
-    /** {@link Uuid#ZERO_UUID} for an inherited log that has none yet. */
+    /** {@link Uuid#ZERO_UUID} for a log that Kafka wrote without a topic id, until it is given one. */
     public Uuid topicId() {
         return files.topicId();
     }
@@ -50,7 +50,7 @@ public final class StoredLog {
         return parent.path();
     }
 
-    /** The threads for whatever waits for this log's disk. */
+    /** The threads for this log's blocking work. */
     public DirectoryExecutor work() {
         return parent.work();
     }
@@ -76,7 +76,7 @@ public final class StoredLog {
         });
     }
 
-    /** Keeps what memory holds of this log from being stored at the stop, which is then not marked clean. */
+    /** Keeps this log's state in memory from being stored at shutdown, which is then not marked clean. */
     public void requireRecovery() {
         needsRecovery = true;
     }

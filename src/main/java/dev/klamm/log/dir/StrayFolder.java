@@ -58,7 +58,7 @@ public final class StrayFolder {
         return path;
     }
 
-    /** Such as {@code orders-0}. The name of a topic may be cut short, if it has more than 200 characters. */
+    /** Such as {@code orders-0}. The name of a topic may be shortened, if it has more than 200 characters. */
     public String partitionName() {
         String name = path.getFileName().toString();
         return name.substring(0, name.lastIndexOf('.'));

@@ -27,15 +27,15 @@ public final class AbortedTransactionCollector implements Predicate<AbortedTrans
         return false;
     }
 
-    /** For a worker that is {@linkplain LogFiles#reading reading}. */
+    /** The caller must hold the layout lock ({@link LogFiles#reading}). */
     public static List<AbortedTransaction> between(LogFiles files, long offset, long endOffset) throws IOException {
-        AbortedTransactionCollector range = new AbortedTransactionCollector(endOffset);
+        AbortedTransactionCollector collector = new AbortedTransactionCollector(endOffset);
         for (Segment segment : files.segmentsFrom(offset)) {
-            if (!segment.transactionIndex().visitFrom(offset, range)) {
+            if (!segment.transactionIndex().visitFrom(offset, collector)) {
                 break;
             }
         }
-        return range.byFirstOffset();
+        return collector.byFirstOffset();
     }
 
     /** Returns whether a later entry may still overlap. */
@@ -47,7 +47,7 @@ public final class AbortedTransactionCollector implements Predicate<AbortedTrans
         return aborted.stableOffset() < endOffset;
     }
 
-    /** Some clients take the list in the order in which they get it. */
+    /** Sorted, since some clients do not sort the list themselves. */
     public List<AbortedTransaction> byFirstOffset() {
         found.sort(Comparator.comparingLong(AbortedTransaction::firstOffset));
         return found;

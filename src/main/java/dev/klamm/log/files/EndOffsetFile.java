@@ -27,17 +27,17 @@ import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * A directory's own record of how far its logs had been written, as evidence that a restart lost nothing.
+ * The end-offset file: records how far each log of a directory was written, to prove that a restart lost nothing.
  *
- * <p>The file is mapped, so a note costs no system call and outlives the process. It does not outlive the kernel unless
- * it was forced, so it is believed only on the boot that wrote it, or after a clean stop.
+ * <p>The file is memory-mapped, so an update costs no system call and survives a crash of the process. It survives a
+ * reboot only if it was forced, so it is trusted only on the boot that wrote it, or after a clean shutdown.
  *
- * <p>The file is a row of pages, and a page a row of slots of four longs: a hash of the partition's name (0 if the slot
- * is free), its end offset, the size of its rolled segments, and how many of its segments have a transaction index.
- * The first two slots hold the header.
+ * <p>The file consists of pages, and a page of slots of four longs: a hash of the partition's name (0 if the slot is
+ * free), its end offset, the size of its rolled segments, and how many of its segments have a transaction index. The
+ * first two slots hold the header.
  */
 public final class EndOffsetFile {
-    /** One partition's entry. Each note is one aligned store, so a crash cannot tear it. */
+    /** One partition's entry. Each update is one aligned store, so a crash cannot tear it. */
     public static final class Slot {
         private final ByteBuffer page;
         private final int at;
@@ -47,7 +47,7 @@ public final class EndOffsetFile {
             this.at = at;
         }
 
-        /** Raised after a write and before its answer, lowered before a truncation. */
+        /** Raised after a write and before its response, and lowered before a truncation. */
         public void noteEndOffset(long offset) {
             page.putLong(at + Long.BYTES, offset);
         }
@@ -56,7 +56,7 @@ public final class EndOffsetFile {
             page.putLong(at + 2 * Long.BYTES, sizeBytes);
         }
 
-        /** Too high a count costs only a rebuild, so this one is believed on any boot. */
+        /** Too high a count costs only a rebuild, so this field is trusted on any boot. */
         void noteTransactionIndexes(long count) {
             page.putLong(at + 3 * Long.BYTES, count);
         }
@@ -88,7 +88,7 @@ public final class EndOffsetFile {
     private static final int SLOT_BYTES = 32;
     private static final int HEADER_BYTES = 2 * SLOT_BYTES;
 
-    // The header's longs. The first is the magic number while the token is vouched for, and otherwise 0.
+    // The header's longs. The first is the magic number while the incarnation's token is valid, and otherwise 0.
     private static final int VALID_AT = 0;
     private static final int TOKEN_AT = 8;
     private static final int BOOT_AT = 16;
@@ -116,7 +116,7 @@ public final class EndOffsetFile {
         unclaimed.addAll(slots.keySet());
     }
 
-    /** Differs from one boot of the kernel to the next. */
+    /** A hash of the kernel's boot id, which changes at each reboot. */
     public static long currentBoot() {
         try {
             return hash(Files.readString(Path.of("/proc/sys/kernel/random/boot_id"), ISO_8859_1));
@@ -146,13 +146,13 @@ public final class EndOffsetFile {
         release(hash(partition.toString()));
     }
 
-    /** The token, if the ledger is to be believed and every partition in it has been claimed. */
+    /** The last incarnation's token, if the file can be trusted and every partition in it has been claimed. */
     public synchronized OptionalLong token(long boot, boolean markedClean, int directoryCount) {
-        // Kafka may have run since our stop. It leaves the ledger alone, but not the mark of a clean stop.
-        boolean believable = (markedClean && header.getLong(STOPPED_AT) == MAGIC)
+        // Kafka may have run since our shutdown. It ignores this file, but removes the clean shutdown marker.
+        boolean trusted = (markedClean && header.getLong(STOPPED_AT) == MAGIC)
                 || (boot != UNKNOWN_BOOT && header.getLong(BOOT_AT) == boot);
         return whole
-                        && believable
+                        && trusted
                         && unclaimed.isEmpty()
                         && header.getLong(VALID_AT) == MAGIC
                         && header.getLong(DIRECTORY_COUNT_AT) == directoryCount
@@ -160,12 +160,12 @@ public final class EndOffsetFile {
                 : OptionalLong.empty();
     }
 
-    /** Withdraws the token until the next life begins. It does not block. */
+    /** Invalidates the token until the next incarnation begins. It does not block. */
     public void invalidate() {
         header.putLong(VALID_AT, 0);
     }
 
-    /** Marks the ledger as in use on this boot, before any log is written. */
+    /** Marks the file as in use on this boot. Called before any log is written. */
     public synchronized void resume(long boot) throws IOException {
         List.copyOf(unclaimed).forEach(this::release);
         unclaimed.clear();
@@ -173,7 +173,7 @@ public final class EndOffsetFile {
         force(header);
     }
 
-    /** Needs no flush: if the kernel loses this, it has lost the boot that the header names as well. */
+    /** Needs no flush: only a reboot can lose this write, and after one the header's boot id no longer matches. */
     public synchronized void beginIncarnation(long token, int directoryCount) {
         header.putLong(TOKEN_AT, token)
                 .putLong(DIRECTORY_COUNT_AT, directoryCount)

@@ -54,7 +54,7 @@ public final class LeaderEpochCache {
         }
     }
 
-    /** Notes that this offset is written in this epoch. Epochs that were begun and never written give way. */
+    /** Records that this offset is written in this epoch. Epochs that were begun but never written are removed. */
     public void assign(int epoch, long offset) {
         List<Start> current = starts;
         if (epoch >= 0 && (current.isEmpty() || current.get(current.size() - 1).epoch() != epoch)) {
@@ -68,7 +68,7 @@ public final class LeaderEpochCache {
         starts = kept;
     }
 
-    /** The epoch of the record just below the offset stays, so that an emptied log still knows its last batch's. */
+    /** Keeps the epoch of the record just below the offset, so that an emptied log still knows its last epoch. */
     public synchronized void dropBelow(long offset) {
         List<Start> current = starts;
         int first = 0;

@@ -27,14 +27,14 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of one log, as its owner and the workers share them.
+ * The files and offsets of one log, shared by its owner thread and the workers.
  *
  * <p>Any thread may read the offsets, and each method that changes one says which thread calls it.
  *
  * <p>The owner reads volatile fields and takes no lock. Workers take two, in this order. The <em>flush lock</em> keeps
- * flushes and truncations apart, so that no flush vouches for bytes that were replaced. The <em>layout lock</em> is
- * shared by those who use segments and held alone by those who cut, replace or remove them. No flush holds it while a
- * segment's batches go to disk, so reads and retention never wait for that.
+ * flushes and truncations apart, so that the recovery point never covers bytes that were replaced. The <em>layout
+ * lock</em> is held shared to use segments, and exclusively to truncate, replace or remove them. No flush holds it
+ * during the fsync of a segment's batches, so reads and retention never wait for that.
  */
 public final class LogFiles {
     /** The delete horizon of a log that was compacted before it was opened, until its batches have been scanned. */
@@ -62,12 +62,12 @@ public final class LogFiles {
     private volatile long tieredOffset;
     private volatile long cleanedOffset;
     private volatile long deleteHorizonMs;
-    /** The newest segment whose name is known to be on disk. */
+    /** The newest segment whose directory entry is known to be durable. */
     private @Nullable Segment durablyNamed;
 
     private boolean folderIsDurable;
 
-    /** The checkpointed offsets are moved into the range that the segments hold. */
+    /** The checkpointed offsets are clamped to the range that the segments hold. */
     public LogFiles(
             ParentDirectory directory,
             TopicPartition partition,
@@ -136,12 +136,12 @@ public final class LogFiles {
         return tieredOffset;
     }
 
-    /** Compaction has seen the keys below this offset. */
+    /** The first dirty offset: compaction has processed the keys below it. */
     public long cleanedOffset() {
         return cleanedOffset;
     }
 
-    /** When the tombstones and markers that the last compaction had to keep can all go. */
+    /** When all tombstones and markers that the last compaction kept can be removed. */
     public long deleteHorizonMs() {
         return deleteHorizonMs;
     }
@@ -220,13 +220,13 @@ public final class LogFiles {
         deleteHorizonMs = horizonMs;
     }
 
-    /** Called by a worker. Durably gives an inherited log its topic's id. */
+    /** Called by a worker. Durably stores the topic id of a log that had none. */
     public void assignTopicId(Uuid id) throws IOException {
         directory.space().writeOrRefuse(() -> PartitionFolder.replaceTopicId(folder, id));
         topicId = id;
     }
 
-    /** Called by a truncation, with both locks. Durably takes back every claim that the log reaches past the offset. */
+    /** Called by a truncation, with both locks. Lowers the recorded offsets, epochs and snapshots to the new end. */
     void retractTo(long endOffset) throws IOException {
         endOffsetSlot.noteEndOffset(endOffset);
         epochs.dropFrom(endOffset);
@@ -251,12 +251,12 @@ public final class LogFiles {
         recoveryPoint = offset;
     }
 
-    /** Whether recovery found all that the ledger says was written. To be asked before {@link #recordEnd}. */
+    /** Whether recovery found all that the end-offset file records as written. Call it before {@link #recordEnd}. */
     public boolean reachesRecordedEnd() {
         return endOffsetSlot.isMetBy(active().endOffset(), rolledBytes);
     }
 
-    /** Called after recovery, before the log has an owner. */
+    /** Updates the end-offset file. Called after recovery, before the log has an owner. */
     public void recordEnd() {
         endOffsetSlot.noteEndOffset(active().endOffset());
         endOffsetSlot.noteRolledBytes(rolledBytes);
@@ -267,7 +267,7 @@ public final class LogFiles {
         return holding(layoutLock.readLock(), task);
     }
 
-    /** The ledger stops vouching for the rolled segments meanwhile, so that a crash in between looks like no loss. */
+    /** Takes the layout lock exclusively. The recorded sizes are 0 meanwhile, so a crash does not look like a loss. */
     public void rearranging(IoStep step) throws IOException {
         holding(layoutLock.writeLock(), () -> {
             endOffsetSlot.noteRolledBytes(0);
@@ -286,7 +286,7 @@ public final class LogFiles {
         return holding(flushLock, task);
     }
 
-    /** For those who are {@link #rearranging}. */
+    /** Replaces the list of segments. The caller must be {@link #rearranging}. */
     public void publish(List<Segment> next) {
         rolledBytes = rolledBytes(next);
         segments = List.copyOf(next);
@@ -307,11 +307,11 @@ public final class LogFiles {
         });
     }
 
-    /** Frees the memory of index entries. It promises nothing about the disk. */
+    /** Writes the index entries that wait in memory to their files, unless the segment was removed. */
     public void storeIndexes(Segment segment, boolean durably) throws IOException {
         holding(layoutLock.readLock(), () -> {
             if (isLive(segment)) {
-                // Apart from the sync, which must never be tried again.
+                // Only the write may be refused and retried. A failed fsync must never be retried.
                 directory.space().writeOrRefuse(() -> segment.storeIndexes(false));
                 if (durably) {
                     segment.storeIndexes(true);
@@ -320,7 +320,9 @@ public final class LogFiles {
         });
     }
 
-    /** Called by a worker or a cleaner thread. Syncs what was written, with all that recovery needs to trust it. */
+    /**
+     * Called by a worker or a cleaner thread. Syncs the segments, then the epochs and snapshots that recovery needs.
+     */
     public void flush() throws IOException {
         betweenFlushes(() -> {
             List<Segment> current = segments;
@@ -355,7 +357,7 @@ public final class LogFiles {
     /** Called by a worker. Removes the segments below the offset, which is the base of one. */
     public void deleteBelow(long baseOffset) throws IOException {
         if (active().baseOffset() > recoveryPoint) {
-            FileOps.sync(folder); // Or a power cut might leave the folder with no segment to tell the offset.
+            FileOps.sync(folder); // Or a power failure might leave no segment, and the end offset would be lost.
         }
         rearranging(() -> {
             List<Segment> kept = segmentsFrom(baseOffset);
@@ -363,7 +365,7 @@ public final class LogFiles {
                 discard(segment);
             }
             publish(kept);
-            // Not before: a crash may take back a start offset, and the records then need their epochs again.
+            // Not earlier: a crash may lose a raised start offset, and the records then need their epochs again.
             epochs.dropBelow(kept.get(0).baseOffset());
         });
     }
@@ -381,7 +383,7 @@ public final class LogFiles {
         return segmentsFrom(segment.baseOffset()).get(0).equals(segment);
     }
 
-    /** Returns whether any lay past the given end. */
+    /** Returns whether any offset was past the given end. */
     private boolean lowerOffsetsTo(long endOffset) {
         long furthest = Math.max(Math.max(startOffset, highWatermark), Math.max(recoveryPoint, cleanedOffset));
         startOffset = Math.min(startOffset, endOffset);
@@ -391,7 +393,7 @@ public final class LogFiles {
         return furthest > endOffset;
     }
 
-    /** Most segments have none, so only their number can show that one is lost. */
+    /** Most segments have no transaction index, so only a count can show that one is lost. */
     private void noteTransactionIndexes() {
         int count = 0;
         for (Segment segment : segments) {
@@ -400,7 +402,7 @@ public final class LogFiles {
         endOffsetSlot.noteTransactionIndexes(count);
     }
 
-    /** For those who hold the flush lock. A new log is not synced when it is made, so its first flush does that. */
+    /** Needs the flush lock. A new log's folder is not synced when it is created, so its first flush does that. */
     private void syncNames(Segment active) throws IOException {
         if (!folderIsDurable) {
             PartitionFolder.syncTopicId(folder);

@@ -12,8 +12,8 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Takes the end off a log, on a worker, while the owner writes nothing. Whatever vouches for the dropped records goes
- * before they do, and the newest go first, so a crash at any step leaves a whole log that is merely longer.
+ * Truncates a log, on a worker, while the owner writes nothing. Checkpoints and snapshots are lowered first, and then
+ * segments are deleted from the newest on, so a crash at any step leaves a valid log that is merely longer.
  */
 public final class LogTruncation {
     private final LogFiles files;
@@ -22,11 +22,11 @@ public final class LogTruncation {
         this.files = files;
     }
 
-    /** Returns the producers as they were at the new end, which are the given ones if none wrote past it. */
+    /** Returns the producer state at the new end: the given object, if no producer's batch was removed. */
     public ProducerStateManager cutAt(long offset, int indexIntervalBytes, ProducerStateManager producers)
             throws IOException {
         return files.betweenFlushes(() -> {
-            files.rearranging(() -> cutSegments(offset, indexIntervalBytes));
+            files.rearranging(() -> truncateSegments(offset, indexIntervalBytes));
             long endOffset = files.active().endOffset();
             return producers.lastChangeOffset() >= endOffset ? files.reading(() -> producersAt(endOffset)) : producers;
         });
@@ -43,7 +43,7 @@ public final class LogTruncation {
         }));
     }
 
-    /** The epoch is stored last. An empty log that lacks it was cut short here, and is resumed again. */
+    /** The epoch is stored last. An empty log without it was interrupted here, and is resumed again. */
     public ProducerStateManager resumeAt(ResumePoint point) throws IOException {
         restartAt(point.offset());
         return files.betweenFlushes(() -> {
@@ -59,13 +59,13 @@ public final class LogTruncation {
         });
     }
 
-    private void cutSegments(long offset, int indexIntervalBytes) throws IOException {
+    private void truncateSegments(long offset, int indexIntervalBytes) throws IOException {
         List<Segment> all = files.segments();
         List<Segment> touched = files.segmentsFrom(offset);
         Segment last = touched.get(0);
-        SegmentLoader scan = new SegmentLoader(last, indexIntervalBytes);
-        scan.rewindBelow(offset);
-        String flaw = scan.readOn(offset, false, header -> {});
+        SegmentLoader loader = new SegmentLoader(last, indexIntervalBytes);
+        loader.rewindBelow(offset);
+        String flaw = loader.readOn(offset, false, header -> {});
         if (flaw != null) {
             throw new IOException(last.path() + " is damaged at byte " + last.sizeBytes() + ": " + flaw + ".");
         }
@@ -76,12 +76,12 @@ public final class LogTruncation {
         if (touched.size() > 1) {
             FileOps.sync(files.folder());
         }
-        last.cutFile();
+        last.truncateFile();
         last.transactionIndex().keepBelow(last.endOffset());
         files.publish(all.subList(0, all.size() - touched.size() + 1));
     }
 
-    /** As they were at the end of a segment. For one who holds the flush lock, and is reading. */
+    /** The producer state at the end of a segment. The caller holds the flush lock and the layout lock. */
     public ProducerStateManager producersAt(long endOffset) throws IOException {
         Restored restored = files.snapshots().restore(files.segments().get(0).baseOffset(), endOffset);
         for (Segment segment : files.segmentsFrom(restored.offset())) {

@@ -31,12 +31,12 @@ public interface ParentDirectory {
     /** Blocks. Stores the checkpointed offsets of all the directory's logs. */
     void checkpoint() throws IOException;
 
-    /** What is still there at a stop or a crash is removed after the next start. */
+    /** Deletes in the background. What remains at a shutdown or a crash is deleted after the next start. */
     void removeLater(Path fileOrFolder);
 
     void onSegmentSynced(long durationNanos);
 
-    /** Blocks. */
+    /** Blocks. Reports a new stray folder. */
     void onStrayFolder(Path folder);
 
     boolean isOnline();

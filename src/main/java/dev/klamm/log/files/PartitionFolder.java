@@ -52,7 +52,7 @@ public final class PartitionFolder {
         }
     }
 
-    /** Whether the folder was a partition that is being deleted, or that is being moved, or that was given up. */
+    /** Whether the name ends in {@code -delete}, {@code -future} or {@code -stray}, in Kafka's format. */
     static boolean isSetAside(String name) {
         return SET_ASIDE.matcher(name).matches();
     }
@@ -74,7 +74,7 @@ public final class PartitionFolder {
         return name.length() == MAX_NAME_LENGTH;
     }
 
-    /** The partition that the name spells out, which is the wrong one if its topic was shortened. */
+    /** The partition in a future folder's name, which is the wrong one if its topic was shortened. */
     public static @Nullable TopicPartition partitionOfFuture(String name) {
         return partitionOf(name.substring(0, name.lastIndexOf('.')));
     }
@@ -95,7 +95,7 @@ public final class PartitionFolder {
         return setAsideName(partition, FUTURE);
     }
 
-    /** Whether the folder is a whole copy whose original may still exist. */
+    /** Whether the folder is the complete copy of a move between directories, whose original may still exist. */
     public static boolean isArriving(Path folder) {
         return Files.exists(folder.resolve(ARRIVING));
     }

@@ -3,9 +3,9 @@ package dev.klamm.log.files;
 import java.nio.ByteBuffer;
 
 /**
- * What a log must know in order to go on at an offset without the records before it.
+ * What a log needs in order to continue at an offset without the records before it.
  *
- * @param lastEpoch that of the record just below the offset, or {@link EpochEnd#NO_EPOCH}
- * @param producers the content of a snapshot file at the offset, or nothing
+ * @param lastEpoch the leader epoch of the record just below the offset, or {@link EpochEnd#NO_EPOCH}
+ * @param producers the content of a producer snapshot at the offset, or an empty buffer
  */
 public record ResumePoint(long offset, int lastEpoch, ByteBuffer producers) {}

@@ -17,14 +17,14 @@ import org.apache.kafka.common.errors.CorruptRecordException;
 import org.apache.kafka.common.errors.KafkaStorageException;
 
 /**
- * Puts what is about to be cut from a log into a new stray folder, and leaves the log as it is. All of it blocks.
+ * Saves what is about to be truncated from a log in a new stray folder, without changing the log. All calls block.
  *
- * <p>Whole files get a hard link, which takes no space and no time. The folder has the name of a deleted one until it is
- * complete and on disk. So after a crash the stray folder is either whole or cleared away, and in both cases the log
- * has lost nothing that is not in it.
+ * <p>Whole files are hard-linked, which takes no space and no time. The folder is named {@code -delete} until it is
+ * complete and on disk. So after a crash the stray folder is either complete or deleted, and in both cases no record is
+ * missing from both the log and the folder.
  */
 public final class StrayWriter {
-    /** Adds the files. */
+    /** Adds the files to the new folder. */
     public interface Contents {
         void addTo(StrayWriter writer) throws IOException;
     }
@@ -69,7 +69,7 @@ public final class StrayWriter {
         });
     }
 
-    /** For one who is reading the log's files. */
+    /** The caller holds the layout lock. */
     private void addFrom(long offset, LogFiles files) throws IOException {
         for (Segment segment : files.segmentsFrom(offset)) {
             if (segment.sizeBytes() > 0 && segment.endOffset() > offset) {
@@ -113,7 +113,7 @@ public final class StrayWriter {
                 return;
             }
         } catch (CorruptRecordException unknownPosition) {
-            // The whole segment then holds all that is wanted, and more.
+            // The position is unknown, so the whole segment is saved.
         }
         addWhole(segment.path());
     }

@@ -11,7 +11,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** The package's own threads. They exist only while they have work, and are never interrupted. */
+/** Daemon threads for disk work. They exist only while they have work, and are never interrupted. */
 public final class BackgroundThreads {
     /** Short, since closing an embedded broker waits for its threads to end. */
     private static final int IDLE_MS = 200;

@@ -5,7 +5,7 @@ import java.util.concurrent.Callable;
 
 /** Runs work that may wait for a disk, away from the thread that owns a log. */
 public interface BlockingExecutor {
-    /** The future completes on the owner's thread. Tasks may run side by side and end in any order. */
+    /** The future completes on the log's owner thread. Tasks may run concurrently and end in any order. */
     <T> Future<T> run(Callable<T> task);
 
     default Future<Void> perform(Runnable work) {

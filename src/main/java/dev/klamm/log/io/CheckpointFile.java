@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Kafka's text format for checkpoints: the version 0, a count, and that many lines of fields between spaces. */
+/** Kafka's text format for checkpoints: the version 0, a count, and that many lines of space-separated fields. */
 public final class CheckpointFile {
     private CheckpointFile() {}
 

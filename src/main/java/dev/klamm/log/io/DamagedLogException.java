@@ -2,11 +2,11 @@ package dev.klamm.log.io;
 
 import java.io.IOException;
 
-/** A partition's files lack something that was known to be on disk. */
+/** A partition's files lack data that was known to be flushed. */
 public final class DamagedLogException extends IOException {
     private static final long serialVersionUID = 1L;
 
-    public DamagedLogException(String cause, String mend) {
-        super(cause + " " + mend);
+    public DamagedLogException(String cause, String fix) {
+        super(cause + " " + fix);
     }
 }

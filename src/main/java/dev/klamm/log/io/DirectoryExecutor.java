@@ -15,15 +15,15 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Supplier;
 
 /**
- * The work on one log directory, as the {@link Watchdog} sees it. Each directory has threads of its own, so one that
- * hangs takes none from the others. They are never interrupted, since that closes the file that a thread is using.
- * Any thread may use this.
+ * Runs the blocking operations of one log directory, and lists them for the {@link Watchdog}. Each directory has its
+ * own threads, so a hanging disk takes none from the others. They are never interrupted, since that closes the channel
+ * that a thread is using. Any thread may use this.
  */
 public final class DirectoryExecutor implements Executor {
     /** Enough for a disk to merge the flushes of many partitions. */
     private static final int WORKERS = 16;
 
-    /** Checkpoints, inspections, the metadata counter and the stop, none of which should queue behind the partitions. */
+    /** For checkpoints, inspections, the metadata counter and shutdown, which must not queue behind the partitions. */
     private static final int UPKEEP_THREADS = 4;
 
     private static final long IDLE_MS = 30_000;
@@ -34,7 +34,7 @@ public final class DirectoryExecutor implements Executor {
 
     private final Path path;
 
-    /** The queue is bounded by its users: a partition has a few tasks out at most, and a fetch one for each read. */
+    /** The callers bound the queue: a partition has at most a few tasks pending, and a fetch one for each read. */
     private final ExecutorService workers = BackgroundThreads.pool("klamm-disk", WORKERS, IDLE_MS);
 
     private final ThreadPoolExecutor upkeep = BackgroundThreads.pool("klamm-disk-upkeep", UPKEEP_THREADS, IDLE_MS);
@@ -57,9 +57,9 @@ public final class DirectoryExecutor implements Executor {
     }
 
     /**
-     * The operations under way. Their progress is their thread's processor time: a long flush or copy wakes its thread
-     * as the disk completes each part, and one that hangs never does. A thread that waits for a lock is left out, since
-     * it is the lock's holder that uses the disk.
+     * The running operations. Progress is measured as the thread's CPU time: a long flush or copy wakes its thread as
+     * the disk completes each part, and a hanging one never does. A thread that waits for a lock is left out, since
+     * only the lock's holder is using the disk.
      */
     public List<Watchdog.Task> tasks() {
         return operations.stream()
@@ -75,7 +75,7 @@ public final class DirectoryExecutor implements Executor {
         return stalled;
     }
 
-    /** Takes the watchdog's verdict. It does not block. */
+    /** Called by the watchdog. It does not block. */
     public void setStalled(boolean now) {
         stalled = now;
         if (now) {
@@ -83,7 +83,7 @@ public final class DirectoryExecutor implements Executor {
         }
     }
 
-    /** Runs the step on the calling thread. */
+    /** Runs the step on the calling thread, under the watchdog. */
     public void watchStep(IoStep step) throws IOException {
         var operation = new Operation();
         operations.add(operation);
@@ -110,7 +110,7 @@ public final class DirectoryExecutor implements Executor {
         return unlessStalled(() -> CompletableFuture.runAsync(() -> watch(work), upkeep));
     }
 
-    /** Gives true once the work is done, and false as soon as the directory stalls. The work may then still happen. */
+    /** Completes with true once the work is done, or with false once the directory stalls. The work may still run. */
     public CompletableFuture<Boolean> unlessStalled(Supplier<CompletionStage<?>> work) {
         var outcome = new CompletableFuture<Boolean>();
         Runnable giveUp = () -> outcome.complete(false);

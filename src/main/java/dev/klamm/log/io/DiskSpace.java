@@ -9,11 +9,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a reserve free on the disk of one log directory, so that a write is refused before it can fail halfway. Indexes,
- * checkpoints and deletions live on the reserve. Any thread may use this.
+ * Keeps a reserve free on the disk of one log directory, so that a write is refused before it can fail halfway.
+ * Indexes, checkpoints and deletions may use the reserve. Any thread may use this.
  *
- * <p>Between two measurements, what is written counts several times over, since other directories and programs may share
- * the disk. So the nearer the reserve comes, the more often a writer has to measure again.
+ * <p>Bytes written since the last measurement count {@link #CAUTION} times, since other directories and programs may
+ * share the disk. So the closer the free space is to the reserve, the more often a writer has to measure again.
  */
 public final class DiskSpace {
     private static final Logger LOG = LoggerFactory.getLogger(DiskSpace.class);
@@ -21,8 +21,8 @@ public final class DiskSpace {
     private static final int DEFAULT_RESERVE_PARTS = 20;
     private static final int CAUTION = 4;
 
-    /** With less than this, a write that fails has most likely failed for want of space. */
-    private static final long NEXT_TO_NOTHING_BYTES = 1 << 20;
+    /** With less free space than this, a failed write is put down to a full disk. */
+    private static final long EXHAUSTED_BELOW_BYTES = 1 << 20;
 
     private final Path directory;
     private final LiveConfig config;
@@ -47,40 +47,40 @@ public final class DiskSpace {
         return totalBytes > 0 ? usableBytes : -1;
     }
 
-    /** Whether records of this size surely fit. It does not block. */
+    /** Whether records of this size are certain to fit. It does not block. */
     public boolean admits(long bytes) {
         return leaves(reserveBytes, bytes);
     }
 
-    /** Readers stall unless offsets and the ends of transactions can be written, so those may take half of the reserve. */
+    /** Internal topics and transaction markers may use half of the reserve, since consumers stall without them. */
     public boolean admitsUsingReserve(long bytes) {
         return leaves(reserveBytes / 2, bytes);
     }
 
     /** As of the last measurement. */
     public boolean isLow() {
-        return totalBytes > 0 && usableBytes - reserveBytes < NEXT_TO_NOTHING_BYTES;
+        return totalBytes > 0 && usableBytes - reserveBytes < EXHAUSTED_BELOW_BYTES;
     }
 
     public void onWritten(long bytes) {
         writtenBytes.addAndGet(bytes);
     }
 
-    /** Blocks if it has to measure. The refusal is one that clients retry, and leaves the directory online. */
-    public void require(long bytes, boolean vital) {
-        if (!(vital ? admitsUsingReserve(bytes) : admits(bytes))) {
-            measureOrRefuse(bytes, vital);
+    /** Throws {@link DiskFullException}, which clients retry, unless the bytes fit. Blocks if it has to measure. */
+    public void require(long bytes, boolean mayUseReserve) {
+        if (!(mayUseReserve ? admitsUsingReserve(bytes) : admits(bytes))) {
+            measureOrRefuse(bytes, mayUseReserve);
         }
     }
 
-    /** Blocks. For small writes that cannot be repeated, so that they do not begin once the reserve is gone. */
+    /** Blocks. Throws if the disk is completely full. Called before small writes that cannot be retried. */
     public synchronized void requireAny() {
         if (isExhausted() && usableBytes < reserveBytes / 2) {
             throw refusal();
         }
     }
 
-    /** Runs a write that leaves all as it was if it fails. A failure on a full disk is then a refusal, and no fault. */
+    /** Runs a write that changes nothing if it fails. On a full disk it throws {@link DiskFullException} instead. */
     public <T> T refusingIfFull(IoTask<T> write) throws IOException {
         try {
             return write.run();
@@ -103,7 +103,7 @@ public final class DiskSpace {
     /** Blocks. */
     public synchronized boolean isExhausted() {
         measure();
-        return totalBytes > 0 && usableBytes < NEXT_TO_NOTHING_BYTES;
+        return totalBytes > 0 && usableBytes < EXHAUSTED_BELOW_BYTES;
     }
 
     /** Blocks. */
@@ -115,15 +115,15 @@ public final class DiskSpace {
         reserveBytes = config.current()
                 .find(Settings.LOG_DIR_MIN_FREE_BYTES)
                 .orElse(Math.min(totalBytes / DEFAULT_RESERVE_PARTS, MAX_DEFAULT_RESERVE_BYTES));
-        if (refusing && usableBytes - reserveBytes > Math.max(reserveBytes / 10, NEXT_TO_NOTHING_BYTES)) {
+        if (refusing && usableBytes - reserveBytes > Math.max(reserveBytes / 10, EXHAUSTED_BELOW_BYTES)) {
             refusing = false;
             LOG.info("The disk of {} has room again: {} bytes are free.", directory, usableBytes);
         }
     }
 
-    private synchronized void measureOrRefuse(long bytes, boolean vital) {
+    private synchronized void measureOrRefuse(long bytes, boolean mayUseReserve) {
         measure();
-        if (totalBytes > 0 && usableBytes - bytes < (vital ? reserveBytes / 2 : reserveBytes)) {
+        if (totalBytes > 0 && usableBytes - bytes < (mayUseReserve ? reserveBytes / 2 : reserveBytes)) {
             throw refusal();
         }
     }

@@ -16,8 +16,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Opens files, and waits while the process has no descriptor left. An open that fails for that reason has changed nothing
- * and can be repeated, which is not so for the roll or the truncation that it is a step of.
+ * Opens files, and retries while the process is out of file descriptors. An open that fails for that reason has changed
+ * nothing and can be retried, unlike the roll or the truncation that needs the file.
  */
 public final class FileDescriptors {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
@@ -47,7 +47,7 @@ public final class FileDescriptors {
         }
     }
 
-    /** It touches no disk. */
+    /** Whether the failure is EMFILE or ENFILE. It touches no disk. */
     public static boolean areExhausted(Throwable failure) {
         if (hasKnownReason(failure)) {
             return true;
@@ -63,7 +63,7 @@ public final class FileDescriptors {
         return REASONS.stream().anyMatch(reason -> text.startsWith(reason) || text.endsWith("(" + reason + ")"));
     }
 
-    /** The text is in the user's language. A readable /dev/null fails to open only for lack of descriptors. */
+    /** Learns the localized text of EMFILE: a readable /dev/null fails to open only for lack of descriptors. */
     private static void learnReason() {
         try {
             new FileInputStream(NULL_DEVICE).close();

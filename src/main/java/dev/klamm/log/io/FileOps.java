@@ -22,13 +22,13 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Whole and durable operations on files. All of them block. */
+/** File operations that loop until they are complete, or are durable. All of them block. */
 public final class FileOps {
     public static final String TEMPORARY = ".tmp";
 
     private FileOps() {}
 
-    /** After a crash the file is the old one or the new one, and once this returns it is the new one. */
+    /** Replaces a file atomically and durably: a crash leaves the old content or the new. */
     public static void replace(Path file, ByteBuffer content) throws IOException {
         Path temporary = withSuffix(file, TEMPORARY);
         try (FileChannel channel = FileDescriptors.open(temporary, CREATE, WRITE, TRUNCATE_EXISTING)) {
@@ -119,7 +119,7 @@ public final class FileOps {
         Files.deleteIfExists(root);
     }
 
-    /** A file with a second name must not be cut in place. Only the file system remembers that across a restart. */
+    /** Whether the file has another hard link, in which case it must not be truncated in place. */
     public static boolean isLinked(Path file) throws IOException {
         return countsLinks(file) && (int) Files.getAttribute(file, "unix:nlink") > 1;
     }

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * A run of a log's bytes that starts with a whole batch and may end inside a later one. Until it is released its bytes
- * stay as they are, whatever is truncated or deleted. Any thread may use it.
+ * A range of a log's bytes that starts with a whole batch and may end inside a later one. Until it is released,
+ * truncation and deletion do not change its bytes. Any thread may use it.
  */
 public interface LogSlice {
     int sizeBytes();
@@ -15,7 +15,7 @@ public interface LogSlice {
     /** Fills what remains of the target, starting that many bytes into the slice. */
     void copyTo(ByteBuffer target, int skipBytes) throws IOException;
 
-    /** Whether it holds memory that other readers need, so that its fetch must not wait for more records. */
+    /** Whether it holds memory that other fetches need, so that its fetch must not wait for {@code fetch.min.bytes}. */
     default boolean isUrgent() {
         return false;
     }

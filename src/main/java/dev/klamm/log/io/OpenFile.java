@@ -6,14 +6,15 @@ import java.nio.channels.FileChannel;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A segment's channel, closed once the last user has let go. {@link OpenFileCache} counts as a user until it evicts the file.
+ * A segment's reference-counted channel, closed at the last release. {@link OpenFileCache} holds one reference until it
+ * evicts the file.
  *
- * <p>Interrupting a thread closes any channel that it is using, for all users. The next one then opens the file anew.
+ * <p>Interrupting a thread closes the channel that it is using, for all users. The next user then reopens the file.
  */
 public final class OpenFile {
     private final FileChannel channel;
-    private final OpenFileCache pool;
-    /** One for the pool and one for whoever opened the file. */
+    private final OpenFileCache cache;
+    /** The reference count: at first one for the cache and one for the caller that opened the file. */
     private final AtomicInteger users = new AtomicInteger(2);
 
     private volatile boolean used = true;
@@ -21,9 +22,9 @@ public final class OpenFile {
     /** The channel's own position, which only the log's writer moves. */
     private long writePosition;
 
-    OpenFile(FileChannel channel, OpenFileCache pool) {
+    OpenFile(FileChannel channel, OpenFileCache cache) {
         this.channel = channel;
-        this.pool = pool;
+        this.cache = cache;
     }
 
     public FileChannel channel() {
@@ -44,11 +45,11 @@ public final class OpenFile {
 
     public void release() {
         if (users.decrementAndGet() == 0) {
-            pool.closeLater(channel);
+            cache.closeLater(channel);
         }
     }
 
-    /** Whether anyone has used the file since this was last asked. */
+    /** Whether the file has been retained since the last call. */
     public boolean takeUsed() {
         boolean was = used;
         used = false;
@@ -63,7 +64,7 @@ public final class OpenFile {
         missedCache = true;
     }
 
-    /** Durably. It moves the channel's position too, so nobody may write meanwhile. */
+    /** Truncates durably. It also moves the channel's position, so no write may run meanwhile. */
     public void truncate(long sizeBytes) throws IOException {
         channel.truncate(sizeBytes).force(false);
         writePosition = channel.position();

@@ -18,19 +18,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Bounds how many segment files the broker keeps open. Using a file takes no lock here: it sets a flag, which earns the
- * file a second chance when its turn for eviction comes. An evicted file stays open while a read or a write needs it.
+ * Bounds how many segment files the broker keeps open, with second-chance eviction, so that using a file sets a flag
+ * and takes no lock. An evicted file stays open while a read or a write uses it.
  *
- * <p>Sockets may take half of the process's descriptors, so segments get three eighths. From a quarter on, idle files are
- * closed. From five sixteenths on, fetches get copies in memory, which leaves the rest to writes.
+ * <p>Sockets may take half of the process's descriptors, so segments get 3/8. From 1/4 on, idle files are closed. From
+ * 5/16 on, fetches get copies in memory instead of open files, which leaves the rest to writes.
  */
 public final class OpenFileCache {
     private static final Logger LOG = LoggerFactory.getLogger(OpenFileCache.class);
 
-    /** After this an open goes ahead, since its own thread may hold the files that it waits for. */
+    /** After this an open proceeds without a permit, since the waiting thread may itself hold the files. */
     private static final long MAX_WAIT_MS = 1000;
 
-    /** For all copies that are not yet in a response. From there on, they count as their connection's memory. */
+    /** The limit for copies that are not yet in a response. After that, they count as their connection's memory. */
     private static final long MAX_COPIED_BYTES = 8 << 20;
 
     private final int maxFiles;
@@ -38,7 +38,7 @@ public final class OpenFileCache {
     private final int scarceFrom;
     /** The files that are cached or in use. */
     private final AtomicInteger retained = new AtomicInteger();
-    /** A permit is taken until its file is closed, which is later than its release. */
+    /** A permit is held until its file is closed, which happens some time after the last release. */
     private final Semaphore descriptors;
     /** Files that were opened without a permit. */
     private final AtomicInteger overdrawn = new AtomicInteger();
@@ -74,12 +74,12 @@ public final class OpenFileCache {
         return retained.get() >= scarceFrom;
     }
 
-    /** Each worker may pass the limit by one slice. */
+    /** Each worker may exceed the limit by one slice. */
     public boolean hasRoomForCopy() {
         return copiedBytes.get() < MAX_COPIED_BYTES;
     }
 
-    /** Blocks. Replaces the slice with one that holds no file. */
+    /** Blocks. Releases the slice, and returns a copy in memory that holds no file open. */
     public LogSlice copy(LogSlice slice) throws IOException {
         try {
             ByteBuffer bytes = ByteBuffer.allocate(slice.sizeBytes());
@@ -111,7 +111,7 @@ public final class OpenFileCache {
         });
     }
 
-    /** Workers can open files faster than the loops write to them and the closer closes them. */
+    /** Waits, since workers can open files faster than the event loops write to them and the closer closes them. */
     private void takePermit() {
         try {
             if (descriptors.tryAcquire(MAX_WAIT_MS, TimeUnit.MILLISECONDS)) {

@@ -10,19 +10,19 @@ import java.nio.file.Path;
 import org.apache.kafka.common.utils.internals.ByteBufferUnmapper;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a worker wait for the disk, so that the event loop which sends the same bytes afterwards does not. */
+/** Loads file ranges into the page cache on a worker, so that the event loop can send them without blocking. */
 public final class PageCache {
     private static final @Nullable FileChannel SINK = openSink();
 
-    /** Fewer bytes are cheaper to read in than to ask about. */
+    /** For fewer bytes, reading them is cheaper than asking whether they are cached. */
     private static final int MIN_PROBED_BYTES = 128 << 10;
 
     private PageCache() {}
 
     /**
-     * Cached pages are left untouched: the kernel would take a second use for popularity, and let a reader who catches up
-     * crowd out what others need. Once a file has missed, its cached pages may bear the kernel's cue to read further
-     * ahead, which a worker should take. The file must not be cut meanwhile.
+     * Loads a range unless it is cached. A second access would move cached pages to the kernel's active list, so a
+     * lagging consumer would evict hot data. After a file's first miss the range is always read: a cached page may
+     * carry the kernel's read-ahead flag, which a worker should trigger. The file must not be truncated meanwhile.
      */
     public static void warm(OpenFile file, long position, int sizeBytes) throws IOException {
         if (sizeBytes >= MIN_PROBED_BYTES && !file.hasMissedCache()) {
@@ -34,7 +34,7 @@ public final class PageCache {
         readIn(file.channel(), position, sizeBytes);
     }
 
-    /** A mapping that nobody touches reads nothing. One past the end would lengthen the file. */
+    /** Maps the range without touching it, which reads nothing. A mapping past the end would extend the file. */
     private static boolean isCached(FileChannel file, long position, int sizeBytes) {
         try {
             if (SINK == null || position + sizeBytes > file.size()) {
@@ -45,11 +45,11 @@ public final class PageCache {
             ByteBufferUnmapper.unmap("a segment", pages);
             return cached;
         } catch (IOException | UnsupportedOperationException e) {
-            return false; // Not every file system can map. A real fault shows when the pages are read.
+            return false; // Not every file system can map. A real I/O error shows when the pages are read.
         }
     }
 
-    /** Sending pages to the null device reads them in, and copies nothing. Without that device, this does nothing. */
+    /** Sending pages to /dev/null loads them without a copy. If there is no /dev/null, this does nothing. */
     private static void readIn(FileChannel file, long position, int sizeBytes) throws IOException {
         long end = position + sizeBytes;
         for (long at = position, sent = 1; SINK != null && SINK.isOpen() && at < end && sent > 0; at += sent) {

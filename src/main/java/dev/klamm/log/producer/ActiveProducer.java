@@ -1,7 +1,7 @@
 package dev.klamm.log.producer;
 
 /**
- * What a log remembers of one producer. The sequence and the coordinator epoch are -1 until there is one.
+ * One producer's state, for DescribeProducers. The sequence and the coordinator epoch are -1 until there is one.
  *
  * @param transactionOffset where its open transaction began, or -1
  */

@@ -1,7 +1,7 @@
 package dev.klamm.log.producer;
 
 /**
- * What a leader says of its log along with the batches that it sends to a follower.
+ * The offsets that a leader sends to a follower along with the batches.
  *
  * @param firstRetriableOffset see {@link ProducerExpiry#firstRetriableOffset}. {@link #UNKNOWN} from a Kafka leader,
  *     which does not send it.

@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 
 /** Decides when a log forgets its producers ({@code producer.id.expiration.ms}). It is used on the owner's thread. */
 public final class ProducerExpiry {
-    /** Recovery brings back the producers that have expired since the last snapshot, so this many cause a new one. */
+    /** Recovery restores producers that expired after the last snapshot, so this many expiries trigger a new one. */
     private static final int SNAPSHOT_EVERY_EXPIRED_PRODUCERS = 100;
 
     private final Supplier<BrokerConfig> config;
@@ -27,7 +27,7 @@ public final class ProducerExpiry {
         this.firstRetriableOffset = producers.firstRetriableOffset(Long.MIN_VALUE, endOffset);
     }
 
-    /** Every batch below this offset that a producer could retry has expired. */
+    /** No batch below this offset can still be retried: it is no longer among its producer's last, or has expired. */
     public long firstRetriableOffset() {
         return firstRetriableOffset;
     }
@@ -41,10 +41,10 @@ public final class ProducerExpiry {
     }
 
     /**
-     * Whether a follower is to {@link #expire} the batch's producer right after the append. One that copies an old log
-     * meets producers that have long expired, perhaps more than fit in the heap. The time on a client's records does
-     * not tell which those are, as a live producer may give any. So the leader decides, or the time on a marker, which
-     * a broker has set.
+     * Whether a follower should {@link #expire} the batch's producer right after the append. A follower that copies an
+     * old log sees producers that expired long ago, perhaps more than fit in the heap. A client's timestamps do not
+     * identify them, since a live producer may set any. So the leader decides, or a marker's timestamp, which a broker
+     * set.
      */
     public boolean hasExpiredOnLeader(
             ProducerStateManager producers, ByteBuffer batch, LeaderOffsets leader, long wallClockMs) {
@@ -60,7 +60,7 @@ public final class ProducerExpiry {
         if (leader.firstRetriableOffset() != LeaderOffsets.UNKNOWN) {
             return Batches.lastOffset(batch) < leader.firstRetriableOffset();
         }
-        // Kafka expires producers by their records' times. We do the same only to catch up with it when room is short.
+        // A Kafka leader sends no such offset. Go by timestamps, as it does, but only to catch up near the limit.
         return Batches.lastOffset(batch) < leader.highWatermark()
                 && isDatedExpired(batch, wallClockMs)
                 && count.capacity().isNearlyFull();

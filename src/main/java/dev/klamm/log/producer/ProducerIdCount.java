@@ -36,8 +36,9 @@ public final class ProducerIdCount {
     }
 
     /**
-     * Throws unless a log may take in the producer of a client's batch. One that another log knows is no newcomer. Nor
-     * is a transactional one: its coordinator has admitted it, and its transaction may have begun on another broker.
+     * Throws unless a log may add the producer of a client's batch. A producer that another log knows does not count as
+     * new. Nor does a transactional one: its coordinator admitted it, and its transaction may have begun on another
+     * broker.
      */
     public void requireRoomFor(ByteBuffer batch) {
         boolean known = Batches.isTransactional(batch) || logsByProducer.containsKey(Batches.producerId(batch));

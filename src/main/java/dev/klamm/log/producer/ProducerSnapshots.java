@@ -59,8 +59,8 @@ public final class ProducerSnapshots {
             if (producer.recent().isEmpty()) {
                 put(content, producer, new BatchMetadata(-1, -1, 0, producer.lastWrittenMs()));
             }
-            for (BatchMetadata batchMetadata : producer.recent()) {
-                put(content, producer, batchMetadata);
+            for (BatchMetadata batch : producer.recent()) {
+                put(content, producer, batch);
             }
         }
         return new Snapshot(offset, content.putInt(CRC_AT, crc(content.array())).flip());
@@ -80,7 +80,7 @@ public final class ProducerSnapshots {
         offsets.add(snapshot.offset());
     }
 
-    /** The newest whole snapshot between the two offsets, or else no producers at the first. */
+    /** The newest valid snapshot between the two offsets, or else an empty state at the first offset. */
     public Restored restore(long firstOffset, long lastOffset) throws IOException {
         for (long offset : List.copyOf(offsets.headSet(lastOffset, true).descendingSet())) {
             if (offset < firstOffset) {
@@ -127,26 +127,26 @@ public final class ProducerSnapshots {
         while (content.hasRemaining()) {
             long id = content.getLong();
             short epoch = content.getShort();
-            // Kafka stores the records' own time here.
-            BatchMetadata batchMetadata = new BatchMetadata(
+            // Kafka stores the records' timestamp here, which may lie in the future.
+            BatchMetadata batch = new BatchMetadata(
                     content.getInt(),
                     content.getLong(),
                     content.getInt(),
                     AppendTimes.limitedByFile(content.getLong(), modifiedMs, wallClockMs));
             int coordinatorEpoch = content.getInt();
             long transactionOffset = content.getLong();
-            producers.restore(id, epoch, batchMetadata, coordinatorEpoch, transactionOffset, modifiedMs);
+            producers.restore(id, epoch, batch, coordinatorEpoch, transactionOffset, modifiedMs);
         }
         return producers;
     }
 
-    private static void put(ByteBuffer content, ProducerEntry producer, BatchMetadata batchMetadata) {
+    private static void put(ByteBuffer content, ProducerEntry producer, BatchMetadata batch) {
         content.putLong(producer.id())
                 .putShort(producer.epoch())
-                .putInt(batchMetadata.lastSequence())
-                .putLong(batchMetadata.lastOffset())
-                .putInt(batchMetadata.offsetDelta())
-                .putLong(batchMetadata.writtenMs())
+                .putInt(batch.lastSequence())
+                .putLong(batch.lastOffset())
+                .putInt(batch.offsetDelta())
+                .putLong(batch.writtenMs())
                 .putInt(producer.coordinatorEpoch())
                 .putLong(producer.transactionOffset());
     }

@@ -11,12 +11,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What each idempotent producer last wrote to one log. It is used by one thread at a time. */
+/** The producer state of one log: each producer's epoch, last batches and open transaction. One thread at a time. */
 public final class ProducerStateManager {
-    /** @param writtenMs by a broker's clock. A record's own time, which may be -1, never expires a producer. */
+    /** @param writtenMs by a broker's clock. A record's timestamp, which may be -1, never expires a producer. */
     public record BatchMetadata(int lastSequence, long lastOffset, int offsetDelta, long writtenMs) {}
 
-    /** Only {@link ProducerStateManager} changes it. */
+    /** One producer's state. Only {@link ProducerStateManager} changes it. */
     public static final class ProducerEntry {
         private final long id;
         private final ArrayDeque<BatchMetadata> recent = new ArrayDeque<>(MAX_IN_FLIGHT);
@@ -79,12 +79,12 @@ public final class ProducerStateManager {
     private long lastChangeOffset;
     private @Nullable ProducerIdCount count;
 
-    /** @param offset that of the snapshot from which the producers will be filled in, or 0 */
+    /** @param offset the offset of the snapshot from which the producers will be restored, or 0 */
     public ProducerStateManager(long offset) {
         this.lastChangeOffset = offset - 1;
     }
 
-    /** No batch past this offset has changed anything. */
+    /** The offset of the last batch that changed this state, or an upper bound of it. */
     public long lastChangeOffset() {
         return lastChangeOffset;
     }
@@ -106,9 +106,9 @@ public final class ProducerStateManager {
         }
     }
 
-    /** Has what a truncation has left counted in place of these, if these are counted. */
+    /** After a truncation, counts the remaining producers instead of these, if these are counted. */
     @SuppressWarnings("ReferenceEquality")
-    public // A truncation that cuts no producer's batch leaves the very same.
+    public // It is the same object if the truncation removed no producer's batch.
     void handOverTo(ProducerStateManager remaining) {
         if (count != null && remaining != this) {
             remaining.countIn(count);
@@ -139,7 +139,7 @@ public final class ProducerStateManager {
     }
 
     /**
-     * Takes in a batch that has its place in the log. The header will do, unless it is a control batch.
+     * Applies a batch whose offsets are assigned. The header is enough, unless it is a control batch.
      *
      * @return the transaction that it aborts, if any
      */
@@ -169,11 +169,11 @@ public final class ProducerStateManager {
         return null;
     }
 
-    /** Takes in one entry of a snapshot. The file's time stands in where the entry has none. */
+    /** Applies one entry of a snapshot. An entry without a time gets the file's modification time. */
     void restore(
             long id,
             short epoch,
-            BatchMetadata batchMetadata,
+            BatchMetadata batch,
             int coordinatorEpoch,
             long transactionOffset,
             long fileMs) {
@@ -183,9 +183,9 @@ public final class ProducerStateManager {
         if (transactionOffset >= 0) {
             beginTransaction(producer, transactionOffset);
         }
-        producer.lastWrittenMs = batchMetadata.writtenMs() < 0 ? fileMs : batchMetadata.writtenMs();
-        if (batchMetadata.lastOffset() >= 0 && batchMetadata.lastSequence() >= 0) {
-            producer.remember(batchMetadata);
+        producer.lastWrittenMs = batch.writtenMs() < 0 ? fileMs : batch.writtenMs();
+        if (batch.lastOffset() >= 0 && batch.lastSequence() >= 0) {
+            producer.remember(batch);
         }
     }
 
@@ -193,16 +193,16 @@ public final class ProducerStateManager {
     long firstRetriableOffset(long expiredMs, long endOffset) {
         long first = endOffset;
         for (ProducerEntry producer : byId.values()) {
-            for (BatchMetadata batchMetadata : producer.recent) {
-                if (batchMetadata.writtenMs() > expiredMs) {
-                    first = Math.min(first, batchMetadata.lastOffset());
+            for (BatchMetadata batch : producer.recent) {
+                if (batch.writtenMs() > expiredMs) {
+                    first = Math.min(first, batch.lastOffset());
                 }
             }
         }
         return first;
     }
 
-    /** Returns how many it forgot. */
+    /** Removes the producers with no open transaction and no write after this time, and returns their count. */
     int forgetIdleSince(long wallClockMs) {
         List<ProducerEntry> idle = byId.values().stream()
                 .filter(producer -> producer.transactionOffset < 0 && producer.lastWrittenMs <= wallClockMs)
@@ -211,7 +211,7 @@ public final class ProducerStateManager {
         return idle.size();
     }
 
-    /** Keeps a producer whose transaction is open. */
+    /** Removes the producer, unless it has an open transaction. */
     void forget(long id) {
         ProducerEntry producer = byId.get(id);
         if (producer != null && producer.transactionOffset < 0) {
@@ -234,7 +234,7 @@ public final class ProducerStateManager {
         return producer;
     }
 
-    /** Does nothing if one is open. */
+    /** Does nothing if the producer has an open transaction. */
     private void beginTransaction(ProducerEntry producer, long offset) {
         if (producer.transactionOffset < 0) {
             producer.transactionOffset = offset;
@@ -261,7 +261,7 @@ public final class ProducerStateManager {
         return advance(Batches.baseSequence(batch), Batches.lastOffsetDelta(batch));
     }
 
-    /** After the greatest int, sequences go on at 0. */
+    /** Sequences wrap around to 0 after {@code Integer.MAX_VALUE}. */
     static int advance(int sequence, int steps) {
         return (sequence + steps) & Integer.MAX_VALUE;
     }

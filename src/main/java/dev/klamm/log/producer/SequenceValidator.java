@@ -11,18 +11,18 @@ import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.apache.kafka.common.errors.TransactionCoordinatorFencedException;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a batch may follow what its producer has written to a log. It changes nothing. */
+/** Validates a batch's sequence and epochs against a log's producer state, which it does not change. */
 public final class SequenceValidator {
     private SequenceValidator() {}
 
-    /** Returns the original if the batch is a retry, and null if it is to be appended. Otherwise it throws. */
+    /** Returns the original if the batch is a duplicate, and null if it is to be appended. Throws if it is invalid. */
     public static @Nullable BatchMetadata check(ByteBuffer batch, AppendOrigin origin, ProducerStateManager producers) {
         if (!Batches.hasProducer(batch)) {
             return null;
         }
         ProducerEntry producer = producers.get(Batches.producerId(batch));
         if (producer == null) {
-            // It may have expired, and cannot know that: any sequence will do, unless each transaction starts anew.
+            // The producer may have expired, so any sequence is accepted. Under KIP-890 a transaction starts at 0.
             if (origin == AppendOrigin.CLIENT_V2
                     && Batches.isTransactional(batch)
                     && Batches.baseSequence(batch) != 0) {
@@ -49,7 +49,7 @@ public final class SequenceValidator {
     }
 
     private static void checkMarker(ByteBuffer batch, AppendOrigin origin, ProducerEntry producer) {
-        // With no transaction open, a marker of the present epoch is a coordinator's retry. The last epoch cannot rise.
+        // With no open transaction, a marker of the current epoch is a retry. The maximum epoch cannot be bumped.
         if (origin == AppendOrigin.COORDINATOR_V2
                 && Batches.producerEpoch(batch) == producer.epoch()
                 && producer.transactionOffset() >= 0
@@ -72,10 +72,10 @@ public final class SequenceValidator {
             return null;
         }
         if (last != null) {
-            for (BatchMetadata batchMetadata : producer.recent()) {
-                if (batchMetadata.lastSequence() == ProducerStateManager.lastSequence(batch)
-                        && batchMetadata.offsetDelta() == Batches.lastOffsetDelta(batch)) {
-                    return batchMetadata;
+            for (BatchMetadata recent : producer.recent()) {
+                if (recent.lastSequence() == ProducerStateManager.lastSequence(batch)
+                        && recent.offsetDelta() == Batches.lastOffsetDelta(batch)) {
+                    return recent;
                 }
             }
         }

@@ -5,16 +5,16 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
- * Where the undecided transactions of a log begin: the open ones, and those whose marker is not yet committed.
+ * The first offsets of a log's undecided transactions: open ones, and those whose marker is above the high watermark.
  *
- * <p>A snapshot holds only the open ones, so after a restart a marker counts at once. That is safe, since a coordinator
- * sends markers only for an outcome that it has stored, and would send the same one again.
+ * <p>A snapshot holds only the open ones, so after a restart a marker takes effect at once. That is safe, since a
+ * coordinator sends markers only for an outcome that it has stored, and would send the same one again.
  */
 public final class UnstableOffsets {
     private record Ended(long firstOffset, long markerOffset) {}
 
     private final NavigableSet<Long> open = new TreeSet<>();
-    /** Both offsets rise: a transaction that lies within a later one can never be the first, and is left out. */
+    /** Both offsets rise. A transaction nested in a later-ending one is never the first undecided, so it is dropped. */
     private final ArrayDeque<Ended> ended = new ArrayDeque<>(0);
 
     void onBegun(long firstOffset) {

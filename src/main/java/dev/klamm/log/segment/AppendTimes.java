@@ -3,32 +3,33 @@ package dev.klamm.log.segment;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The broker's clock at a segment's first and last append, which limits the time from which its records' age counts.
- * Without that limit, one record dated in the future would stop retention, rolling and compaction until its date.
+ * The broker's clock at a segment's first and last append, which caps the timestamps from which its age is computed.
+ * Without the cap, one record dated in the future would hold up retention, rolling and compaction until its date.
  *
- * <p>After a restart only the file's modification time is left. A copy of the file may have lost it, and the
- * clock of a follower, or one that has jumped ahead since, may have been far behind. So that none of them deletes records
- * early, such a time is not believed against a timestamp that is over an hour later and no longer far ahead.
+ * <p>After a restart only the file's modification time is known. Copying the file may have changed that, and a
+ * follower's clock, or a clock that has since jumped ahead, may have been far behind. So that records are not deleted
+ * early, such a time does not cap a timestamp that is over an hour later than it, unless that is still far in the
+ * future.
  */
 public final class AppendTimes {
     private static final long UNKNOWN = Long.MIN_VALUE;
-    /** By this much the clocks of producers and brokers may differ. */
+    /** How far the clocks of producers and brokers may differ. */
     public static final long PLAUSIBLE_SKEW_MS = TimeUnit.HOURS.toMillis(1);
 
     private volatile long firstMs = UNKNOWN;
     private volatile long lastMs = UNKNOWN;
-    /** Whether {@link #firstMs} is the time of the first append, and not merely no earlier. */
+    /** Whether {@link #firstMs} is the time of the first append, and not just an upper bound. */
     private volatile boolean firstIsExact;
-    /** Whether {@link #lastMs} is from the clock against which the timestamps were checked. */
+    /** Whether {@link #lastMs} is from the leader's clock, against which the timestamps were validated. */
     private volatile boolean lastIsLeaders;
 
-    /** The timestamp, or else the earlier time at which its file was written, if that is to be believed. */
+    /** The timestamp, capped by its file's modification time unless that looks wrong (see the class comment). */
     public static long limitedByFile(long timestampMs, long fileMs, long wallClockMs) {
         boolean doubtful = timestampMs <= wallClockMs + PLAUSIBLE_SKEW_MS && timestampMs > fileMs + PLAUSIBLE_SKEW_MS;
         return doubtful ? timestampMs : Math.min(timestampMs, fileMs);
     }
 
-    /** Does nothing if the times are known already. */
+    /** Sets both times for a segment that was loaded or just created, unless they are known already. */
     public void onFound(long modifiedMs) {
         if (lastMs == UNKNOWN) {
             firstMs = modifiedMs;
@@ -80,7 +81,7 @@ public final class AppendTimes {
         if (firstIsExact) {
             return Math.min(firstTimestamp, firstMs);
         }
-        // Nothing stored says when such a batch came. It counts as due, or each restart would begin its wait anew.
+        // The append time is not stored. The batch counts as old, or each restart would reset its age.
         boolean farAhead = firstTimestamp - PLAUSIBLE_SKEW_MS > wallClockMs;
         return farAhead ? 0 : limitedByFile(firstTimestamp, firstMs, wallClockMs);
     }

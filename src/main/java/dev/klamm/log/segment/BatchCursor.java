@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.zip.Checksum;
 
-/** Walks the batches of a file through a window, reading a body only if asked for it. All calls may block. */
+/** Iterates over the batches of a file through a buffer, reading a body only on request. All calls may block. */
 public final class BatchCursor {
     /** Enough to get from an index entry to the batch that is sought in one read, at the default interval. */
     static final int LOOKUP_BYTES = 4096 + 512;
@@ -28,7 +28,7 @@ public final class BatchCursor {
         this.endPosition = endPosition;
     }
 
-    /** For a caller that is about to read far. */
+    /** Switches to large reads, for a sequential scan. */
     public BatchCursor scanning() {
         readAheadBytes = SCAN_BYTES;
         return this;
@@ -46,7 +46,7 @@ public final class BatchCursor {
         return position >= endPosition;
     }
 
-    /** Whether a plausible header lies here, of a batch that ends within the file. */
+    /** Whether the position holds a plausible header, of a batch that ends within the file. */
     public boolean atBatch() throws IOException {
         if (position < 0 || atEnd()) {
             return false;
@@ -54,7 +54,7 @@ public final class BatchCursor {
         return Batches.hasPlausibleHeader(header()) && Batches.sizeBytes(header) <= endPosition - position;
     }
 
-    /** The result is good until the cursor is used at another batch. */
+    /** The result is valid until the cursor is used at another batch. */
     public ByteBuffer header() throws IOException {
         if (headerPosition != position) {
             int headerBytes = Math.min(Batches.HEADER_BYTES, endPosition - position);
@@ -65,17 +65,17 @@ public final class BatchCursor {
         return header;
     }
 
-    /** The result is good until the next call, and may go on past the batch. */
+    /** The result is valid until the next call, and may extend past the batch. */
     ByteBuffer batch() throws IOException {
         return view(Batches.sizeBytes(header()));
     }
 
-    /** As much as the producers' state needs: the header, or the whole of a control batch. */
+    /** What the producer state needs: the header, or the whole of a control batch. */
     public ByteBuffer headerOrMarker() throws IOException {
         return Batches.isControl(header()) ? batch() : header;
     }
 
-    /** Reads a large batch piece by piece, since its length may be the very thing that is damaged. */
+    /** Reads a large batch in pieces, since the length field itself may be corrupt. */
     public boolean hasValidCrc() throws IOException {
         int start = position;
         int end = start + Batches.sizeBytes(header());

@@ -34,7 +34,7 @@ public final class IndexFile {
     public static final int OFFSET_ENTRY_BYTES = 8;
     public static final int TIME_ENTRY_BYTES = 12;
 
-    /** A search reads this many entries at once, in place of its last steps. */
+    /** A binary search reads this many entries at once, instead of taking its last steps one read at a time. */
     private static final int BLOCK_ENTRIES = 512;
 
     private static final byte[] NOTHING = {};
@@ -73,7 +73,7 @@ public final class IndexFile {
         count = storedCount + pending.position() / entryBytes;
     }
 
-    /** Blocks. Takes the file's entries as they are, and returns false if it is missing or ends inside an entry. */
+    /** Blocks. Accepts the file's entries unchecked. Returns false if it is missing or ends inside an entry. */
     boolean load() throws IOException {
         try {
             long sizeBytes = Files.size(path.get());
@@ -102,8 +102,9 @@ public final class IndexFile {
     }
 
     /**
-     * Blocks, and nothing else may use the index meanwhile. Cuts it before the first entry that fails the test or does
-     * not rise, such as the zeros with which Kafka pads the index of an active segment. Returns the last one that is left.
+     * Blocks, and nothing else may use the index meanwhile. Truncates it before the first entry that fails the test or
+     * does not rise, such as the zeros with which Kafka pads an active segment's index. Returns the last remaining
+     * entry.
      */
     @Nullable
     Entry keepWhile(Predicate<Entry> test) throws IOException {
@@ -132,7 +133,7 @@ public final class IndexFile {
         }
     }
 
-    /** Blocks. The last entry that passes a test which all entries up to some point pass. It may be garbage. */
+    /** Blocks. The last entry that passes the test, which must hold for a prefix of the entries. It may be corrupt. */
     @Nullable
     Entry last(Predicate<Entry> test) throws IOException {
         int high;
@@ -148,11 +149,11 @@ public final class IndexFile {
             int entryCount = Math.min(BLOCK_ENTRIES, high - first);
             return lastIn(read(channel, first, entryCount), entryCount, test);
         } catch (NoSuchFileException | EOFException e) {
-            return null; // Without its index a segment is slow to search, but whole.
+            return null; // Without the index the caller scans the segment, which is slow but correct.
         }
     }
 
-    /** Blocks. The first entries to fail such a test, up to a count. They may be garbage. */
+    /** Blocks. The entries that follow the one that {@link #last} finds, up to a count. They may be corrupt. */
     List<Entry> after(Predicate<Entry> test, int maxCount) throws IOException {
         int stored;
         ByteBuffer recent;
@@ -192,7 +193,7 @@ public final class IndexFile {
         return found;
     }
 
-    /** The first of a block of entries among which the last to pass the test lies, if any does. */
+    /** The start of the block of entries that holds the last one to pass the test, if any passes. */
     private int blockOfLast(FileChannel channel, int entryCount, Predicate<Entry> test) throws IOException {
         int low = 0;
         for (int high = entryCount; high - low > BLOCK_ENTRIES; ) {

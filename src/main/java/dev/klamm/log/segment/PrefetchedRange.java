@@ -9,8 +9,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run of a segment's bytes that a worker has just brought into the page cache, with the index entries that lead into
- * it. So an event loop can find a batch there without waiting for a disk.
+ * A range of a segment that a worker has just loaded into the page cache, with the index entries that point into it. An
+ * event loop can find a batch there without waiting for the disk.
  *
  * @param startOffset the batch at the start position holds this offset, or is the next after it
  * @param endOffset every batch that begins in the range lies wholly below it
@@ -24,7 +24,7 @@ public record PrefetchedRange(
         return endPosition - startPosition;
     }
 
-    /** For an offset that the range spans, as if all records had one size. */
+    /** Estimates the bytes below an offset in the range, as if all records had the same size. */
     public int roughBytesBelow(long offset) {
         return (int) (sizeBytes() * ((double) (offset - startOffset) / (endOffset - startOffset)));
     }
@@ -33,7 +33,7 @@ public record PrefetchedRange(
         return offset >= startOffset && offset <= endOffset;
     }
 
-    /** What a worker would find at an offset that the range spans, or null if that takes one. */
+    /** The slice that a worker would read at an offset in the range, or null if the read needs a worker. */
     public @Nullable LogSlice tryRead(long offset, long limitOffset, int maxBytes) {
         OpenFile file = limitOffset >= endOffset ? segment.tryRetain() : null;
         if (file == null) {
@@ -54,7 +54,7 @@ public record PrefetchedRange(
                             SegmentSlice.sizeFor(endPosition - position, firstBatchBytes, maxBytes),
                             firstBatchBytes);
         } catch (IOException e) {
-            return null; // The worker meets the same fault, and reports it.
+            return null; // The worker gets the same error, and reports it.
         }
     }
 

@@ -33,7 +33,7 @@ public final class Segment {
     private final Set<SegmentSlice> slices = ConcurrentHashMap.newKeySet();
     private volatile @Nullable OpenFile file;
 
-    /** Raised after the end offset, so that whoever reads them in the other order sees no batch past that offset. */
+    /** Written after the end offset, so a thread that reads the size first sees no batch past the end offset. */
     private volatile int sizeBytes;
 
     private volatile long endOffset;
@@ -41,11 +41,11 @@ public final class Segment {
     private volatile long offsetOfMaxTimestamp;
     private volatile long firstTimestamp = Batches.NO_TIMESTAMP;
     private volatile boolean sealed;
-    private final AtomicInteger cuts = new AtomicInteger();
+    private final AtomicInteger truncations = new AtomicInteger();
     private int lastIndexedPosition;
     private long lastIndexedTimestamp = Batches.NO_TIMESTAMP;
 
-    /** @param stage what follows the usual names of the files: nothing, or a suffix of compaction's */
+    /** @param stage appended to the file names: empty, or {@link SegmentNames#CLEANED} during compaction */
     public Segment(Path folder, long baseOffset, String stage, OpenFileCache openFiles) {
         this.folder = folder;
         this.baseOffset = baseOffset;
@@ -67,7 +67,7 @@ public final class Segment {
         return segment;
     }
 
-    /** Names are made when they are needed, since they would be the largest part of a segment in memory. */
+    /** Paths are built on demand, since they would be the largest part of a segment in memory. */
     public Path path() {
         return sibling(SegmentNames.LOG + stage);
     }
@@ -111,12 +111,12 @@ public final class Segment {
         return appendTimes.lastMs();
     }
 
-    /** The time from which the segment's age counts. */
+    /** The time of the newest record for retention: the max timestamp, capped by {@link AppendTimes}. */
     public long newestMs(long wallClockMs) {
         return appendTimes.newestMs(maxTimestamp, wallClockMs);
     }
 
-    /** The time from which the wait of the segment's first record counts. */
+    /** The time of the oldest record, capped by {@link AppendTimes}. */
     public long oldestMs(long wallClockMs) {
         return firstTimestamp >= 0 ? appendTimes.oldestMs(firstTimestamp, wallClockMs) : newestMs(wallClockMs);
     }
@@ -126,13 +126,13 @@ public final class Segment {
         return sealed;
     }
 
-    public void setSealed(boolean settled) {
-        this.sealed = settled;
+    public void setSealed(boolean sealed) {
+        this.sealed = sealed;
     }
 
-    /** While this stays the same, the file only grows. */
-    public int cuts() {
-        return cuts.get();
+    /** How often the file was truncated. While this stays the same, the file only grows. */
+    public int truncations() {
+        return truncations.get();
     }
 
     public IndexFile offsetIndex() {
@@ -147,7 +147,7 @@ public final class Segment {
         return transactions;
     }
 
-    /** Takes in the batch that now follows the last one in the file. */
+    /** Updates the offsets, timestamps and indexes for a batch that was just added at the end of the file. */
     public void extend(ByteBuffer header, int indexIntervalBytes) {
         int position = sizeBytes;
         long lastOffset = Batches.lastOffset(header);
@@ -176,7 +176,7 @@ public final class Segment {
         }
     }
 
-    /** Goes back to the position of the last entry of the offset index, from where the batches are taken in again. */
+    /** Resets the state to the position of the last offset index entry. The later batches must be added again. */
     void rewind(int position, @Nullable Entry lastTime, long timestampOfFirstBatch) {
         sizeBytes = position;
         endOffset = baseOffset;
@@ -187,25 +187,25 @@ public final class Segment {
         offsetOfMaxTimestamp = baseOffset + (lastTime == null ? 0 : lastTime.value());
     }
 
-    /** How many entries the fuller of the two indexes that grow by themselves holds in memory. */
+    /** How many entries wait in memory in the offset index or the transaction index, whichever has more. */
     public int pendingIndexEntries() {
         return Math.max(offsets.pendingCount(), transactions.lastOffset() < 0 ? 0 : transactions.pendingCount());
     }
 
-    /** The time index goes first: an offset entry promises that the time index is complete up to it. */
+    /** The time index is stored first: an offset index entry implies that the time index is complete up to it. */
     public void storeIndexes(boolean durably) throws IOException {
         times.store(durably);
         offsets.store(durably);
         transactions.store(durably);
     }
 
-    /** The file if it is open, for the caller to release. */
+    /** The file if it is open, or else null. The caller releases it. */
     public @Nullable OpenFile tryRetain() {
         OpenFile open = file;
         return open != null && open.tryRetain() ? open : null;
     }
 
-    /** The file, for the caller to release. */
+    /** The file, which is opened if necessary. The caller releases it. */
     public synchronized OpenFile retain() throws IOException {
         OpenFile open = tryRetain();
         if (open == null) {
@@ -216,7 +216,7 @@ public final class Segment {
         return open;
     }
 
-    /** Closes the file once those who use it now have released it. */
+    /** Closes the file once its current users have released it. */
     public void close() {
         OpenFile open = file;
         if (open != null) {
@@ -234,16 +234,16 @@ public final class Segment {
         return true;
     }
 
-    /** The slice takes over the caller's hold on the file. */
+    /** The slice takes over the caller's reference to the file. */
     public SegmentSlice slice(OpenFile retained, int position, int sliceBytes, int firstBatchBytes) {
         SegmentSlice slice = new SegmentSlice(retained, position, sliceBytes, firstBatchBytes, slices);
         slices.add(slice);
         return slice;
     }
 
-    /** Durably cuts the file to the segment's size. A link, and slices that reach past the cut, keep the old file. */
-    public void cutFile() throws IOException {
-        cuts.incrementAndGet();
+    /** Durably truncates the file to the segment's size. Hard links and slices past that size keep the old file. */
+    public void truncateFile() throws IOException {
+        truncations.incrementAndGet();
         if (FileOps.isLinked(path())
                 || slices.stream().anyMatch(slice -> slice.position() + slice.sizeBytes() > sizeBytes)) {
             Path copy = folder.resolve("truncation" + FileOps.TEMPORARY);
@@ -261,7 +261,7 @@ public final class Segment {
                 open.release();
             }
         }
-        // A cut is no append. This fails on another user's file, whose records are then merely kept for longer.
+        // Truncation must not reset the age. This fails on another user's file, whose records are then kept longer.
         path().toFile().setLastModified(modifiedMs());
     }
 }

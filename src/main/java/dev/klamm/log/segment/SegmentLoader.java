@@ -10,8 +10,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works a segment's state out from its files: it takes the indexes as far as they can be trusted, and reads the batches
- * from there on. So it serves a clean start, recovery, rebuilding an index and truncation alike.
+ * Rebuilds a segment's state from its files: it keeps the indexes as far as they can be trusted, and reads the batches
+ * from there on. A clean start, recovery, index rebuilds and truncation all use it.
  */
 public final class SegmentLoader {
     private final Segment segment;
@@ -28,7 +28,7 @@ public final class SegmentLoader {
         segment.appendTimes().onFound(attributes.lastModifiedTime().toMillis());
     }
 
-    /** For a segment that was settled. Reads little unless an index must be rebuilt, and returns a flaw, if any. */
+    /** Loads a sealed segment, reading little unless an index must be rebuilt. Returns what is corrupt, or null. */
     public @Nullable String loadSealed() throws IOException {
         IndexFile offsets = segment.offsetIndex();
         IndexFile times = segment.timeIndex();
@@ -47,7 +47,7 @@ public final class SegmentLoader {
         return flaw;
     }
 
-    /** Forgets the index entries from this offset on, and goes back to a batch that is not past it. */
+    /** Drops the index entries from this offset on, and rewinds the segment to a batch that is not past it. */
     public void rewindBelow(long offset) throws IOException {
         long relative = offset - segment.baseOffset();
         segment.setSealed(false);
@@ -58,7 +58,7 @@ public final class SegmentLoader {
         }
     }
 
-    /** Takes in the batches that lie wholly below the offset. Stops at the first flaw, and returns it. */
+    /** Adds the batches that lie wholly below the offset. Stops at the first corrupt one, and returns the reason. */
     public @Nullable String readOn(long limitOffset, boolean checkingCrc, Consumer<ByteBuffer> headers)
             throws IOException {
         if (fileBytes == 0) {
@@ -113,7 +113,7 @@ public final class SegmentLoader {
         }
     }
 
-    /** For when either index is missing or wrong: each is of use only with the other. */
+    /** Empties both indexes if either is missing or wrong, since each is usable only with the other. */
     void dropIndexes() throws IOException {
         segment.offsetIndex().keepWhile(entry -> false);
         segment.timeIndex().keepWhile(entry -> false);

@@ -15,9 +15,9 @@ public final class SegmentNames {
     public static final String SNAPSHOT = ".snapshot";
     public static final List<String> INDEXES = List.of(TIME_INDEX, OFFSET_INDEX, TRANSACTION_INDEX);
 
-    /** Added to the name of a file that compaction is writing. */
+    /** Added to the name of a file that compaction is still writing. */
     public static final String CLEANED = ".cleaned";
-    /** Added to the name of a whole file that is about to replace others. */
+    /** Added to the name of a complete file that is about to replace its source segments. */
     public static final String SWAP = ".swap";
 
     public static final String DELETED = ".deleted";
@@ -33,12 +33,12 @@ public final class SegmentNames {
         return folder.resolve(ZEROS.substring(digits.length()) + digits + suffix);
     }
 
-    /** Whether a deletion, a compaction or a replacement that is not finished has given a file this name. */
+    /** Whether the name is that of a file in an unfinished deletion, compaction or replacement. */
     public static boolean isTransient(String name) {
         return TRANSIENT.stream().anyMatch(name::endsWith);
     }
 
-    /** Blocks. The stage follows the usual names: nothing, or a suffix of compaction's. */
+    /** Blocks. The stage is appended to the file names: empty, or {@link #CLEANED}. */
     public static void deleteIndexes(Path folder, long offset, String stage) throws IOException {
         for (String index : INDEXES) {
             Files.deleteIfExists(of(folder, offset, index + stage));

@@ -12,8 +12,8 @@ import org.apache.kafka.common.errors.CorruptRecordException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds batches in one segment, on a worker. An index entry counts only if the batch that it points to bears it out, so
- * a garbled index makes a search slow and not wrong.
+ * Finds batches in one segment, on a worker. An index entry is used only if it matches the batch that it points to, so
+ * a corrupt index makes a search slow and not wrong.
  */
 public final class SegmentReader implements AutoCloseable {
     /** The default of {@code index.interval.bytes}, which bounds how many entries a range keeps in memory. */
@@ -32,7 +32,7 @@ public final class SegmentReader implements AutoCloseable {
         this(segment, segment.retain(), sizeBytes);
     }
 
-    /** Takes over the caller's hold on the file. */
+    /** Takes over the caller's reference to the file. */
     SegmentReader(Segment segment, OpenFile file, int sizeBytes) {
         this.segment = segment;
         this.sizeBytes = sizeBytes;
@@ -44,7 +44,7 @@ public final class SegmentReader implements AutoCloseable {
         return cursor;
     }
 
-    /** Whether a batch lies at the cursor. If anything but the end lies there instead, it throws. */
+    /** True at a batch, and false at the end of the segment. At anything else it throws. */
     public boolean hasBatch() throws IOException {
         if (cursor.atEnd()) {
             return false;
@@ -55,7 +55,7 @@ public final class SegmentReader implements AutoCloseable {
         return true;
     }
 
-    /** The whole batch at the cursor, checked, and good until the cursor is used again. */
+    /** The whole batch at the cursor, with its CRC checked. It is valid until the cursor is used again. */
     public ByteBuffer checkedBatch() throws IOException {
         if (!cursor.hasValidCrc()) {
             throw damaged();
@@ -87,7 +87,7 @@ public final class SegmentReader implements AutoCloseable {
                 && Batches.lastOffset(cursor.header()) <= segment.baseOffset() + entry.key();
     }
 
-    /** Whether an entry of the time index is true of its batch. */
+    /** Whether a time index entry matches the max timestamp of the batch that it points to. */
     boolean confirms(Entry time) throws IOException {
         try {
             return time.value() >= 0
@@ -120,7 +120,7 @@ public final class SegmentReader implements AutoCloseable {
         return endOffset;
     }
 
-    /** From the batch at the cursor up to the one that holds the limit; null if that is the same. */
+    /** From the batch at the cursor up to the batch that holds the limit; null if they are the same batch. */
     public @Nullable SegmentSlice slice(long limitOffset, int maxBytes) throws IOException {
         if (Batches.lastOffset(cursor.header()) >= limitOffset) {
             return null;
@@ -132,7 +132,7 @@ public final class SegmentReader implements AutoCloseable {
         return segment.slice(segment.retain(), position, sliceBytes, firstBatchBytes);
     }
 
-    /** Extends a slice that was read at the offset to that many bytes, if there are so many. Null if it was the last. */
+    /** Prefetches up to that many bytes from the start of a slice read at the offset. Null if nothing follows it. */
     public @Nullable PrefetchedRange prefetch(SegmentSlice slice, long offset, long limitOffset, int rangeBytes)
             throws IOException {
         int start = (int) slice.position();

@@ -25,7 +25,7 @@ public final class SegmentSlice implements FileSlice {
         this.unreleased = unreleased;
     }
 
-    /** How long a slice is, given the bytes up to its limit. */
+    /** The size of a slice: at most {@code maxBytes}, but at least the first batch. */
     public static int sizeFor(int availableBytes, int firstBatchBytes, int maxBytes) {
         return Math.min(availableBytes, Math.max(firstBatchBytes, maxBytes));
     }

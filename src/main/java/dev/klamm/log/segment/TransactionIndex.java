@@ -68,7 +68,7 @@ public final class TransactionIndex {
         lastOffset = aborted.lastOffset();
     }
 
-    /** Blocks. Takes the file's entries as they are. */
+    /** Blocks. Accepts the file's entries unchecked. */
     void load() throws IOException {
         if (Files.exists(path.get())) {
             try (FileChannel channel = FileDescriptors.open(path.get(), READ)) {
@@ -78,7 +78,7 @@ public final class TransactionIndex {
         }
     }
 
-    /** Blocks. Cuts the index before the first entry that is not below the offset, or that does not rise. */
+    /** Blocks. Truncates the index before the first entry that is not below the offset, or that does not rise. */
     public void keepBelow(long offset) throws IOException {
         synchronized (storing) {
             store(false);
@@ -119,7 +119,7 @@ public final class TransactionIndex {
         }
     }
 
-    /** Does what {@link #visitFrom} does and returns true, unless that would take the file. */
+    /** Does what {@link #visitFrom} does and returns true, unless that would have to read the file. */
     public synchronized boolean tryVisitFrom(long offset, Predicate<AbortedTransaction> visitor) {
         if (lastStoredOffset >= offset) {
             return false;
@@ -128,7 +128,7 @@ public final class TransactionIndex {
         return true;
     }
 
-    /** Blocks. Shows the entries whose markers are not below the offset, for as long as the visitor returns true. */
+    /** Blocks. Visits the entries whose markers are not below the offset, for as long as the visitor returns true. */
     public boolean visitFrom(long offset, Predicate<AbortedTransaction> visitor) throws IOException {
         List<AbortedTransaction> recent;
         int count;
