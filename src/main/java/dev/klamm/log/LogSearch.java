@@ -39,7 +39,6 @@ final class LogSearch {
 
     /**
      * @param listsAborted whether to look up aborted transactions; false if unwanted, or known to be none
-     *
      * @param aheadBytes how many bytes to prefetch for the consumer's next fetches
      */
     @Nullable

@@ -43,9 +43,7 @@ public final class BatchRewriter {
         return count;
     }
 
-    /**
-     * The time from which the batch's tombstones or marker may be removed. It is stored in the base timestamp field.
-     */
+    /** When the batch's tombstones or marker may be removed. It is stored in the base timestamp field. */
     public static long deleteHorizonMs(ByteBuffer batch) {
         boolean isSet = !Batches.isLegacy(batch) && (Batches.attributes(batch) & Batches.DELETE_HORIZON_FLAG) != 0;
         return isSet ? Batches.baseTimestamp(batch) : NO_HORIZON;

@@ -42,9 +42,7 @@ record RemoteSegment(
         out.putInt(indexBytes).putInt(indexCrc).putInt(snapshotBytes).putInt(snapshotCrc);
     }
 
-    /**
-     * The time from which the segment's age counts. The clock of the leader that uploaded it may have been far behind.
-     */
+    /** The time from which the segment's age counts. The uploading leader's clock may have been far behind. */
     long agesFromMs(long wallClockMs) {
         return maxTimestamp < 0 ? newestMs : AppendTimes.limitedByFile(maxTimestamp, newestMs, wallClockMs);
     }

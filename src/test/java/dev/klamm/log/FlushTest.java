@@ -24,7 +24,7 @@ class FlushTest {
     Path root;
 
     @Test
-    void thoseWhoAskDuringAFlushShareTheNextOne() throws IOException {
+    void callsDuringAFlushShareTheNextOne() throws IOException {
         try (LogFixture fixture = new LogFixture(root)) {
             List<Future<Void>> flushes = new ArrayList<>();
             for (int i = 0; i < 10; i++) {
@@ -42,7 +42,7 @@ class FlushTest {
     }
 
     @Test
-    void aLogIsFlushedOnceItsTimeHasCome() throws IOException {
+    void aLogIsFlushedAfterFlushMs() throws IOException {
         try (LogFixture fixture = new LogFixture(root, "flush.ms=1000")) {
             fixture.maintain();
             fixture.append(TestBatch.of("k=v"));
@@ -57,7 +57,7 @@ class FlushTest {
     }
 
     @Test
-    @EnabledOnOs(OS.LINUX) // Its null device takes writes and refuses an fsync.
+    @EnabledOnOs(OS.LINUX) // On Linux, /dev/null accepts writes and fails an fsync.
     void aFailedFsyncTakesTheDirectoryOfflineAndIsNotTriedAgain() throws IOException {
         try (LogFixture fixture = new LogFixture(root)) {
             CompletableFuture<Path> offline = new CompletableFuture<>();

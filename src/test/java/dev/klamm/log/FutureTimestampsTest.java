@@ -64,7 +64,7 @@ class FutureTimestampsTest {
     }
 
     @Test
-    void aRecordWhoseTimeHasComeStillAgesFromTheAppend() throws IOException {
+    void aRecordStillAgesFromTheAppendOnceItsTimestampIsInThePast() throws IOException {
         append(startMs + DAY_MS / 2, "k=v");
 
         for (long sinceMs = 0; sinceMs <= DAY_MS; sinceMs += HOUR_MS) {

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A leader whose log does not continue the remote tier drops it, so a sound log must never be taken for such a one. */
+/** A leader whose log does not continue the remote tier drops that log, so the check must have no false negatives. */
 class LocalTierTest {
     private static final int BATCH_BYTES = TestBatch.of("k=v").build().remaining();
 
@@ -53,7 +53,7 @@ class LocalTierTest {
     }
 
     @Test
-    void anEpochThatNoFlushVouchesForIsForgottenAndNotGuessed() throws IOException {
+    void anEpochWithNoProofOfAFlushIsForgottenAndNotGuessed() throws IOException {
         Path crashed = fixture.copy();
         for (Path snapshot : LogFixture.files(LogFixture.folderIn(crashed), SegmentNames.SNAPSHOT)) {
             Files.delete(snapshot);

@@ -36,7 +36,7 @@ public abstract class LogContract {
     /** Empty at first. */
     protected abstract Log log();
 
-    /** Lets the disk work until the future is complete. Throws its failure. */
+    /** Runs disk tasks until the future is complete. Throws its failure. */
     protected abstract <T> T await(Future<T> future);
 
     /** Stops the broker with nothing lost, and starts it again. */
@@ -138,7 +138,7 @@ public abstract class LogContract {
     }
 
     @Test
-    void anEpochThatWasBegunAndNeverWrittenGivesWay() throws IOException {
+    void anEpochThatWasBegunAndNeverWrittenIsReplaced() throws IOException {
         assertThat(log().lastBatchEpoch()).isEqualTo(EpochEnd.NO_EPOCH);
         appendInEpochs(1);
 
@@ -156,7 +156,7 @@ public abstract class LogContract {
     }
 
     @Test
-    void aTruncationTakesBackOffsetsAndEpochs() throws IOException {
+    void aTruncationLowersOffsetsAndDropsEpochs() throws IOException {
         appendInEpochs(1, 1, 2, 3);
         log().setHighWatermark(4);
         await(log().flush());
@@ -223,7 +223,7 @@ public abstract class LogContract {
     }
 
     @Test
-    void aFollowerLearnsSequencesAndATruncationTakesThemBack() throws IOException {
+    void aFollowerTracksSequencesAndATruncationRollsThemBack() throws IOException {
         replicate(idempotent(0, 0), 0, 0);
         replicate(idempotent(0, 1), 1, 0);
         assertThat(append(idempotent(0, 1), 1).baseOffset()).isEqualTo(1);

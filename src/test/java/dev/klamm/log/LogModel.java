@@ -18,7 +18,7 @@ import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Writes random batches to a log, and keeps them in a plain list from which it works out all that should follow. */
+/** Writes random batches to a log, and keeps them in a plain list from which it computes the expected results. */
 public final class LogModel {
     private static final int IDEMPOTENT_ID = 1;
     private static final int LAST_TRANSACTIONAL_ID = 4;
@@ -80,7 +80,7 @@ public final class LogModel {
     }
 
     /** Drops the batch that holds the offset and all later ones, and returns where the rest ends. */
-    long cutAt(long offset) {
+    long truncateTo(long offset) {
         long endOffset = offset;
         while (!batches.isEmpty() && batches.get(batches.size() - 1).lastOffset() >= offset) {
             endOffset = Math.min(offset, batches.remove(batches.size() - 1).baseOffset());

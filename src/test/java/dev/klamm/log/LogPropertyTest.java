@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random lives of a log, compared with a list after every step. Run more of them with -Dlog.seeds=N. */
+/** Random operations on a log, compared with a list after every step. Run more of them with -Dlog.seeds=N. */
 class LogPropertyTest {
     private static final int STEPS = 200;
 
@@ -35,22 +35,24 @@ class LogPropertyTest {
     void aLogBehavesLikeAList(long seed, @TempDir Path root) throws IOException {
         try (LogFixture fixture = new LogFixture(
                 root, "segment.bytes=1500", "index.interval.bytes=200", "retention.ms=-1", "retention.bytes=5000")) {
-            Life life = new Life(fixture, new Random(seed * 0x9e3779b97f4a7c15L));
+            Scenario scenario = new Scenario(fixture, new Random(seed * 0x9e3779b97f4a7c15L));
             for (int step = 0; step < STEPS; step++) {
-                life.step();
-                life.check();
+                scenario.step();
+                scenario.check();
             }
         }
     }
 
-    private static final class Life {
+    private static final class Scenario {
         private final LogFixture fixture;
         private final Random random;
         private final LogModel model;
-        /** Markers below this offset may count before the high watermark has passed them: they were loaded. */
+        /**
+         * Markers below this offset were loaded from disk, so they may take effect before the high watermark passes.
+         */
         private long loadedOffset;
 
-        Life(LogFixture fixture, Random random) {
+        Scenario(LogFixture fixture, Random random) {
             this.fixture = fixture;
             this.random = random;
             this.model = new LogModel(fixture, random);
@@ -92,7 +94,7 @@ class LogPropertyTest {
                     Math.max(fixture.log().startOffset(), fixture.log().endOffset() - 40),
                     fixture.log().endOffset());
             fixture.await(fixture.log().truncateTo(offset));
-            assertThat(fixture.log().endOffset()).isEqualTo(model.cutAt(offset));
+            assertThat(fixture.log().endOffset()).isEqualTo(model.truncateTo(offset));
             loadedOffset = fixture.log().endOffset();
             fixture.leaderEpoch++;
         }
@@ -108,14 +110,14 @@ class LogPropertyTest {
         }
 
         private void restartCleanly() {
-            List<Long> before = marks();
+            List<Long> before = offsets();
             fixture.restart();
-            assertThat(marks()).isEqualTo(before);
+            assertThat(offsets()).isEqualTo(before);
             assertThat(fixture.store().stoppedCleanly()).isTrue();
             loadedOffset = fixture.log().endOffset();
         }
 
-        private List<Long> marks() {
+        private List<Long> offsets() {
             return List.of(
                     fixture.log().startOffset(),
                     fixture.log().highWatermark(),
@@ -129,7 +131,9 @@ class LogPropertyTest {
                     .isBetween(startOffset, fixture.log().highWatermark());
         }
 
-        /** Each file loses a random part of what was not flushed. Sometimes all that can be rebuilt is lost too. */
+        /**
+         * Each file loses a random part of what was not flushed. Sometimes indexes, snapshots or epochs are lost too.
+         */
         private void losePower() throws IOException {
             long flushedOffset = Math.max(
                     fixture.log().flushedOffset(), fixture.files().snapshots().newestOffset());
@@ -142,7 +146,7 @@ class LogPropertyTest {
             for (String index : SegmentNames.INDEXES) {
                 for (Path file : LogFixture.files(folder, index)) {
                     if (SegmentNames.offsetOf(file.getFileName().toString(), index) >= flushedOffset) {
-                        cut(file, between(0, Files.size(file)));
+                        truncateFile(file, between(0, Files.size(file)));
                     }
                 }
             }
@@ -152,7 +156,7 @@ class LogPropertyTest {
                 }
             }
             fixture.continueIn(copy);
-            model.cutAt(endOffset);
+            model.truncateTo(endOffset);
             if (fixture.log().startOffset() > endOffset) {
                 model.batches.clear();
                 endOffset = fixture.log().startOffset();
@@ -170,7 +174,7 @@ class LogPropertyTest {
                     .mapToLong(RecordBatch::sizeInBytes)
                     .sum();
             long keptBytes = random.nextBoolean() ? Files.size(segment) : between(flushedBytes, Files.size(segment));
-            cut(segment, keptBytes);
+            truncateFile(segment, keptBytes);
             long position = 0;
             for (RecordBatch batch : batches) {
                 position += batch.sizeInBytes();
@@ -197,7 +201,7 @@ class LogPropertyTest {
             }
         }
 
-        /** Markers have a time too, which lies before those that are sought here. */
+        /** Markers have a timestamp too, which is earlier than those searched for here. */
         private void checkTimes(long limit) {
             List<DecodedRecord> records = model.records(fixture.log().startOffset(), limit);
             long timeMs = between(TestBatch.T0 + 1, fixture.nowMs + 1);
@@ -247,7 +251,7 @@ class LogPropertyTest {
                     .orElse(-1);
         }
 
-        private static void cut(Path file, long sizeBytes) throws IOException {
+        private static void truncateFile(Path file, long sizeBytes) throws IOException {
             try (FileChannel channel = FileChannel.open(file, WRITE)) {
                 channel.truncate(sizeBytes);
             }

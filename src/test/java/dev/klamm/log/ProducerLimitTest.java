@@ -63,7 +63,7 @@ class ProducerLimitTest {
     }
 
     @Test
-    void aTruncationGivesBackTheRoomOfWhatItCuts() throws IOException {
+    void aTruncationStopsCountingTheProducersThatItRemoves() throws IOException {
         write(4);
 
         fixture.await(fixture.log().truncateTo(1));
@@ -87,7 +87,7 @@ class ProducerLimitTest {
     }
 
     @Test
-    void copyingAnOldLogTakesInOnlyTheProducersThatTheLeaderRemembers() throws IOException {
+    void copyingAnOldLogKeepsOnlyTheProducersThatTheLeaderRemembers() throws IOException {
         replicate(20, fixture.nowMs, new LeaderOffsets(20, 18));
 
         assertThat(fixture.log().endOffset()).isEqualTo(20);
@@ -98,7 +98,7 @@ class ProducerLimitTest {
     }
 
     @Test
-    void aCrashDoesNotBringBackManyProducersThatACopyPassedOver() throws IOException {
+    void aCrashDoesNotBringBackManyProducersThatAFollowerExpiredAtOnce() throws IOException {
         replicate(100, fixture.nowMs, new LeaderOffsets(100, 100));
         fixture.maintain();
         fixture.maintain();
@@ -123,7 +123,7 @@ class ProducerLimitTest {
     }
 
     @Test
-    void behindKafkaOldRecordsExpireTheirProducerOnlyIfCommittedAndRoomIsShort() throws IOException {
+    void withAKafkaLeaderOldRecordsExpireTheirProducerOnlyIfCommittedAndNearTheLimit() throws IOException {
         replicate(20, fixture.nowMs - DAY_MS, new LeaderOffsets(18, LeaderOffsets.UNKNOWN));
 
         assertThat(fixture.log().activeProducers())

@@ -36,20 +36,20 @@ class ReadAheadTest {
     Path root;
 
     @Test
-    void aReaderWhoIsBehindNeedsAWorkerEverMoreRarely() throws IOException {
+    void aLaggingReaderNeedsAWorkerEverMoreRarely() throws IOException {
         try (LogFixture fixture = filled(1000)) {
             int fetches = 0;
-            int errands = 0;
+            int diskTasks = 0;
             for (long offset = 0; offset < fixture.log().endOffset(); fetches++) {
                 Future<LogSlice> reading = fixture.log().read(offset, Long.MAX_VALUE, FETCH_BYTES);
-                errands += reading.isComplete() ? 0 : 1;
+                diskTasks += reading.isComplete() ? 0 : 1;
                 List<RecordBatch> batches = DecodedRecord.batchesIn(LogFixture.take(fixture.await(reading)));
                 assertThat(batches.get(0).baseOffset()).isEqualTo(offset);
                 offset = batches.get(batches.size() - 1).nextOffset();
             }
 
             assertThat(fetches).isGreaterThan(64);
-            assertThat(errands).isBetween(2, 10);
+            assertThat(diskTasks).isBetween(2, 10);
         }
     }
 
@@ -83,7 +83,7 @@ class ReadAheadTest {
     }
 
     @Test
-    void aTruncationVoidsIt() throws IOException {
+    void aTruncationInvalidatesARange() throws IOException {
         try (LogFixture fixture = filled(100)) {
             fixture.await(fixture.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
             fixture.await(fixture.log().truncateTo(0));
@@ -101,7 +101,7 @@ class ReadAheadTest {
     }
 
     @Test
-    void aCompactionVoidsItAndLeavesNoFileOpen() throws IOException {
+    void aCompactionInvalidatesARangeAndLeavesNoFileOpen() throws IOException {
         try (var fixture = new LogFixture(root, "cleanup.policy=compact", "segment.bytes=20000")) {
             for (int i = 0; i < 500; i++) {
                 fixture.append(TestBatch.of("k" + i % 10 + "=" + i));
@@ -127,7 +127,7 @@ class ReadAheadTest {
             LogSlice slice = warmUp(fixture);
             FileChannel deleted = ((FileSlice) slice).channel();
             slice.release();
-            // The range is too short for this read, and must not keep a hold from trying it.
+            // The range is too short for this read, and the failed attempt must not leave the file retained.
             fixture.await(fixture.log().read(1, Long.MAX_VALUE, 1 << 20)).release();
 
             fixture.log().advanceStartOffset(2);
@@ -250,7 +250,7 @@ class ReadAheadTest {
         }
     }
 
-    /** After a restart, so that the tail knows none of the batches. */
+    /** A log that has been restarted, so that {@link RecentBatches} holds none of its batches. */
     private LogFixture filled(int batchCount, String... settings) throws IOException {
         var fixture = new LogFixture(root, settings);
         var random = new Random(batchCount);
@@ -269,7 +269,7 @@ class ReadAheadTest {
         return fixture;
     }
 
-    /** Leaves a range at the log's start, and returns a slice at offset 1 that it served. */
+    /** Prefetches a range at the log's start, and returns a slice at offset 1 that was read from it. */
     private static LogSlice warmUp(LogFixture fixture) {
         fixture.await(fixture.log().read(0, Long.MAX_VALUE, FETCH_BYTES)).release();
         Future<LogSlice> reading = fixture.log().read(1, Long.MAX_VALUE, 1);

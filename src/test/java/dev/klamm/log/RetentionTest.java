@@ -44,7 +44,7 @@ class RetentionTest {
     }
 
     @Test
-    void aSegmentGoesOnceItsNewestRecordIsTooOld() {
+    void aSegmentIsDeletedOnceItsNewestRecordIsTooOld() {
         fixture.set("retention.ms=10000");
 
         maintainAt(11_000);
@@ -55,7 +55,7 @@ class RetentionTest {
     }
 
     @Test
-    void noSegmentGoesIfLessThanTheLimitWouldBeLeft() {
+    void noSegmentIsDeletedIfLessThanTheLimitWouldBeLeft() {
         fixture.set("retention.bytes=" + (2 * BATCH_BYTES + 1));
         maintainAt(1);
         assertThat(fixture.log().startOffset()).isEqualTo(2);
@@ -66,7 +66,7 @@ class RetentionTest {
     }
 
     @Test
-    void nothingGoesWithNoLimitOrUnderCompactionAlone() {
+    void nothingIsDeletedWithNoLimitOrUnderCompactionAlone() {
         maintainAt(10_000 * DAY_MS);
         fixture.set("cleanup.policy=compact", "retention.ms=1", "retention.bytes=1");
         maintainAt(20_000 * DAY_MS);
@@ -75,7 +75,7 @@ class RetentionTest {
     }
 
     @Test
-    void nothingGoesThatIsNotCommitted() {
+    void nothingAboveTheHighWatermarkIsDeleted() {
         fixture.set("retention.ms=1");
         fixture.log().setHighWatermark(3);
 

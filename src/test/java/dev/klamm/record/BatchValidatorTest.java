@@ -30,7 +30,7 @@ class BatchValidatorTest {
 
     @ParameterizedTest
     @EnumSource(CompressionType.class)
-    void aGoodBatchPassesWhereItLies(CompressionType codec) {
+    void aValidBatchIsAcceptedInPlace(CompressionType codec) {
         ByteBuffer built = sample(codec);
         ByteBuffer frame = ByteBuffer.allocateDirect(built.remaining() + 20).position(13);
         frame.put(built.duplicate()).flip().position(13);
@@ -79,12 +79,12 @@ class BatchValidatorTest {
 
     @ParameterizedTest
     @EnumSource(CompressionType.class)
-    void aBatchThatLiesAboutItsCountIsRefused(CompressionType codec) {
+    void aBatchWithAWrongRecordCountIsRefused(CompressionType codec) {
         for (int count : new int[] {-1, 0, 2, 4, Integer.MAX_VALUE}) {
             for (int lastOffsetDelta : new int[] {2, count - 1}) {
                 ByteBuffer batch = sample(codec).putInt(LAST_OFFSET_DELTA_AT, lastOffsetDelta);
                 Batches.refill(batch, count, T0);
-                assertRefused(signed(batch), Errors.INVALID_RECORD);
+                assertRefused(withValidCrc(batch), Errors.INVALID_RECORD);
             }
         }
     }
@@ -115,7 +115,7 @@ class BatchValidatorTest {
             ByteBuffer batch = ByteBuffer.allocate(good.remaining()).put(0, good, 0, good.remaining());
             batch.put(LAST_OFFSET_DELTA_AT + random.nextInt(batch.limit() - LAST_OFFSET_DELTA_AT), (byte)
                     random.nextInt());
-            signed(batch);
+            withValidCrc(batch);
 
             Throwable refusal = catchThrowable(() -> check(batch, DEFAULTS));
 
@@ -128,7 +128,7 @@ class BatchValidatorTest {
     }
 
     @Test
-    void aWrongChecksumACutAndASecondBatchAreRefused() {
+    void aWrongChecksumAnIncompleteBatchAndASecondBatchAreRefused() {
         ByteBuffer good = sample(CompressionType.NONE);
         int size = good.remaining();
 
@@ -187,7 +187,7 @@ class BatchValidatorTest {
     }
 
     @Test
-    void anUnsetGreatestTimestampAndAClientsDeleteHorizonAreMended() {
+    void anUnsetMaxTimestampAndAClientsDeleteHorizonAreCorrected() {
         ByteBuffer batch = sample(CompressionType.NONE);
         Batches.amend(batch, Batches.DELETE_HORIZON_FLAG, -1);
 
@@ -213,7 +213,7 @@ class BatchValidatorTest {
         return batch;
     }
 
-    private static ByteBuffer signed(ByteBuffer batch) {
+    private static ByteBuffer withValidCrc(ByteBuffer batch) {
         Batches.amend(batch, Batches.attributes(batch), Batches.maxTimestamp(batch));
         return batch;
     }

@@ -17,7 +17,9 @@ import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.Record;
 
-/** What a producer sends for a partition. It gets one of Kafka's errors, or consumers old and new can read all of it. */
+/**
+ * Fuzzes a partition's records in a Produce request. They get a Kafka error, or old and new consumers can read them.
+ */
 public class BatchesFuzzTest implements FuzzTarget {
     private static final int BUDGET_BYTES = 1 << 20;
     private static final int LENGTH_END = 12;
@@ -62,7 +64,7 @@ public class BatchesFuzzTest implements FuzzTarget {
         }
     }
 
-    /** Mends the checksum of each entry, and the length of the last, which no fuzzer would guess. */
+    /** Fixes the checksum of each entry and the length of the last, which a fuzzer would not guess. */
     public static ByteBuffer sealed(byte[] bytes) {
         ByteBuffer all = ByteBuffer.wrap(bytes);
         for (int start = 0, end; bytes.length - start > MAGIC_AT + 5; start = end) {

@@ -15,7 +15,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What the jar holds of the SDK, and when it is loaded. A broker tries its store with a write, a read and a deletion. */
+/**
+ * Tests the AWS SDK in the jar, and when it is loaded. A broker probes its store with a write, a read and a deletion.
+ */
 class AwsSdkIT {
     private static final String URI = "s3://" + MockAws.BUCKET + "/cluster";
 

@@ -29,7 +29,7 @@ class DownloadCacheTest {
     private int requestsRun;
 
     @Test
-    void aReaderFindsItsBlocksWaitingAndTheyShareRequests() throws Exception {
+    void blocksAreReadAheadSeveralToARequest() throws Exception {
         List<ChecksummedRange> blocks = store("f/segment");
         DownloadCache downloadCache = downloads();
 
@@ -47,7 +47,7 @@ class DownloadCacheTest {
     }
 
     @Test
-    void guessesLeaveRoomForWhatIsWanted() throws Exception {
+    void readAheadLeavesRoomForRequestedBlocks() throws Exception {
         DownloadCache downloadCache = downloads();
         for (int reader = 0; reader < 20; reader++) {
             downloadCache.readAhead(after(store("f/" + reader), 0));
@@ -60,7 +60,7 @@ class DownloadCacheTest {
     }
 
     @Test
-    void theGuessesOfReadersWhoLeftDoNotStopOthersForGood() throws Exception {
+    void blocksReadAheadForDepartedReadersDoNotStopReadAheadForOthers() throws Exception {
         DownloadCache downloadCache = downloads();
         for (int reader = 0; reader < 20; reader++) {
             downloadCache.readAhead(after(store("f/" + reader), 0));
@@ -92,7 +92,7 @@ class DownloadCacheTest {
     }
 
     @Test
-    void aBrokenRequestFailsAllThatItWasToBring() throws Exception {
+    void aFailedRequestFailsAllOfItsBlocks() throws Exception {
         List<ChecksummedRange> blocks = store("f/segment");
         DownloadCache downloadCache = downloads();
 

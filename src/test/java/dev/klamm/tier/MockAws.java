@@ -81,11 +81,11 @@ final class MockAws implements AutoCloseable {
                 ? isSigned(exchange, body, USER_KEY, USER_SECRET)
                 : IDENTITY_TOKEN.equals(form.get("WebIdentityToken"));
         if (!known || !ROLE.equals(form.get("RoleArn"))) {
-            answer(exchange, 403, "<ErrorResponse>" + error("AccessDenied", "Who is this?") + "</ErrorResponse>");
+            respond(exchange, 403, "<ErrorResponse>" + error("AccessDenied", "Who is this?") + "</ErrorResponse>");
             return;
         }
         allowed.add(action);
-        answer(exchange, 200, """
+        respond(exchange, 200, """
                 <%1$sResponse><%1$sResult>
                   <Credentials>
                     <AccessKeyId>%2$s</AccessKeyId><SecretAccessKey>%3$s</SecretAccessKey>
@@ -101,15 +101,15 @@ final class MockAws implements AutoCloseable {
         String path = exchange.getRequestURI().getPath();
         if (!isSigned(exchange, body, ROLE_KEY, roleSecret)
                 || !sessionToken.equals(exchange.getRequestHeaders().getFirst("X-Amz-Security-Token"))) {
-            answer(exchange, 403, error("SignatureDoesNotMatch", "This is not the role's signature."));
+            respond(exchange, 403, error("SignatureDoesNotMatch", "This is not the role's signature."));
         } else if (!path.startsWith("/" + BUCKET + "/")) {
-            answer(exchange, 404, error("NoSuchBucket", "The bucket does not exist."));
+            respond(exchange, 404, error("NoSuchBucket", "The bucket does not exist."));
         } else {
             allowed.add(exchange.getRequestMethod());
             if (exchange.getRequestMethod().equals("PUT")) {
                 objects.put(path, body);
             }
-            answer(exchange, 200, exchange.getRequestMethod().equals("GET") ? objects.get(path) : new byte[0]);
+            respond(exchange, 200, exchange.getRequestMethod().equals("GET") ? objects.get(path) : new byte[0]);
         }
     }
 
@@ -150,11 +150,11 @@ final class MockAws implements AutoCloseable {
         return "<Error><Code>" + code + "</Code><Message>" + message + "</Message></Error>";
     }
 
-    private static void answer(HttpExchange exchange, int status, String body) throws IOException {
-        answer(exchange, status, body.getBytes(UTF_8));
+    private static void respond(HttpExchange exchange, int status, String body) throws IOException {
+        respond(exchange, status, body.getBytes(UTF_8));
     }
 
-    private static void answer(HttpExchange exchange, int status, byte[] body) throws IOException {
+    private static void respond(HttpExchange exchange, int status, byte[] body) throws IOException {
         exchange.sendResponseHeaders(status, body.length == 0 ? -1 : body.length);
         exchange.getResponseBody().write(body);
     }

@@ -152,7 +152,7 @@ class SegmentUploaderTest {
     }
 
     @Test
-    void aSegmentWithoutEpochsIsReadWholeAndBlursOnlyThoseThatEndInIt() throws Exception {
+    void aSegmentWithoutEpochsIsReadWholeAndOnlyEpochsThatEndInItAreInexact() throws Exception {
         var store = new DirectoryStore(root);
         SegmentManifest manifest = SegmentManifest.EMPTY
                 .with(SegmentUploader.run(store, FOLDER, 1, inEpochs(0, 1, 1, 3)))

@@ -51,7 +51,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Two brokers and a directory. Broker 1 holds ZooKeeper, so it is broker 2 that suffers. */
+/** Two brokers with a directory as the store. Broker 1 runs ZooKeeper, so faults are applied to broker 2. */
 class TieredStorageTest {
     private static final int SEGMENT_BYTES = 40_000;
 
@@ -361,18 +361,18 @@ class TieredStorageTest {
     }
 
     @Test
-    void theObjectsOfATopicThatZooKeeperDoesNotKnowStayUntilItsDeletionIsOrdered() throws Exception {
-        Uuid unordered = Uuid.randomUuid();
+    void theObjectsOfATopicThatZooKeeperDoesNotKnowStayUntilItIsMarkedDeleted() throws Exception {
+        Uuid unmarked = Uuid.randomUuid();
         try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
             topic("makes-the-root", 1).write(1, 10);
-            Path kept = plantUnknownTopic(probe, unordered);
+            Path kept = plantUnknownTopic(probe, unmarked);
             // Two rounds of deletion, so that a whole sweep has seen the first topic.
             for (int round = 0; round < 2; round++) {
-                Uuid ordered = Uuid.randomUuid();
-                Path gone = plantUnknownTopic(probe, ordered);
-                probe.call(zooKeeper -> RemoteLogHeadStore.markTopicDeleted(zooKeeper, ordered));
+                Uuid marked = Uuid.randomUuid();
+                Path gone = plantUnknownTopic(probe, marked);
+                probe.call(zooKeeper -> RemoteLogHeadStore.markTopicDeleted(zooKeeper, marked));
                 eventually(
-                        () -> probe.get(RemoteLogHeadStore.ROOT + "/" + ordered).isEmpty());
+                        () -> probe.get(RemoteLogHeadStore.ROOT + "/" + marked).isEmpty());
                 assertThat(gone).doesNotExist();
             }
             assertThat(kept).exists();

@@ -17,7 +17,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
 
-/** One partition with small segments that leave the brokers as soon as they may, and what was written to it. */
+/** One tiered partition with small segments and the least local retention, and the values written to it. */
 final class TieredTopicFixture {
     final TopicPartition partition;
     final List<String> written = new ArrayList<>();

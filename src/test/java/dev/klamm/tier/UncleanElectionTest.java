@@ -42,14 +42,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Two brokers take turns to be away. What is uploaded stays, the rest is the new leader's, and no replica keeps a record
- * of the history that has lost.
+ * Two brokers are down in turn. Uploaded records stay, the rest comes from the new leader, and no replica keeps a
+ * record of the diverged history.
  */
 class UncleanElectionTest {
-    /** A batch for each record, so that two histories can be cut at the same offset. Three batches fill a segment. */
+    /** A batch for each record, so that two histories can diverge at any offset. Three batches fill a segment. */
     private static final int VALUE_BYTES = 10_000;
 
-    /** The values of a history that loses differ from the others in their size. */
+    /** Records that an unclean election will lose differ from the others in their size. */
     private static final int LOSING_BYTES = VALUE_BYTES + 10;
 
     private static final int SEGMENT_BYTES = 35_000;
@@ -100,7 +100,7 @@ class UncleanElectionTest {
     }
 
     @Test
-    void aLeaderThatHasDivergedGivesWayToTheRemoteTierThoughItsLogIsLonger() throws Exception {
+    void aDivergedLeaderResumesAtTheRemoteTierThoughItsLogIsLonger() throws Exception {
         divergeOnBroker1();
         replace(2, 1);
 
@@ -200,7 +200,7 @@ class UncleanElectionTest {
         admin.deleteRecords(Map.of(topic.partition, RecordsToDelete.beforeOffset(1)))
                 .all()
                 .get();
-        // Broker 2 is to be asked before its first round of maintenance.
+        // Broker 2 must get the fetch before its first round of maintenance.
         cluster.plan().settings(2).put("log.flush.scheduler.interval.ms", "1000");
         cluster.stopBroker(1);
 
@@ -252,8 +252,8 @@ class UncleanElectionTest {
     }
 
     /**
-     * Broker 1 is down with 14 records. Broker 2 leads with 11, of which 9 are uploaded. They share the first 2. Returns
-     * the epoch of the records that have lost.
+     * Leaves broker 1 down with 14 records, and broker 2 leading with 11, of which 9 are uploaded. They share the first
+     * 2. Returns the epoch of broker 1's diverged records.
      */
     private int divergeOnBroker1() throws Exception {
         cluster.stopBroker(2);
@@ -270,13 +270,13 @@ class UncleanElectionTest {
         return losingEpoch;
     }
 
-    /** The first is that of the partition's first record. Only the first answer without an error counts. */
+    /** The first is the epoch of the partition's first record. Only the first response without an error counts. */
     private void assertEpochsEndAt(List<EpochEnd> ends) {
         for (EpochEnd end : ends) {
-            EpochEndOffset answer = await().atMost(Clients.PATIENCE)
+            EpochEndOffset response = await().atMost(Clients.PATIENCE)
                     .pollInterval(Duration.ofMillis(20))
                     .until(() -> askForEndOf(end.epoch()), each -> each.errorCode() == Errors.NONE.code());
-            assertThat(new EpochEnd(answer.leaderEpoch(), answer.endOffset())).isEqualTo(end);
+            assertThat(new EpochEnd(response.leaderEpoch(), response.endOffset())).isEqualTo(end);
         }
         eventually(() -> topic.epoch(OffsetSpec.earliest()) == ends.get(0).epoch());
     }

@@ -12,9 +12,7 @@ import java.util.Map;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Finds the aborted batches in one forward scan of a log. It loads transactions for one window of offsets at a time.
- */
+/** Finds the aborted batches in one forward scan of a log, loading one window of offsets at a time. */
 final class AbortedBatchFinder {
     private static final int WINDOW_OFFSETS = 1 << 16;
 

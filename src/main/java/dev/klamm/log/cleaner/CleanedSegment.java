@@ -59,9 +59,7 @@ final class CleanedSegment implements Closeable {
         this.channel = FileDescriptors.open(output.path(), WRITE);
     }
 
-    /**
-     * Whether the next segment is sure to fit. Under {@code retention.ms}, old segments do not join much newer ones.
-     */
+    /** Whether the next segment is sure to fit. With {@code retention.ms}, old segments do not join much newer ones. */
     boolean hasRoomFor(Segment next, long wallClockMs) {
         boolean wouldLinger = config.deletes()
                 && config.retentionMs() >= 0

@@ -91,10 +91,7 @@ public final class Compaction {
         ended.join();
     }
 
-    /**
-     * Blocks. Returns false if it was cancelled, or only scanned. However it ends, the log is valid or its directory is
-     * offline.
-     */
+    /** Blocks. False if it was cancelled or only scanned. Afterwards the log is valid or its directory is offline. */
     boolean run(Runner runner) throws IOException {
         CompactionPlan plan = offered;
         boolean failed = true;
@@ -135,9 +132,7 @@ public final class Compaction {
         }
     }
 
-    /**
-     * For steps on the log's live files. A failure in the cleaned copy, such as a full disk, only ends the compaction.
-     */
+    /** For steps on the log's live files. A failure in the copy, such as a full disk, only ends the compaction. */
     void runOrFailDirectory(IoStep step) throws IOException {
         if (cancelled.getCount() == 0) {
             throw new CancellationException();

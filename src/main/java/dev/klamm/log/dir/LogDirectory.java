@@ -185,9 +185,7 @@ final class LogDirectory implements ParentDirectory {
         return endOffsets.claim(partition);
     }
 
-    /**
-     * A moved log's original may lie in an offline directory, so the copy is used only if all directories were read.
-     */
+    /** A moved log's original may be in an offline directory, so its copy is used only if all directories were read. */
     void recover(TopicPartition partition, boolean allDirectoriesAreRead) {
         Path folder = PartitionFolder.of(path(), partition);
         try {

@@ -107,9 +107,7 @@ public final class LogManager implements AutoCloseable {
         return new LogManager(config, LogDirLocks.take(config.logDirs()), boot);
     }
 
-    /**
-     * The identity that {@link #open} would find, with the same errors. It writes nothing, so a broker may be running.
-     */
+    /** The identity that {@link #open} would find, with the same errors. It writes nothing, so a broker may run. */
     public static LogDirIdentity inspect(BrokerConfig config) {
         return LogDirLocks.preview(config.logDirs());
     }

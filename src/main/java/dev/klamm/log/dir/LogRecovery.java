@@ -54,9 +54,7 @@ final class LogRecovery {
     private final ProducerSnapshots snapshots;
     private final List<Segment> segments = new ArrayList<>();
     private boolean acceptsLoss;
-    /**
-     * The snapshot at the last segment's base, if the replay began earlier. Retention may soon remove all before it.
-     */
+    /** The snapshot at the last segment's base, if the replay began earlier. Retention may soon delete all below. */
     private @Nullable Snapshot missedSnapshot;
 
     LogRecovery(LogDirectory directory, TopicPartition partition, CheckpointedOffsets checkpointed) {

@@ -320,9 +320,7 @@ public final class LogFiles {
         });
     }
 
-    /**
-     * Called by a worker or a cleaner thread. Syncs the segments, then the epochs and snapshots that recovery needs.
-     */
+    /** Called by a worker or the cleaner. Syncs the segments, then the epochs and snapshots that recovery needs. */
     public void flush() throws IOException {
         betweenFlushes(() -> {
             List<Segment> current = segments;

@@ -58,7 +58,7 @@ class CompactionPropertyTest {
                 }
             }
             checkNewReplica(fixture, model);
-            checkNothingSpareIsLeftInTheEnd(fixture, model);
+            checkNothingRemovableIsLeftInTheEnd(fixture, model);
         }
     }
 
@@ -146,7 +146,7 @@ class CompactionPropertyTest {
         }
     }
 
-    private static void checkNothingSpareIsLeftInTheEnd(LogFixture fixture, LogModel model) throws IOException {
+    private static void checkNothingRemovableIsLeftInTheEnd(LogFixture fixture, LogModel model) throws IOException {
         model.endAllTransactions();
         fixture.commit();
         fixture.set("max.compaction.lag.ms=1");

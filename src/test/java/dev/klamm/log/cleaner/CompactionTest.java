@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CompactionTest {
     private static final long DAY_MS = 86_400_000;
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private LogFixture fixture;
 
@@ -101,7 +101,7 @@ class CompactionTest {
     }
 
     @Test
-    void aMarkerThatExpiredWhileTheBrokerWasDownGoes() throws IOException {
+    void aMarkerThatExpiredWhileTheBrokerWasDownIsRemoved() throws IOException {
         fixture.append(TestBatch.of("a=aborted").from(7, 0, 0).transactional());
         fixture.end(7, 0, false);
         segment(TestBatch.of("b=1").from(7, 1, 0));
@@ -188,7 +188,7 @@ class CompactionTest {
     }
 
     @Test
-    void aLogWaitsUntilEnoughOfItIsNew() throws IOException {
+    void aLogWaitsForTheMinimumDirtyRatio() throws IOException {
         segment(TestBatch.of("a=1"), TestBatch.of("b=1"));
         clean();
 
@@ -202,7 +202,7 @@ class CompactionTest {
     }
 
     @Test
-    void aRecordIsSafeForTheLeastLag() throws IOException {
+    void aRecordIsKeptForTheMinimumCompactionLag() throws IOException {
         fixture.set("min.compaction.lag.ms=5000");
         segment(TestBatch.of("a=1", "a=2"));
 
@@ -213,7 +213,7 @@ class CompactionTest {
     }
 
     @Test
-    void afterTheGreatestLagEvenAnIdleActiveSegmentIsCompacted() throws IOException {
+    void afterTheMaximumLagEvenAnIdleActiveSegmentIsCompacted() throws IOException {
         fixture.set("max.compaction.lag.ms=5000", "min.cleanable.dirty.ratio=1");
         segment(TestBatch.of("a=1"));
         clean();
@@ -324,7 +324,7 @@ class CompactionTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aCompactionThatIsRestingGivesWayToATruncationOrADeletion(boolean truncates) throws IOException {
+    void aThrottledCompactionIsCancelledByATruncationOrADeletion(boolean truncates) throws IOException {
         segment(TestBatch.of("a=1"), TestBatch.of("a=2"));
         fixture.maintain();
         Compaction compaction = fixture.compaction();
@@ -338,12 +338,12 @@ class CompactionTest {
                     }
                 }));
         new Thread(running).start();
-        assertThat(writing).succeedsWithin(PATIENCE);
+        assertThat(writing).succeedsWithin(TIMEOUT);
 
         fixture.await(truncates ? fixture.log().truncateTo(1) : fixture.stored().detach());
 
         assertThat(unfinished).doesNotExist();
-        assertThat(running).succeedsWithin(PATIENCE).isEqualTo(false);
+        assertThat(running).succeedsWithin(TIMEOUT).isEqualTo(false);
         fixture.restart();
         assertThat(left()).isEqualTo(truncates ? List.of("0:a=1") : List.of("0:a=1", "1:a=2"));
     }
@@ -365,7 +365,7 @@ class CompactionTest {
     }
 
     @Test
-    void theThrottleMakesUpForWhatExceedsItsRateAndSavesUpLittle() {
+    void theThrottlePausesForWhatExceedsItsRateAndAllowsOnlyAShortBurst() {
         CleanerThrottle throttle = new CleanerThrottle();
         long second = 1_000_000_000;
 
@@ -395,7 +395,7 @@ class CompactionTest {
                         fixture.store()::compactions, fixture.broker().live()::current, metrics);
                 var export = new PrometheusExport(metrics)) {
             cleaner.start();
-            await().atMost(PATIENCE).until(() -> export.scrape().contains(line));
+            await().atMost(TIMEOUT).until(() -> export.scrape().contains(line));
             return export.scrape();
         }
     }

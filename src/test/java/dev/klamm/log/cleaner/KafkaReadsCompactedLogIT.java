@@ -61,7 +61,7 @@ class KafkaReadsCompactedLogIT {
                 LogFixture.files(folder, suffix).stream().map(Path::toString).collect(Collectors.joining(","));
         KafkaTools.Outcome outcome =
                 KafkaTools.of(KafkaRelease.V3_9).attempt("dump-log", "--print-data-log", "--files", files);
-        // It remarks on the gaps of any compacted log.
+        // The tool reports the offset gaps of any compacted log.
         assertThat(outcome.err().lines())
                 .allMatch(line -> line.matches("Non-consecutive .*| +\\d+ is followed by \\d+"));
         return outcome.out().lines().toList();

@@ -83,7 +83,7 @@ class LogCleanerInClusterTest {
     }
 
     @Test
-    void expiredRecordsGoAndOffsetsGoOn() {
+    void expiredRecordsAreDeletedAndTheEndOffsetStays() {
         create("brief", Map.of("retention.ms", "1"));
         clients.write("brief", 0, List.of("a", "b"));
         var partition = new TopicPartition("brief", 0);

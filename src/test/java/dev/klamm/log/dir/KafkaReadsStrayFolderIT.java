@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("external")
 class KafkaReadsStrayFolderIT {
     @Test
-    void dumpLogPrintsTheRecordsThatWereCut(@TempDir Path root) throws IOException {
+    void dumpLogPrintsTheRecordsThatWereTruncated(@TempDir Path root) throws IOException {
         List<Path> segments;
         try (LogFixture fixture = new LogFixture(root, "segment.bytes=250")) {
             for (int i = 0; i < 5; i++) {

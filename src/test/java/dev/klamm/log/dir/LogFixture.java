@@ -49,7 +49,7 @@ public final class LogFixture implements BlockingExecutor, AutoCloseable {
 
     public long nowMs = TestBatch.T0;
     public int leaderEpoch;
-    /** They count from the next restart. */
+    /** Changes take effect at the next restart. */
     public final Map<String, String> brokerSettings = new HashMap<>(Map.of("log.retention.check.interval.ms", "1"));
 
     private final Path root;

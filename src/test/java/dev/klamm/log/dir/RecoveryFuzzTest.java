@@ -20,11 +20,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * A partition's folder as a crash left it, with any bytes in place of one file. Recovery reports the log as damaged, or
- * gives one that takes the next batch and is the same after another start. It never fails the broker.
+ * Fuzzes one file of a partition's folder as a crash left it. Recovery must report the log as damaged, or give a log
+ * that accepts the next batch and is the same after another start. It must never fail the broker.
  */
 class RecoveryFuzzTest implements FuzzTarget {
-    /** A choice from here on has its batches' checksums mended, to get past them. */
+    /** From this choice on, the batches' checksums are fixed, so that recovery reads past them. */
     private static final int SEALED = 128;
 
     private static final String[] TOPIC = {"segment.bytes=400", "index.interval.bytes=50"};

@@ -36,7 +36,7 @@ class RecoveryTest {
     }
 
     @Test
-    void aTornTailIsCutAtTheLastWholeBatchWhereverItIsTorn() throws IOException {
+    void aTornTailIsTruncatedAtTheLastWholeBatchWhereverItIsTorn() throws IOException {
         write(3);
         flush();
         write(2);
@@ -134,7 +134,7 @@ class RecoveryTest {
         flush();
         write(2);
         Path crash = fixture.copy();
-        // Had it read these, it would have called the log damaged.
+        // If recovery read these bytes, it would report the log as damaged.
         flip(segment(LogFixture.folderIn(crash), 0), BATCH_BYTES - 1);
         flip(segment(LogFixture.folderIn(crash), 10), BATCH_BYTES - 1);
 
@@ -206,19 +206,19 @@ class RecoveryTest {
     }
 
     @Test
-    void aCleanStopVouchesForNothingOnceKafkaHasRunAndLostPower() throws IOException {
+    void aCleanStopProvesNothingOnceKafkaHasRunAndLostPower() throws IOException {
         fixture.store().beginIncarnation(42);
         write(5);
         fixture.close();
-        assertThat(vouchedLifeOnBoot(1)).hasValue(42);
+        assertThat(intactIncarnationOnBoot(1)).hasValue(42);
 
         Files.delete(fixture.folder().resolveSibling(".kafka_cleanshutdown"));
 
-        assertThat(vouchedLifeOnBoot(2)).isEmpty();
+        assertThat(intactIncarnationOnBoot(2)).isEmpty();
     }
 
     @Test
-    void aKilledProcessIsVouchedForUnlessItsFilesHaveShrunk() throws IOException {
+    void aKilledIncarnationCountsAsIntactUnlessItsFilesHaveShrunk() throws IOException {
         fixture.store().beginIncarnation(42);
         write(5);
         Path killed = fixture.copy();
@@ -246,7 +246,7 @@ class RecoveryTest {
         assertThat(DecodedRecord.brief(fixture.records())).containsExactly("0:k=v", "1:k=v", "2:k=other");
     }
 
-    private OptionalLong vouchedLifeOnBoot(long boot) {
+    private OptionalLong intactIncarnationOnBoot(long boot) {
         try (LogManager store = LogManager.open(fixture.broker(), boot)) {
             store.recover();
             return store.intactIncarnation();

@@ -47,10 +47,10 @@ class LogTruncationTest {
                 file.write(ByteBuffer.allocate(Batches.HEADER_BYTES), 2 * batchBytes);
             }
 
-            Future<Void> cut = fixture.log().truncateTo(5);
+            Future<Void> truncation = fixture.log().truncateTo(5);
             fixture.runAllTasks();
 
-            assertThat(cut.cause()).isInstanceOf(IOException.class).hasMessageContaining("is damaged at byte");
+            assertThat(truncation.cause()).isInstanceOf(IOException.class).hasMessageContaining("is damaged at byte");
             assertThat(fixture.store().isOffline(fixture.stored())).isTrue();
         }
     }

@@ -39,7 +39,7 @@ class StrayWriterTest {
 
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
-    void exactlyWhatIsCutIsKeptWhateverTheLogDoesNextAndWhereverItCrashes(long seed) throws IOException {
+    void exactlyWhatIsTruncatedIsKeptWhateverTheLogDoesNextAndWhereverItCrashes(long seed) throws IOException {
         Random random = new Random(seed * 0x9e3779b97f4a7c15L);
         try (LogFixture fixture = new LogFixture(root, SMALL_SEGMENTS, "index.interval.bytes=100")) {
             fixture.store().stamp("cluster", 1);
@@ -93,7 +93,7 @@ class StrayWriterTest {
     }
 
     @Test
-    void aLinkedSegmentStaysWholeWhenTheLogIsCutOnlyAfterARestart() throws IOException {
+    void aLinkedSegmentStaysWholeWhenTheLogIsTruncatedOnlyAfterARestart() throws IOException {
         try (LogFixture fixture = new LogFixture(root, SMALL_SEGMENTS)) {
             append(fixture, 30, new Random(1));
             List<DecodedRecord> before = fixture.records();

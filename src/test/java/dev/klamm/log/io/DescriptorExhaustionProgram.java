@@ -9,18 +9,18 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A program that uses up its descriptors, and fails unless the opens of a log outlast that. Its argument is any file. */
+/** Uses up its file descriptors, and fails unless {@link FileDescriptors} retries an open. Its argument is any file. */
 public final class DescriptorExhaustionProgram {
     private DescriptorExhaustionProgram() {}
 
     public static void main(String[] arguments) throws IOException {
         // The C library loads its translations at the first error, for which it needs a descriptor.
         FileOps.readIfPresent(Path.of(arguments[0] + ".absent"));
-        outlast(() -> new FileInputStream(arguments[0]));
-        outlast(() -> FileChannel.open(Path.of(arguments[0])));
+        openWhileExhausted(() -> new FileInputStream(arguments[0]));
+        openWhileExhausted(() -> FileChannel.open(Path.of(arguments[0])));
     }
 
-    private static void outlast(IoTask<? extends Closeable> open) throws IOException {
+    private static void openWhileExhausted(IoTask<? extends Closeable> open) throws IOException {
         FileDescriptors.retrying(open).close(); // Loading a class takes a descriptor too.
         Deque<Closeable> held = new ArrayDeque<>();
         var attempts = new AtomicInteger();

@@ -32,15 +32,15 @@ class OpenFileCacheTest {
 
     @Test
     void descriptorsAreScarceOnlyWhileTooManyFilesAreInUse() throws IOException {
-        var pool = new OpenFileCache(4096, 64);
-        List<OpenFile> files = open(pool, 19);
-        assertThat(pool.isScarce()).isFalse();
+        var cache = new OpenFileCache(4096, 64);
+        List<OpenFile> files = open(cache, 19);
+        assertThat(cache.isScarce()).isFalse();
 
-        files.addAll(open(pool, 1));
-        assertThat(pool.isScarce()).isTrue();
+        files.addAll(open(cache, 1));
+        assertThat(cache.isScarce()).isTrue();
 
         files.forEach(OpenFile::release);
-        assertThat(pool.isScarce()).isFalse();
+        assertThat(cache.isScarce()).isFalse();
     }
 
     @Test
@@ -57,10 +57,10 @@ class OpenFileCacheTest {
                 .isInstanceOf(NoSuchFileException.class);
     }
 
-    private List<OpenFile> open(OpenFileCache pool, int count) throws IOException {
+    private List<OpenFile> open(OpenFileCache cache, int count) throws IOException {
         List<OpenFile> files = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            files.add(pool.open(Files.createTempFile(directory, "segment", ".log")));
+            files.add(cache.open(Files.createTempFile(directory, "segment", ".log")));
         }
         return files;
     }

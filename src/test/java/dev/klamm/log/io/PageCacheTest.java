@@ -48,7 +48,7 @@ class PageCacheTest {
         PageCache.warm(file, 32L * MEBIBYTE, MEBIBYTE);
 
         assertThat(file.hasMissedCache()).isTrue();
-        if (!Files.getFileStore(path).type().equals("tmpfs")) { // Which never gives a hole pages.
+        if (!Files.getFileStore(path).type().equals("tmpfs")) { // tmpfs never allocates pages for a hole.
             assertThat(file.channel()
                             .map(MapMode.READ_ONLY, 32L * MEBIBYTE, MEBIBYTE)
                             .isLoaded())

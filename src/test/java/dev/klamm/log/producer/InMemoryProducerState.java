@@ -6,12 +6,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** The real rules for sequences, epochs and transactions, for a log that has no files. */
+/** The real validation of sequences, epochs and transactions, for a log that has no files. */
 public final class InMemoryProducerState {
     private final ProducerStateManager producers = new ProducerStateManager(0);
     private final List<AbortedTransaction> aborted = new ArrayList<>();
 
-    /** Gives the offset of the original if the batch is a retry, and otherwise -1. Throws if it is refused. */
+    /** Returns the offset of the original if the batch is a duplicate, and otherwise -1. Throws if it is rejected. */
     public long admit(ByteBuffer batch, AppendOrigin origin) {
         ProducerStateManager.BatchMetadata original = SequenceValidator.check(batch, origin, producers);
         return original == null ? -1 : original.lastOffset();
