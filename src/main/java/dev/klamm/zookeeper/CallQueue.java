@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import org.apache.zookeeper.ZooKeeper;
 import org.jspecify.annotations.Nullable;
 
-/** Sends the calls of one client in order, a bounded number at a time, and fails them when ZooKeeper falls silent. */
+/** Sends one client's calls in order, a bounded number at a time, and fails them if ZooKeeper stops responding. */
 final class CallQueue {
     private static final long NO_TIMER = -1;
 
@@ -27,7 +27,7 @@ final class CallQueue {
     private final Deque<Pending<?>> waiting = new ArrayDeque<>();
     private final Deque<Pending<?>> inFlight = new ArrayDeque<>();
     private @Nullable ZooKeeper connection;
-    private long lastAnswerNanos = System.nanoTime();
+    private long lastResponseNanos = System.nanoTime();
     private long timer = NO_TIMER;
     private boolean closed;
 
@@ -48,7 +48,7 @@ final class CallQueue {
         return pending.promise().future();
     }
 
-    /** Puts a call before all that wait. Only for use while there is no connection. */
+    /** Queues a call ahead of all waiting calls. Only for use while there is no connection. */
     <T> Future<T> submitFirst(String subject, Call<T> call) {
         Pending<T> pending = pending(subject, call);
         waiting.addFirst(pending);
@@ -64,7 +64,7 @@ final class CallQueue {
         connection = null;
     }
 
-    /** What was decided in one session must not be carried out in the next. */
+    /** Fails every call, since a write that was decided in one session must not be sent in the next. */
     void onExpired() {
         connection = null;
         failAll();
@@ -92,17 +92,17 @@ final class CallQueue {
 
     private <T> void send(ZooKeeper handle, Pending<T> pending) {
         inFlight.add(pending);
-        Consumer<AsyncResult<T>> answer = result -> SessionClient.runOn(context, () -> onAnswer(pending, result));
+        Consumer<AsyncResult<T>> callback = result -> SessionClient.runOn(context, () -> onResponse(pending, result));
         try {
-            pending.call().send(handle, answer);
+            pending.call().send(handle, callback);
         } catch (IllegalArgumentException malformedPath) {
-            answer.accept(Future.failedFuture(failure(Reason.REFUSED, pending)));
+            callback.accept(Future.failedFuture(failure(Reason.REFUSED, pending)));
         }
     }
 
-    private <T> void onAnswer(Pending<T> pending, AsyncResult<T> result) {
+    private <T> void onResponse(Pending<T> pending, AsyncResult<T> result) {
         if (result.succeeded() || !ZooKeeperException.isTransient(result.cause())) {
-            lastAnswerNanos = System.nanoTime();
+            lastResponseNanos = System.nanoTime();
         }
         if (inFlight.remove(pending)) {
             sendWaiting();
@@ -114,12 +114,12 @@ final class CallQueue {
         timer = context.owner().setTimer(TimeUnit.NANOSECONDS.toMillis(delayNanos) + 1, id -> failOverdue());
     }
 
-    /** Time counts from the last answer too, so that a long run of calls does not fail while it makes progress. */
+    /** The timeout restarts at each response, so a long run of calls does not fail while it makes progress. */
     private void failOverdue() {
         while (!inFlight.isEmpty() || !waiting.isEmpty()) {
             Deque<Pending<?>> oldest = inFlight.isEmpty() ? waiting : inFlight;
             long nowNanos = System.nanoTime();
-            long silenceNanos = Math.min(nowNanos - oldest.element().queuedNanos(), nowNanos - lastAnswerNanos);
+            long silenceNanos = Math.min(nowNanos - oldest.element().queuedNanos(), nowNanos - lastResponseNanos);
             if (silenceNanos < timeoutNanos) {
                 checkAfter(timeoutNanos - silenceNanos);
                 sendWaiting();
@@ -142,7 +142,7 @@ final class CallQueue {
     private void failWaiting() {
         List<Pending<?>> unsent = List.copyOf(waiting);
         waiting.clear();
-        // Later, so that a caller that retries at once cannot recurse without end.
+        // Fail them in a later task, so that a caller that retries at once cannot recurse without end.
         unsent.forEach(pending ->
                 SessionClient.runOn(context, () -> pending.promise().fail(failure(Reason.UNAVAILABLE, pending))));
     }

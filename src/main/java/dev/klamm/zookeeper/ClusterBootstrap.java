@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.Uuid;
 
-/** The nodes that a cluster has before any broker registers. Every step may be repeated, and raced by other brokers. */
+/** Creates the znodes that must exist before a broker registers. Each step is idempotent, and brokers may race. */
 public final class ClusterBootstrap {
     private ClusterBootstrap() {}
 
@@ -23,7 +23,7 @@ public final class ClusterBootstrap {
                         found.map(node -> ClusterIdZnode.parse(node.data()).id()));
     }
 
-    /** Creates what is missing in one transaction, and gives the cluster's id. */
+    /** Creates the missing znodes in one transaction, and returns the cluster id. */
     public static Future<String> establish(ZooKeeperClient zooKeeper) {
         List<String> paths = new ArrayList<>(ZnodePaths.PERSISTENT);
         paths.add(ZnodePaths.FEATURE);
@@ -64,7 +64,7 @@ public final class ClusterBootstrap {
                                         : Future.<Void>failedFuture(outcome.cause())));
     }
 
-    /** Gives a number from 1 up that no other call has given or will give. */
+    /** Returns a number, from 1 up, that is unique in the cluster. */
     public static Future<Integer> nextBrokerSequence(ZooKeeperClient zooKeeper) {
         return zooKeeper
                 .multi(List.of(Write.set(ZnodePaths.BROKER_SEQUENCE, new byte[0], Write.ANY_VERSION)))
@@ -74,7 +74,7 @@ public final class ClusterBootstrap {
     private static List<Write> creationOf(String path, String clusterId) {
         return switch (path) {
             case ZnodePaths.FEATURE -> List.of(Write.create(path, FeatureZnode.noneFinalized()));
-            // A cluster that Klamm creates has no Kafka to go back to.
+            // A cluster that Klamm creates is finalized from the start, since it cannot be rolled back to Kafka.
             case ZnodePaths.CLUSTER_ID ->
                 List.of(
                         Write.create(path, new ClusterIdZnode(clusterId).toBytes()),

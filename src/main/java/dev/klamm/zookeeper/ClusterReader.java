@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 
-/** Reads all nodes of one kind, for those who cannot ask a controller. A node that is garbled is left out. */
+/** Reads all znodes of one kind, for callers that cannot ask a controller. Malformed znodes are skipped. */
 public record ClusterReader(ZooKeeperClient zooKeeper) {
     public Future<Map<Integer, BrokerZnode>> brokers() {
         return zooKeeper.children(ZnodePaths.BROKER_IDS).compose(names -> {
@@ -45,11 +45,11 @@ public record ClusterReader(ZooKeeperClient zooKeeper) {
                 .compose(names -> read(names, ZnodePaths::topicConfig, ConfigZnode::parse));
     }
 
-    /** Of the partitions that have the broker in sync, except in topics that are being deleted. */
+    /** The ISRs that contain the broker, except those of topics that are being deleted. */
     public Future<Map<TopicPartition, List<Integer>>> isrsWith(int brokerId) {
-        Future<List<String>> doomed = zooKeeper.children(ZnodePaths.DELETE_TOPICS);
-        return doomed.compose(names -> topics()).compose(topics -> {
-            doomed.result().forEach(topics::remove);
+        Future<List<String>> toDelete = zooKeeper.children(ZnodePaths.DELETE_TOPICS);
+        return toDelete.compose(names -> topics()).compose(topics -> {
+            toDelete.result().forEach(topics::remove);
             List<TopicPartition> held = new ArrayList<>();
             topics.forEach((name, topic) -> topic.partitions().forEach((index, replicas) -> {
                 if (replicas.all().contains(brokerId)) {

@@ -23,33 +23,33 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells this broker's parts which entities under {@code /config} they have to read again. It follows the notes under
- * {@code /config/changes} and removes the old ones. Its state belongs to one event loop; any thread may call it.
+ * Tells subscribers which entities under {@code /config} to read again. It watches the change notifications under
+ * {@code /config/changes} and deletes old ones. Its state belongs to one event loop; any thread may call it.
  */
 public final class ConfigWatcher {
     /**
-     * Keeps the entities of one type up to date. Calls come on the watcher's loop, one at a time, and may complete on any
-     * thread. A call that fails for want of ZooKeeper is repeated.
+     * Keeps the entities of one type up to date. Calls come on the watcher's loop, one at a time, and may complete on
+     * any thread. A call that fails because ZooKeeper is unreachable is retried.
      */
     public interface ChangeHandler {
         /** The names are as in the paths, such as {@code <default>} or {@code alice/clients/app}. */
         Future<?> reread(Set<String> entityNames);
 
-        /** Comes first, and whenever notes may have been missed. */
+        /** Called first, and again whenever notifications may have been missed. */
         Future<?> rereadAll();
     }
 
     /**
-     * Where the notes lie, and how one is read. Those about ACLs work as those about settings do.
+     * The parent znode of the notifications, and their parser. ACL changes are notified as config changes are.
      *
-     * @param parser throws {@link IllegalArgumentException} for a note that it cannot read
+     * @param parser throws {@link IllegalArgumentException} for a malformed notification
      */
     public record Notifications(String path, Function<byte[], ConfigChangeZnode> parser) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
 
-    /** As in Kafka. It is far longer than a session, so only a broker that lost its session can miss a note. */
+    /** As in Kafka. Far longer than a session timeout, so only a broker that lost its session can miss one. */
     private static final Duration NOTIFICATION_LIFETIME = Duration.ofMinutes(15);
 
     private static final long RETRY_MS = 500;
@@ -59,11 +59,11 @@ public final class ConfigWatcher {
     private final Loop loop;
     private final ZooKeeperClient zooKeeper;
     private final Notifications source;
-    private final Duration noteLifetime;
+    private final Duration lifetime;
     private final List<Subscription> subscriptions = new ArrayList<>();
     private final Rounds listings = new Rounds(this::list);
 
-    /** When each note was first seen. Ages count from then, so that no two clocks have to agree. */
+    /** When each notification was first seen. Ages count from then, so that no two clocks have to agree. */
     private final Map<String, Long> seenAtNanos = new LinkedHashMap<>();
 
     private boolean listedInThisSession;
@@ -78,19 +78,19 @@ public final class ConfigWatcher {
         this(context, zooKeeper, source, NOTIFICATION_LIFETIME);
     }
 
-    ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Duration noteLifetime) {
-        this(context, zooKeeper, new Notifications(ZnodePaths.CONFIG_CHANGES, ConfigChangeZnode::parse), noteLifetime);
+    ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Duration lifetime) {
+        this(context, zooKeeper, new Notifications(ZnodePaths.CONFIG_CHANGES, ConfigChangeZnode::parse), lifetime);
     }
 
-    private ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notifications source, Duration noteLifetime) {
+    private ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notifications source, Duration lifetime) {
         this.source = source;
         this.context = context;
         this.loop = BatchingLoop.of(context);
         this.zooKeeper = zooKeeper;
-        this.noteLifetime = noteLifetime;
+        this.lifetime = lifetime;
     }
 
-    /** Completes once the follower has read everything for the first time. */
+    /** Completes once the handler has read everything for the first time. */
     public Future<Void> subscribe(String entityType, ChangeHandler changeHandler) {
         return loop.call(() -> {
             if (subscriptions.isEmpty()) {
@@ -112,7 +112,7 @@ public final class ConfigWatcher {
                 .mapEmpty());
     }
 
-    /** Has the entity read again as if a note had named it. To be called on the watcher's loop. */
+    /** Rereads the entity as if a notification had named it. To be called on the watcher's loop. */
     public void onChanged(String entityType, String entityName) {
         for (Subscription subscription : subscriptions) {
             subscription.mark(new ConfigChangeZnode(entityType, entityName));
@@ -120,7 +120,7 @@ public final class ConfigWatcher {
         }
     }
 
-    /** Afterwards no follower is called. */
+    /** No handler is called after this completes. */
     public Future<Void> stop() {
         return loop.call(() -> {
             stopped = true;
@@ -132,7 +132,7 @@ public final class ConfigWatcher {
     private void start() {
         zooKeeper.onSession(event -> listedInThisSession &= event != SessionEvent.EXPIRED);
         zooKeeper.watch(source.path, listings::request);
-        context.owner().setPeriodic(Math.max(1, noteLifetime.toMillis() / 15), timer -> removeOldNotifications());
+        context.owner().setPeriodic(Math.max(1, lifetime.toMillis() / 15), timer -> removeOldNotifications());
     }
 
     private Future<?> list() {
@@ -147,8 +147,8 @@ public final class ConfigWatcher {
                 listedInThisSession = true;
                 subscriptions.forEach(Subscription::markAll);
             }
-            return zooKeeper.getAll(unread).map(notes -> {
-                notes.forEach(this::onNotification);
+            return zooKeeper.getAll(unread).map(notifications -> {
+                notifications.forEach(this::onNotification);
                 seenAtNanos.keySet().retainAll(new HashSet<>(names));
                 names.forEach(name -> seenAtNanos.putIfAbsent(name, System.nanoTime()));
                 subscriptions.forEach(Subscription::startIfMarked);
@@ -157,34 +157,34 @@ public final class ConfigWatcher {
         });
     }
 
-    /** A note that is gone or garbled might have been about anything. */
-    private void onNotification(Optional<Znode> note) {
+    /** A deleted or malformed notification could have named any entity, so all are read again. */
+    private void onNotification(Optional<Znode> notification) {
         try {
-            ConfigChangeZnode change = source.parser.apply(note.map(Znode::data).orElse(new byte[0]));
+            ConfigChangeZnode change = source.parser.apply(notification.map(Znode::data).orElse(new byte[0]));
             subscriptions.forEach(subscription -> subscription.mark(change));
         } catch (IllegalArgumentException unreadable) {
             subscriptions.forEach(Subscription::markAll);
         }
     }
 
-    /** Every broker does this. Where another is quicker, our attempt fails, and the watch shows what is left. */
+    /** Every broker does this. If another deletes them first, our multi fails, and the watch reports what is left. */
     private void removeOldNotifications() {
         List<Write> removals = seenAtNanos.entrySet().stream()
-                .filter(note -> System.nanoTime() - note.getValue() >= noteLifetime.toNanos())
-                .map(note -> Write.delete(pathOf(note.getKey()), Write.ANY_VERSION))
+                .filter(notification -> System.nanoTime() - notification.getValue() >= lifetime.toNanos())
+                .map(notification -> Write.delete(pathOf(notification.getKey()), Write.ANY_VERSION))
                 .toList();
         for (int from = 0; from < removals.size() && !stopped; from += REMOVALS_AT_ONCE) {
             zooKeeper
                     .multi(removals.subList(from, Math.min(removals.size(), from + REMOVALS_AT_ONCE)))
-                    .onFailure(failure -> LOG.debug("Old notes of changes stay for now: {}", failure.getMessage()));
+                    .onFailure(failure -> LOG.debug("Could not delete old change notifications: {}", failure.getMessage()));
         }
     }
 
-    private String pathOf(String note) {
-        return source.path + "/" + note;
+    private String pathOf(String notification) {
+        return source.path + "/" + notification;
     }
 
-    /** What one follower has yet to read. A slow follower holds up no other. */
+    /** The entities that one handler has yet to reread. A slow handler delays no other. */
     private final class Subscription {
         private final String entityType;
         private final ChangeHandler changeHandler;

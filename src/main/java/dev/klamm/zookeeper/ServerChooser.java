@@ -18,21 +18,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Chooses the server for each attempt to connect, on the sending thread of ZooKeeper's client.
+ * Chooses the server for each connection attempt, on the send thread of ZooKeeper's client.
  *
- * <p>A broker that embeds a server uses that one: it cannot freeze apart from the broker, and the moment at which it
- * serves again after an election can be seen from here.
+ * <p>A broker prefers its embedded server: that server cannot freeze while the broker runs, and the broker sees
+ * directly when it serves again after an election.
  */
 final class ServerChooser implements HostProvider {
     private static final Logger LOG = LoggerFactory.getLogger(ServerChooser.class);
 
     /** How long the broker's own server may be out of the quorum before another is tried. */
-    private static final long OWN_SERVER_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final long OWN_SERVER_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private static final String SUBJECT = "connection";
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
-    /** The client keeps this pause by itself in plaintext, and none under TLS. */
+    /** ZooKeeper's client pauses this long between attempts in plaintext, but not at all under TLS. */
     private static final long LEAST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final List<InetSocketAddress> servers;
@@ -71,7 +71,7 @@ final class ServerChooser implements HostProvider {
         LockSupport.parkNanos(lastAttemptNanos + LEAST_PAUSE_NANOS - System.nanoTime());
         lastAttemptNanos = System.nanoTime();
         InetSocketAddress server = choose();
-        // The client must be given an address. On one that is not resolved it fails at once, and asks again.
+        // The client needs an address. An unresolved one makes it fail at once and call this method again.
         return login.prepareFor(server)
                 ? server
                 : InetSocketAddress.createUnresolved(server.getHostString(), server.getPort());
@@ -99,7 +99,7 @@ final class ServerChooser implements HostProvider {
     private boolean awaitServing(EmbeddedZooKeeper server) {
         long startNanos = System.nanoTime();
         while (!server.isServing() && !closed.getAsBoolean()) {
-            if (System.nanoTime() - startNanos > OWN_SERVER_PATIENCE_NANOS) {
+            if (System.nanoTime() - startNanos > OWN_SERVER_TIMEOUT_NANOS) {
                 return false;
             }
             LockSupport.parkNanos(POLL_NANOS);
@@ -108,8 +108,8 @@ final class ServerChooser implements HostProvider {
     }
 
     /**
-     * Before every connection but its first, the client sleeps for up to a second, to spare a server a stampede of
-     * thousands. That alone would use up a failover's time, and there is no setting for it. The client still waits
+     * Before every connection but its first, the client sleeps for up to a second, so that thousands of clients do not
+     * reconnect at once. That alone would use up a failover's time, and no setting turns it off. The client still waits
      * 100 ms after each failure.
      */
     private static void skipRandomPause() {

@@ -49,7 +49,7 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
         try {
             context.runOnContext(ignored -> task.run());
         } catch (RejectedExecutionException e) {
-            LOG.debug("News from ZooKeeper came after its event loop had stopped.", e);
+            LOG.debug("A ZooKeeper event came after its event loop had stopped.", e);
         }
     }
 
@@ -127,7 +127,7 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
         connected = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED;
         sessionId = event == SessionEvent.EXPIRED ? NO_SESSION : id;
         List<Watch> interrupted = connected ? List.copyOf(watches) : List.of();
-        // Adding a watch again is harmless, and covers one that was lost on its way.
+        // Adding a watch again is harmless, and covers an addWatch request that was lost with the connection.
         for (Watch watch : interrupted) {
             calls.submitFirst(watch.path, ZooKeeperCalls.addWatch(watch.path, watch))
                     .onFailure(watch::onRefused);

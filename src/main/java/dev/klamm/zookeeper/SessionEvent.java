@@ -4,7 +4,7 @@ package dev.klamm.zookeeper;
 public enum SessionEvent {
     /** A session has begun: the first, or the one after {@link #EXPIRED}. It owns no ephemeral node yet. */
     STARTED,
-    /** The connection is lost. The session and its ephemeral nodes may well live on. */
+    /** The connection is lost. The session and its ephemeral nodes may still exist. */
     DISCONNECTED,
     /** The same session is connected again. */
     RECONNECTED,

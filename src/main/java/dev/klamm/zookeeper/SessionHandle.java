@@ -7,8 +7,8 @@ import org.apache.zookeeper.client.HostProvider;
 import org.apache.zookeeper.client.ZKClientConfig;
 
 /**
- * ZooKeeper's client for one session. A Curator that is closed replaces the watcher of its handle and closes it. This one
- * outlives the Curators that borrow it, so it keeps its watcher, and only {@link #end} closes it.
+ * ZooKeeper's client for one session. Closing a Curator replaces its handle's watcher and closes the handle. This
+ * handle outlives the Curators that use it, so it ignores both calls, and only {@link #end} closes it.
  */
 final class SessionHandle extends ZooKeeper {
     SessionHandle(String connectString, int timeoutMs, Watcher watcher, HostProvider servers, ZKClientConfig config)

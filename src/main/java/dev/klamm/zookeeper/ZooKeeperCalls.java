@@ -20,9 +20,9 @@ import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
-/** Translates calls and their answers to and from ZooKeeper's own client. */
+/** Translates calls and their responses to and from ZooKeeper's own client. */
 final class ZooKeeperCalls {
-    /** So many of a kilobyte fill half of an answer. */
+    /** This many znodes of a kilobyte fill half of the largest response. */
     static final int MOST_SMALL_NODES = 500;
 
     /** ZooKeeper's default {@code jute.maxbuffer}. */
@@ -32,18 +32,18 @@ final class ZooKeeperCalls {
 
     private static final byte[] NO_DATA = {};
 
-    /** Sends one request. The answer is given on ZooKeeper's thread. */
+    /** Sends one request. The callback runs on ZooKeeper's thread. */
     interface Call<T> {
-        void send(ZooKeeper handle, Consumer<AsyncResult<T>> answer);
+        void send(ZooKeeper handle, Consumer<AsyncResult<T>> callback);
     }
 
     private ZooKeeperCalls() {}
 
     static Call<Optional<Znode>> get(String path) {
-        return (handle, answer) -> handle.getData(
+        return (handle, callback) -> handle.getData(
                 path,
                 false,
-                (code, ignored, unused, data, stat) -> answer.accept(
+                (code, ignored, unused, data, stat) -> callback.accept(
                         switch (Code.get(code)) {
                             case OK -> Future.succeededFuture(Optional.of(nodeOf(data, stat)));
                             case NONODE -> Future.succeededFuture(Optional.empty());
@@ -53,17 +53,17 @@ final class ZooKeeperCalls {
     }
 
     static Call<List<Optional<Znode>>> getAll(List<String> paths) {
-        return (handle, answer) -> handle.multi(
+        return (handle, callback) -> handle.multi(
                 paths.stream().map(Op::getData).toList(),
-                (code, ignored, unused, results) -> answer.accept(nodesIn(paths, code, results)),
+                (code, ignored, unused, results) -> callback.accept(nodesIn(paths, code, results)),
                 null);
     }
 
     static Call<List<String>> children(String path) {
-        return (handle, answer) -> handle.getChildren(
+        return (handle, callback) -> handle.getChildren(
                 path,
                 false,
-                (code, ignored, unused, names) -> answer.accept(
+                (code, ignored, unused, names) -> callback.accept(
                         switch (Code.get(code)) {
                             case OK ->
                                 Future.succeededFuture(names.stream().sorted().toList());
@@ -74,29 +74,29 @@ final class ZooKeeperCalls {
     }
 
     static Call<List<Write.Result>> multi(List<Write> writes, ZooKeeperSecurity security) {
-        return (handle, answer) -> handle.multi(
+        return (handle, callback) -> handle.multi(
                 writes.stream().map(write -> toOp(write, security)).toList(),
-                (code, ignored, unused, results) -> answer.accept(outcome(writes, code, results)),
+                (code, ignored, unused, results) -> callback.accept(outcome(writes, code, results)),
                 null);
     }
 
     static Call<Void> addWatch(String path, Watcher watcher) {
-        return (handle, answer) -> handle.addWatch(
+        return (handle, callback) -> handle.addWatch(
                 path,
                 watcher,
                 AddWatchMode.PERSISTENT,
-                (code, ignored, unused) -> answer.accept(done(code, path)),
+                (code, ignored, unused) -> callback.accept(done(code, path)),
                 null);
     }
 
     /** The server forgets the watch only with the connection, since other clients of the session may share it. */
     static Call<Void> removeWatch(String path, Watcher watcher) {
-        return (handle, answer) -> handle.removeWatches(
+        return (handle, callback) -> handle.removeWatches(
                 path,
                 watcher,
                 Watcher.WatcherType.Any,
                 true,
-                (code, ignored, unused) -> answer.accept(done(code, path)),
+                (code, ignored, unused) -> callback.accept(done(code, path)),
                 null);
     }
 
@@ -142,7 +142,7 @@ final class ZooKeeperCalls {
                 case EPHEMERAL -> CreateMode.EPHEMERAL;
                 case SEQUENTIAL -> CreateMode.PERSISTENT_SEQUENTIAL;
             };
-            // Kafka tells a node that was never written by its null data.
+            // Kafka recognizes a znode that was never written by its null data.
             byte[] data = create.data().length == 0 ? null : create.data();
             return Op.create(create.path(), data, security.aclOf(create.path()), mode);
         }
@@ -166,7 +166,7 @@ final class ZooKeeperCalls {
             if (result instanceof OpResult.ErrorResult error && error.getErr() != Code.OK.intValue()) {
                 return failure(error.getErr(), i, path);
             } else if (result instanceof OpResult.CreateResult created) {
-                // The path in the answer includes the chroot.
+                // The path in the response includes the chroot.
                 String name = created.getPath().substring(created.getPath().lastIndexOf('/'));
                 written.add(new Write.Result(path.substring(0, path.lastIndexOf('/')) + name, 0));
             } else if (result instanceof OpResult.SetDataResult set) {

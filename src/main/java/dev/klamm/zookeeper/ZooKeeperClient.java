@@ -25,7 +25,7 @@ public interface ZooKeeperClient {
         return Future.all(reads).map(all -> reads.stream().map(Future::result).toList());
     }
 
-    /** As {@link #getAll}, with hundreds of nodes to a request. Only for nodes of under a kilobyte, or it would not fit. */
+    /** As {@link #getAll}, with hundreds of znodes per request. Each must be under a kilobyte, to fit the response. */
     default Future<List<Optional<Znode>>> getAllSmall(List<String> paths) {
         return getAll(paths);
     }
@@ -42,14 +42,14 @@ public interface ZooKeeperClient {
     /**
      * Calls the listener whenever the node is created, set or deleted, or gains or loses a child; and after each new
      * connection, since changes may have been missed. The watch outlives sessions. No change is lost between this call
-     * and a read that follows it. Returns what ends the watch.
+     * and a read that follows it. Returns an action that removes the watch.
      */
     Runnable watch(String path, Runnable listener);
 
     /** The session as of the last event on this loop; {@link #NO_SESSION} before the first and after an expiry. */
     long sessionId();
 
-    /** Calls the listener with each later event. Returns what stops that. */
+    /** Calls the listener with each later event. Returns an action that removes the listener. */
     Runnable onSession(Consumer<SessionEvent> listener);
 
     /** Ends this client's watches and listeners, and fails its waiting calls. The session goes on. */

@@ -12,7 +12,7 @@ public final class ZooKeeperException extends RuntimeException {
         NODE_EXISTS,
         BAD_VERSION,
         NOT_EMPTY,
-        /** The call was sent, and the connection, the session or the time ran out before its answer. */
+        /** The call was sent, but the connection or session ended, or it timed out, before the response came. */
         OUTCOME_UNKNOWN,
         /** The call was never sent: no connection came in time, the session ended, or the client is closed. */
         UNAVAILABLE,
@@ -35,7 +35,7 @@ public final class ZooKeeperException extends RuntimeException {
         return failure instanceof ZooKeeperException known && List.of(reasons).contains(known.reason);
     }
 
-    /** Whether the failure lay in reaching ZooKeeper, so that it is worth reading again and then deciding anew. */
+    /** Whether ZooKeeper was unreachable, so that the caller should read again and then retry. */
     public static boolean isTransient(Throwable failure) {
         return is(failure, Reason.OUTCOME_UNKNOWN, Reason.UNAVAILABLE);
     }

@@ -28,7 +28,7 @@ public final class ZooKeeperSession implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperSession.class);
     private static final long LOGIN_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** Hears of each event on ZooKeeper's thread, in order with the answers to calls. */
+    /** Receives each event on ZooKeeper's thread, in order with the responses to calls. */
     interface Observer {
         void onEvent(SessionEvent event, ZooKeeper handle);
     }
@@ -44,7 +44,7 @@ public final class ZooKeeperSession implements AutoCloseable {
     private @Nullable SessionHandle handle;
     private boolean started;
     private boolean connected;
-    /** Tells the events of the present handle from late ones of those before it. */
+    /** Distinguishes the current handle's events from late events of earlier handles. */
     private int generation;
 
     private boolean awaitsLogin;
@@ -68,9 +68,9 @@ public final class ZooKeeperSession implements AutoCloseable {
     /**
      * Starts to connect, and returns at once.
      *
-     * @param own the server that this broker embeds, which it then prefers
+     * @param own the server that this broker embeds, which is tried first
      * @param timeoutMs of the session, and of each call
-     * @param maxInFlight how many calls of each client may await their answers
+     * @param maxInFlight how many calls of each client may await their responses
      */
     public static ZooKeeperSession open(
             String connectString,
@@ -132,7 +132,7 @@ public final class ZooKeeperSession implements AutoCloseable {
         return handle;
     }
 
-    /** An observer that comes while there is a connection hears of that at once. */
+    /** If there is a connection, the observer receives {@code STARTED} at once. */
     synchronized void observe(Observer observer) {
         observers.add(observer);
         if (connected) {

@@ -13,7 +13,7 @@ import org.apache.zookeeper.client.ConnectStringParser;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gets one ZooKeeper client a {@linkplain Tickets ticket} before each of its connections, on its sending thread. */
+/** Obtains a {@linkplain HandshakeTickets ticket} before each connection of one client, on its send thread. */
 public final class ClientLogin {
     /** What to do about a server with another secret. */
     public static final String FIX = "Give all brokers the same zookeeper.embedded.secret or, without that setting, the"
@@ -25,7 +25,7 @@ public final class ClientLogin {
     private final ZooKeeperSecurity security;
     private final boolean runsServer;
     private final FaultLog faults;
-    /** The client keeps this very array, and sends what it holds at the beginning of each connection. */
+    /** The client keeps a reference to this array, and sends its current content at the start of each connection. */
     private final byte[] ticket = new byte[Secret.BYTES];
 
     public ClientLogin(ZooKeeperSecurity security, boolean runsServer, FaultLog faults) {
@@ -34,7 +34,7 @@ public final class ClientLogin {
         this.faults = faults;
     }
 
-    /** Whether some of the servers refuse the secrets, and none takes them. Blocks. */
+    /** Whether at least one server refuses the secrets and no server accepts them. Blocks. */
     public static boolean isRefused(String connectString, ZooKeeperSecurity security) {
         if (security.hasTls()) {
             return false;
@@ -53,7 +53,7 @@ public final class ClientLogin {
         return refused;
     }
 
-    /** Before the client's first request. */
+    /** Must be called before the client's first request. */
     public void attachTo(ZooKeeper client) {
         if (!security.keyring().hasNoSecret()) {
             client.addAuthInfo(HandshakeTickets.SCHEME, ticket);
@@ -77,7 +77,7 @@ public final class ClientLogin {
         return false;
     }
 
-    /** A broker that runs no member learns only from the servers how far a change of the secret has come. */
+    /** A broker without an embedded server learns the progress of a secret rotation only from these handshakes. */
     private void onAgreement(Agreement agreement) {
         System.arraycopy(HandshakeTickets.of(agreement), 0, ticket, 0, ticket.length);
         Keyring keyring = security.keyring();

@@ -9,9 +9,9 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The handshakes on a client port whose callers have yet to come back. ZooKeeper's client cannot answer a challenge, so
- * {@link ClientLogin} makes the handshake on a connection of its own. Both sides derive a ticket from it, which admits one
- * connection of that client. Any thread may use it.
+ * The tickets that a client port has issued and that are still unused. ZooKeeper's client cannot respond to a
+ * challenge, so {@link ClientLogin} makes the handshake on a separate connection. Both sides derive a ticket from it,
+ * which admits one connection of that client. Any thread may use it.
  */
 public final class HandshakeTickets {
     /**

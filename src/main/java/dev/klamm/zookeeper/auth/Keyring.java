@@ -13,19 +13,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The secrets that one process proves to the embedded ZooKeeper, and that its own server accepts. Any thread may use it.
+ * The secrets with which one process authenticates to the embedded ZooKeeper, and that its own server accepts. Any
+ * thread may use it.
  *
- * <p>The <em>configured</em> secret comes from the settings. The <em>previous</em> one is that which was last in force
- * alone, and is kept in a file. Where the two differ, both hold until the server drops the previous one, so that
- * brokers can restart one at a time. Either may be {@link Secret#NONE}. The <em>local</em> secret is generated, and lets
- * in whoever may read the server's folder.
+ * <p>The <em>configured</em> secret comes from the settings. The <em>previous</em> secret is the last one that was in
+ * force alone, and is kept in a file. If the two differ, both are valid until the server drops the previous one, so
+ * that brokers can restart one at a time. Either may be {@link Secret#NONE}. The <em>local</em> secret is generated,
+ * and admits any process that can read the server's folder.
  */
 public final class Keyring {
     private static final String LOCAL_FILE = "local-secret";
     private static final String PREVIOUS_FILE = "ensemble-secret";
     private static final String PREVIOUS_FILE_IN_LOG_DIR = ".klamm-ensemble-secret";
 
-    /** Has no secret, and asks for none. */
+    /** The keyring of a process that neither offers nor requires a secret. */
     public static final Keyring OPEN = new Keyring(Secret.NONE, Secret.NONE, null, null);
 
     /** A connection that ends when the previous secret is dropped. */
@@ -49,7 +50,7 @@ public final class Keyring {
         return new Keyring(shared, Secret.NONE, local.orElse(null), null);
     }
 
-    /** For a broker that runs no member. Its previous secret lies in a log directory. Blocks. */
+    /** For a broker without an embedded server. Its previous secret is stored in a log directory. Blocks. */
     public static Keyring ofBroker(Secret configured, List<Path> logDirs) {
         List<Path> places = logDirs.stream()
                 .map(each -> each.resolve(PREVIOUS_FILE_IN_LOG_DIR))
@@ -74,7 +75,7 @@ public final class Keyring {
     }
 
     /**
-     * For a server with no other member, which is never open.
+     * For a server with no other member. Such a server always requires a secret.
      *
      * @param hasFurtherBrokers whether other brokers may be using its previous secret
      */
@@ -84,14 +85,14 @@ public final class Keyring {
         Secret stored = Secret.read(file).orElse(Secret.NONE);
         boolean changesAtOnce = !hasFurtherBrokers && !shared.isNone() && !shared.equals(stored);
         if (stored.isNone() || changesAtOnce) {
-            // With some secret there, the data stays closed if it becomes an ensemble's.
+            // Store a secret even if none is shared, so that the data is not open if it becomes an ensemble's.
             stored = shared.isNone() ? Secret.generate() : shared;
             stored.writeDurably(file);
         }
         return shared.isNone() ? new Keyring(local, local, null, null) : new Keyring(shared, stored, local, file);
     }
 
-    /** Data without the file comes from an open ensemble. An empty member has never been open. */
+    /** Data without a secret file comes from an open ensemble. An empty member requires the secret from the start. */
     public static Keyring ofMember(Path folder, boolean isEmpty, Secret configured) throws IOException {
         Path file = folder.resolve(PREVIOUS_FILE);
         if (isEmpty && !configured.isNone()) {
@@ -111,12 +112,12 @@ public final class Keyring {
         return previous;
     }
 
-    /** What members and brokers may prove, the preferred one first. */
+    /** The secrets that are valid between members and brokers, the preferred one first. */
     public List<Secret> shared() {
         return Stream.of(configured, previous).distinct().toList();
     }
 
-    /** What clients may prove, the preferred one first. */
+    /** The secrets that are valid for clients, the preferred one first. */
     List<Secret> all() {
         return Stream.of(configured, local, previous)
                 .filter(Objects::nonNull)
@@ -149,18 +150,18 @@ public final class Keyring {
         return true;
     }
 
-    /** For an empty member that joins in the middle of a change. Blocks. */
+    /** For an empty member that joins during a secret rotation. Blocks. */
     public void adoptPrevious(Secret secret) throws IOException {
         store(secret);
         previous = secret;
     }
 
-    /** From the next start on, the previous secret is gone. Blocks. */
+    /** Overwrites the stored previous secret, which is then invalid from the next start on. Blocks. */
     public void storeConfigured() throws IOException {
         store(configured);
     }
 
-    /** Ends the previous secret for this process, and the connections that have proved no other. */
+    /** Stops accepting the previous secret in this process, and closes the connections that proved only that secret. */
     public void dropPrevious() {
         List<Lease> ended;
         synchronized (this) {
@@ -180,7 +181,7 @@ public final class Keyring {
 
     private static Secret localSecret(Path folder) throws IOException {
         Path file = folder.resolve(LOCAL_FILE);
-        // A new one at each start, so that no copy or backup of the folder lets anybody in.
+        // Generated at each start, so that the secret in a copy or backup of the folder is of no use.
         Secret secret = Secret.generate();
         secret.write(file);
         return secret;

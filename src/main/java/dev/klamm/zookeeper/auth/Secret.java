@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
 public final class Secret {
     public static final int BYTES = 32;
 
-    /** The key that everybody has. A server that accepts it is open. */
+    /** The well-known key that stands for no secret. A server that accepts it is open to everybody. */
     public static final Secret NONE = new Secret(new byte[BYTES]);
 
-    /** Brokers that share nothing but the password must arrive at the same key, so neither of these can ever change. */
+    /** Brokers derive the same key from the password alone, so the salt and the iterations can never change. */
     private static final String SALT = "Klamm's embedded ZooKeeper";
 
     private static final int ITERATIONS = 20_000;
@@ -84,7 +84,7 @@ public final class Secret {
         return HexFormat.of().formatHex(key);
     }
 
-    /** Replaces the file at once. A temporary file is for its owner alone from its creation. */
+    /** Replaces the file atomically. The temporary file is readable only by its owner from its creation. */
     void write(Path file, OpenOption... options) throws IOException {
         Path draft = Files.createTempFile(file.getParent(), "secret", ".tmp");
         try {

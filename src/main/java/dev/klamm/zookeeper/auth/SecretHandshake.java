@@ -25,13 +25,13 @@ import javax.net.ssl.SSLException;
  * </pre>
  *
  * <p>A signature covers both nonces, the kind of port and the server's id, so it is of no use on another connection or at
- * another server. The caller signs first, so that a stranger gets nothing against which to try passwords.
+ * another server. The caller signs first, so an unauthenticated client gets nothing to test passwords on.
  */
 public final class SecretHandshake {
-    /** Negative, so that ZooKeeper takes it for no length, packet type or protocol version, and closes the connection. */
+    /** Negative, so that a plain ZooKeeper finds it an invalid length, packet type or version, and disconnects. */
     public static final int MAGIC = 0x8b6c616d;
 
-    /** The id of a server that is no member of a list. */
+    /** The id of a standalone server. */
     public static final int LONE = -1;
 
     private static final int NONCE_BYTES = 16;
@@ -84,7 +84,7 @@ public final class SecretHandshake {
     /**
      * The caller's side. Blocks.
      *
-     * @return empty if the server closes the connection at the hello, as one does that knows no secrets
+     * @return empty if the server closes the connection after the hello, as a server without this handshake does
      */
     public static Optional<Agreement> call(Socket socket, Port port, OptionalInt expectedId, List<Secret> secrets)
             throws IOException {
@@ -146,7 +146,7 @@ public final class SecretHandshake {
         return challenge.clone();
     }
 
-    /** Takes the first secret of the keyring that the caller has proved. */
+    /** Accepts the first secret of the keyring that the caller has proved. */
     public Result onProofs(byte[] proofs, Keyring keyring) {
         for (Secret secret : port == Port.CLIENT ? keyring.all() : keyring.shared()) {
             byte[] expected = sign(secret, "caller");
@@ -162,7 +162,7 @@ public final class SecretHandshake {
         return new Result(Optional.empty(), (byte) -1);
     }
 
-    /** What the server makes of the proofs, and which of them it takes. */
+    /** The server's verdict, with the index of the proof that it accepts. */
     public record Result(Optional<Agreement> agreement, byte index) {
         public byte[] toBytes() {
             ByteBuffer bytes = ByteBuffer.allocate(VERDICT_BYTES).put(index);

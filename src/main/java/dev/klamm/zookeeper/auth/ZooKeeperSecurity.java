@@ -18,7 +18,7 @@ import org.apache.zookeeper.common.ClientX509Util;
 import org.apache.zookeeper.common.X509Exception;
 import org.apache.zookeeper.data.ACL;
 
-/** How a broker proves itself to ZooKeeper, and who may touch the znodes that it creates. Any thread may use it. */
+/** How a broker authenticates to ZooKeeper, and the ACLs of the znodes that it creates. Any thread may use it. */
 public final class ZooKeeperSecurity {
     /**
      * The client drops its connection on a reply over its limit, and a znode's children come in one reply. This holds a
@@ -37,7 +37,7 @@ public final class ZooKeeperSecurity {
 
     private static final List<String> SECRET_ROOTS = List.of("/config/users", "/config/brokers", "/delegation_token");
 
-    /** By the ends of ZooKeeper's names for them, which are the same for clients and for the quorum. */
+    /** Keyed by the suffixes of ZooKeeper's property names, which are the same for clients and for the quorum. */
     private final Map<String, String> tls;
 
     private final boolean sasl;
@@ -85,7 +85,7 @@ public final class ZooKeeperSecurity {
         return security;
     }
 
-    /** Without a JAAS file, none of JAAS is loaded. */
+    /** Loads no JAAS class unless a JAAS file is set. */
     public static boolean hasJaasSection(String name) {
         String file = System.getProperty("java.security.auth.login.config");
         try {
@@ -101,7 +101,7 @@ public final class ZooKeeperSecurity {
         return !tls.isEmpty();
     }
 
-    /** The same with the secrets of an embedded ZooKeeper. Under TLS, certificates take their place. */
+    /** A copy with the secrets of an embedded ZooKeeper. Under TLS they are ignored, and certificates are used. */
     public ZooKeeperSecurity with(Keyring secrets) {
         return with(secrets, ensemble);
     }
@@ -122,7 +122,7 @@ public final class ZooKeeperSecurity {
                 .findAny();
     }
 
-    /** Kafka's rules: everybody may read, except where there are credentials. */
+    /** As in Kafka: everybody may read a znode, unless it may hold credentials. */
     public List<ACL> aclOf(String path) {
         if (!setsAcls || path.equals("/consumers")) {
             return ZooDefs.Ids.OPEN_ACL_UNSAFE;
@@ -161,7 +161,7 @@ public final class ZooKeeperSecurity {
         System.setProperty("zookeeper.client.certReload", "true");
     }
 
-    /** An address keeps the name that it was made from, but writes an IPv6 address in its own way. */
+    /** An address keeps the host name that it was made from, but normalizes IPv6, so that is compared as an address. */
     private static boolean isAt(String host, InetSocketAddress address) {
         return host.contains(":")
                 ? new InetSocketAddress(host, address.getPort()).equals(address)
@@ -193,7 +193,7 @@ public final class ZooKeeperSecurity {
         return Map.copyOf(tls);
     }
 
-    /** ZooKeeper's client would only keep trying, until the start gives up for a reason that says nothing. */
+    /** With unusable stores ZooKeeper's client would keep retrying, and the start would time out with no cause. */
     private void requireUsableStores(boolean embedded) {
         if (embedded && !(tls.containsKey("keyStore.location") && tls.containsKey("trustStore.location"))) {
             throw new StartupException(

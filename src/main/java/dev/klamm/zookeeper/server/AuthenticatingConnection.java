@@ -21,14 +21,15 @@ import org.apache.zookeeper.server.NIOServerCnxnFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection to a client port that asks for a secret. It is either a {@link SecretHandshake}, which ZooKeeper never sees, or
- * a client that shows the ticket of one before its first request. ZooKeeper lets one thread at a time work on it.
+ * A connection to a client port that requires a secret. It carries either a {@link SecretHandshake}, which ZooKeeper
+ * never sees, or a client that presents a handshake's ticket before its first request. ZooKeeper lets one thread at a
+ * time work on it.
  *
- * <p>The request for a session comes before the ticket, and can take over another session, whose password is easy to
- * compute. So nothing reaches ZooKeeper from an address that holds no ticket. Four-letter words never do.
+ * <p>The connect request precedes the ticket, and can take over another session, whose password is easy to compute. So
+ * nothing reaches ZooKeeper from an address that holds no ticket. Four-letter commands never reach it.
  */
 final class AuthenticatingConnection extends NIOServerCnxn {
-    /** Far more than a request for a session takes, and less than any four letters read as a length. */
+    /** Far more than a connect request needs, and less than any four-letter command read as a length. */
     private static final int MAX_OPENING_BYTES = 1 << 16;
 
     private final SocketChannel socket;
@@ -65,7 +66,7 @@ final class AuthenticatingConnection extends NIOServerCnxn {
         return Optional.ofNullable(proved);
     }
 
-    /** ZooKeeper asks this whenever the socket is ready, and leaves it alone if the answer is no. */
+    /** ZooKeeper calls this whenever the socket is ready, and does no I/O on the socket if it returns false. */
     @Override
     protected boolean isSocketOpen() {
         try {
@@ -84,7 +85,7 @@ final class AuthenticatingConnection extends NIOServerCnxn {
         super.readRequest();
     }
 
-    /** Whether this has turned out to be ZooKeeper's client. The first four bytes stay where ZooKeeper expects them. */
+    /** Whether the caller is a ZooKeeper client. The first four bytes stay in the buffer, for ZooKeeper to read. */
     private boolean readOpening() throws IOException {
         if (!fill(incomingBuffer)) {
             return false;
@@ -102,7 +103,7 @@ final class AuthenticatingConnection extends NIOServerCnxn {
         return true;
     }
 
-    /** Each answer is a few bytes on a new connection, so one write takes it whole. */
+    /** Each response is a few bytes on a new connection, so a single write sends all of it. */
     private void continueHandshake() throws IOException {
         if (handshake == null && fill(hello)) {
             handshake = SecretHandshake.onHello(SecretHandshake.Port.CLIENT, serverId, hello.array());
@@ -117,7 +118,7 @@ final class AuthenticatingConnection extends NIOServerCnxn {
         }
     }
 
-    /** A client with a SASL login holds its ticket back until that is done, and pings meanwhile. */
+    /** A client with SASL sends its ticket only after that login, so SASL packets and pings pass without one. */
     private void screen(ByteBuffer request) throws IOException {
         var header = new RequestHeader();
         ByteBufferInputStream.byteBuffer2Record(request, header);
@@ -134,7 +135,7 @@ final class AuthenticatingConnection extends NIOServerCnxn {
     }
 
     private boolean admit(Secret secret) {
-        proved = secret; // First, since the secret may be dropped at any moment.
+        proved = secret; // Set first, since the keyring may drop the secret at any moment.
         if (!keyring.admit(secret, () -> !socket.isOpen(), () -> closeIfItHasOnly(secret))) {
             proved = null;
         }

@@ -31,14 +31,16 @@ final class ClientPort extends NIOServerCnxnFactory {
     private static final int DEFAULT_BACKLOG = -1;
     private static final String JAAS_SECTION = "Server";
 
-    /** Fewer than one host may have, so that strangers on a broker's machine cannot use up its connections. */
-    private static final int MAX_UNPROVED_CONNECTIONS = 100;
+    /**
+     * Below the limit per host, so that unauthenticated clients on a broker's machine cannot use up its connections.
+     */
+    private static final int MAX_UNAUTHENTICATED_CONNECTIONS = 100;
 
     private final int serverId;
     private final Keyring keyring;
     private final HandshakeTickets tickets = new HandshakeTickets();
     /** The oldest first. */
-    private final Set<AuthenticatingConnection> unproved = new LinkedHashSet<>();
+    private final Set<AuthenticatingConnection> unauthenticated = new LinkedHashSet<>();
 
     private ClientPort(int serverId, Keyring keyring) {
         this.serverId = serverId;
@@ -74,8 +76,8 @@ final class ClientPort extends NIOServerCnxnFactory {
 
     Set<Long> sessionsWithConfiguredSecret() {
         return cnxns.stream()
-                .filter(each -> !(each instanceof AuthenticatingConnection guarded)
-                        || guarded.proved().equals(Optional.of(keyring.configured())))
+                .filter(each -> !(each instanceof AuthenticatingConnection authenticating)
+                        || authenticating.proved().equals(Optional.of(keyring.configured())))
                 .map(ServerCnxn::getSessionId)
                 .collect(Collectors.toSet());
     }
@@ -89,12 +91,12 @@ final class ClientPort extends NIOServerCnxnFactory {
         return new AuthenticatingConnection(socket, key, this, selector, serverId, keyring, tickets);
     }
 
-    /** ZooKeeper closes a connection that is not touched for 10 to 20 s. One that proves nothing is touched only once. */
+    /** ZooKeeper closes a connection that is untouched for 10 to 20 s. An unauthenticated one is touched only once. */
     @Override
     public void touchCnxn(NIOServerCnxn connection) {
-        if (!(connection instanceof AuthenticatingConnection guarded)
-                || guarded.proved().isPresent()
-                || isNew(guarded)) {
+        if (!(connection instanceof AuthenticatingConnection authenticating)
+                || authenticating.proved().isPresent()
+                || isNew(authenticating)) {
             super.touchCnxn(connection);
         }
     }
@@ -109,19 +111,19 @@ final class ClientPort extends NIOServerCnxnFactory {
     @Override
     public void registerConnection(ServerCnxn connection) {}
 
-    /** Makes room for a new one by closing the oldest. */
+    /** Tracks the connection if it is new, and closes the oldest unauthenticated one if there are too many. */
     private synchronized boolean isNew(AuthenticatingConnection connection) {
-        if (connection.isStale() || !unproved.add(connection)) {
+        if (connection.isStale() || !unauthenticated.add(connection)) {
             return false;
         }
-        unproved.removeIf(each -> each.isStale() || each.proved().isPresent());
-        if (unproved.size() > MAX_UNPROVED_CONNECTIONS) {
-            unproved.iterator().next().close(ServerCnxn.DisconnectReason.CLIENT_CNX_LIMIT);
+        unauthenticated.removeIf(each -> each.isStale() || each.proved().isPresent());
+        if (unauthenticated.size() > MAX_UNAUTHENTICATED_CONNECTIONS) {
+            unauthenticated.iterator().next().close(ServerCnxn.DisconnectReason.CLIENT_CNX_LIMIT);
         }
         return true;
     }
 
-    /** Only ZooKeeper's other kind of port speaks TLS. The open way to it would change every server of the process. */
+    /** Only the Netty factory supports TLS. The public way to select it would affect every server of the process. */
     private static ServerCnxnFactory withTls(ZooKeeperSecurity security) {
         security.applyToServers();
         try {

@@ -12,15 +12,15 @@ import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The embedded server's directory, locked against a second server and tied to the role that it was made for. */
+/** The embedded server's directory, locked against a second server and tied to one member id or to standalone use. */
 final class DataDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
 
-    /** Present while the data is that of an ensemble with one member, which new members may join as a lone server's. */
+    /** Present while the data is a one-member ensemble's. New members join it as they join a standalone server. */
     private static final String SOLE_MEMBER = "sole-member";
 
     private static final String DATABASE = "version-2";
-    /** Where a lone server listens, since its port may be any. */
+    /** Holds the server's address, since a standalone server may listen on any free port. */
     private static final String ADDRESS = "address";
 
     private final Path path;
@@ -34,7 +34,7 @@ final class DataDirectory {
         this.lock = lock;
     }
 
-    /** The member id is empty for a lone server. */
+    /** The member id is empty for a standalone server. */
     static DataDirectory claim(Path path, OptionalInt memberId) {
         DataDirectory directory = null;
         try {
@@ -82,7 +82,7 @@ final class DataDirectory {
         Files.writeString(path.resolve(ADDRESS), connectString + "\n");
     }
 
-    /** Apart from the directory itself, which may be a mount point that belongs to another user. */
+    /** Sets this folder's permissions too, since the directory itself may be a mount point that another user owns. */
     void createDatabaseFolder() throws IOException {
         keepToOwner(Files.createDirectories(path.resolve(DATABASE)));
     }
@@ -95,7 +95,7 @@ final class DataDirectory {
         Files.writeString(path.resolve(SOLE_MEMBER), "");
     }
 
-    /** A mark that is left over counts only if all other members lose their data, so the member goes on. */
+    /** A failure is only logged, since a leftover file matters only if all other members lose their data. */
     void clearSoleMember() {
         try {
             Files.deleteIfExists(path.resolve(SOLE_MEMBER));
@@ -112,7 +112,7 @@ final class DataDirectory {
         }
     }
 
-    /** The data holds the users' credentials, and ZooKeeper creates its files for everybody to read. */
+    /** The data holds the users' credentials, and ZooKeeper creates its files world-readable. */
     private static void keepToOwner(Path folder) {
         try {
             Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
@@ -131,7 +131,7 @@ final class DataDirectory {
                                         "Stop that broker, or give this one a directory of its own with log.dirs or zookeeper.embedded.dir.")));
     }
 
-    /** A member's data served alone would be a second cluster with the first one's id. */
+    /** A standalone server on a member's data would be a second cluster with the same cluster id. */
     private void requireRole(OptionalInt memberId) throws IOException {
         Path file = path.resolve("myid");
         String stored = Files.exists(file) ? Files.readString(file).strip() : "";
@@ -148,7 +148,7 @@ final class DataDirectory {
         Files.writeString(file, wanted + "\n");
     }
 
-    /** Whether no leader, this member included, has ever begun an epoch with it. */
+    /** Whether this member has never accepted an epoch, as leader or as follower. */
     private boolean neverJoined() throws IOException {
         Path epoch = path.resolve(DATABASE).resolve(QuorumPeer.ACCEPTED_EPOCH_FILENAME);
         return Files.exists(epoch) && Files.readString(epoch).strip().equals("0");

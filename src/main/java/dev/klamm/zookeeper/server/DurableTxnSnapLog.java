@@ -14,9 +14,9 @@ import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.persistence.SnapStream;
 
 /**
- * ZooKeeper's files, made safe against a power cut of their only server and against a failing disk. ZooKeeper flushes
- * the content of its transaction log, but no directory. And when it shuts down after a failed flush, it flushes again
- * and acknowledges, although a second fsync can succeed where the first has lost the data.
+ * ZooKeeper's snapshots and transaction log, made safe against a power cut of their only server and against a failing
+ * disk. ZooKeeper flushes the content of its transaction log, but no directory. And when it shuts down after a failed
+ * flush, it flushes again and acknowledges, although a second fsync can succeed after the first lost the data.
  */
 final class DurableTxnSnapLog extends FileTxnSnapLog {
     private final ServerFailure failure;
@@ -80,7 +80,7 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
         return super.truncateLog(zxid);
     }
 
-    /** A failed member would read its unflushed transactions back here, and vote with them. */
+    /** Refused after a failure: the member would read its unflushed transactions back, and vote with their zxid. */
     @Override
     public long fastForwardFromEdits(DataTree tree, Map<Long, Integer> sessions, PlayBackListener listener)
             throws IOException {
@@ -93,11 +93,11 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
         try {
             close();
         } catch (IOException unflushable) {
-            close(); // The first call has closed the log all the same. This one waits for a snapshot under way.
+            close(); // The first call closed the log despite the error. This one waits for a running snapshot.
         }
-        tail.cut();
-        // ZooKeeper would skip a torn snapshot, but it may hold the room that the server needs. The only one stays as
-        // evidence that there was data.
+        tail.truncate();
+        // ZooKeeper would skip a torn snapshot, but the server may need its disk space. If it is the only snapshot, it
+        // is kept as evidence that there was data.
         List<File> newest = findNRecentSnapshots(2);
         if (newest.size() == 2 && !SnapStream.isValidSnapshot(newest.get(0))) {
             Files.delete(newest.get(0).toPath());

@@ -32,16 +32,16 @@ final class ElectionPort extends QuorumCnxManager {
     private static final Logger LOG = LoggerFactory.getLogger(ElectionPort.class);
     private static final int CONNECTING_THREADS = 20;
 
-    /** ZooKeeper does not tell its authenticator whom it has called, but runs it on the thread that calls. */
+    /** The member being called. ZooKeeper does not pass it to the authenticator, but runs that on the same thread. */
     private static final ThreadLocal<MemberLogin.Callee> CALL = new ThreadLocal<>();
 
     private final Map<Integer, EnsembleMember> others;
     private final MemberLogin login;
     private final Function<Agreement, String> reply;
     private final BooleanSupplier admitted;
-    private final UnauthenticatedSockets unproved = new UnauthenticatedSockets();
+    private final UnauthenticatedSockets unauthenticated = new UnauthenticatedSockets();
 
-    /** Until the member is admitted to an election nobody reads the votes that reach it, so none is accepted. */
+    /** Votes are dropped until the member is admitted to an election, since nothing reads them before that. */
     ElectionPort(
             QuorumPeer peer,
             Map<Integer, EnsembleMember> others,
@@ -80,14 +80,14 @@ final class ElectionPort extends QuorumCnxManager {
         }
     }
 
-    /** ZooKeeper calls this on the one thread that accepts connections, where a silent caller would hold up all others. */
+    /** ZooKeeper calls this on its accept thread, which a silent caller would block. So each socket gets a thread. */
     @Override
     public void receiveConnection(Socket socket) {
-        unproved.add(socket);
+        unauthenticated.add(socket);
         var thread = new Thread(
                 () -> {
                     receive(socket);
-                    unproved.remove(socket);
+                    unauthenticated.remove(socket);
                 },
                 "klamm-zookeeper-election-login");
         thread.setDaemon(true);
@@ -101,7 +101,9 @@ final class ElectionPort extends QuorumCnxManager {
         }
     }
 
-    /** A connection that begins with a handshake asks for the status. One for votes has its handshake later. */
+    /**
+     * A connection that starts with a handshake is a status request. An election connection has its handshake later.
+     */
     private void receive(Socket socket) {
         try {
             var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
@@ -128,7 +130,7 @@ final class ElectionPort extends QuorumCnxManager {
         public void shutdown() {}
     }
 
-    /** Gives ZooKeeper the bytes that were read already. It has the methods that are called on an accepted socket. */
+    /** Replays the peeked bytes to ZooKeeper. Overrides only the methods that ZooKeeper calls on an accepted socket. */
     private static final class PeekedSocket extends Socket {
         private final Socket socket;
         private final InputStream input;

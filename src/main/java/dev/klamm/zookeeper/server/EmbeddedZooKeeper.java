@@ -18,13 +18,13 @@ import org.apache.zookeeper.server.NIOServerCnxnFactory;
 
 /** The real ZooKeeper server inside the broker's process: alone on loopback, or as one member of an ensemble. */
 public final class EmbeddedZooKeeper implements AutoCloseable {
-    /** ZooKeeper's unit of time. Sessions expire, and members are pinged, at this grain. */
+    /** ZooKeeper's tick: the granularity of session expiry, and of pings between members. */
     static final int TICK_MS = 200;
 
     static final int MIN_SESSION_TIMEOUT_MS = 2 * TICK_MS;
     static final int MAX_SESSION_TIMEOUT_MS = 600_000;
 
-    /** What differs between a lone server and a member. */
+    /** What differs between a standalone server and an ensemble member. */
     interface Server {
         boolean isServing();
 
@@ -32,7 +32,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
             return Optional.empty();
         }
 
-        /** New connections are to use what the files of zookeeper.ssl.* hold now. */
+        /** Makes new connections use the current content of the zookeeper.ssl.* stores. */
         default void onStoresRenewed() {}
 
         void stop();
@@ -70,14 +70,14 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         this.purger = SnapshotPurger.start(directory.path());
     }
 
-    /** Starts a lone server that asks for no secret, as an external ZooKeeper may. */
+    /** Starts a standalone server that requires no secret, like an open external ZooKeeper. */
     public static EmbeddedZooKeeper startStandalone(Path dataDir, int port) {
         return startStandalone(dataDir, port, ZooKeeperSecurity.NONE, directory -> Keyring.OPEN);
     }
 
     /**
-     * Starts a lone server on loopback; with port 0, on a free port. It is serving on return. It lets in those that may read
-     * its directory, and those that have the shared secret unless that is none.
+     * Starts a standalone server on loopback; with port 0, on a free port. It is serving on return. It admits clients
+     * that can read its directory, and clients with the shared secret unless that is {@link Secret#NONE}.
      */
     public static EmbeddedZooKeeper startStandalone(Path dataDir, int port, ZooKeeperSecurity security, Secret shared) {
         return startStandalone(
@@ -91,10 +91,12 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     }
 
     /**
-     * Starts a member, which serves once a majority of the ensemble is up. {@link VotingEligibility} says when it may vote.
+     * Starts a member, which serves once a majority of the ensemble is up. {@link VotingEligibility} says when it may
+     * vote.
      *
-     * <p>A member whose broker has logs of a cluster takes no other cluster's data, and founds no new one. Nor does it give
-     * up its data for any that is older than the metadata counter on its broker's disks, which is read before each election.
+     * <p>A member whose broker has logs of a cluster neither copies another cluster's data nor bootstraps a new
+     * ensemble. Nor does it replace its data with data older than the metadata counter on its broker's disks, which is
+     * read before each election.
      */
     public static EmbeddedZooKeeper startMember(
             Path dataDir,
@@ -122,7 +124,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         }
     }
 
-    /** For an exception that ends the calling thread. True if that is a server's, which then stops and is reopened. */
+    /** Reports an uncaught exception. True if the thread belongs to a server, which then stops and is reopened. */
     public static boolean takeFailure(Throwable thrown) {
         return ServerFailure.reportFromThread(thrown);
     }
@@ -132,12 +134,12 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         return supervisor.address();
     }
 
-    /** With the secrets that this server accepts. */
+    /** The security settings, with the secrets that this server accepts. */
     public ZooKeeperSecurity security() {
         return security;
     }
 
-    /** While a secret other than the configured one is accepted: why, and the fix, as words that follow its name. */
+    /** While a secret besides the configured one is accepted: the cause and fix, to follow "The embedded ZooKeeper". */
     public Optional<String> warning() {
         return supervisor.warning();
     }
@@ -155,7 +157,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         return supervisor.isServing();
     }
 
-    /** From a fatal error until the reopened server serves: the cause and the fix, as words that follow its name. */
+    /** From a fatal error until the server serves again: the cause and fix, to follow "The embedded ZooKeeper". */
     public Optional<String> fault() {
         return supervisor.fault();
     }

@@ -14,8 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Notices by their content that the embedded server's stores were renewed. ZooKeeper's own watcher runs only in an
- * ensemble, and misses a file that changes behind a link, as those of a Kubernetes Secret do. For one thread.
+ * Detects renewed key and trust stores of the embedded server by their content. ZooKeeper's own watcher runs only in an
+ * ensemble, and misses a file that changes behind a symbolic link, as in a Kubernetes Secret. Not thread-safe.
  */
 final class KeyStoreWatcher {
     static final long INTERVAL_MS = 5_000;
@@ -33,8 +33,7 @@ final class KeyStoreWatcher {
                     List.of(read(tls.getSslKeystoreLocationProperty()), read(tls.getSslTruststoreLocationProperty()));
             if (!now.equals(inForce)) {
                 tls.createSSLContext(new ZKConfig());
-                // The client port reads the files for each handshake, and then asks this provider, which reads them
-                // once.
+                // The client port rereads the files for each handshake, but then asks this provider, which caches them.
                 ProviderRegistry.addOrUpdateProvider(ProviderRegistry.AUTHPROVIDER_PROPERTY_PREFIX + "x509");
                 server.onStoresRenewed();
                 inForce = now;

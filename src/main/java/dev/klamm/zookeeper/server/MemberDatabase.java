@@ -22,7 +22,7 @@ import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.util.ZxidUtils;
 
-/** A member's znodes. It knows whose they are, and lets a leader's snapshot be examined before it reaches the disk. */
+/** A member's znodes. It reports the member's status, and has a leader's snapshot checked before that is stored. */
 final class MemberDatabase extends ZKDatabase {
     /** Throws to refuse the snapshot that has this status. */
     interface SnapshotCheck {
@@ -50,13 +50,12 @@ final class MemberDatabase extends ZKDatabase {
     Status status(Activity activity) {
         long zxid = getDataTreeLastProcessedZxid();
         boolean blank = getNode("/").getChildren().stream().allMatch("zookeeper"::equals);
-        // A lone server writes in epoch 0, and an ensemble never does.
+        // A standalone server writes in epoch 0, and an ensemble never does.
         boolean lone = !blank && (ZxidUtils.getEpochFromZxid(zxid) == 0 || directory.wasSoleMember());
         Optional<String> clusterId = Optional.ofNullable(getNode(ZnodePaths.CLUSTER_ID))
                 .map(DataNode::getData)
                 .flatMap(MemberDatabase::idIn);
-        // A crash at the first start can leave an id that was never committed. A controller comes only after the
-        // commit.
+        // A crash at the first start can leave an uncommitted id. A controller epoch proves that it was committed.
         Optional<String> committedId = clusterId.filter(id -> getNode(ZnodePaths.CONTROLLER_EPOCH) != null);
         return new Status(activity, zxid, blank, lone, clusterId, committedId.or(() -> clusterOfLogs), counters());
     }
@@ -78,7 +77,7 @@ final class MemberDatabase extends ZKDatabase {
         return zxid;
     }
 
-    /** This changes only memory, which is loaded from the disk again after a refusal. */
+    /** This changes only memory, which is reloaded from disk if the snapshot is refused. */
     @Override
     public void deserializeSnapshot(InputArchive snapshot) throws IOException {
         super.deserializeSnapshot(snapshot);
@@ -110,7 +109,7 @@ final class MemberDatabase extends ZKDatabase {
                         id,
                         node == null ? 0 : CounterZnode.parse(node.getData()).value());
             } catch (IllegalArgumentException garbled) {
-                // It stays unknown, and its broker reports it.
+                // The counter stays unknown here. Its broker reports the malformed znode.
             }
         }
         return Map.copyOf(counters);

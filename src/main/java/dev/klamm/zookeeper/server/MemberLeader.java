@@ -24,8 +24,8 @@ final class MemberLeader extends Leader {
     private static final Logger LOG = LoggerFactory.getLogger(MemberLeader.class);
 
     private final QuorumAuthServer login;
-    private final UnauthenticatedSockets unproved = new UnauthenticatedSockets();
-    /** What ZooKeeper will read from, for each connection whose thread has yet to start. */
+    private final UnauthenticatedSockets unauthenticated = new UnauthenticatedSockets();
+    /** The input stream of each connection whose thread has yet to start. */
     private final Map<Socket, DataInputStream> inputs = new ConcurrentHashMap<>();
 
     MemberLeader(QuorumPeer peer, LeaderZooKeeperServer server, MemberLogin login) throws IOException {
@@ -33,14 +33,14 @@ final class MemberLeader extends Leader {
         this.login = login.at(Port.QUORUM);
     }
 
-    /** The thread that accepts connections runs this one. */
+    /** This runs on ZooKeeper's accept thread, so it only records the connection. */
     @Override
     public QuorumAuthServer getQuorumAuthServer() {
         return new QuorumAuthServer() {
             @Override
             public void authenticate(Socket socket, DataInputStream input) {
                 inputs.put(socket, input);
-                unproved.add(socket);
+                unauthenticated.add(socket);
             }
 
             @Override
@@ -54,7 +54,7 @@ final class MemberLeader extends Leader {
      */
     @Override
     public void addLearnerHandler(LearnerHandler handler) {
-        super.addLearnerHandler(handler); // So that the leader's end closes it. It counts for no majority yet.
+        super.addLearnerHandler(handler); // So that the leader's shutdown closes it. It counts toward no quorum yet.
         Socket socket = handler.getSocket();
         DataInputStream input = Objects.requireNonNull(inputs.remove(socket));
         try {
@@ -63,7 +63,7 @@ final class MemberLeader extends Leader {
             LOG.debug("Dropped a connection to the quorum port: {}", refused.toString());
             IOUtils.closeStream(input);
         } finally {
-            unproved.remove(socket);
+            unauthenticated.remove(socket);
         }
     }
 }

@@ -27,13 +27,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Authenticates the connections over which members vote and replicate. Two members that share no secret but {@link
- * Secret#NONE} make no handshake on these, since a member of Klamm 0.1 knows none. It blocks, on any thread.
+ * Authenticates the election and quorum connections between members. Two members that share only {@link Secret#NONE}
+ * skip the handshake on these, since Klamm 0.1 has none. It blocks, on any thread.
  */
 final class MemberLogin {
     private static final Logger LOG = LoggerFactory.getLogger(MemberLogin.class);
 
-    /** How long a caller may be silent. One that makes no handshake may have nothing to say yet, and then waits this long. */
+    /** How long a caller may be silent. A caller without a handshake may send nothing at first, and waits this long. */
     private static final int TIMEOUT_MS = 1000;
 
     /** A member that is about to be called, and whether that connection begins with a handshake. */
@@ -44,7 +44,7 @@ final class MemberLogin {
     private final MemberStatusClient statusClient;
     private final FaultLog faults = new FaultLog(LOG);
 
-    /** The winner of the last election that this member lost. Only the peer's thread uses this and the next. */
+    /** The winner of the last election that this member lost. Only the peer's thread uses this and the next field. */
     private @Nullable Callee leader;
 
     /** The last connection to a leader on which this member has logged in. */
@@ -58,26 +58,26 @@ final class MemberLogin {
 
     /** Asks for the member's status, and logs it if the two share no secret. */
     MemberStatusResult ask(EnsembleMember other) throws InterruptedException {
-        MemberStatusResult answer = statusClient.ask(other, keyring.shared());
-        if (answer instanceof Unreachable unreachable && unreachable.hasOtherSecret()) {
+        MemberStatusResult result = statusClient.ask(other, keyring.shared());
+        if (result instanceof Unreachable unreachable && unreachable.hasOtherSecret()) {
             faults.error(
                     other,
                     "Members {} and {} of the embedded ZooKeeper have different secrets. {}",
                     ownId,
                     other.brokerId(),
                     ClientLogin.FIX);
-        } else if (answer instanceof Status) {
+        } else if (result instanceof Status) {
             faults.ended(other, "Member {} of the embedded ZooKeeper has this one's secret.", other.brokerId());
         }
-        return answer;
+        return result;
     }
 
     /** Does {@link #ask} for the winner of an election, and prepares {@link #logInToLeader}. */
     MemberStatusResult askLeader(EnsembleMember elected) throws InterruptedException {
-        MemberStatusResult answer = ask(elected);
+        MemberStatusResult result = ask(elected);
         try {
-            leader = answer instanceof Status ? prepareCall(elected) : new Callee(elected, false);
-            return answer;
+            leader = result instanceof Status ? prepareCall(elected) : new Callee(elected, false);
+            return result;
         } catch (IOException e) {
             return new Unreachable(e.toString());
         }
@@ -96,7 +96,7 @@ final class MemberLogin {
         }
     }
 
-    /** While this member is open, it has to ask the other whether a connection begins with a handshake. */
+    /** While this member is open, only the other's status response shows whether a handshake is needed. */
     Callee prepareCall(EnsembleMember other) throws IOException {
         if (keyring.hasNoSecret() || !keyring.isOpen()) {
             return new Callee(other, !keyring.hasNoSecret());
@@ -116,19 +116,19 @@ final class MemberLogin {
         admit(socket, proved);
     }
 
-    /** The server's side of a handshake whose hello comes next. */
+    /** Runs the server's side of a handshake. The input must be at the hello. */
     Agreement answerHandshake(Socket socket, Port port, DataInputStream input) throws IOException {
-        return SecretHandshake.answer(input, socket.getOutputStream(), port, ownId, keyring);
+        return SecretHandshake.result(input, socket.getOutputStream(), port, ownId, keyring);
     }
 
-    /** Throws unless the caller's connection may be used. */
+    /** The authenticator for connections to this port. It throws to refuse a caller. */
     QuorumAuthServer at(Port port) {
         return new QuorumAuthServer() {
             @Override
             public void authenticate(Socket socket, DataInputStream input) throws IOException {
                 int usualTimeoutMs = socket.getSoTimeout();
                 socket.setSoTimeout(TIMEOUT_MS);
-                answer(socket, port, input);
+                authenticateCaller(socket, port, input);
                 socket.setSoTimeout(usualTimeoutMs);
             }
 
@@ -137,7 +137,7 @@ final class MemberLogin {
         };
     }
 
-    private void answer(Socket socket, Port port, DataInputStream input) throws IOException {
+    private void authenticateCaller(Socket socket, Port port, DataInputStream input) throws IOException {
         if (!keyring.hasNoSecret()) {
             admit(
                     socket,
@@ -147,7 +147,7 @@ final class MemberLogin {
         }
     }
 
-    /** A member that makes no handshake may have nothing to say yet, or may have hung up to be called back. */
+    /** A member that makes no handshake may send nothing at first, or may have disconnected to be called back. */
     private static boolean offersHandshake(DataInputStream input) throws IOException {
         try {
             return SecretHandshake.comesNext(input);

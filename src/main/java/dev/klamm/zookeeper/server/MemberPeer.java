@@ -46,7 +46,7 @@ final class MemberPeer extends QuorumPeer {
     /** ZooKeeper counts no vote of a member that claims this zxid. That member only joins a leader that has a majority. */
     private static final long NO_VOTE = -1;
 
-    /** Long enough for the others to elect without a refused leader, which may come back with the right data. */
+    /** Long enough for the others to elect a leader without the refused one, which may return with the right data. */
     private static final long REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     /** How long a member that has just started waits for others that are starting too. */
@@ -66,7 +66,7 @@ final class MemberPeer extends QuorumPeer {
     private final MemberLogin login;
     private final SecretRotation secretRotation;
     private final LongSupplier counterOfLogs;
-    /** Until when this member gives each of these no vote. */
+    /** By member id: until when this member does not vote for that member. */
     private final Map<Long, Long> refusedUntilNanos = new HashMap<>();
 
     /** As of the beginning of the last election. */
@@ -75,10 +75,10 @@ final class MemberPeer extends QuorumPeer {
     private volatile boolean admitted;
     private volatile boolean abstains;
 
-    /** The status that a leader's data must fit: this member's own, or that of the lone broker that it joins. */
+    /** The status that a leader's data must fit: this member's own, or that of the standalone server that it joins. */
     private Status expected = Status.UNDETERMINED;
 
-    /** Read before any leader is asked, so that a leader with all committed changes has reached it. */
+    /** Read before any leader is asked, so that a leader with all committed changes has at least this counter. */
     private long confirmedCounter;
 
     private final Backoff backoff = new Backoff(25, 500);
@@ -86,7 +86,7 @@ final class MemberPeer extends QuorumPeer {
     private boolean hasWaitedForAll;
     private boolean refusedSnapshot;
 
-    /** Since this member last served. They are apart, so that many waits cannot use up the lines of a refusal. */
+    /** Reset whenever this member serves. Separate, so that many wait messages cannot suppress a refusal's message. */
     private FaultLog waits = new FaultLog(LOG);
 
     private FaultLog refusals = new FaultLog(LOG);
@@ -138,11 +138,11 @@ final class MemberPeer extends QuorumPeer {
         setQuorumVerifier(new Voters(voters), false);
     }
 
-    SecretRotation secretChange() {
+    SecretRotation secretRotation() {
         return secretRotation;
     }
 
-    /** Closing only drops what was read of the stores. The next connection reads them again. */
+    /** Closing only drops the cached stores. The next connection reads them again. */
     void forgetStores() {
         quorumTls().close();
     }
@@ -161,7 +161,7 @@ final class MemberPeer extends QuorumPeer {
     @Override
     @SuppressWarnings("deprecation") // The peer still calls it before each election.
     protected Election makeLEStrategy() {
-        // A sole member needs no rule. Its status stays undetermined, so that no member with a longer list joins it.
+        // A sole member needs no checks. Its status stays undetermined, so no member with a longer list joins it.
         Election election = super.makeLEStrategy();
         return others.isEmpty() ? election : new CheckedElection(election);
     }
@@ -178,7 +178,7 @@ final class MemberPeer extends QuorumPeer {
         return abstains ? NO_VOTE : super.getLastLoggedZxid();
     }
 
-    /** A member that cannot store an epoch could win every election, and would fail to lead each time. */
+    /** A failure here is fatal: a member that cannot store an epoch could win every election and then fail to lead. */
     @Override
     public void setAcceptedEpoch(long epoch) throws IOException {
         failure.guard(() -> {
@@ -187,7 +187,9 @@ final class MemberPeer extends QuorumPeer {
         });
     }
 
-    /** Whoever leads or follows calls this before it vouches for its data, which a failed member must not. */
+    /**
+     * A leader or follower calls this before it reports its data as synchronized, which a failed member must not do.
+     */
     @Override
     public void setCurrentEpoch(long epoch) throws IOException {
         failure.guard(() -> {
@@ -197,8 +199,8 @@ final class MemberPeer extends QuorumPeer {
     }
 
     /**
-     * A leader or follower that gives up calls this with null, and then stops its server. So a server that has stopped
-     * already has lost a critical thread, of which there is no other sign.
+     * A leader or follower that gives up calls this with null, and then stops its server. So if the server has already
+     * stopped, one of its critical threads has died. ZooKeeper reports that in no other way.
      */
     @Override
     public void setZooKeeperServer(@Nullable ZooKeeperServer server) {
@@ -259,10 +261,10 @@ final class MemberPeer extends QuorumPeer {
         confirmedCounter = counterOfLogs.getAsLong();
         boolean mayLead = true;
         if (empty) {
-            VotingEligibility admission = awaitAdmission();
-            mayLead = admission instanceof VotingEligibility.Bootstrap;
-            abstains = admission instanceof VotingEligibility.Copy;
-            if (admission instanceof VotingEligibility.Extend extension) {
+            VotingEligibility eligibility = awaitAdmission();
+            mayLead = eligibility instanceof VotingEligibility.Bootstrap;
+            abstains = eligibility instanceof VotingEligibility.Copy;
+            if (eligibility instanceof VotingEligibility.Extend extension) {
                 expected = extension.lone();
             }
         } else if (!hasServed) {
@@ -278,7 +280,7 @@ final class MemberPeer extends QuorumPeer {
         if (vote == null) {
             return Optional.empty();
         }
-        setCurrentVote(vote); // Other members are told this vote from now on, also while the leader is asked.
+        setCurrentVote(vote); // Other members receive this vote from now on, also during the status request.
         boolean accepted = vote.getId() == getMyId() ? mayLead : mayFollow((int) vote.getId());
         return accepted ? Optional.of(vote) : Optional.empty();
     }
@@ -287,9 +289,9 @@ final class MemberPeer extends QuorumPeer {
         admitted = false;
         while (true) {
             secretRotation.joinWhileEmpty();
-            VotingEligibility admission = VotingEligibility.ofEmptyMember(status, askOthers(answer -> false));
-            if (!(admission instanceof VotingEligibility.Wait wait)) {
-                return admission;
+            VotingEligibility eligibility = VotingEligibility.ofEmptyMember(status, askOthers(result -> false));
+            if (!(eligibility instanceof VotingEligibility.Wait wait)) {
+                return eligibility;
             }
             notice(Level.INFO, "has no data, and waits. " + wait.reason());
             pause();
@@ -301,12 +303,12 @@ final class MemberPeer extends QuorumPeer {
         long startNanos = System.nanoTime();
         while (true) {
             hasWaitedForAll |= System.nanoTime() - startNanos > START_GRACE_NANOS;
-            Map<Integer, MemberStatusResult> answers =
-                    askOthers(answer -> answer instanceof Status other && other.activity() == Activity.SERVING);
+            Map<Integer, MemberStatusResult> results =
+                    askOthers(result -> result instanceof Status other && other.activity() == Activity.SERVING);
             Optional<String> reason = VotingEligibility.reasonToAwaitAll(
-                    (int) getMyId(), status, confirmedCounter, answers, hasWaitedForAll);
+                    (int) getMyId(), status, confirmedCounter, results, hasWaitedForAll);
             if (reason.isEmpty()) {
-                VotingEligibility.behind(status, answers).forEach(id -> refuse(id, HEAD_START_NANOS));
+                VotingEligibility.behind(status, results).forEach(id -> refuse(id, HEAD_START_NANOS));
                 return;
             }
             notice(Level.INFO, reason.get());
@@ -314,18 +316,18 @@ final class MemberPeer extends QuorumPeer {
         }
     }
 
-    /** In turn, until an answer settles the matter. */
+    /** Asks the other members in turn, and stops at the first result that the predicate accepts. */
     private Map<Integer, MemberStatusResult> askOthers(Predicate<MemberStatusResult> settles)
             throws InterruptedException {
-        Map<Integer, MemberStatusResult> answers = new TreeMap<>();
+        Map<Integer, MemberStatusResult> results = new TreeMap<>();
         for (EnsembleMember other : others.values()) {
-            MemberStatusResult answer = login.ask(other);
-            answers.put(other.brokerId(), answer);
-            if (settles.test(answer)) {
+            MemberStatusResult result = login.ask(other);
+            results.put(other.brokerId(), result);
+            if (settles.test(result)) {
                 break;
             }
         }
-        return answers;
+        return results;
     }
 
     private void refuse(long memberId, long durationNanos) {
@@ -333,17 +335,17 @@ final class MemberPeer extends QuorumPeer {
                 memberId, System.nanoTime() + durationNanos, (earlier, later) -> earlier - later > 0 ? earlier : later);
     }
 
-    /** The check of a snapshot is not enough: a leader may also cut this member's log, or append to it. */
+    /** Checking snapshots is not enough, since a leader may also truncate this member's log or append to it. */
     private boolean mayFollow(int leaderId) throws InterruptedException {
-        MemberStatusResult answer = login.askLeader(Objects.requireNonNull(others.get(leaderId)));
-        if (answer instanceof Unreachable unreachable) {
+        MemberStatusResult result = login.askLeader(Objects.requireNonNull(others.get(leaderId)));
+        if (result instanceof Unreachable unreachable) {
             notice(
                     Level.INFO,
                     "cannot ask member " + leaderId + ", which won the election (" + unreachable.reason() + ").");
             return false;
         }
         // A leader that gives no status may need this member for its majority. Its snapshot is still checked.
-        return !(answer instanceof Status leader) || accepts(leaderId, leader);
+        return !(result instanceof Status leader) || accepts(leaderId, leader);
     }
 
     private void checkSnapshot(Status snapshot) throws IOException {
@@ -365,7 +367,9 @@ final class MemberPeer extends QuorumPeer {
         return objection.isEmpty() && !isOlder(leaderId, leader);
     }
 
-    /** Such a leader keeps its weight: this member cannot outvote its majority, and its status may be out of date. */
+    /**
+     * An older leader keeps its voting weight: this member cannot outvote its majority, and its status may be stale.
+     */
     private boolean isOlder(long leaderId, Status leader) {
         boolean older = VotingEligibility.hasGoneBack(leader, (int) getMyId(), status, confirmedCounter);
         if (older) {
@@ -391,7 +395,7 @@ final class MemberPeer extends QuorumPeer {
         }
     }
 
-    /** Outside its own package, ZooKeeper offers this only to a server that reads a file of settings. */
+    /** Outside its own package, ZooKeeper exposes this only to a server that is started from a config file. */
     private X509Util quorumTls() {
         try {
             Method stores = QuorumPeer.class.getDeclaredMethod("getX509Util");
@@ -435,7 +439,7 @@ final class MemberPeer extends QuorumPeer {
         }
     }
 
-    /** A member of another cluster may have the highest zxid, and would win each election. Weight 0 gets it no vote. */
+    /** Gives refused members weight 0. One of another cluster may have the highest zxid, and win every election. */
     private final class Voters extends QuorumMaj {
         Voters(Map<Long, QuorumServer> voters) {
             super(voters);

@@ -9,7 +9,7 @@ import org.apache.zookeeper.server.ZooKeeperServer;
 
 /** One member of an embedded ensemble, tuned so that the loss of its leader delays a broker's failover little. */
 final class MemberServer implements EmbeddedZooKeeper.Server {
-    /** Members give up on a silent leader before brokers give up on a silent controller, which may be that process. */
+    /** Members time out a silent leader before brokers time out a silent controller, which may be the same process. */
     private static final int SILENCE_LIMIT_MS = 2000;
     /** How long a member may take to fetch the leader's state. */
     private static final int CATCH_UP_LIMIT_MS = 10_000;
@@ -48,7 +48,7 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
             peer.shutdown();
             throw unloadable;
         }
-        peer.secretChange().start();
+        peer.secretRotation().start();
         return new MemberServer(peer, port);
     }
 
@@ -61,7 +61,7 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
 
     @Override
     public Optional<String> warning() {
-        return peer.secretChange().warning();
+        return peer.secretRotation().warning();
     }
 
     @Override
@@ -71,7 +71,7 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
 
     @Override
     public void stop() {
-        peer.secretChange().stop();
+        peer.secretRotation().stop();
         peer.shutdown();
         try {
             peer.join(STOP_TIMEOUT_MS);

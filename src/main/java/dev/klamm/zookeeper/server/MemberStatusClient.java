@@ -30,7 +30,7 @@ import org.apache.zookeeper.common.X509Util;
 final class MemberStatusClient {
     private static final int CONNECT_TIMEOUT_MS = 2000;
     /** The first TLS handshake of a process is slow. */
-    private static final int ANSWER_TIMEOUT_MS = 5000;
+    private static final int RESPONSE_TIMEOUT_MS = 5000;
 
     private final ZooKeeperSecurity security;
     private final X509Util quorumTls;
@@ -66,7 +66,7 @@ final class MemberStatusClient {
         }
         try (Socket socket = security.hasTls() ? quorumTls.createSSLSocket() : new Socket()) {
             socket.setTcpNoDelay(true);
-            socket.setSoTimeout(ANSWER_TIMEOUT_MS);
+            socket.setSoTimeout(RESPONSE_TIMEOUT_MS);
             socket.connect(address, CONNECT_TIMEOUT_MS);
             Optional<Agreement> agreement = SecretHandshake.call(
                     socket, SecretHandshake.Port.ELECTION, OptionalInt.of(member.brokerId()), secrets);
@@ -79,9 +79,9 @@ final class MemberStatusClient {
         }
     }
 
-    /** A member of Klamm 0.1 can be asked only this way, and only while it serves. */
+    /** Asks through the client port. A member of Klamm 0.1 can be asked only this way, and only while it serves. */
     private MemberStatusResult askAsClient(EnsembleMember member) throws IOException, InterruptedException {
-        var client = new ZooKeeper(member.clientAddress(), ANSWER_TIMEOUT_MS, event -> {}, security.clientConfig());
+        var client = new ZooKeeper(member.clientAddress(), RESPONSE_TIMEOUT_MS, event -> {}, security.clientConfig());
         try {
             return serving(Optional.of(ClusterIdZnode.parse(client.getData(ZnodePaths.CLUSTER_ID, false, null))
                     .id()));

@@ -13,9 +13,9 @@ import java.util.stream.Collectors;
 /**
  * What a member tells another on its election port, after their handshake.
  *
- * @param secret the one that both have proved
- * @param isConfigured whether that is the answering member's configured one
- * @param previous the one that it still accepts beside that, for a member that has lost its disk and with it that secret
+ * @param secret the secret that both have proved
+ * @param isConfigured whether that is the responding member's configured secret
+ * @param previous the secret that it also still accepts, sent for a member that lost that secret with its disk
  * @param brokers the registered brokers that are connected to it with its configured secret
  */
 record MemberStatusResponse(

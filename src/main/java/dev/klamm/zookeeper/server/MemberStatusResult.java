@@ -5,24 +5,24 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** What asking a member of the embedded ensemble for its status gave. */
+/** The result of asking a member of the embedded ensemble for its status. */
 sealed interface MemberStatusResult {
     enum Activity {
-        /** It has not synchronized with a leader since it looked at its data, so its status is exact. */
+        /** The member has not synchronized with a leader since it read its data, so its status is exact. */
         ELECTING,
         /** As {@link #ELECTING}, and it has not served since its process started. Its data may be an older copy. */
         STARTING,
-        /** It may hold more than its status says. */
+        /** The member may hold more data than its status says. */
         SYNCHRONIZING,
         SERVING
     }
 
     /**
-     * What a member says of itself.
+     * A member's report of its own state.
      *
      * @param blank whether it holds no znode but ZooKeeper's own
-     * @param lone whether it holds znodes that it wrote as a lone server, and that no larger ensemble has added to
-     * @param clusterId the one in its znodes, which may be uncommitted
+     * @param lone whether it holds znodes that it wrote as a standalone server, and that no larger ensemble added to
+     * @param clusterId the id in its znodes, which may be uncommitted
      * @param boundTo the cluster that it is known to belong to, from its znodes or else from its broker's logs
      * @param counters the {@code CounterZnode} of each member's broker by its id, where that is known
      */
@@ -35,7 +35,7 @@ sealed interface MemberStatusResult {
             Optional<String> boundTo,
             Map<Integer, Long> counters)
             implements MemberStatusResult {
-        /** Claims nothing that would let another member vote. */
+        /** A status on which no other member can base a decision to vote. */
         static final Status UNDETERMINED =
                 new Status(Activity.SYNCHRONIZING, 0, false, false, Optional.empty(), Optional.empty(), Map.of());
 
@@ -72,7 +72,7 @@ sealed interface MemberStatusResult {
         }
     }
 
-    /** It does not serve, and closed the connection without a status, as a member of Klamm 0.1 does. */
+    /** The member is not serving, and closed the connection without a status, as a member of Klamm 0.1 does. */
     record Declined() implements MemberStatusResult {}
 
     record Unreachable(String reason, boolean hasOtherSecret) implements MemberStatusResult {

@@ -24,9 +24,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes a member from its previous secret to the configured one. It drops the previous one once every other member has
- * proved the configured one, and every registered broker beyond the members is connected with it. Each member finds that
- * out for itself: one that has come back empty knows of no change, so its word that none is under way would prove nothing.
+ * Moves a member from its previous secret to the configured one. It drops the previous secret once every other member
+ * has proved the configured one, and every registered broker that is no member is connected with it. Each member checks
+ * this itself: a member that restarted empty knows of no rotation, so its report cannot be relied on.
  */
 final class SecretRotation {
     private static final Logger LOG = LoggerFactory.getLogger(SecretRotation.class);
@@ -76,15 +76,15 @@ final class SecretRotation {
         stopped.countDown();
     }
 
-    /** While the previous secret holds: what it waits for and the fix, as words that follow the server's name. */
+    /** While the previous secret is valid: what is awaited and the fix, to follow "The embedded ZooKeeper". */
     Optional<String> warning() {
         return Optional.ofNullable(warning);
     }
 
     /**
-     * For an empty member, which has only the configured secret, while the others may be anywhere in a change. It takes
-     * the previous one from a member that proves the configured one. If no member does, and a majority serves with no
-     * secret, it is the first of an open ensemble to have one. Blocks.
+     * For an empty member, which has only the configured secret, while the others may be at any stage of a rotation. It
+     * copies the previous secret from a member that proves the configured one. If no member does, and a majority serves
+     * with no secret, this is the first member of an open ensemble to have a secret. Blocks.
      */
     void joinWhileEmpty() throws IOException, InterruptedException {
         if (keyring.isOpen() || keyring.isChanging()) {
@@ -111,7 +111,7 @@ final class SecretRotation {
         }
     }
 
-    /** What this member tells another after their handshake: its status, and how far the change has come here. */
+    /** Encodes the response to a status request: this member's status, and its progress in the rotation. */
     String reply(SecretHandshake.Agreement agreement, Status status) {
         Set<Integer> proved = brokers().map(Brokers::proved).orElse(Set.of());
         return MemberStatusResponse.encode(agreement, status, keyring.previous(), proved);

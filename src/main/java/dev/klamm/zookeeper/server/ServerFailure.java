@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 final class ServerFailure {
     private static final Logger LOG = LoggerFactory.getLogger(ServerFailure.class);
 
-    /** ZooKeeper has one exit hook for the whole JVM, so the calling thread must tell whose server it belongs to. */
+    /** ZooKeeper has one exit hook for the whole JVM, so the calling thread identifies the server. */
     private static final InheritableThreadLocal<@Nullable ServerFailure> OF_THREAD = new InheritableThreadLocal<>();
 
     static {
@@ -51,7 +51,7 @@ final class ServerFailure {
         }
     }
 
-    /** Refuses the write after a failure, and makes its own error fatal. */
+    /** Runs the write unless the server has failed. An exception from the write is fatal to the server. */
     <T> T guard(Io<T> write) throws IOException {
         requireNone();
         try {
@@ -62,7 +62,7 @@ final class ServerFailure {
         }
     }
 
-    /** Takes the exit requests of the calling thread during the start, and for good those of the threads that it starts. */
+    /** Attributes exit requests to this server: the calling thread's during the start, and always its new threads'. */
     <T> T owningThreadsOf(Io<T> start) throws IOException {
         OF_THREAD.set(this);
         try {
@@ -85,7 +85,7 @@ final class ServerFailure {
         return true;
     }
 
-    /** Throws, because ZooKeeper's code after the request assumes that it never runs. */
+    /** Throws, because ZooKeeper's code assumes that an exit request never returns. */
     private static void onExitRequest(int code) {
         ServerFailure failure = OF_THREAD.get();
         if (failure == null) {

@@ -31,7 +31,7 @@ final class ServerSupervisor {
     private static final Logger LOG = LoggerFactory.getLogger(ServerSupervisor.class);
     private static final long FIRST_PAUSE_MS = 100;
     private static final long LONGEST_PAUSE_MS = 3000;
-    /** A server that has run this long is reopened as quickly as the first. */
+    /** After a server has run this long, the backoff for reopening it starts over. */
     private static final long STABLE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private static final long STOP_TIMEOUT_MS = 15_000;
@@ -128,7 +128,7 @@ final class ServerSupervisor {
         while (!stopping) {
             Optional<String> cause = run.failure().cause();
             if (cause.isPresent()) {
-                note(cause.get());
+                reportFault(cause.get());
                 stopServer();
                 if (!reopen()) {
                     return;
@@ -179,7 +179,7 @@ final class ServerSupervisor {
                     return true;
                 }
             } catch (IOException | RuntimeException e) {
-                note(e.toString());
+                reportFault(e.toString());
                 wakeUps.drainPermits();
             }
         }
@@ -187,8 +187,8 @@ final class ServerSupervisor {
     }
 
     /**
-     * On a disk that has gone, ZooKeeper would begin anew in the empty directory. And a member needs no write to join an
-     * election, which it might win only to fail again.
+     * If the disk is gone, ZooKeeper would start anew in the empty directory. The write is tested because a member
+     * needs no write to join an election, which it might win only to fail again.
      */
     private void requireUsableDisk() throws IOException {
         Path data = run.files().getSnapDir().toPath();
@@ -206,9 +206,9 @@ final class ServerSupervisor {
         }
     }
 
-    private void note(String cause) {
+    private void reportFault(String cause) {
         String text = "has stopped (" + cause + "). Free space in " + directory
-                + " or mend its disk, and it reopens by itself. Do not put an older copy in its place.";
+                + " or fix its disk, and it reopens by itself. Do not put an older copy in its place.";
         fault = text;
         faults.error(directory, "The embedded ZooKeeper {}", text);
     }

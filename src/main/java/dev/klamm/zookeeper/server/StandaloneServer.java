@@ -56,7 +56,7 @@ final class StandaloneServer implements EmbeddedZooKeeper.Server {
         return new StandaloneServer(server, port);
     }
 
-    /** ZooKeeper keeps its last 500 requests in memory, however large, for followers that a lone server never has. */
+    /** ZooKeeper keeps its last 500 requests in memory, however large, for followers. A standalone server has none. */
     private static ZKDatabase withoutHistory(FileTxnSnapLog files) {
         return new ZKDatabase(files) {
             @Override

@@ -6,8 +6,8 @@ import java.util.Deque;
 import org.apache.zookeeper.common.IOUtils;
 
 /**
- * The connections to one port of a member whose callers have yet to log in. Each has a thread, so their number is
- * bounded. A member logs in within two round trips, so it is the oldest that makes room. Any thread may use it.
+ * The unauthenticated connections to one port of a member. Each has a thread, so their number is bounded. A member logs
+ * in within two round trips, so the oldest connection is closed to make room. Any thread may use it.
  */
 final class UnauthenticatedSockets {
     static final int MAX = 100;

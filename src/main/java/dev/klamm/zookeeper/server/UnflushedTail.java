@@ -36,7 +36,7 @@ final class UnflushedTail {
         this.directory = directory;
     }
 
-    /** Comes before the append, which may fail half way. */
+    /** Must be called before the append, which may fail half way. */
     void onAppend(long zxid, int sizeBytes) {
         if (file == null) {
             file = directory.resolve(Util.makeLogName(zxid));
@@ -61,8 +61,8 @@ final class UnflushedTail {
         starts.clear();
     }
 
-    /** The log must be closed. The newest file goes first, so that a crash in between leaves no gap. */
-    void cut() throws IOException {
+    /** The log must be closed. The newest file is handled first, so that a crash in between leaves no gap. */
+    void truncate() throws IOException {
         while (!starts.isEmpty()) {
             Start start = starts.getLast();
             if (start.position() > 0) {

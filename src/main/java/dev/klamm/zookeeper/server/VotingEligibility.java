@@ -11,18 +11,19 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * How a member that is empty or has just started may take part in the ensemble's next election, and which leaders a member may follow.
+ * Decides how a member that is empty or has just started may take part in the next election, and which leaders a member
+ * may follow.
  *
- * <p>An empty member may have acknowledged writes before it lost its disk. Its vote could then elect a member that lacks
- * them. So it votes only if every other member has told it, since it became empty, that the ensemble holds no write.
- * That is decided anew for each election and never stored, so a crash leaves nothing half done: before the first write
- * the same answers come again, and after it a majority has synchronized and needs no permission.
+ * <p>An empty member may have acknowledged writes before it lost its disk. Its vote could then elect a member that
+ * lacks them. So it votes only if every other member has reported, since it became empty, that the ensemble holds no
+ * write. That is decided anew for each election and never stored, so a crash leaves nothing half done: before the first
+ * write the same statuses come again, and after it a majority has synchronized and may vote anyway.
  */
 sealed interface VotingEligibility {
-    /** Vote, and perhaps lead: no member has anything. */
+    /** Vote, and perhaps lead: no member has any data. */
     record Bootstrap() implements VotingEligibility {}
 
-    /** Vote, but follow only a leader that has the data of this member, which was a lone server. */
+    /** Vote, but follow only a leader that has the data of the given member, which was a standalone server. */
     record Extend(Status lone) implements VotingEligibility {}
 
     /** Do not vote, and follow the leader that the others have. */
@@ -30,7 +31,7 @@ sealed interface VotingEligibility {
 
     record Wait(String reason) implements VotingEligibility {}
 
-    /** The answers are those of all other members by their ids, to questions asked for this decision. */
+    /** {@code others} holds every other member's status by its id, requested anew for this decision. */
     static VotingEligibility ofEmptyMember(Status own, Map<Integer, MemberStatusResult> others) {
         int majority = (others.size() + 1) / 2 + 1;
         List<Status> all = new ArrayList<>(List.of(own));
@@ -105,16 +106,16 @@ sealed interface VotingEligibility {
     }
 
     /**
-     * Whether the leader lacks a committed change that this member holds, as when its majority includes an older copy of a
-     * disk. The member's own counter may be uncommitted. What its broker's disks have confirmed is not.
+     * Whether the leader lacks a committed change that this member holds, as when its majority includes an older copy
+     * of a disk. The member's own counter may be uncommitted; the counter on its broker's disks is always committed.
      */
     static boolean hasGoneBack(Status leader, int memberId, Status member, long confirmed) {
         long committed = Math.min(member.counters().getOrDefault(memberId, 0L), confirmed);
         return leader.counters().getOrDefault(memberId, committed) < committed;
     }
 
-    private static List<Status> statusesIn(Map<Integer, MemberStatusResult> answers) {
-        return answers.values().stream()
+    private static List<Status> statusesIn(Map<Integer, MemberStatusResult> results) {
+        return results.values().stream()
                 .filter(Status.class::isInstance)
                 .map(Status.class::cast)
                 .toList();
@@ -124,8 +125,8 @@ sealed interface VotingEligibility {
         return member.activity() == Activity.ELECTING || member.activity() == Activity.STARTING;
     }
 
-    private static String describe(Map<Integer, MemberStatusResult> answers) {
-        return answers.entrySet().stream()
+    private static String describe(Map<Integer, MemberStatusResult> results) {
+        return results.entrySet().stream()
                 .map(other -> "Member " + other.getKey() + " " + describe(other.getValue()) + ".")
                 .collect(Collectors.joining(" "));
     }
@@ -135,11 +136,11 @@ sealed interface VotingEligibility {
                 && (other.blank() || (other.clusterId().equals(lone.clusterId()) && other.zxid() <= lone.zxid()));
     }
 
-    private static String describe(MemberStatusResult answer) {
-        if (answer instanceof Unreachable unreachable) {
+    private static String describe(MemberStatusResult result) {
+        if (result instanceof Unreachable unreachable) {
             return "does not answer (" + unreachable.reason() + ")";
         }
-        if (!(answer instanceof Status status)) {
+        if (!(result instanceof Status status)) {
             return "is not serving, and gives no status (it may run Klamm 0.1, or other zookeeper.ssl settings)";
         }
         if (status.activity() == Activity.SYNCHRONIZING) {

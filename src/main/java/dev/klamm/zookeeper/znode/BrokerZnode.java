@@ -19,9 +19,9 @@ public record BrokerZnode(
         long timestampMs,
         @Nullable Origin origin) {
     /**
-     * Which Klamm process registered, so that a successor can tell whether it is gone.
+     * Identifies the Klamm process that registered, so that the next incarnation can tell whether it has ended.
      *
-     * @param life the random token of the process
+     * @param incarnation the random token of the process
      * @param machine the same for processes that share a loopback interface
      * @param aclRanges whether its release matches address ranges in ACLs
      */

@@ -2,7 +2,7 @@ package dev.klamm.zookeeper.znode;
 
 import io.vertx.core.json.JsonObject;
 
-/** The cluster's id, which each log directory repeats. Its version is a string, unlike any other. */
+/** The cluster id, which each log directory also stores. Unlike in other znodes, the JSON version is a string. */
 public record ClusterIdZnode(String id) {
     public static ClusterIdZnode parse(byte[] data) {
         return ZnodeJson.parse(data, "a cluster id", json -> new ClusterIdZnode(ZnodeJson.text(json, "id")));

@@ -1,6 +1,6 @@
 package dev.klamm.zookeeper.znode;
 
-/** The ephemeral claim to be the controller. */
+/** The ephemeral znode that names the active controller. */
 public record ControllerZnode(int brokerId, long timestampMs) {
     public static ControllerZnode parse(byte[] data) {
         return ZnodeJson.parse(

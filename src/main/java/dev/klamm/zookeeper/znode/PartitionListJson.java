@@ -7,8 +7,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The shape {@code {"partitions":[{"topic":"t","partition":0}]}}. People write it by hand, so it is read strictly: a
- * number is never rounded, and each fault names its field.
+ * The format {@code {"partitions":[{"topic":"t","partition":0}]}}. Operators write it by hand, so it is parsed
+ * strictly: a number is never rounded, and each error names its field.
  */
 final class PartitionListJson {
     private PartitionListJson() {}

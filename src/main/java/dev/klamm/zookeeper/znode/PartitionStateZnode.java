@@ -6,19 +6,19 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * A partition's leader and in-sync replicas. The node's version is the partition epoch. Kafka ignores the fields
- * from {@code eligible} on, and drops them when it rewrites the node.
+ * A partition's leader and in-sync replicas. The node's version is the partition epoch. Kafka ignores the fields from
+ * {@code eligible} on, and drops them when it rewrites the node.
  *
  * @param leaderRecovering whether the leader was elected uncleanly and has not yet reported that it has recovered
- * @param eligible replicas that left the ISR while the high watermark stood still, and so hold all that is committed
- * @param lastKnown replicas that were in sync or eligible until they lost trust; their logs are compared if no trusted
- *     replica is left
- * @param restarted in-sync or eligible replicas whose broker has restarted after a crash. They lead only after a
- *     comparison, since an older copy of a disk looks just like the disk after a crash.
- * @param eligibleMinIsr the minimum ISR that the leader of this epoch is told, under which replicas become eligible
- * @param leaderBrokerEpoch the registration to which the leader epoch was given, or -1
- * @param uncleanEpoch the latest leader epoch whose leader was chosen with no proof that it had every committed record,
- *     or 0
+ * @param eligible the eligible leader replicas (ELR): they left the ISR while the high watermark stood still, and so
+ *     hold every committed record
+ * @param lastKnown replicas that were in the ISR or ELR until their broker was marked untrusted; their logs are
+ *     compared if no trusted replica is left
+ * @param restarted ISR or ELR members whose broker has restarted after a crash. They lead only after their logs are
+ *     compared, since an older copy of a disk looks just like the disk after a crash.
+ * @param eligibleMinIsr the minimum ISR sent to the leader of this epoch; below it, replicas leave the ISR for the ELR
+ * @param leaderBrokerEpoch the broker epoch of the leader when it was given this leader epoch, or -1
+ * @param uncleanEpoch the latest leader epoch whose leader was not known to have every committed record, or 0
  */
 public record PartitionStateZnode(
         int controllerEpoch,
@@ -93,7 +93,7 @@ public record PartitionStateZnode(
         return withEpochs(controllerEpoch, leaderEpoch + 1);
     }
 
-    /** With its lists cut down to these brokers. */
+    /** A copy whose replica lists hold only these brokers. */
     public PartitionStateZnode amongOnly(List<Integer> brokers) {
         UnaryOperator<List<Integer>> kept =
                 ids -> ids.stream().filter(brokers::contains).toList();

@@ -3,9 +3,9 @@ package dev.klamm.zookeeper.znode;
 import org.apache.kafka.common.Uuid;
 
 /**
- * The marker that orders a topic's deletion. Kafka ignores its data.
+ * The marker that requests a topic's deletion. Kafka ignores its data.
  *
- * @param topicId {@link Uuid#ZERO_UUID} for whichever topic has the marker's name, as Kafka and its tools mean it
+ * @param topicId {@link Uuid#ZERO_UUID} for whichever topic has the marker's name, as with Kafka and its tools
  */
 public record TopicDeletionZnode(Uuid topicId) {
     public static TopicDeletionZnode parse(byte[] data) {

@@ -32,12 +32,12 @@ public record TopicZnode(Uuid id, SortedMap<Integer, Replicas> partitions, Set<I
             return !adding.isEmpty() || !removing.isEmpty();
         }
 
-        /** Those that it had before the reassignment. */
+        /** The replicas before the reassignment. */
         public List<Integer> origin() {
             return all.stream().filter(id -> !adding.contains(id)).toList();
         }
 
-        /** Those that it will have after the reassignment. */
+        /** The replicas after the reassignment. */
         public List<Integer> target() {
             return all.stream().filter(id -> !removing.contains(id)).toList();
         }

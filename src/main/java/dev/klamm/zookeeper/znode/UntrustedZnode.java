@@ -6,9 +6,9 @@ import java.util.Arrays;
 
 /** The mark of a broker that registered without proof that its logs are complete. */
 public enum UntrustedZnode {
-    /** Its disks show no loss, but it did not stop cleanly. A copy that was taken while it ran would look the same. */
+    /** The broker's disks show no loss, but it did not stop cleanly. A copy taken while it ran would look the same. */
     CRASHED("crashed"),
-    /** It may have lost records: its disks are new or older, or their page cache is gone. */
+    /** The broker may have lost records: its disks are new or older, or their page cache is gone. */
     MAY_HAVE_LOST("");
 
     private final String text;
@@ -17,7 +17,7 @@ public enum UntrustedZnode {
         this.text = text;
     }
 
-    /** Anything unknown counts as the graver mark. */
+    /** Unknown content counts as {@link #MAY_HAVE_LOST}, the safer assumption. */
     public static UntrustedZnode parse(byte[] data) {
         return Arrays.equals(data, CRASHED.toBytes()) ? CRASHED : MAY_HAVE_LOST;
     }

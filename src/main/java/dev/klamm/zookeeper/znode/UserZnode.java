@@ -5,16 +5,17 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Tells a changed password from one that was deleted and set again, for a reader that missed the versions in between.
+ * Distinguishes a changed password from one that was deleted and set again, for a reader that missed the znode versions
+ * in between.
  *
- * <p>Beside its config, a user's node says since which version each SCRAM credential has existed without a break:
- * {@code "klamm":{"version":7,"since":{"SCRAM-SHA-256":2}}}. That holds only in the version that it names, since other
- * writers may drop the field or copy it. Without it, a credential is known to exist only in the node's present version.
+ * <p>Beside its config, a user's znode says since which version each SCRAM credential has existed without a break:
+ * {@code "klamm":{"version":7,"since":{"SCRAM-SHA-256":2}}}. That is valid only in the version that it names, since
+ * other writers may drop the field or copy it. Without it, a credential is known to exist only in the current version.
  */
 public final class UserZnode {
     private UserZnode() {}
 
-    /** A user's node also holds quotas. */
+    /** Whether a config key is a SCRAM credential, and not a quota. */
     public static boolean isCredential(String key) {
         return key.startsWith("SCRAM-");
     }

@@ -53,7 +53,7 @@ public sealed interface Write {
         return new SetData(path, data, version);
     }
 
-    /** Sets the node as it was read, or creates it if it was absent. */
+    /** Sets the znode at the version that was read, or creates it if it was absent. */
     static Write put(String path, Optional<Znode> read, byte[] data) {
         return read.map(node -> set(path, data, node.version())).orElseGet(() -> create(path, data));
     }

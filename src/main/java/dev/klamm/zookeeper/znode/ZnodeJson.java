@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 
-/** What the JSON shapes share. */
+/** Helpers for reading and writing the JSON of znodes. */
 final class ZnodeJson {
     private ZnodeJson() {}
 

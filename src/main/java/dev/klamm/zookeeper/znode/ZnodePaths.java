@@ -2,7 +2,7 @@ package dev.klamm.zookeeper.znode;
 
 import java.util.List;
 
-/** Every path. All but those under {@link #KLAMM} are Kafka's. */
+/** The path of every znode. All but those under {@link #KLAMM} are Kafka's. */
 public final class ZnodePaths {
     public static final String ADMIN = "/admin";
     public static final String DELETE_TOPICS = "/admin/delete_topics";
@@ -31,15 +31,15 @@ public final class ZnodePaths {
 
     public static final String KLAMM = "/klamm";
     public static final String INCARNATIONS = "/klamm/lives";
-    /** Has a child for each broker's id, which holds as plain text the SCRAM user as whom it logs in to the others. */
+    /** Has a child for each broker id, which holds as plain text that broker's inter-broker SCRAM user. */
     public static final String LOGINS = "/klamm/logins";
-    /** As {@link #LOGINS}, for the brokers that last started with another password than their user's stored one. */
+    /** As {@link #LOGINS}, for brokers that last started with a password that differs from their user's stored one. */
     public static final String LOGIN_MISMATCHES = "/klamm/login-mismatches";
 
     public static final String COUNTERS = "/klamm/counters";
     public static final String UNTRUSTED = "/klamm/untrusted";
     public static final String CLUSTER_BUS = "/klamm/vertx";
-    /** Exists once features that would block a rollback to Kafka may be used: from birth, if Klamm made the cluster. */
+    /** Exists once features that block a rollback to Kafka may be used; from the start if Klamm created the cluster. */
     public static final String FINALIZED = "/klamm/finalized";
 
     /** The kinds of entity under {@link #CONFIG}. */
@@ -47,7 +47,7 @@ public final class ZnodePaths {
 
     public static final String BROKER_ENTITIES = "brokers";
 
-    /** What every broker makes sure of at its start, each after its parent. */
+    /** The znodes that a starting broker creates if they are missing, each after its parent. */
     public static final List<String> PERSISTENT = List.of(
             ADMIN,
             DELETE_TOPICS,
@@ -112,7 +112,7 @@ public final class ZnodePaths {
         return config(TOPIC_ENTITIES, name);
     }
 
-    /** Holds, as plain text, the token of the broker's last registered life. */
+    /** Holds, as plain text, the token of the broker's last registered incarnation. */
     public static String incarnation(int brokerId) {
         return INCARNATIONS + "/" + brokerId;
     }
