@@ -4,7 +4,7 @@ import static dev.klamm.config.ValueType.BOOLEAN;
 import static dev.klamm.config.ValueType.STRING;
 import static dev.klamm.config.ValueType.oneOf;
 
-/** Who may do what. A part of {@link Settings}. */
+/** Authorization. A part of {@link Settings}. */
 interface AclSettings {
     Setting<String> AUTHORIZER_CLASS_NAME = Setting.optional(
             "authorizer.class.name",

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The settings of one broker at one moment: checked, consistent and immutable. {@link #live} leads to the latest. */
+/** One broker's settings at one moment: checked, consistent and immutable. {@link #live} gives the latest. */
 public final class BrokerConfig {
     /** The folder of a log directory in which the embedded ZooKeeper keeps its data by default. */
     public static final String ZOOKEEPER_FOLDER = "zookeeper";
@@ -16,7 +16,7 @@ public final class BrokerConfig {
 
     private final ParsedConfig atStart;
     private final LiveValues liveValues;
-    private final ParsedConfig parsedConfig;
+    private final ParsedConfig values;
     private final Optional<String> notice;
     private final ConfiguredListeners listeners;
     private final ConfiguredDirectories directories;
@@ -25,15 +25,15 @@ public final class BrokerConfig {
     private final boolean finalized;
 
     public BrokerConfig(Map<String, SettingAssignment> assignments) {
-        parsedConfig = new ParsedConfig(withNodeIdAsBrokerId(assignments));
-        Optional<String> foreign = UnsupportedKeys.check(parsedConfig.assignments());
-        listeners = ConfiguredListeners.of(parsedConfig);
-        notice = Stream.concat(foreign.stream(), UnusedListenerKeys.check(parsedConfig, listeners.bound()).stream())
+        values = new ParsedConfig(withNodeIdAsBrokerId(assignments));
+        Optional<String> unsupported = UnsupportedKeys.check(values.assignments());
+        listeners = ConfiguredListeners.of(values);
+        notice = Stream.concat(unsupported.stream(), UnusedListenerKeys.check(values, listeners.bound()).stream())
                 .reduce((first, second) -> first + " " + second);
-        directories = ConfiguredDirectories.of(parsedConfig);
-        ensemble = EnsembleMember.allIn(parsedConfig);
-        BrokerConfigValidator.check(parsedConfig, ensemble);
-        atStart = parsedConfig;
+        directories = ConfiguredDirectories.of(values);
+        ensemble = EnsembleMember.allIn(values);
+        BrokerConfigValidator.check(values, ensemble);
+        atStart = values;
         liveValues = LiveValues.NONE;
         finalized = false;
         live = new LiveConfig(this);
@@ -43,7 +43,7 @@ public final class BrokerConfig {
         Map<String, SettingAssignment> assignments = new TreeMap<>();
         earlier.atStart.assignments().forEach(given -> assignments.put(given.key(), given));
         liveValues.assignments().forEach(given -> assignments.put(given.key(), given));
-        this.parsedConfig = new ParsedConfig(assignments);
+        this.values = new ParsedConfig(assignments);
         this.liveValues = liveValues;
         this.atStart = earlier.atStart;
         this.notice = earlier.notice;
@@ -52,8 +52,8 @@ public final class BrokerConfig {
         this.ensemble = earlier.ensemble;
         this.live = earlier.live;
         this.finalized = finalized;
-        BrokerConfigValidator.check(parsedConfig, ensemble);
-        ConfiguredListeners.requireKnownInSettings(parsedConfig);
+        BrokerConfigValidator.check(values, ensemble);
+        ConfiguredListeners.requireKnownInSettings(values);
     }
 
     /** Throws {@link StartupException} if a broker could not start with these values in its file. */
@@ -89,14 +89,14 @@ public final class BrokerConfig {
         return assignments;
     }
 
-    /** Where this broker's settings are read as they are now. */
+    /** The holder of this broker's current settings, including dynamic changes. */
     public LiveConfig live() {
         return live;
     }
 
-    /** The settings of the start with these laid over them. Throws {@link StartupException} if they do not fit. */
-    public BrokerConfig with(LiveValues values) {
-        return new BrokerConfig(this, values, finalized);
+    /** The static settings, overridden by these. Throws {@link StartupException} if the result is invalid. */
+    public BrokerConfig with(LiveValues dynamic) {
+        return new BrokerConfig(this, dynamic, finalized);
     }
 
     /** The same settings in a cluster that is finalized, where a default differs. */
@@ -124,25 +124,25 @@ public final class BrokerConfig {
 
     /** The value of a setting that has a default. */
     public <T> T get(Setting<T> setting) {
-        return parsedConfig.get(setting);
+        return values.get(setting);
     }
 
     /** The value of a setting that may have none. */
     public <T> Optional<T> find(Setting<T> setting) {
-        return parsedConfig.find(setting);
+        return values.find(setting);
     }
 
     public SettingSource sourceOf(Setting<?> setting) {
-        return parsedConfig
+        return values
                 .assignment(setting.key())
-                .filter(given -> parsedConfig.isSet(setting))
+                .filter(given -> values.isSet(setting))
                 .map(SettingAssignment::source)
                 .orElse(SettingSource.DEFAULT);
     }
 
     /** The settings that are given for single listeners, at the start or since. */
     List<Setting<?>> ofListeners() {
-        return parsedConfig.assignments().stream()
+        return values.assignments().stream()
                 .<Setting<?>>flatMap(given -> ListenerSettings.named(given.key()).stream())
                 .toList();
     }
@@ -169,7 +169,7 @@ public final class BrokerConfig {
     }
 
     public ListenerSettings forListener(String name) {
-        return new ListenerSettings(parsedConfig, name);
+        return new ListenerSettings(values, name);
     }
 
     public String interBrokerListenerName() {
@@ -178,10 +178,10 @@ public final class BrokerConfig {
 
     /** True without {@code zookeeper.connect}, also for a broker that only uses the embedded members of others. */
     public boolean embedsZooKeeper() {
-        return !parsedConfig.isSet(Settings.ZOOKEEPER_CONNECT);
+        return !values.isSet(Settings.ZOOKEEPER_CONNECT);
     }
 
-    /** Whether this broker runs a ZooKeeper server: a lone one, or a member of the ensemble. */
+    /** Whether this broker runs a ZooKeeper server: a standalone one, or a member of the ensemble. */
     public boolean runsZooKeeperServer() {
         return embedsZooKeeper() && (ensemble.isEmpty() || ownMember().isPresent());
     }
@@ -198,14 +198,14 @@ public final class BrokerConfig {
         return directories.embeddedZooKeeper();
     }
 
-    /** Empty for an external ZooKeeper, and for a lone embedded one. */
+    /** Empty for an external ZooKeeper, and for a standalone embedded one. */
     public List<EnsembleMember> embeddedEnsemble() {
         return ensemble;
     }
 
-    /** A lone broker is most often someone's first try or a test, where waiting for more members only costs time. */
+    /** By default 0 on a single broker: that is most often a trial or a test, where waiting only costs time. */
     public int groupInitialRebalanceDelayMs() {
         Setting<Integer> delay = Settings.GROUP_INITIAL_REBALANCE_DELAY_MS;
-        return embedsZooKeeper() && ensemble.size() <= 1 && !parsedConfig.isSet(delay) ? 0 : get(delay);
+        return embedsZooKeeper() && ensemble.size() <= 1 && !values.isSet(delay) ? 0 : get(delay);
     }
 }

@@ -11,69 +11,69 @@ final class BrokerConfigValidator {
 
     private BrokerConfigValidator() {}
 
-    static void check(ParsedConfig parsedConfig, List<EnsembleMember> ensemble) {
-        checkBrokerId(parsedConfig, ensemble);
-        parsedConfig.find(Settings.ZOOKEEPER_CONNECT).ifPresent(connect -> checkConnectString(parsedConfig, connect));
-        checkOneZooKeeper(parsedConfig, ensemble);
-        checkRetention(parsedConfig);
-        PerIpConnectionOverrides.check(parsedConfig);
-        if (parsedConfig.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE)
-                && !parsedConfig.isSet(Settings.REMOTE_LOG_STORAGE_URI)) {
-            throw parsedConfig.refuse(
+    static void check(ParsedConfig config, List<EnsembleMember> ensemble) {
+        checkBrokerId(config, ensemble);
+        config.find(Settings.ZOOKEEPER_CONNECT).ifPresent(connect -> checkConnectString(config, connect));
+        checkOneZooKeeper(config, ensemble);
+        checkRetention(config);
+        PerIpConnectionOverrides.check(config);
+        if (config.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE)
+                && !config.isSet(Settings.REMOTE_LOG_STORAGE_URI)) {
+            throw config.refuse(
                     Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE,
                     "asks for remote storage, but no store is named",
                     "Set remote.log.storage.uri to file:///path or s3://bucket/prefix.");
         }
-        requireAtMost(parsedConfig, Settings.GROUP_MIN_SESSION_TIMEOUT_MS, Settings.GROUP_MAX_SESSION_TIMEOUT_MS);
+        requireAtMost(config, Settings.GROUP_MIN_SESSION_TIMEOUT_MS, Settings.GROUP_MAX_SESSION_TIMEOUT_MS);
         requireAtMost(
-                parsedConfig,
+                config,
                 Settings.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS,
                 Settings.GROUP_CONSUMER_SESSION_TIMEOUT_MS);
-        if (parsedConfig.get(Settings.GROUP_CONSUMER_ASSIGNORS).isEmpty()) {
-            throw parsedConfig.refuse(Settings.GROUP_CONSUMER_ASSIGNORS, "is empty", "Name uniform, range or both.");
+        if (config.get(Settings.GROUP_CONSUMER_ASSIGNORS).isEmpty()) {
+            throw config.refuse(Settings.GROUP_CONSUMER_ASSIGNORS, "is empty", "Name uniform, range or both.");
         }
-        requireAtMost(parsedConfig, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_SOCKET_TIMEOUT_MS);
-        requireAtMost(parsedConfig, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_LAG_TIME_MAX_MS);
+        requireAtMost(config, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_SOCKET_TIMEOUT_MS);
+        requireAtMost(config, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_LAG_TIME_MAX_MS);
         requireAtMost(
-                parsedConfig, Settings.LOG_CLEANER_MIN_COMPACTION_LAG_MS, Settings.LOG_CLEANER_MAX_COMPACTION_LAG_MS);
-        if (parsedConfig.isSet(Settings.QUEUED_MAX_REQUEST_BYTES)
-                && parsedConfig.get(Settings.QUEUED_MAX_REQUEST_BYTES) > 0) {
-            requireAtMost(parsedConfig, Settings.SOCKET_REQUEST_MAX_BYTES, Settings.QUEUED_MAX_REQUEST_BYTES);
+                config, Settings.LOG_CLEANER_MIN_COMPACTION_LAG_MS, Settings.LOG_CLEANER_MAX_COMPACTION_LAG_MS);
+        if (config.isSet(Settings.QUEUED_MAX_REQUEST_BYTES)
+                && config.get(Settings.QUEUED_MAX_REQUEST_BYTES) > 0) {
+            requireAtMost(config, Settings.SOCKET_REQUEST_MAX_BYTES, Settings.QUEUED_MAX_REQUEST_BYTES);
         }
-        if (parsedConfig.get(Settings.COMPRESSION_GZIP_LEVEL) == 0) {
-            throw parsedConfig.refuse(
+        if (config.get(Settings.COMPRESSION_GZIP_LEVEL) == 0) {
+            throw config.refuse(
                     Settings.COMPRESSION_GZIP_LEVEL, "is not valid", "It must be from 1 to 9, or -1.");
         }
     }
 
-    private static void checkBrokerId(ParsedConfig parsedConfig, List<EnsembleMember> ensemble) {
-        int id = parsedConfig.get(Settings.BROKER_ID);
-        boolean mayDraw = parsedConfig.get(Settings.BROKER_ID_GENERATION_ENABLE);
-        if (mayDraw && id > parsedConfig.get(Settings.RESERVED_BROKER_MAX_ID)) {
-            throw parsedConfig.refuse(
+    private static void checkBrokerId(ParsedConfig config, List<EnsembleMember> ensemble) {
+        int id = config.get(Settings.BROKER_ID);
+        boolean mayDraw = config.get(Settings.BROKER_ID_GENERATION_ENABLE);
+        if (mayDraw && id > config.get(Settings.RESERVED_BROKER_MAX_ID)) {
+            throw config.refuse(
                     Settings.BROKER_ID,
                     "lies among the ids that brokers draw for themselves",
                     "Raise reserved.broker.max.id, or set broker.id.generation.enable to false.");
         }
         if (id < 0 && !mayDraw) {
-            throw parsedConfig.refuse(
+            throw config.refuse(
                     Settings.BROKER_ID,
                     "is no id, and broker.id.generation.enable forbids drawing one",
                     "Set broker.id to a number that no other broker has.");
         }
         if (id < 0 && !ensemble.isEmpty()) {
-            throw parsedConfig.refuse(
+            throw config.refuse(
                     Settings.BROKER_ID,
                     "does not say whether this broker is among zookeeper.embedded.servers",
                     "Set broker.id on every broker of a cluster with an embedded ensemble.");
         }
     }
 
-    private static void checkConnectString(ParsedConfig parsedConfig, String connect) {
+    private static void checkConnectString(ParsedConfig config, String connect) {
         int slash = connect.indexOf('/');
         String chroot = slash < 0 ? "/" : connect.substring(slash);
         if (!chroot.matches("/|(/(?!\\.{1,2}(/|$))[^/,\\s\\p{Cc}]+)+")) {
-            throw parsedConfig.refuse(
+            throw config.refuse(
                     Settings.ZOOKEEPER_CONNECT,
                     "has the chroot " + quote(chroot) + ", which is not a path in ZooKeeper",
                     CONNECT_FORM);
@@ -86,21 +86,21 @@ final class BrokerConfigValidator {
                     .filter(address -> !address.host().isEmpty() && address.port() > 0)
                     .isPresent();
             if (!valid) {
-                throw parsedConfig.refuse(
+                throw config.refuse(
                         Settings.ZOOKEEPER_CONNECT, "has " + quote(server) + ", which is not a server", CONNECT_FORM);
             }
         }
     }
 
-    private static void checkOneZooKeeper(ParsedConfig parsedConfig, List<EnsembleMember> ensemble) {
-        if (!ensemble.isEmpty() && parsedConfig.isSet(Settings.ZOOKEEPER_CONNECT)) {
-            throw parsedConfig.refuse(
+    private static void checkOneZooKeeper(ParsedConfig config, List<EnsembleMember> ensemble) {
+        if (!ensemble.isEmpty() && config.isSet(Settings.ZOOKEEPER_CONNECT)) {
+            throw config.refuse(
                     Settings.ZOOKEEPER_EMBEDDED_SERVERS,
                     "is set together with zookeeper.connect",
                     "Keep the first for an embedded ensemble, or the second for an external one.");
         }
-        if (!ensemble.isEmpty() && parsedConfig.get(Settings.ZOOKEEPER_EMBEDDED_PORT) != 0) {
-            throw parsedConfig.refuse(
+        if (!ensemble.isEmpty() && config.get(Settings.ZOOKEEPER_EMBEDDED_PORT) != 0) {
+            throw config.refuse(
                     Settings.ZOOKEEPER_EMBEDDED_PORT,
                     "is set together with zookeeper.embedded.servers",
                     "Remove it: each member's ports are in the list.");
@@ -108,31 +108,31 @@ final class BrokerConfigValidator {
     }
 
     /** As a default for every topic, 0 would delete all records at once, and is more likely meant as "no limit". */
-    private static void checkRetention(ParsedConfig parsedConfig) {
-        if (parsedConfig.isSet(Settings.LOG_RETENTION_MS)) {
-            refuseZero(parsedConfig, Settings.LOG_RETENTION_MS);
+    private static void checkRetention(ParsedConfig config) {
+        if (config.isSet(Settings.LOG_RETENTION_MS)) {
+            refuseZero(config, Settings.LOG_RETENTION_MS);
         } else {
             refuseZero(
-                    parsedConfig,
-                    parsedConfig.isSet(Settings.LOG_RETENTION_MINUTES)
+                    config,
+                    config.isSet(Settings.LOG_RETENTION_MINUTES)
                             ? Settings.LOG_RETENTION_MINUTES
                             : Settings.LOG_RETENTION_HOURS);
         }
     }
 
-    private static void refuseZero(ParsedConfig parsedConfig, Setting<? extends Number> retention) {
-        if (parsedConfig.get(retention).longValue() == 0) {
-            throw parsedConfig.refuse(
+    private static void refuseZero(ParsedConfig config, Setting<? extends Number> retention) {
+        if (config.get(retention).longValue() == 0) {
+            throw config.refuse(
                     retention, "would keep no record", "Set it to 1 or more, or to -1 to keep records for ever.");
         }
     }
 
     private static void requireAtMost(
-            ParsedConfig parsedConfig, Setting<? extends Number> low, Setting<? extends Number> high) {
-        if (parsedConfig.get(low).longValue() > parsedConfig.get(high).longValue()) {
-            throw parsedConfig.refuse(
+            ParsedConfig config, Setting<? extends Number> low, Setting<? extends Number> high) {
+        if (config.get(low).longValue() > config.get(high).longValue()) {
+            throw config.refuse(
                     low,
-                    "is greater than " + high + ", which is " + parsedConfig.get(high),
+                    "is greater than " + high + ", which is " + config.get(high),
                     "Lower the first or raise the second.");
         }
     }

@@ -6,32 +6,32 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The directories that a broker's settings name: absolute, and none inside another but for ZooKeeper's own folder. */
+/** The directories in a broker's settings: absolute, and not nested, except for ZooKeeper's default folder. */
 record ConfiguredDirectories(List<Path> logs, Optional<Path> embeddedZooKeeper) {
-    static ConfiguredDirectories of(ParsedConfig parsedConfig) {
-        Setting<String> setting = parsedConfig.isSet(Settings.LOG_DIRS) ? Settings.LOG_DIRS : Settings.LOG_DIR;
+    static ConfiguredDirectories of(ParsedConfig config) {
+        Setting<String> setting = config.isSet(Settings.LOG_DIRS) ? Settings.LOG_DIRS : Settings.LOG_DIR;
         List<Path> logs = new ArrayList<>();
-        for (String entry : ValueType.LIST.parse(parsedConfig.get(setting))) {
-            logs.add(apartFrom(logs, parsedConfig, setting, parse(parsedConfig, setting, entry)));
+        for (String entry : ValueType.LIST.parse(config.get(setting))) {
+            logs.add(apartFrom(logs, config, setting, parse(config, setting, entry)));
         }
         if (logs.isEmpty()) {
-            throw parsedConfig.refuse(setting, "names no directory", "Give it a path, as in ./data.");
+            throw config.refuse(setting, "names no directory", "Give it a path, as in ./data.");
         }
         Setting<String> zooKeeper = Settings.ZOOKEEPER_EMBEDDED_DIR;
         return new ConfiguredDirectories(
                 List.copyOf(logs),
-                parsedConfig
+                config
                         .find(zooKeeper)
-                        .map(text -> parse(parsedConfig, zooKeeper, text))
+                        .map(text -> parse(config, zooKeeper, text))
                         .map(path ->
-                                isZooKeeperFolder(logs, path) ? path : apartFrom(logs, parsedConfig, zooKeeper, path)));
+                                isZooKeeperFolder(logs, path) ? path : apartFrom(logs, config, zooKeeper, path)));
     }
 
     private static boolean isZooKeeperFolder(List<Path> logs, Path path) {
         return logs.stream().anyMatch(log -> path.equals(log.resolve(BrokerConfig.ZOOKEEPER_FOLDER)));
     }
 
-    private static Path parse(ParsedConfig parsedConfig, Setting<String> setting, String text) {
+    private static Path parse(ParsedConfig config, Setting<String> setting, String text) {
         try {
             boolean inHome = text.equals("~") || text.startsWith("~/");
             return Path.of(inHome ? System.getProperty("user.home") + text.substring(1) : text)
@@ -41,14 +41,14 @@ record ConfiguredDirectories(List<Path> logs, Optional<Path> embeddedZooKeeper) 
             String fix = text.chars().allMatch(letter -> letter < 128)
                     ? "Give it a path, as in ./data."
                     : "Java needs a locale for such a name: start it with one, such as LC_ALL=C.UTF-8.";
-            throw parsedConfig.refuse(setting, "is not a path (" + e.getReason() + ")", fix);
+            throw config.refuse(setting, "is not a path (" + e.getReason() + ")", fix);
         }
     }
 
-    private static Path apartFrom(List<Path> logs, ParsedConfig parsedConfig, Setting<String> setting, Path path) {
+    private static Path apartFrom(List<Path> logs, ParsedConfig config, Setting<String> setting, Path path) {
         for (Path log : logs) {
             if (path.startsWith(log) || log.startsWith(path)) {
-                throw parsedConfig.refuse(
+                throw config.refuse(
                         setting, "overlaps the log directory " + log, "Use directories that lie side by side.");
             }
         }

@@ -17,53 +17,53 @@ record ConfiguredListeners(List<Listener> bound, List<Listener> advertised, Stri
     private static final String FORM =
             "Write NAME://host:port, as in PLAINTEXT://127.0.0.1:9092 or PLAINTEXT://[::1]:9092.";
 
-    static ConfiguredListeners of(ParsedConfig parsedConfig) {
-        Map<String, SecurityProtocol> protocols = protocols(parsedConfig);
-        List<Listener> bound = parse(parsedConfig, Settings.LISTENERS, protocols);
-        requireDistinctPorts(parsedConfig, bound);
-        requireKnownInSettings(parsedConfig);
-        List<Listener> advertised = advertised(parsedConfig, bound, protocols);
-        return new ConfiguredListeners(bound, advertised, interBrokerName(parsedConfig, advertised));
+    static ConfiguredListeners of(ParsedConfig config) {
+        Map<String, SecurityProtocol> protocols = protocols(config);
+        List<Listener> bound = parse(config, Settings.LISTENERS, protocols);
+        requireDistinctPorts(config, bound);
+        requireKnownInSettings(config);
+        List<Listener> advertised = advertised(config, bound, protocols);
+        return new ConfiguredListeners(bound, advertised, interBrokerName(config, advertised));
     }
 
-    static void requireKnownInSettings(ParsedConfig parsedConfig) {
-        List<String> known = new ArrayList<>(protocols(parsedConfig).keySet());
+    static void requireKnownInSettings(ParsedConfig config) {
+        List<String> known = new ArrayList<>(protocols(config).keySet());
         known.add(ListenerSettings.DASHBOARD);
-        ListenerSettings.requireKnownListeners(parsedConfig, known);
+        ListenerSettings.requireKnownListeners(config, known);
     }
 
-    private static Map<String, SecurityProtocol> protocols(ParsedConfig parsedConfig) {
+    private static Map<String, SecurityProtocol> protocols(ParsedConfig config) {
         Setting<String> setting = Settings.LISTENER_SECURITY_PROTOCOL_MAP;
         Map<String, SecurityProtocol> protocols = new HashMap<>();
-        for (String entry : ValueType.LIST.parse(parsedConfig.get(setting).toUpperCase(Locale.ROOT))) {
+        for (String entry : ValueType.LIST.parse(config.get(setting).toUpperCase(Locale.ROOT))) {
             String[] parts = entry.split(":", -1);
             if (parts.length != 2 || !SecurityProtocol.names().contains(parts[1].strip())) {
-                throw parsedConfig.refuse(
+                throw config.refuse(
                         setting, "has the entry " + quote(entry), "Write NAME:PROTOCOL, as in INTERNAL:PLAINTEXT.");
             }
             if (protocols.put(parts[0].strip(), SecurityProtocol.forName(parts[1].strip())) != null) {
-                throw parsedConfig.refuse(setting, "names " + quote(parts[0]) + " twice", "Keep one of the entries.");
+                throw config.refuse(setting, "names " + quote(parts[0]) + " twice", "Keep one of the entries.");
             }
         }
         return protocols;
     }
 
     private static List<Listener> parse(
-            ParsedConfig parsedConfig, Setting<String> setting, Map<String, SecurityProtocol> protocols) {
+            ParsedConfig config, Setting<String> setting, Map<String, SecurityProtocol> protocols) {
         List<Listener> listeners = new ArrayList<>();
-        for (String entry : ValueType.LIST.parse(parsedConfig.get(setting))) {
+        for (String entry : ValueType.LIST.parse(config.get(setting))) {
             String[] parts = entry.split("://", -1);
             Optional<HostAndPort> address = parts.length == 2 ? HostAndPort.parse(parts[1]) : Optional.empty();
             if (address.isEmpty() || !parts[0].matches("[\\w.-]+")) {
-                throw parsedConfig.refuse(setting, "has " + quote(entry) + ", which is not a listener", FORM);
+                throw config.refuse(setting, "has " + quote(entry) + ", which is not a listener", FORM);
             }
             String name = parts[0].toUpperCase(Locale.ROOT);
             if (names(listeners).contains(name)) {
-                throw parsedConfig.refuse(setting, "names " + name + " twice", "Give each listener a name of its own.");
+                throw config.refuse(setting, "names " + name + " twice", "Give each listener a name of its own.");
             }
             SecurityProtocol protocol = protocols.get(name);
             if (protocol == null) {
-                throw parsedConfig.refuse(
+                throw config.refuse(
                         setting,
                         "names " + name + ", which has no protocol",
                         "Add " + name + ":PLAINTEXT to listener.security.protocol.map.");
@@ -71,18 +71,18 @@ record ConfiguredListeners(List<Listener> bound, List<Listener> advertised, Stri
             listeners.add(new Listener(name, address.get().host(), address.get().port(), protocol));
         }
         if (listeners.isEmpty()) {
-            throw parsedConfig.refuse(setting, "names no listener", FORM);
+            throw config.refuse(setting, "names no listener", FORM);
         }
         return List.copyOf(listeners);
     }
 
-    private static void requireDistinctPorts(ParsedConfig parsedConfig, List<Listener> bound) {
+    private static void requireDistinctPorts(ParsedConfig config, List<Listener> bound) {
         for (int i = 0; i < bound.size(); i++) {
             Listener one = bound.get(i);
             for (Listener other : bound.subList(0, i)) {
                 boolean overlap = one.host().equals(other.host()) || one.isWildcard() || other.isWildcard();
                 if (overlap && one.port() != 0 && one.port() == other.port()) {
-                    throw parsedConfig.refuse(
+                    throw config.refuse(
                             Settings.LISTENERS,
                             "uses port " + one.port() + " twice",
                             "Give each listener a port of its own.");
@@ -92,23 +92,23 @@ record ConfiguredListeners(List<Listener> bound, List<Listener> advertised, Stri
     }
 
     private static List<Listener> advertised(
-            ParsedConfig parsedConfig, List<Listener> bound, Map<String, SecurityProtocol> protocols) {
-        boolean explicit = parsedConfig.isSet(Settings.ADVERTISED_LISTENERS);
+            ParsedConfig config, List<Listener> bound, Map<String, SecurityProtocol> protocols) {
+        boolean explicit = config.isSet(Settings.ADVERTISED_LISTENERS);
         Setting<String> setting = explicit ? Settings.ADVERTISED_LISTENERS : Settings.LISTENERS;
         List<Listener> advertised = new ArrayList<>();
-        for (Listener listener : explicit ? parse(parsedConfig, setting, protocols) : bound) {
+        for (Listener listener : explicit ? parse(config, setting, protocols) : bound) {
             String name = listener.name();
             if (!names(bound).contains(name)) {
-                throw parsedConfig.refuse(
+                throw config.refuse(
                         setting,
                         "names " + name + ", on which the broker does not listen",
                         "Add it to listeners, or use one of " + names(bound) + ".");
             }
             if (listener.host().isEmpty()) {
                 advertised.add(
-                        new Listener(name, machineName(parsedConfig, setting), listener.port(), listener.protocol()));
+                        new Listener(name, machineName(config, setting), listener.port(), listener.protocol()));
             } else if (listener.isWildcard()) {
-                throw parsedConfig.refuse(
+                throw config.refuse(
                         setting,
                         "would tell clients to connect to " + listener.host() + ", which is no machine's address",
                         "Set advertised.listeners to an address that they can reach, as in " + name
@@ -120,22 +120,22 @@ record ConfiguredListeners(List<Listener> bound, List<Listener> advertised, Stri
         return List.copyOf(advertised);
     }
 
-    private static String machineName(ParsedConfig parsedConfig, Setting<String> setting) {
+    private static String machineName(ParsedConfig config, Setting<String> setting) {
         try {
             return InetAddress.getLocalHost().getCanonicalHostName();
         } catch (UnknownHostException e) {
-            throw parsedConfig.refuse(
+            throw config.refuse(
                     setting,
                     "has no host, and this machine's own name does not resolve",
                     "Name the host in advertised.listeners.");
         }
     }
 
-    private static String interBrokerName(ParsedConfig parsedConfig, List<Listener> advertised) {
-        boolean byName = parsedConfig.isSet(Settings.INTER_BROKER_LISTENER_NAME);
-        boolean byProtocol = parsedConfig.isSet(Settings.SECURITY_INTER_BROKER_PROTOCOL);
+    private static String interBrokerName(ParsedConfig config, List<Listener> advertised) {
+        boolean byName = config.isSet(Settings.INTER_BROKER_LISTENER_NAME);
+        boolean byProtocol = config.isSet(Settings.SECURITY_INTER_BROKER_PROTOCOL);
         if (byName && byProtocol) {
-            throw parsedConfig.refuse(
+            throw config.refuse(
                     Settings.SECURITY_INTER_BROKER_PROTOCOL,
                     "is set together with inter.broker.listener.name",
                     "Keep one of the two.");
@@ -145,9 +145,9 @@ record ConfiguredListeners(List<Listener> bound, List<Listener> advertised, Stri
         }
         Setting<String> setting =
                 byName ? Settings.INTER_BROKER_LISTENER_NAME : Settings.SECURITY_INTER_BROKER_PROTOCOL;
-        String name = parsedConfig.get(setting).toUpperCase(Locale.ROOT);
+        String name = config.get(setting).toUpperCase(Locale.ROOT);
         if (!names(advertised).contains(name)) {
-            throw parsedConfig.refuse(
+            throw config.refuse(
                     setting,
                     "names no advertised listener",
                     "Set inter.broker.listener.name to one of " + names(advertised) + ".");

@@ -45,7 +45,7 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
         return new DescribedSetting(setting, level() == Level.DEFAULT ? text : value, replaced);
     }
 
-    /** Every key of Kafka 3.9 and of our own. The id is the one in use, which may have been drawn. */
+    /** Every key of Kafka 3.9 and of Klamm. The broker id is the one in use, which may have been generated. */
     public static List<DescribedSetting> ofBroker(BrokerConfig broker, int brokerId) {
         List<DescribedSetting> described = new ArrayList<>();
         List<Setting<?>> settings = new ArrayList<>(KafkaKeys.withOurs());
@@ -86,7 +86,7 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
         return described;
     }
 
-    /** Only the keys that are set for all brokers. One that we do not know may hold a secret. */
+    /** Only the keys that are set for all brokers. An unknown key's value is hidden, since it may be a secret. */
     public static List<DescribedSetting> ofCluster(Map<String, String> stored) {
         List<DescribedSetting> described = new ArrayList<>();
         new TreeMap<>(stored).forEach((key, text) -> {

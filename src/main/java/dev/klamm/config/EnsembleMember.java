@@ -21,20 +21,20 @@ public record EnsembleMember(int brokerId, String host, int clientPort, int quor
         return new HostAndPort(host, clientPort).toString();
     }
 
-    static List<EnsembleMember> allIn(ParsedConfig parsedConfig) {
+    static List<EnsembleMember> allIn(ParsedConfig config) {
         Setting<List<String>> setting = Settings.ZOOKEEPER_EMBEDDED_SERVERS;
         List<EnsembleMember> members = new ArrayList<>();
         Set<String> claimed = new HashSet<>();
-        for (String entry : parsedConfig.get(setting)) {
+        for (String entry : config.get(setting)) {
             EnsembleMember member = parse(entry)
                     .orElseThrow(
-                            () -> parsedConfig.refuse(
+                            () -> config.refuse(
                                     setting,
                                     "has " + quote(entry) + ", which is not a member",
                                     "Write BROKER_ID@host:clientPort or BROKER_ID@host:clientPort:quorumPort:electionPort, with ports from 1 to 65535."));
             for (String claim : member.claims()) {
                 if (!claimed.add(claim)) {
-                    throw parsedConfig.refuse(
+                    throw config.refuse(
                             setting,
                             "uses " + claim + " twice",
                             "Give each member its own id and three ports. By default it takes the two after its client port.");

@@ -30,7 +30,7 @@ public final class KafkaParsingDifferences {
                 .toList();
     }
 
-    /** One for each setting that both know, and that has another value for Kafka. */
+    /** One exception for each setting that both Kafka and Klamm know, and that Kafka would parse differently. */
     static List<StartupException> differencesIn(Collection<SettingAssignment> assignments) {
         List<StartupException> differences = new ArrayList<>();
         for (SettingAssignment given : assignments) {
@@ -72,7 +72,7 @@ public final class KafkaParsingDifferences {
                                 + escaped(ours)));
     }
 
-    /** Kafka has a rack with no name, and a listener's empty setting hides the general one from it. */
+    /** For Kafka, an empty rack is a rack, and a listener's empty setting overrides the general one. */
     private static boolean isEmptyAValue(Setting<?> setting) {
         return setting.key().equals(Settings.BROKER_RACK.key())
                 || (setting.key().startsWith(ListenerSettings.PREFIX)

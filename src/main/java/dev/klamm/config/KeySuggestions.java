@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Tells a slip of the hand from a key that belongs to someone else. */
+/** Suggests the intended key for a misspelt one, which distinguishes a typo from another program's key. */
 final class KeySuggestions {
     private static final int CHARS_PER_TYPO = 6;
     private static final int MAX_TYPOS = 3;
@@ -18,12 +18,12 @@ final class KeySuggestions {
     static Optional<String> nearest(String key, Collection<String> known) {
         String typed = plain(key);
         Optional<String> nearest = Optional.empty();
-        int fewestSlips = Math.min(MAX_TYPOS, Math.max(1, typed.length() / CHARS_PER_TYPO)) + 1;
+        int fewestEdits = Math.min(MAX_TYPOS, Math.max(1, typed.length() / CHARS_PER_TYPO)) + 1;
         for (String candidate : known) {
-            if (Math.abs(candidate.length() - typed.length()) < fewestSlips) {
-                int slips = distance(typed, plain(candidate));
-                if (slips < fewestSlips) {
-                    fewestSlips = slips;
+            if (Math.abs(candidate.length() - typed.length()) < fewestEdits) {
+                int edits = distance(typed, plain(candidate));
+                if (edits < fewestEdits) {
+                    fewestEdits = edits;
                     nearest = Optional.of(candidate);
                 }
             }
@@ -42,25 +42,25 @@ final class KeySuggestions {
         return UNIT.matcher(key).replaceFirst("");
     }
 
-    /** Edit distance, in which swapping two neighbours counts as one slip. */
+    /** Edit distance, in which swapping two adjacent characters counts as one edit. */
     private static int distance(String from, String to) {
-        int[][] slips = new int[from.length() + 1][to.length() + 1];
+        int[][] edits = new int[from.length() + 1][to.length() + 1];
         for (int i = 0; i <= from.length(); i++) {
             for (int j = 0; j <= to.length(); j++) {
                 if (i == 0 || j == 0) {
-                    slips[i][j] = i + j;
+                    edits[i][j] = i + j;
                     continue;
                 }
-                int replaced = slips[i - 1][j - 1] + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
-                slips[i][j] = Math.min(replaced, Math.min(slips[i - 1][j], slips[i][j - 1]) + 1);
+                int replaced = edits[i - 1][j - 1] + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
+                edits[i][j] = Math.min(replaced, Math.min(edits[i - 1][j], edits[i][j - 1]) + 1);
                 if (i > 1
                         && j > 1
                         && from.charAt(i - 1) == to.charAt(j - 2)
                         && from.charAt(i - 2) == to.charAt(j - 1)) {
-                    slips[i][j] = Math.min(slips[i][j], slips[i - 2][j - 2] + 1);
+                    edits[i][j] = Math.min(edits[i][j], edits[i - 2][j - 2] + 1);
                 }
             }
         }
-        return slips[from.length()][to.length()];
+        return edits[from.length()][to.length()];
     }
 }

@@ -4,7 +4,7 @@ import static dev.klamm.config.ValueType.STRING;
 import static dev.klamm.config.ValueType.intFrom;
 import static dev.klamm.config.ValueType.longFrom;
 
-/** What keeps one client from using up a broker. A part of {@link Settings}. */
+/** Limits that keep one client from exhausting a broker. A part of {@link Settings}. */
 interface LimitSettings {
     Setting<Integer> MAX_CONNECTIONS = Setting.of(
             "max.connections",
@@ -35,7 +35,7 @@ interface LimitSettings {
             "connections.max.stalled.bytes",
             longFrom(1),
             268_435_456L,
-            "The memory for answers that clients do not read and for requests that cannot go on, and at most an "
+            "The memory for responses that clients do not read and for requests that cannot go on, and at most an "
                     + "eighth of the JVM's direct memory. Beyond it, the connections that tie up most are closed.");
     Setting<Integer> MAX_REQUEST_PARTITIONS = Setting.of(
             "max.request.partitions",

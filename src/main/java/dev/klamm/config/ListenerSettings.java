@@ -19,17 +19,17 @@ public final class ListenerSettings {
 
     static final String PREFIX = "listener.name.";
 
-    private final ParsedConfig parsedConfig;
+    private final ParsedConfig config;
     private final String listenerName;
-    /** The strongest first. */
+    /** The highest precedence first. */
     private final List<String> prefixes;
 
-    ListenerSettings(ParsedConfig parsedConfig, String listenerName) {
-        this(parsedConfig, listenerName, List.of(prefixOf(listenerName)));
+    ListenerSettings(ParsedConfig config, String listenerName) {
+        this(config, listenerName, List.of(prefixOf(listenerName)));
     }
 
-    private ListenerSettings(ParsedConfig parsedConfig, String listenerName, List<String> prefixes) {
-        this.parsedConfig = parsedConfig;
+    private ListenerSettings(ParsedConfig config, String listenerName, List<String> prefixes) {
+        this.config = config;
         this.listenerName = listenerName;
         this.prefixes = prefixes;
     }
@@ -51,12 +51,12 @@ public final class ListenerSettings {
         return Optional.empty();
     }
 
-    /** A misspelt name would leave a listener without the protection that its author meant it to have. */
-    static void requireKnownListeners(ParsedConfig parsedConfig, Iterable<String> listenerNames) {
-        for (SettingAssignment given : parsedConfig.assignments()) {
+    /** A misspelt listener name would leave that listener without the intended protection. */
+    static void requireKnownListeners(ParsedConfig config, Iterable<String> listenerNames) {
+        for (SettingAssignment given : config.assignments()) {
             Setting<?> setting = named(given.key()).orElse(null);
             if (setting != null && !isOfAny(given.key(), listenerNames)) {
-                throw parsedConfig.refuse(
+                throw config.refuse(
                         setting,
                         "is for no listener or mechanism that this broker knows",
                         "Write listener.name.LISTENER.key or listener.name.LISTENER.MECHANISM.key, all in lower case.");
@@ -71,7 +71,7 @@ public final class ListenerSettings {
     public ListenerSettings forMechanism(String mechanism) {
         String own = prefixOf(listenerName);
         return new ListenerSettings(
-                parsedConfig, listenerName, List.of(own + mechanism.toLowerCase(Locale.ROOT) + ".", own));
+                config, listenerName, List.of(own + mechanism.toLowerCase(Locale.ROOT) + ".", own));
     }
 
     /** The {@code ssl.*} options of a JAAS entry, with nothing of the listener's own. Throws {@link StartupException}. */
@@ -86,7 +86,7 @@ public final class ListenerSettings {
         return new ListenerSettings(new ParsedConfig(given), listenerName, List.of());
     }
 
-    /** Those that are enabled: never none. Throws {@link StartupException} for one that Klamm does not have. */
+    /** The enabled mechanisms, never empty. Throws {@link StartupException} for one that Klamm does not have. */
     public List<String> mechanisms() {
         List<String> enabled = find(Settings.SASL_ENABLED_MECHANISMS).orElse(List.of());
         if (enabled.isEmpty() || !MECHANISMS.containsAll(enabled)) {
@@ -101,11 +101,11 @@ public final class ListenerSettings {
     }
 
     public <T> T get(Setting<T> setting) {
-        return parsedConfig.get(inForce(setting));
+        return config.get(inForce(setting));
     }
 
     public <T> Optional<T> find(Setting<T> setting) {
-        return parsedConfig.find(inForce(setting));
+        return config.find(inForce(setting));
     }
 
     /** Whether the value was given for this listener in particular. */
@@ -118,15 +118,15 @@ public final class ListenerSettings {
         return prefixes.size() > 1 && inForce(setting).key().equals(prefixes.get(0) + setting.key());
     }
 
-    /** Names the key that is in force and where it was given, and goes on with the fault. It shows no secret. */
+    /** An exception that names the key in force and its origin, followed by the fault. It shows no secret. */
     public StartupException refuse(Setting<?> setting, String fault, String fix) {
-        return parsedConfig.refuse(inForce(setting), fault, fix);
+        return config.refuse(inForce(setting), fault, fix);
     }
 
     private <T> Setting<T> inForce(Setting<T> setting) {
         for (String prefix : prefixes) {
             Setting<T> own = setting.withKey(prefix + setting.key());
-            if (parsedConfig.isSet(own)) {
+            if (config.isSet(own)) {
                 return own;
             }
         }

@@ -14,8 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The settings of one broker as they are now. Whoever uses a setting that may change live reads it here each time, or
- * subscribes. Any thread may read, at the cost of a map lookup.
+ * One broker's current settings. Code that uses a dynamic setting reads it here each time, or subscribes. Any thread
+ * may read, at the cost of a map lookup.
  */
 public final class LiveConfig {
     private static final Logger LOG = LoggerFactory.getLogger(LiveConfig.class);
@@ -36,13 +36,13 @@ public final class LiveConfig {
         return current.get(setting);
     }
 
-    /** Calls the listener after each change, on the thread that applied it. Returns what stops that. */
+    /** Calls the listener after each change, on the thread that applied it. Returns an action that unsubscribes. */
     public Runnable subscribe(Consumer<BrokerConfig> listener) {
         listeners.add(listener);
         return () -> listeners.remove(listener);
     }
 
-    /** Puts what is stored in force. Kafka or another version may have stored it, so a value that we refuse is skipped. */
+    /** Applies the stored values. Invalid ones are skipped, since Kafka or another version may have stored them. */
     public synchronized void apply(LiveValues values) {
         if (values.equals(stored)) {
             return;
@@ -65,10 +65,10 @@ public final class LiveConfig {
     }
 
     /**
-     * Checks a change before it is stored. Values that stay as they are pass unchecked, so that one which was inherited
-     * from Kafka does not stand in the way of all others.
+     * Checks a change before it is stored. Unchanged values are not checked, so that one inherited from Kafka does not
+     * block every other change.
      *
-     * @return the settings that would then be in force, were they this broker's
+     * @return the settings that would result if the change applied to this broker
      * @throws InvalidRequestException with the cause and the fix
      */
     public BrokerConfig check(Map<String, String> before, Map<String, String> after, boolean forAllBrokers) {
@@ -121,7 +121,7 @@ public final class LiveConfig {
         return new InvalidRequestException("Cannot update these configs dynamically: " + key + ". " + fix);
     }
 
-    /** Leaves out the values that a broker cannot take, alone or with the others. */
+    /** Leaves out the values that are invalid, alone or in combination with the others. */
     private LiveValues usable(LiveValues values) {
         LiveValues kept = values;
         for (SettingAssignment given : values.assignments()) {

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The values that are kept in ZooKeeper: those for all brokers, and those for one, which win. */
+/** The dynamic broker configs in ZooKeeper: cluster-wide defaults, and per-broker values, which override them. */
 public record LiveValues(Map<String, String> cluster, Map<String, String> broker) {
     public static final LiveValues NONE = new LiveValues(Map.of(), Map.of());
 
@@ -27,7 +27,7 @@ public record LiveValues(Map<String, String> cluster, Map<String, String> broker
                 .toList();
     }
 
-    /** Those that have a value for {@link Settings}, weakest first. */
+    /** The values whose keys are in {@link Settings}, the lowest precedence first. */
     List<SettingAssignment> assignments() {
         List<SettingAssignment> all = new ArrayList<>();
         new TreeMap<>(cluster)

@@ -7,7 +7,7 @@ import static dev.klamm.config.ValueType.intFrom;
 import static dev.klamm.config.ValueType.longFrom;
 import static dev.klamm.config.ValueType.oneOf;
 
-/** Where logs lie, and the defaults of every topic for writing them. A part of {@link Settings}. */
+/** The log directories, and the topic defaults for writing logs. A part of {@link Settings}. */
 interface LogSettings {
     Setting<String> LOG_DIR =
             Setting.of("log.dir", STRING, "./data", "The directory of the logs, where log.dirs is not set.");
@@ -60,14 +60,14 @@ interface LogSettings {
     Setting<Boolean> LOG_FLUSH_UNREPLICATED_WRITES = Setting.optional(
             "log.flush.unreplicated.writes",
             BOOLEAN,
-            "Whether a write with acks=all that no second replica holds is on disk before its answer. By default it is,"
+            "Whether a write with acks=all that no second replica holds is on disk before its response. By default it is,"
                     + " except in a cluster that was adopted from Kafka and is not yet finalized.");
     Setting<Long> LOG_FLUSH_INTERVAL_MESSAGES = Setting.of(
                     "log.flush.interval.messages",
                     longFrom(1),
                     Long.MAX_VALUE,
                     "How many records may be written before an fsync. With 1, a write is on disk before its "
-                            + "answer.")
+                            + "response.")
             .clusterWide();
     Setting<Long> LOG_FLUSH_INTERVAL_MS = Setting.optional(
                     "log.flush.interval.ms",

@@ -8,7 +8,7 @@ import static dev.klamm.config.ValueType.port;
 
 import java.util.List;
 
-/** Who this broker is, where it finds ZooKeeper, and its dashboard. A part of {@link Settings}. */
+/** This broker's identity, its ZooKeeper, the cluster bus and the dashboard. A part of {@link Settings}. */
 interface NodeSettings {
     Setting<Integer> BROKER_ID = Setting.of(
             "broker.id",
@@ -37,12 +37,12 @@ interface NodeSettings {
     Setting<Integer> ZOOKEEPER_CONNECTION_TIMEOUT_MS = Setting.optional(
             "zookeeper.connection.timeout.ms",
             intFrom(1),
-            "How long a start waits for ZooKeeper's first answer. After that it outlasts any outage. By default, the session timeout.");
+            "How long a start waits for ZooKeeper's first response. After that it outlasts any outage. By default, the session timeout.");
     Setting<Integer> ZOOKEEPER_MAX_IN_FLIGHT_REQUESTS = Setting.of(
             "zookeeper.max.in.flight.requests",
             intFrom(1),
             100,
-            "How many requests to ZooKeeper may await their answers.");
+            "How many requests to ZooKeeper may await their responses.");
     Setting<Integer> ZOOKEEPER_EMBEDDED_PORT = Setting.of(
             "zookeeper.embedded.port",
             port(),

@@ -11,7 +11,7 @@ public final class OpenFileLimit {
 
     private OpenFileLimit() {}
 
-    /** Empty if there is none or it is unknown. Only Linux tells it cheaply. */
+    /** Empty if there is no limit or it is unknown. Only Linux reports it cheaply. */
     public static OptionalInt read() {
         try {
             for (String row : Files.readAllLines(Path.of("/proc/self/limits"))) {

@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.kafka.common.utils.Utils;
 
-/** A flushed file is lost in a power cut unless the names of the directories above it are on disk too. */
+/** Flushes a directory's ancestors. Without their entries on disk, even a flushed file is lost in a power cut. */
 public final class ParentDirectories {
     private ParentDirectories() {}
 

@@ -9,7 +9,9 @@ import java.util.regex.Pattern;
 
 /** The assignments of one broker, each checked against its own setting but not yet against the others. */
 final class ParsedConfig {
-    /** Taken literally, such a path would quietly start the broker on a new and empty directory. */
+    /**
+     * Quotes, variables and comments. Taken literally, a path with these would start the broker on an empty directory.
+     */
     private static final Pattern MEANT_OTHERWISE = Pattern.compile("^[\"']|\\$\\{|\\s#");
 
     private final Map<String, SettingAssignment> assignments;
@@ -23,7 +25,7 @@ final class ParsedConfig {
         }
     }
 
-    /** An empty value unsets a setting that has no default, which is how a flag takes back a line of the file. */
+    /** An empty value unsets a setting that has no default, so that a flag can undo a line of the file. */
     private void parse(Setting<?> setting, String text) {
         if (text.isEmpty() && setting.defaultValue().isEmpty()) {
             return;
@@ -63,7 +65,7 @@ final class ParsedConfig {
         return Optional.ofNullable(assignments.get(key));
     }
 
-    /** Names the setting, its value and where that was given, and goes on with the fault, as in "is too small". */
+    /** An exception that names the setting, its value and its origin, followed by the fault, as in "is too small". */
     StartupException refuse(Setting<?> setting, String fault, String fix) {
         Optional<SettingAssignment> given = assignment(setting.key());
         String value =

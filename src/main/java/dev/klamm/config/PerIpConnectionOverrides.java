@@ -22,17 +22,17 @@ public final class PerIpConnectionOverrides {
         return limits;
     }
 
-    static void check(ParsedConfig parsedConfig) {
+    static void check(ParsedConfig config) {
         Setting<String> overrides = Settings.MAX_CONNECTIONS_PER_IP_OVERRIDES;
         Map<String, Integer> limits;
         try {
-            limits = parse(parsedConfig.get(overrides));
+            limits = parse(config.get(overrides));
         } catch (IllegalArgumentException e) {
-            throw parsedConfig.refuse(
+            throw config.refuse(
                     overrides, "is not valid", "Write host:count,... as in 192.0.2.7:200,gateway:1000.");
         }
-        if (limits.isEmpty() && parsedConfig.get(Settings.MAX_CONNECTIONS_PER_IP) == 0) {
-            throw parsedConfig.refuse(
+        if (limits.isEmpty() && config.get(Settings.MAX_CONNECTIONS_PER_IP) == 0) {
+            throw config.refuse(
                     Settings.MAX_CONNECTIONS_PER_IP,
                     "lets nobody in",
                     "Raise it, or name those who may connect in " + overrides + ".");

@@ -23,7 +23,7 @@ public record ReplicationDefaults(int replicationFactor, int minInsyncReplicas) 
                 : new ReplicationDefaults(Math.max(1, replicas), 1);
     }
 
-    /** The factor to which a topic grows that was created with no factor, while there were too few brokers. */
+    /** The replication factor that a topic grows to if it was created without one while there were too few brokers. */
     public static int fullFactor(BrokerConfig broker) {
         return setsFactor(broker) ? broker.get(Settings.DEFAULT_REPLICATION_FACTOR) : SAFE_FACTOR;
     }

@@ -83,7 +83,7 @@ interface SecuritySettings {
             "connection.failed.authentication.delay.ms",
             intFrom(0),
             100,
-            "How long the answer to a failed login is held back.");
+            "How long the response to a failed login is held back.");
 
     Setting<String> SASL_OAUTHBEARER_JWKS_ENDPOINT_URL = Setting.optional(
             "sasl.oauthbearer.jwks.endpoint.url", STRING, "The https: or file: URL of the keys that sign tokens.");

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One row of the table of settings. Each key of the table has one instance, so identity is equality. */
 public final class Setting<T> {
-    /** Where a value may change while the broker runs. Those who use such a value read it from {@link LiveConfig}. */
+    /** Whether the setting can change dynamically, and at which level. Read such a setting from {@link LiveConfig}. */
     public enum Scope {
         READ_ONLY,
         PER_BROKER,
@@ -76,7 +76,7 @@ public final class Setting<T> {
         return scope;
     }
 
-    /** Whether the value must stay out of logs, messages and answers. */
+    /** Whether the value must stay out of logs, messages and responses. */
     public boolean sensitive() {
         return type.kind() == ValueType.Kind.PASSWORD;
     }

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The table of broker settings, written in one interface an area. A constant is its key in capitals.
+ * The table of broker settings, with one interface per area. A constant's name is its key in capitals.
  *
  * <p>Declaring a constant is all it takes to add a setting. A Kafka key with no constant is accepted with a notice that
  * it has no effect, so a constant that nothing reads must be deleted.

@@ -47,5 +47,5 @@ interface TierSettings {
             "log.local.retention.bytes",
             longFrom(-2),
             -2L,
-            "The size down to which a tiered partition's local log is cut. With -2, what retention.bytes says.");
+            "The size down to which a tiered partition's local log is trimmed. With -2, what retention.bytes says.");
 }

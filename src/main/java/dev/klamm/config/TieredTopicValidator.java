@@ -4,14 +4,14 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 
-/** What a topic's values must satisfy as to the remote tier. */
+/** Checks a topic's tiered storage settings. */
 public final class TieredTopicValidator {
     private TieredTopicValidator() {}
 
     /**
-     * For values that are valid one by one.
+     * Expects values that are each valid on their own.
      *
-     * @param before the topic's own values until now
+     * @param before the topic's overrides before the change
      * @throws InvalidConfigurationException with the cause and the fix
      */
     public static void check(
@@ -39,7 +39,7 @@ public final class TieredTopicValidator {
         requireWithin(values, TopicSettings.LOCAL_RETENTION_BYTES, TopicSettings.RETENTION_BYTES);
     }
 
-    /** The limit on the local tier, which is never laxer than that on both. Negative for none. */
+    /** The local retention limit, which never exceeds the total retention limit. Negative for none. */
     static long localLimit(TopicConfigResolver values, TopicSetting<Long> local, TopicSetting<Long> total) {
         long own = values.get(local);
         long whole = values.get(total);

@@ -22,8 +22,9 @@ record TopicConfigResolver(BrokerConfig broker, Map<String, String> overrides) {
     }
 
     /**
-     * How far ahead a timestamp may lie where {@code message.timestamp.after.max.ms} is set nowhere. It is Kafka 4's hour
-     * in a finalized cluster, unless the older limit is set and so takes its place.
+     * How far ahead a timestamp may lie if {@code message.timestamp.after.max.ms} is set nowhere. In a finalized
+     * cluster it is one hour, as in Kafka 4, unless {@code message.timestamp.difference.max.ms} is set and applies
+     * instead.
      */
     long defaultAheadMs() {
         return broker.isFinalized() && get(TopicSettings.MESSAGE_TIMESTAMP_DIFFERENCE_MAX_MS) == Long.MAX_VALUE
@@ -38,7 +39,7 @@ record TopicConfigResolver(BrokerConfig broker, Map<String, String> overrides) {
         return set ? limitMs : Math.min(limitMs, defaultAheadMs());
     }
 
-    /** The older limit on both directions applies to whichever direction has none of its own. */
+    /** {@code message.timestamp.difference.max.ms} applies to a direction that has no limit of its own. */
     long timestampLimitMs(TopicSetting<Long> direction) {
         long limitMs = get(direction);
         return limitMs == Long.MAX_VALUE ? get(TopicSettings.MESSAGE_TIMESTAMP_DIFFERENCE_MAX_MS) : limitMs;

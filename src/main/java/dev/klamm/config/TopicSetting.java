@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A setting that each topic may have a value of its own for.
+ * A setting that each topic may override.
  *
  * @param synonyms the broker settings that give it a value where the topic does not; the first with a value wins
  */

@@ -10,8 +10,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Judges the keys that are not in {@link Settings}. One is refused where ignoring it would leave its author with a false
- * belief about safety or data, and otherwise named in the notice. No message shows a value, as it may be a secret.
+ * Checks the keys that are not in {@link Settings}. A key is refused if ignoring it would mislead the operator about
+ * security or data, and is otherwise listed in the notice. No message shows a value, as it may be a secret.
  */
 public final class UnsupportedKeys {
     private static final String PER_LISTENER = "listener.name.";

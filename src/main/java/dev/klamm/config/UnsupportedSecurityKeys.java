@@ -6,7 +6,7 @@ import java.util.Set;
 
 /** Kafka's settings of TLS and SASL that Klamm does not have, with or without a listener's prefix. */
 final class UnsupportedSecurityKeys {
-    /** These tune what Klamm does in its own way. Ignoring them lets nobody in. */
+    /** These tune things that Klamm does differently. Ignoring them admits no additional client. */
     private static final List<String> TUNING = List.of(
             "ssl.protocol",
             "ssl.keymanager.algorithm",
@@ -18,7 +18,7 @@ final class UnsupportedSecurityKeys {
             "sasl.login.connect.timeout.ms",
             "sasl.login.read.timeout.ms",
             "sasl.oauthbearer.scope.claim.name");
-    /** Kafka has to be told to check and to fetch tokens with these. Klamm does what they do unasked. */
+    /** Kafka needs these classes to be named in order to check and fetch tokens. Klamm has their behaviour built in. */
     private static final Set<String> BUILT_IN = Set.of(
             "org.apache.kafka.common.security.oauthbearer.OAuthBearerValidatorCallbackHandler",
             "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler",

@@ -6,35 +6,35 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Finds the keys that seem to apply to a listener or a mechanism, which never reads them. */
+/** Finds keys with a listener's or a mechanism's prefix that this listener or mechanism never reads. */
 final class UnusedListenerKeys {
     private static final String CLIENT_AUTH = Settings.SSL_CLIENT_AUTH.key();
 
     private UnusedListenerKeys() {}
 
-    /** Returns the notice, if one is due. Throws {@link StartupException} where certificates are demanded in vain. */
-    static Optional<String> check(ParsedConfig parsedConfig, List<Listener> listeners) {
-        List<String> idle = new ArrayList<>();
+    /** Returns the notice, if any. Throws {@link StartupException} if required certificates would not be enforced. */
+    static Optional<String> check(ParsedConfig config, List<Listener> listeners) {
+        List<String> unused = new ArrayList<>();
         for (Listener listener : listeners) {
-            collect(parsedConfig, listener.name(), key -> isRead(listener, key), idle);
+            collect(config, listener.name(), key -> isRead(listener, key), unused);
         }
         if (listeners.stream().noneMatch(listener -> listener.name().equals(ListenerSettings.DASHBOARD))) {
-            collect(parsedConfig, ListenerSettings.DASHBOARD, key -> isReadByDashboard(parsedConfig, key), idle);
+            collect(config, ListenerSettings.DASHBOARD, key -> isReadByDashboard(config, key), unused);
         }
         List<String> sentences = new ArrayList<>();
-        if (!idle.isEmpty()) {
-            sentences.add("These settings have no effect under their prefix: " + String.join(", ", idle) + ".");
+        if (!unused.isEmpty()) {
+            sentences.add("These settings have no effect under their prefix: " + String.join(", ", unused) + ".");
         }
-        listeners.forEach(listener -> ignoredClientAuth(parsedConfig, listener).ifPresent(sentences::add));
+        listeners.forEach(listener -> ignoredClientAuth(config, listener).ifPresent(sentences::add));
         return sentences.isEmpty() ? Optional.empty() : Optional.of(String.join(" ", sentences));
     }
 
-    private static Optional<String> ignoredClientAuth(ParsedConfig parsedConfig, Listener listener) {
-        String asked = parsedConfig.get(Settings.SSL_CLIENT_AUTH).toLowerCase(Locale.ROOT);
+    private static Optional<String> ignoredClientAuth(ParsedConfig config, Listener listener) {
+        String asked = config.get(Settings.SSL_CLIENT_AUTH).toLowerCase(Locale.ROOT);
         if (!listener.hasTls()
                 || !listener.hasSasl()
                 || !List.of("required", "requested").contains(asked)
-                || new ListenerSettings(parsedConfig, listener.name()).isOwn(Settings.SSL_CLIENT_AUTH)) {
+                || new ListenerSettings(config, listener.name()).isOwn(Settings.SSL_CLIENT_AUTH)) {
             return Optional.empty();
         }
         return Optional.of(("The SASL_SSL listener %s asks for no certificate: as in Kafka, ssl.client.auth=%s does not"
@@ -43,9 +43,9 @@ final class UnusedListenerKeys {
     }
 
     private static void collect(
-            ParsedConfig parsedConfig, String listenerName, Predicate<String> isRead, List<String> idle) {
+            ParsedConfig config, String listenerName, Predicate<String> isRead, List<String> unused) {
         String prefix = ListenerSettings.prefixOf(listenerName);
-        for (SettingAssignment given : parsedConfig.assignments()) {
+        for (SettingAssignment given : config.assignments()) {
             Setting<?> setting = given.key().startsWith(prefix)
                     ? ListenerSettings.named(given.key()).orElse(null)
                     : null;
@@ -53,13 +53,13 @@ final class UnusedListenerKeys {
                 continue;
             }
             if (given.key().endsWith(CLIENT_AUTH) && given.value().strip().equalsIgnoreCase("required")) {
-                throw parsedConfig.refuse(
+                throw config.refuse(
                         setting,
                         "would not be enforced",
                         "Only a listener with SSL or SASL_SSL asks for certificates, and for all its mechanisms alike."
                                 + " The dashboard has dashboard.password instead.");
             }
-            idle.add(given.key());
+            unused.add(given.key());
         }
     }
 
@@ -86,7 +86,7 @@ final class UnusedListenerKeys {
                         && (key.startsWith("sasl.oauthbearer.") || key.startsWith("ssl.truststore.")));
     }
 
-    private static boolean isReadByDashboard(ParsedConfig parsedConfig, String key) {
-        return parsedConfig.get(Settings.DASHBOARD_TLS) && key.startsWith("ssl.") && !key.equals(CLIENT_AUTH);
+    private static boolean isReadByDashboard(ParsedConfig config, String key) {
+        return config.get(Settings.DASHBOARD_TLS) && key.startsWith("ssl.") && !key.equals(CLIENT_AUTH);
     }
 }

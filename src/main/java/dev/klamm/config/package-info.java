@@ -1,6 +1,6 @@
 /**
- * Every setting of a broker and of a topic: one table of typed settings, the readers that fill it from a file, the
- * environment and flags, the immutable results, and the live changes laid over them. Runs on any thread.
+ * Every setting of a broker and of a topic: the tables of typed settings, their validation, the immutable results, and
+ * dynamic changes. It also has the lock and flush helpers for the configured directories. Runs on any thread.
  */
 @NullMarked
 package dev.klamm.config;

@@ -22,12 +22,12 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** One broker's certificates and users. With only plaintext listeners it loads and starts nothing. Any thread may ask. */
+/** One broker's TLS and SASL state. With only plaintext listeners it loads and starts nothing. Thread-safe. */
 public final class Authentication {
     private static final long RELOAD_INTERVAL_MS = 5_000;
     private static final int LOGIN_THREADS = 4;
 
-    /** What one listener asks of its clients. */
+    /** The TLS and SASL that one listener requires. */
     public record ListenerSecurity(Optional<ListenerTls> tls, Optional<ListenerSasl> sasl) {}
 
     private final Vertx vertx;
@@ -41,7 +41,7 @@ public final class Authentication {
     private final Optional<ListenerTls> busTls;
     private final Optional<BrokerLogin> brokerLogin;
 
-    /** Blocks, and throws {@link StartupException}. Build it outside any verticle, as its workers would end with that. */
+    /** Blocks, and throws {@link StartupException}. Call it outside any verticle, whose end would close its workers. */
     public Authentication(Vertx vertx, BrokerConfig config, Metrics metrics) {
         this.vertx = vertx;
         this.config = config;
@@ -87,7 +87,7 @@ public final class Authentication {
         return interBrokerTls;
     }
 
-    /** That of the inter-broker listener. Beside SASL_PLAINTEXT, what that listener would have as SASL_SSL, if any. */
+    /** The cluster bus's TLS: the inter-broker listener's, also for SASL_PLAINTEXT if that has a key store. */
     public Optional<ListenerTls> busTls() {
         return busTls;
     }
@@ -115,7 +115,7 @@ public final class Authentication {
                 : Optional.of(new PasswordVerifier(listeners, scramUsers, workers));
     }
 
-    /** Puts changed files and changed settings in force. It also happens by itself every few seconds. */
+    /** Applies changed store files and settings. A timer also calls this every few seconds. */
     public Future<Void> reload() {
         return forEachTls(tls -> tls.reload(config.live().current()));
     }
@@ -125,8 +125,8 @@ public final class Authentication {
         return forEachTls(tls -> tls.validate(proposed));
     }
 
-    private ListenerTls addTls(ListenerSettings settings, boolean heedsClientAuth) {
-        var tls = new ListenerTls(settings, heedsClientAuth);
+    private ListenerTls addTls(ListenerSettings settings, boolean appliesClientAuth) {
+        var tls = new ListenerTls(settings, appliesClientAuth);
         if (tlsByName.isEmpty()) {
             vertx.setPeriodic(RELOAD_INTERVAL_MS, timer -> reload().onFailure(UnexpectedErrors::stopBrokerIfError));
         }

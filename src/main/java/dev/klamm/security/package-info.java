@@ -1,4 +1,4 @@
-/** Who a client is, and what it may do. Any thread may ask; what takes long runs on workers. */
+/** Authentication and authorization. The classes are thread-safe, and slow work runs on workers. */
 @NullMarked
 package dev.klamm.security;
 

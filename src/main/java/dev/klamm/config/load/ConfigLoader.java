@@ -12,12 +12,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Lays the sources of a broker's settings over one another: the file, then the environment, then the flags. */
+/** Merges the sources of a broker's settings. The environment overrides the file, and flags override both. */
 public final class ConfigLoader {
     /**
      * Every key that would be refused, and the settings as they would be without those keys.
      *
-     * @param config empty if the rest is refused too, for the reason that comes last
+     * @param config empty if the remaining settings are invalid too; the last refusal then says why
      */
     public record Validation(List<StartupException> refusals, Optional<BrokerConfig> config) {}
 

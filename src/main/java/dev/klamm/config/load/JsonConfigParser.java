@@ -54,7 +54,7 @@ final class JsonConfigParser {
             }
             return assignments;
         } catch (JsonProcessingException e) {
-            // The parser's own words would quote the text, which may be a password, and name its Java options.
+            // The parser's message would quote the text, which may be a password, and name its Java options.
             int line = json.currentLocation().getLineNr();
             int column = json.currentLocation().getColumnNr();
             throw new StartupException(

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 
-/** A Kafka server.properties. The JDK reads each entry; the entries are cut apart here, to know their lines. */
+/** Parses a Kafka server.properties. The JDK reads each entry; they are split here, to know their line numbers. */
 final class PropertiesConfigParser {
     private PropertiesConfigParser() {}
 
@@ -31,7 +31,7 @@ final class PropertiesConfigParser {
         return assignments;
     }
 
-    /** A line goes on after a last backslash that is not itself escaped. */
+    /** A line continues if it ends in a backslash that is not itself escaped. */
     private static boolean continues(String line) {
         int backslashes = 0;
         while (backslashes < line.length() && line.charAt(line.length() - 1 - backslashes) == '\\') {

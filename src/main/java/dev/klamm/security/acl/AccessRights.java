@@ -16,7 +16,7 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
-/** What one principal may do from one address, by the ACLs of the moment. Any thread may ask. */
+/** What one principal may do from one address, according to the current ACLs. Any thread may call it. */
 public final class AccessRights {
     /** The one name that a resource of the type Cluster has. */
     public static final String CLUSTER_NAME = "kafka-cluster";
@@ -48,7 +48,7 @@ public final class AccessRights {
         return superUser;
     }
 
-    /** While this stays the same, so does every answer that was given after it was read. */
+    /** A decision that was made after reading this version stays valid until the version changes. */
     public long version() {
         return authorizer.version();
     }
@@ -76,23 +76,23 @@ public final class AccessRights {
         return superUser || grantsOnAllNames(type).allMatch(granted -> (granted & OperationBits.bit(operation)) != 0);
     }
 
-    /** What {@link #allow} answers, and why. The host {@code *} stands for an address that is not known. */
+    /** The decision of {@link #allow}, with its reason. The host {@code *} stands for an unknown address. */
     AclDecision explain(AclOperation operation, ResourceType type, String name) {
         if (superUser) {
             return new AclDecision(Reason.SUPER_USER, List.of());
         }
         List<ParsedAcl> considered = new ArrayList<>();
-        AclEvaluation aclEvaluation = newVerdict(considered);
+        AclEvaluation evaluation = newEvaluation(considered);
         int bit = OperationBits.bit(operation);
-        boolean allowed = (granted(type, name, aclEvaluation) & bit) != 0;
+        boolean allowed = (granted(type, name, evaluation) & bit) != 0;
         List<ParsedAcl> allowing = considered.stream()
-                .filter(parsedAcl -> (parsedAcl.allowed() & bit) != 0)
+                .filter(parsed -> (parsed.allowed() & bit) != 0)
                 .toList();
         List<ParsedAcl> denying = considered.stream()
-                .filter(parsedAcl -> (parsedAcl.denied() & bit) != 0)
+                .filter(parsed -> (parsed.denied() & bit) != 0)
                 .toList();
 
-        List<AclBinding> denials = aclsOf(denying, aclEvaluation::applies);
+        List<AclBinding> denials = aclsOf(denying, evaluation::applies);
         if (!denials.isEmpty()) {
             return new AclDecision(Reason.DENIED, denials);
         }
@@ -102,14 +102,14 @@ public final class AccessRights {
         } else if (!allowed) {
             return new AclDecision(Reason.NOT_ALLOWED, List.of());
         }
-        List<AclBinding> permissions = aclsOf(allowing, aclEvaluation::applies);
+        List<AclBinding> permissions = aclsOf(allowing, evaluation::applies);
         return new AclDecision(permissions.isEmpty() ? Reason.NO_ACL_FOUND : Reason.ALLOWED, permissions);
     }
 
-    private boolean mayApplyFromUnknownAddress(ParsedAcl parsedAcl) {
+    private boolean mayApplyFromUnknownAddress(ParsedAcl parsed) {
         return host.equals(ParsedAcl.ANY_HOST)
-                && (parsedAcl.range() == null
-                        ? AclLint.ofHost(parsedAcl.acl().entry().host()).isEmpty()
+                && (parsed.range() == null
+                        ? AclLint.ofHost(parsed.acl().entry().host()).isEmpty()
                         : authorizer.matchesRanges());
     }
 
@@ -117,28 +117,28 @@ public final class AccessRights {
         return rules.stream().filter(test).map(ParsedAcl::acl).toList();
     }
 
-    /** Any name is either a literal pattern's, or is treated as its longest prefix is, which may be the empty one. */
+    /** Covers every name: one that has no literal pattern is decided by its longest prefix, which may be empty. */
     private IntStream grantsOnAllNames(ResourceType type) {
-        AclIndex aclIndex = authorizer.patternsOf(type);
-        IntStream byPrefix = Stream.concat(Stream.of(""), aclIndex.of(PREFIXED).keySet().stream())
+        AclIndex index = authorizer.patternsOf(type);
+        IntStream byPrefix = Stream.concat(Stream.of(""), index.of(PREFIXED).keySet().stream())
                 .mapToInt(prefix -> {
-                    var aclEvaluation = newVerdict(null);
-                    aclIndex.evaluatePrefix(prefix, aclEvaluation);
-                    return aclEvaluation.operations(authorizer.isOpenWithoutAcls());
+                    var evaluation = newEvaluation(null);
+                    index.evaluatePrefix(prefix, evaluation);
+                    return evaluation.operations(authorizer.isOpenWithoutAcls());
                 });
-        return IntStream.concat(byPrefix, aclIndex.of(LITERAL).keySet().stream().mapToInt(name -> granted(type, name)));
+        return IntStream.concat(byPrefix, index.of(LITERAL).keySet().stream().mapToInt(name -> granted(type, name)));
     }
 
     private int granted(ResourceType type, String name) {
-        return superUser ? OperationBits.EVERY : granted(type, name, newVerdict(null));
+        return superUser ? OperationBits.EVERY : granted(type, name, newEvaluation(null));
     }
 
-    private int granted(ResourceType type, String name, AclEvaluation aclEvaluation) {
-        authorizer.patternsOf(type).evaluate(name, aclEvaluation);
-        return aclEvaluation.operations(authorizer.isOpenWithoutAcls());
+    private int granted(ResourceType type, String name, AclEvaluation evaluation) {
+        authorizer.patternsOf(type).evaluate(name, evaluation);
+        return evaluation.operations(authorizer.isOpenWithoutAcls());
     }
 
-    private AclEvaluation newVerdict(@Nullable List<ParsedAcl> considered) {
+    private AclEvaluation newEvaluation(@Nullable List<ParsedAcl> considered) {
         return new AclEvaluation(principal, host, authorizer.matchesRanges() ? address : null, considered);
     }
 }

@@ -12,7 +12,7 @@ public record AclDecision(Reason reason, List<AclBinding> acls) {
         ALLOWED(true, "An ACL allows it, and none denies it."),
         DENIED(false, "An ACL denies it, which outweighs any that allows it."),
         NOT_ALLOWED(false, "No ACL allows it."),
-        /** Only where the question names no address. */
+        /** Only if the query names no address. */
         DEPENDS_ON_ADDRESS(false, "It depends on the client's address.");
 
         private final boolean allows;

@@ -3,7 +3,7 @@ package dev.klamm.security.acl;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the patterns that match one resource say about one caller, summed up. A denial outweighs every permission. */
+/** Accumulates the ACLs that match one resource for one caller. A deny overrides every allow. */
 final class AclEvaluation {
     private final String principal;
     private final String host;
@@ -14,10 +14,10 @@ final class AclEvaluation {
     private int denied;
 
     /**
-     * Starts with no right.
+     * Starts with nothing allowed.
      *
-     * @param address null if no range is to match
-     * @param considered if given, receives the principal's rules, whichever host they are for
+     * @param address null if address ranges must not match
+     * @param considered if given, receives the principal's ACLs, whichever host they are for
      */
     AclEvaluation(String principal, String host, byte @Nullable [] address, @Nullable List<ParsedAcl> considered) {
         this.principal = principal;
@@ -30,8 +30,8 @@ final class AclEvaluation {
         return principal;
     }
 
-    /** The resource has ACLs, whoever they are for. */
-    void noteAcls() {
+    /** Records that the resource has ACLs, for any principal. */
+    void markHasAcls() {
         hasAcls = true;
     }
 

@@ -12,7 +12,7 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.jspecify.annotations.Nullable;
 
-/** The ACLs of one type of resource. Immutable. A name's are found with two hash look-ups and one binary search. */
+/** The ACLs of one resource type. Immutable. A look-up by name takes two hash look-ups and one binary search. */
 final class AclIndex {
     static final AclIndex NONE = new AclIndex(Map.of(), new TreeMap<>());
 
@@ -51,28 +51,28 @@ final class AclIndex {
         return kind == LITERAL ? literal : prefixed;
     }
 
-    void evaluate(String name, AclEvaluation aclEvaluation) {
-        evaluateLiteral(name, aclEvaluation);
-        evaluatePrefix(name, aclEvaluation);
+    void evaluate(String name, AclEvaluation evaluation) {
+        evaluateLiteral(name, evaluation);
+        evaluatePrefix(name, evaluation);
     }
 
-    /** By the patterns that match every name that starts with the text. */
-    void evaluatePrefix(String start, AclEvaluation aclEvaluation) {
-        evaluateLiteral(ResourcePattern.WILDCARD_RESOURCE, aclEvaluation);
-        // What a name starts with sorts before it, and whatever lies between the two starts with it as well.
+    /** Evaluates the patterns that match every name with this prefix. */
+    void evaluatePrefix(String start, AclEvaluation evaluation) {
+        evaluateLiteral(ResourcePattern.WILDCARD_RESOURCE, evaluation);
+        // A name's prefix sorts before the name, and every string between the two has that prefix too.
         int found = Arrays.binarySearch(prefixTexts, start);
         int floor = found >= 0 ? found : -found - 2;
         for (Prefix match = floor < 0 ? null : longestIn(prefixes[floor], start);
                 match != null;
                 match = match.shorter) {
-            match.rules.applyTo(aclEvaluation);
+            match.rules.applyTo(evaluation);
         }
     }
 
-    private void evaluateLiteral(String name, AclEvaluation aclEvaluation) {
+    private void evaluateLiteral(String name, AclEvaluation evaluation) {
         PatternAcls patternAcls = literal.get(name);
         if (patternAcls != null) {
-            patternAcls.applyTo(aclEvaluation);
+            patternAcls.applyTo(evaluation);
         }
     }
 

@@ -22,8 +22,8 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says why an ACL, a quota or a user's name matches nothing, or only a name that holds the same typing mistake. Brokers
- * compare names letter for letter, and Kafka's requests store any text, so the dashboard and the command line ask here.
+ * Explains why an ACL, a quota or a user name matches nothing, or only a name with the same typo. Brokers compare names
+ * exactly, and Kafka's requests store any text, so the dashboard and the command line check their input here.
  */
 public final class AclLint {
     private static final String USER = "User:";
@@ -33,12 +33,12 @@ public final class AclLint {
 
     private static final Pattern SPACED_SUBJECT = Pattern.compile("(?<!\\\\), ++[A-Za-z]++=");
     private static final Pattern NEXT_PRINCIPAL = Pattern.compile("[,; ]User:");
-    /** Letters and marks that Unicode counts as neither space nor format, and that show as nothing. */
+    /** Invisible letters and marks that Unicode classifies as neither space nor format. */
     private static final String BLANK_LETTERS = "\u034F\u115F\u1160\u2800\u3164\uFE0E\uFE0F\uFFA0";
 
     private AclLint() {}
 
-    /** Corrects what has only one meaning: blanks around a text, a missing {@code User:}, an IPv6 address's spelling. */
+    /** Corrects unambiguous mistakes: surrounding blanks, a missing {@code User:}, an IPv6 address's spelling. */
     public static AclBinding corrected(AclBinding acl) {
         ResourcePattern pattern = acl.pattern();
         AccessControlEntry entry = acl.entry();
@@ -72,7 +72,7 @@ public final class AclLint {
                 .or(() -> ofOperation(acl.pattern().resourceType(), acl.entry()));
     }
 
-    /** A question has the form of the ACL that would allow it. The host {@code *} leaves the address open. */
+    /** Checks an access query, which has the form of the ACL that would allow it. Host {@code *} means unknown. */
     public static Optional<AclProblem> ofQuestion(AclBinding question) {
         AccessControlEntry entry = question.entry();
         if (entry.principal().equals(PatternAcls.EVERYONE)
@@ -80,25 +80,25 @@ public final class AclLint {
                 || question.pattern().patternType() == PREFIXED
                 || entry.operation() == AclOperation.ALL
                 || AddressRange.isMeantBy(entry.host())) {
-            return flaw(
+            return problem(
                     "A question cannot hold *, All, a prefix or a range.",
                     "Name one principal, one operation, one resource and at most one address.");
         }
         return ofAcl(question);
     }
 
-    /** Of one part of a quota's entity, by its type in the protocol. The name of a default is null. */
+    /** Checks one part of a quota entity, given its type in the protocol. The name is null for the default entity. */
     public static Optional<AclProblem> ofQuotaName(String type, @Nullable String name) {
         if (name == null) {
             return Optional.empty();
         } else if (name.equals("*") || name.equals("<default>")) {
-            return flaw("In a quota, " + name + " is a name like any other.", "Set the default quota instead.");
+            return problem("In a quota, " + name + " is a name like any other.", "Set the default quota instead.");
         }
         return switch (type) {
             case ClientQuotaEntity.USER -> ofUser(name);
             case ClientQuotaEntity.IP ->
                 addressIn(name) == null
-                        ? flaw(quoted(name) + " is not an IP address.", "A quota takes one address, such as 192.0.2.7.")
+                        ? problem(quoted(name) + " is not an IP address.", "A quota takes one address, such as 192.0.2.7.")
                         : Optional.empty();
             default -> ofBlanks("The client id", name).or(() -> ofStar(name, "Name each client id."));
         };
@@ -112,7 +112,7 @@ public final class AclLint {
     public static Optional<AclProblem> ofScramLogin(String name) {
         return name.chars().allMatch(c -> c > 0 && c < 0x80)
                 ? Optional.empty()
-                : flaw(quoted(name) + " could never log in: a SCRAM name is ASCII.", "Choose a name in ASCII.");
+                : problem(quoted(name) + " could never log in: a SCRAM name is ASCII.", "Choose a name in ASCII.");
     }
 
     static Optional<AclProblem> ofHost(String host) {
@@ -121,25 +121,25 @@ public final class AclLint {
         } else if (AddressRange.isMeantBy(host)) {
             return AddressRange.parse(host).isPresent()
                     ? Optional.empty()
-                    : flaw(quoted(host) + " is not an address range.", "Write it as 10.0.0.0/8 or 2001:db8::/32.");
+                    : problem(quoted(host) + " is not an address range.", "Write it as 10.0.0.0/8 or 2001:db8::/32.");
         }
         InetAddress address = addressIn(host);
         if (address == null) {
-            return flaw(
+            return problem(
                     quoted(host) + " is not an IP address, and brokers look up no names.",
                     "Write an address, a range such as 10.0.0.0/8, or * for all.");
         } else if (address.isAnyLocalAddress() || address.isMulticastAddress()) {
-            return flaw("No client has the address " + host + ".", "Write * for all addresses.");
+            return problem("No client has the address " + host + ".", "Write * for all addresses.");
         }
         String plain = address.getHostAddress().split("%", 2)[0];
         if (address instanceof Inet6Address && address.isLinkLocalAddress()) {
             return host.matches(Pattern.quote(plain) + "%[0-9]+")
                     ? Optional.empty()
-                    : flaw("Brokers see a link-local address with an interface's number.", "Write " + plain + "/128.");
+                    : problem("Brokers see a link-local address with an interface's number.", "Write " + plain + "/128.");
         }
         return host.equals(plain)
                 ? Optional.empty()
-                : flaw("Brokers compare addresses as text, and never spell one " + host + ".", "Write " + plain + ".");
+                : problem("Brokers compare addresses as text, and never spell one " + host + ".", "Write " + plain + ".");
     }
 
     private static Optional<AclProblem> ofPrincipal(String principal) {
@@ -150,21 +150,21 @@ public final class AclLint {
         }
         String[] parts = principal.split(":", 2);
         return parts.length == 2 && trimmed(parts[0]).equalsIgnoreCase("User")
-                ? flaw(
+                ? problem(
                         "The principal " + quoted(principal) + " does not start with exactly User:.",
                         "Write " + USER + trimmed(parts[1]) + ".")
-                : flaw(
+                : problem(
                         "Every client's principal starts with User:, and " + quoted(principal) + " does not.",
                         "Write User: and the user's whole name.");
     }
 
     private static Optional<AclProblem> ofUser(String name) {
         if (name.regionMatches(true, 0, USER, 0, USER.length())) {
-            return flaw("User: is not part of the name " + quoted(name) + ".", "Leave it out.");
+            return problem("User: is not part of the name " + quoted(name) + ".", "Leave it out.");
         } else if (NEXT_PRINCIPAL.matcher(name).find()) {
-            return flaw(quoted(name) + " is taken as one user's name.", "Name one user at a time.");
+            return problem(quoted(name) + " is taken as one user's name.", "Name one user at a time.");
         } else if (SPACED_SUBJECT.matcher(name).find()) {
-            return flaw("Brokers spell a certificate's subject with no space after its commas.", "Remove the spaces.");
+            return problem("Brokers spell a certificate's subject with no space after its commas.", "Remove the spaces.");
         }
         return ofBlanks("The user's name", name)
                 .or(() ->
@@ -176,23 +176,23 @@ public final class AclLint {
         ResourceType type = pattern.resourceType();
         boolean prefixed = pattern.patternType() == PREFIXED;
         if (type == ResourceType.DELEGATION_TOKEN || type == ResourceType.USER) {
-            return flaw(
+            return problem(
                     "The type " + AclNames.of(type) + " is for delegation tokens, which Klamm lacks.",
                     "Do without it.");
         } else if (name.equals(WILDCARD_RESOURCE)) {
             return prefixed
-                    ? flaw("As a prefix, * matches only names that start with a star.", "For all, use * as a name.")
+                    ? problem("As a prefix, * matches only names that start with a star.", "For all, use * as a name.")
                     : Optional.empty();
         } else if (type == ResourceType.CLUSTER) {
             return name.equals(AccessRights.CLUSTER_NAME) || (prefixed && AccessRights.CLUSTER_NAME.startsWith(name))
                     ? Optional.empty()
-                    : flaw("No cluster is named " + quoted(name) + ".", "Write " + AccessRights.CLUSTER_NAME + ".");
+                    : problem("No cluster is named " + quoted(name) + ".", "Write " + AccessRights.CLUSTER_NAME + ".");
         }
         return ofBlanks("The name", name)
                 .or(() -> ofStar(name, "Use a prefix with no star, or * alone for all."))
                 .or(() -> type == ResourceType.TOPIC
                                 && !TOPIC_NAME.matcher(name).matches()
-                        ? flaw(
+                        ? problem(
                                 "No topic's name can " + (prefixed ? "start with " : "be ") + quoted(name) + ".",
                                 "Name one topic, in up to 249 ASCII letters, digits, dots, dashes and underscores.")
                         : Optional.empty());
@@ -205,7 +205,7 @@ public final class AclLint {
         }
         boolean describes =
                 entry.permissionType() == ALLOW && (checked & OperationBits.implied(entry.operation())) != 0;
-        return flaw(
+        return problem(
                 "No request needs " + AclNames.of(entry.operation()) + " on a " + AclNames.of(type)
                         + (describes ? ", so allowing it gives only Describe." : "."),
                 Stream.of(AclOperation.values())
@@ -216,20 +216,20 @@ public final class AclLint {
 
     private static Optional<AclProblem> ofBlanks(String what, String name) {
         if (name.isEmpty()) {
-            return flaw(what + " is empty.", "Give one.");
+            return problem(what + " is empty.", "Give one.");
         } else if (name.codePoints().anyMatch(AclLint::isInvisible)) {
-            return flaw(what + " " + quoted(name) + " holds an invisible character.", "Type it again without that.");
+            return problem(what + " " + quoted(name) + " holds an invisible character.", "Type it again without that.");
         }
         return name.equals(trimmed(name))
                 ? Optional.empty()
-                : flaw(
+                : problem(
                         what + " " + quoted(name) + " starts or ends with a space.",
                         "Write " + quoted(trimmed(name)) + ".");
     }
 
     private static Optional<AclProblem> ofStar(String name, String fix) {
         return name.contains("*")
-                ? flaw("The star in " + quoted(name) + " is no wildcard, and matches only a star.", fix)
+                ? problem("The star in " + quoted(name) + " is no wildcard, and matches only a star.", fix)
                 : Optional.empty();
     }
 
@@ -253,7 +253,7 @@ public final class AclLint {
         return c == ' ' || isInvisible(c);
     }
 
-    /** All that shows as nothing or as a space, except the plain space. */
+    /** Whether the character is displayed as nothing or as a space, and is not the plain space. */
     private static boolean isInvisible(int c) {
         return (Character.isSpaceChar(c) && c != ' ')
                 || Character.isISOControl(c)
@@ -267,7 +267,7 @@ public final class AclLint {
                 .collect(Collectors.joining("", "\"", "\""));
     }
 
-    private static Optional<AclProblem> flaw(String cause, String fix) {
+    private static Optional<AclProblem> problem(String cause, String fix) {
         return Optional.of(new AclProblem(cause, fix));
     }
 }

@@ -18,7 +18,7 @@ public final class AclNames {
         return name.toString();
     }
 
-    /** Takes any case, with or without marks between the words. The constants that only filters have are refused. */
+    /** Ignores case, underscores and dashes. Refuses the constants that only filters use. */
     public static <E extends Enum<E>> E parse(Class<E> type, String name) {
         String letters = name.replace("_", "").replace("-", "");
         List<E> choices = Stream.of(type.getEnumConstants())

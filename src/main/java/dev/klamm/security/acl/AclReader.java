@@ -29,8 +29,8 @@ record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authori
     private static final Logger LOG = LoggerFactory.getLogger(AclReader.class);
     private static final int READS_AT_ONCE = 500;
 
-    /** Stands for a node that cannot be read, which may have held a denial. Deleting this entry deletes the node. */
-    private static final StoredAcl NOBODY =
+    /** Replaces an unreadable znode, which may have held a deny. Deleting this entry deletes the znode. */
+    private static final StoredAcl DENY_ALL =
             StoredAcl.active(new AccessControlEntry("User:*", "*", AclOperation.ALL, DENY));
 
     static Set<StoredAcl> entriesIn(Optional<Znode> node, ResourcePattern pattern) {
@@ -40,13 +40,13 @@ record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authori
             LOG.error(
                     "{} in ZooKeeper does not hold valid ACLs, so it denies everything to all but super users. Delete the resource's ACLs and add them again.",
                     AclZnodes.path(pattern));
-            return Set.of(NOBODY);
+            return Set.of(DENY_ALL);
         }
     }
 
-    /** A note in the watcher's terms. */
-    ConfigChangeZnode changeIn(byte[] note) {
-        ResourcePattern pattern = AclZnodes.parseNotification(kind, note);
+    /** Converts an ACL change notification to the form that {@link ConfigWatcher} uses. */
+    ConfigChangeZnode changeIn(byte[] notification) {
+        ResourcePattern pattern = AclZnodes.parseNotification(kind, notification);
         return new ConfigChangeZnode(ENTITY_TYPE, pattern.resourceType().name() + "/" + pattern.name());
     }
 
@@ -60,7 +60,7 @@ record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authori
 
     @Override
     public Future<?> rereadAll() {
-        // Those that we know are read too, to find the ones that are gone.
+        // The patterns in memory are read too, to find those that were deleted.
         Set<ResourcePattern> patterns = new HashSet<>();
         authorizer.forEachPattern((pattern, patternAcls) -> {
             if (pattern.patternType() == kind) {
@@ -77,7 +77,7 @@ record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authori
                 .compose(listed -> load(List.copyOf(patterns)));
     }
 
-    /** All that is read takes effect at once, so no permission is in force without the denial that was stored with it. */
+    /** Applies everything in one step, so that no allow takes effect before a deny that was stored with it. */
     private Future<?> load(List<ResourcePattern> patterns) {
         Map<ResourcePattern, Set<StoredAcl>> read = new HashMap<>();
         return BatchedCalls.run(

@@ -48,7 +48,7 @@ public final class AclStore {
     /** Each failed attempt means that another broker's change of the same pattern succeeded. */
     private static final int MAX_ATTEMPTS = 20;
 
-    /** What became of one ACL. */
+    /** The result of creating or deleting one ACL. */
     public record Outcome(AclBinding acl, @Nullable ApiException refusal) {}
 
     private final Context context;
@@ -70,7 +70,7 @@ public final class AclStore {
         return authorizer;
     }
 
-    /** Completes once the authorizer has every stored ACL. If it fails for want of ZooKeeper, it may be called again. */
+    /** Completes once the authorizer has every stored ACL. May be called again if ZooKeeper was unreachable. */
     public Future<Void> start() {
         return inTurn(() -> Future.all(
                         AclZnodes.KINDS.stream().map(this::createFolders).toList())
@@ -120,7 +120,7 @@ public final class AclStore {
                 : change(acls, AclStore::add));
     }
 
-    /** Completes, with an outcome for each ACL that any filter matches, once those have no force on this broker. */
+    /** Completes, with an outcome for each ACL that any filter matches, once this broker no longer applies them. */
     public Future<List<Outcome>> delete(List<AclBindingFilter> filters) {
         return inTurn(() -> catchUp()
                 .compose(current -> context.executeBlocking(() -> filters.stream()
@@ -130,7 +130,9 @@ public final class AclStore {
                 .compose(matches -> change(matches, AclStore::remove)));
     }
 
-    /** A broker that ignores a range would let in the clients that it denies. */
+    /**
+     * Why address ranges cannot be stored yet. A broker that ignores a range would admit the clients that it denies.
+     */
     private Future<Optional<AclProblem>> obstacleToRanges() {
         if (!authorizer.matchesRanges()) {
             return succeededFuture(Optional.of(Authorizer.RANGE_NOT_FINALIZED));
@@ -215,7 +217,7 @@ public final class AclStore {
                         .toList());
     }
 
-    /** The node and its note are one transaction, so no broker can miss the change. */
+    /** The znode and its change notification are written in one transaction, so no broker can miss the change. */
     private Future<Void> rewrite(ResourcePattern pattern, Consumer<Set<StoredAcl>> edit, int attemptsLeft) {
         String path = AclZnodes.path(pattern);
         return zooKeeper.get(path).compose(node -> {
@@ -238,7 +240,7 @@ public final class AclStore {
         });
     }
 
-    /** The watchers try for as long as ZooKeeper is away, which is longer than a caller should wait. */
+    /** Has a timeout, since the watchers retry for as long as ZooKeeper is unreachable. */
     private Future<?> catchUp() {
         return Future.join(watchers.stream().map(ConfigWatcher::catchUp).toList())
                 .timeout(30, TimeUnit.SECONDS)
@@ -246,7 +248,7 @@ public final class AclStore {
                         new TimeoutException("ZooKeeper did not answer in time. A change may still take effect.")));
     }
 
-    /** One change at a time, or this broker's own would race each other. */
+    /** Runs one change at a time, so that this broker's changes do not race each other. */
     private <T> Future<T> inTurn(Supplier<Future<T>> work) {
         return loop.call(() -> {
             Future<T> outcome = lastChange.transform(previous -> work.get());

@@ -23,7 +23,7 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.apache.zookeeper.common.PathUtils;
 
 /**
- * Where and how Kafka stores ACLs. Each pattern has one node with all its entries, and each change leaves a note.
+ * Where and how Kafka stores ACLs. Each pattern has one znode with all its entries; each change adds a notification.
  *
  * <pre>
  * /kafka-acl/Topic/orders                  {"version":1,"acls":[{"principal":…,"permissionType":"Allow","operation":"Read","host":"*"}]}
@@ -82,7 +82,7 @@ final class AclZnodes {
         }
     }
 
-    /** Throws {@link IllegalArgumentException} unless the name is exactly one step of a path. */
+    /** Throws {@link IllegalArgumentException} unless the name is one valid segment of a znode path. */
     static ResourcePattern storable(ResourcePattern pattern) {
         if (pattern.name().contains("/")) {
             throw new IllegalArgumentException("The name holds a slash.");

@@ -17,7 +17,9 @@ import org.slf4j.LoggerFactory;
 public final class AuditLog {
     public static final String LOGGER = "dev.klamm.audit";
 
-    /** A client that is denied asks again at once. Each has its own share, so that one cannot hide the others. */
+    /**
+     * A denied client retries at once. The limit is per caller, so that one caller's denials cannot hide the others'.
+     */
     static final int DENIALS_PER_CALLER = 20;
 
     static final int DENIALS_IN_ALL = 600;
@@ -54,7 +56,7 @@ public final class AuditLog {
                 () -> " operation=" + AclNames.of(operation) + " resource=" + quoted(AclNames.of(type) + ":" + name));
     }
 
-    /** For what no single ACL could have allowed. */
+    /** Logs a denial that is not about one operation on one resource. */
     public void denied(Actor actor, String reason) {
         denied(actor, () -> " reason=" + quoted(reason));
     }
@@ -72,7 +74,7 @@ public final class AuditLog {
         }
     }
 
-    /** Negative if this denial gets no line, and else how many got none since the last that did. */
+    /** Negative if this denial is not to be logged; otherwise the number skipped since the last logged denial. */
     private synchronized long admit(Actor actor) {
         long nowMs = clockMs.getAsLong();
         if (nowMs - windowStartMs >= WINDOW_MS) {
@@ -96,7 +98,7 @@ public final class AuditLog {
         return event + " principal=" + quoted(actor.principal) + " host=" + actor.host + " via=" + quoted(actor.via);
     }
 
-    /** A JSON string in ASCII, so that no text can end its field or its line, or pass for another. */
+    /** A JSON string in ASCII, so that user text cannot end its field or line, or imitate other text. */
     private static String quoted(String text) {
         var quoted = new StringBuilder("\"");
         text.chars().limit(MAX_TEXT_CHARS).forEach(c -> {

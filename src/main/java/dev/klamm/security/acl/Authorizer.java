@@ -39,12 +39,12 @@ public final class Authorizer {
         this.openWithoutAcls = openWithoutAcls;
     }
 
-    /** Follows every later change of the ACLs. */
+    /** The result reflects every later change of the ACLs. */
     public AccessRights rightsOf(KafkaPrincipal principal, String host) {
         return rightsOf(principal.getPrincipalType() + ":" + principal.getName(), host);
     }
 
-    /** Takes a question that passed {@link AclLint#ofQuestion}. */
+    /** Decides an access query that passed {@link AclLint#ofQuestion}. */
     public AclDecision decide(AclBinding question) {
         return rightsOf(question.entry().principal(), question.entry().host())
                 .explain(
@@ -68,21 +68,21 @@ public final class Authorizer {
 
     /** The ACLs that have no effect on this broker for a reason that their text does not show. */
     public Map<AclBinding, AclProblem> findIneffective(AclBindingFilter filter) {
-        Map<AclBinding, AclProblem> flaws = new HashMap<>();
-        for (ParsedAcl parsedAcl : rulesMatching(filter)) {
-            if (parsedAcl.range() != null && !matchesRanges()) {
-                flaws.put(parsedAcl.acl(), RANGE_NOT_FINALIZED);
-            } else if (parsedAcl.inactive()) {
-                flaws.put(parsedAcl.acl(), RANGE_INACTIVE);
-            } else if (parsedAcl.denied() != OperationBits.NONE
-                    && isSuperUser(parsedAcl.acl().entry().principal())) {
-                flaws.put(parsedAcl.acl(), DENIES_SUPER_USER);
+        Map<AclBinding, AclProblem> problems = new HashMap<>();
+        for (ParsedAcl parsed : rulesMatching(filter)) {
+            if (parsed.range() != null && !matchesRanges()) {
+                problems.put(parsed.acl(), RANGE_NOT_FINALIZED);
+            } else if (parsed.inactive()) {
+                problems.put(parsed.acl(), RANGE_INACTIVE);
+            } else if (parsed.denied() != OperationBits.NONE
+                    && isSuperUser(parsed.acl().entry().principal())) {
+                problems.put(parsed.acl(), DENIES_SUPER_USER);
             }
         }
-        return flaws;
+        return problems;
     }
 
-    /** Gives each pattern these entries in place of its own. */
+    /** Replaces the entries of each of these patterns. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
     void put(Map<ResourcePattern, Set<StoredAcl>> changes) {
         Map<ResourceType, AclIndex> next = new EnumMap<>(ResourceType.class);
@@ -97,9 +97,9 @@ public final class Authorizer {
     }
 
     void forEachPattern(BiConsumer<ResourcePattern, PatternAcls> action) {
-        byType.forEach((type, aclIndex) -> {
+        byType.forEach((type, index) -> {
             for (PatternType kind : AclZnodes.KINDS) {
-                aclIndex.of(kind)
+                index.of(kind)
                         .forEach((name, patternAcls) ->
                                 action.accept(new ResourcePattern(type, name, kind), patternAcls));
             }
@@ -114,7 +114,7 @@ public final class Authorizer {
         return features.isFinalized();
     }
 
-    /** Rises with each change of the ACLs, and when the cluster is finalized, which changes answers too. */
+    /** Rises with each change of the ACLs, and when the cluster is finalized, which changes decisions too. */
     public long version() {
         return version + (matchesRanges() ? 1 : 0);
     }
@@ -128,8 +128,8 @@ public final class Authorizer {
         forEachPattern((pattern, patternAcls) -> {
             if (filter.patternFilter().matches(pattern)) {
                 patternAcls.all().stream()
-                        .filter(parsedAcl ->
-                                filter.entryFilter().matches(parsedAcl.acl().entry()))
+                        .filter(parsed ->
+                                filter.entryFilter().matches(parsed.acl().entry()))
                         .forEach(found::add);
             }
         });

@@ -13,9 +13,9 @@ final class BatchedCalls {
     static <T> Future<?> run(List<T> items, int atOnce, Function<T, Future<?>> call) {
         Future<?> previous = succeededFuture();
         for (int from = 0; from < items.size(); from += atOnce) {
-            List<T> wave = items.subList(from, Math.min(items.size(), from + atOnce));
+            List<T> batch = items.subList(from, Math.min(items.size(), from + atOnce));
             previous =
-                    previous.compose(done -> Future.all(wave.stream().map(call).toList()));
+                    previous.compose(done -> Future.all(batch.stream().map(call).toList()));
         }
         return previous;
     }

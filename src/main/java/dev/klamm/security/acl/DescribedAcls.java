@@ -22,11 +22,11 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A broker's answer to DescribeAcls, with what it says in {@link dev.klamm.protocol.AclTag tagged fields}.
+ * A DescribeAcls response, including its {@link dev.klamm.protocol.AclTag tagged fields}.
  *
  * @param knowsRanges false for Kafka, of which only 4.4 and later match address ranges, and for older releases
- * @param superUser whether the principal that was asked about is one
- * @param reason present if a decision was asked for, and the broker knows that question
+ * @param superUser whether the principal in the request is a super user
+ * @param reason present if a decision was requested, and the broker supports that
  */
 public record DescribedAcls(
         List<Item> items,
@@ -41,7 +41,7 @@ public record DescribedAcls(
     /** An ACL, and why it does not do what it seems to. */
     public record Item(AclBinding acl, @Nullable String flaw) {}
 
-    /** Kafka sends no tagged fields, so its ACLs have only the flaws that their text shows. */
+    /** Kafka sends no tagged fields, so for its ACLs only the problems that {@link AclLint} finds are reported. */
     public static DescribedAcls of(DescribeAclsResponseData response) {
         boolean knowsRanges = REVIEW.in(response).isPresent();
         List<Item> items = new ArrayList<>();
@@ -73,7 +73,7 @@ public record DescribedAcls(
                 REASON.in(response).map(AclDecision.Reason::valueOf));
     }
 
-    /** Those that name exactly this principal, or everyone. With no principal, all. */
+    /** The ACLs for exactly this principal or for {@code User:*}. All ACLs if the principal is null. */
     public List<Item> itemsFor(@Nullable String principal) {
         return items.stream()
                 .filter(item -> principal == null

@@ -34,12 +34,12 @@ final class OperationBits {
         return 1 << operation.code();
     }
 
-    /** What an ACL names. It is all that a denial takes away. */
+    /** The operations that an ACL names. A deny removes only these. */
     static int named(AclOperation operation) {
         return operation == AclOperation.ALL ? EVERY : bit(operation);
     }
 
-    /** What an ACL that allows the operation gives. */
+    /** The operations that an allow grants, including the implied Describe or DescribeConfigs. */
     static int implied(AclOperation operation) {
         return switch (operation) {
             case READ, WRITE, DELETE, ALTER -> bits(operation, DESCRIBE);
@@ -48,7 +48,7 @@ final class OperationBits {
         };
     }
 
-    /** Those that are reported to clients. */
+    /** The operations that are reported to clients for this resource type. */
     static int on(ResourceType type) {
         return switch (type) {
             case TOPIC -> ON_TOPIC;
@@ -58,7 +58,7 @@ final class OperationBits {
         };
     }
 
-    /** Those that some request needs. */
+    /** The operations on this resource type that some request needs. */
     static int checkedOn(ResourceType type) {
         return type == GROUP ? ON_GROUP | bits(DESCRIBE_CONFIGS, ALTER_CONFIGS) : on(type);
     }

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One ACL, parsed once for all checks.
  *
- * @param allowed the {@link OperationBits} that it gives
- * @param denied those that it takes away
+ * @param allowed the {@link OperationBits} that it grants
+ * @param denied the bits that it denies
  */
 record ParsedAcl(AclBinding acl, boolean inactive, @Nullable AddressRange range, int allowed, int denied) {
     static final String ANY_HOST = "*";
@@ -27,7 +27,7 @@ record ParsedAcl(AclBinding acl, boolean inactive, @Nullable AddressRange range,
                 allows ? OperationBits.NONE : OperationBits.named(entry.operation()));
     }
 
-    /** Without an address, the host lies in no range. */
+    /** A null address matches no range. */
     boolean appliesFrom(String host, byte @Nullable [] address) {
         if (range != null) {
             return address != null && range.contains(address);

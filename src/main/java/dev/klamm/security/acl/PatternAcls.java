@@ -17,10 +17,10 @@ final class PatternAcls {
 
     PatternAcls(ResourcePattern pattern, Set<StoredAcl> entries) {
         all = entries.stream().map(entry -> ParsedAcl.of(pattern, entry)).toList();
-        for (ParsedAcl parsedAcl : all) {
+        for (ParsedAcl acl : all) {
             byPrincipal
-                    .computeIfAbsent(parsedAcl.acl().entry().principal(), principal -> new ArrayList<>(1))
-                    .add(parsedAcl);
+                    .computeIfAbsent(acl.acl().entry().principal(), principal -> new ArrayList<>(1))
+                    .add(acl);
         }
     }
 
@@ -28,18 +28,18 @@ final class PatternAcls {
         return all;
     }
 
-    void applyTo(AclEvaluation aclEvaluation) {
-        aclEvaluation.noteAcls();
-        apply(byPrincipal.get(aclEvaluation.principal()), aclEvaluation);
-        apply(byPrincipal.get(EVERYONE), aclEvaluation);
+    void applyTo(AclEvaluation evaluation) {
+        evaluation.markHasAcls();
+        apply(byPrincipal.get(evaluation.principal()), evaluation);
+        apply(byPrincipal.get(EVERYONE), evaluation);
     }
 
-    private static void apply(@Nullable List<ParsedAcl> rules, AclEvaluation aclEvaluation) {
+    private static void apply(@Nullable List<ParsedAcl> rules, AclEvaluation evaluation) {
         if (rules == null) {
             return;
         }
-        for (ParsedAcl parsedAcl : rules) {
-            aclEvaluation.consider(parsedAcl);
+        for (ParsedAcl acl : rules) {
+            evaluation.consider(acl);
         }
     }
 }

@@ -7,8 +7,8 @@ import org.apache.kafka.common.acl.AccessControlEntry;
 /**
  * One ACL of a resource pattern.
  *
- * @param inactive it allows an address range, and was stored by a broker that ignores ranges. It has never allowed
- *     anything, and an upgrade must not give rights, so it stays so until it is created again.
+ * @param inactive true if it allows an address range, and was stored by a broker that ignores ranges. It has never
+ *     allowed anything, and an upgrade must not grant rights, so it stays inactive until it is created again.
  */
 record StoredAcl(AccessControlEntry entry, boolean inactive) {
     static StoredAcl active(AccessControlEntry entry) {

@@ -1,6 +1,6 @@
 /**
- * Who may do what: Kafka's ACLs, their rules, their znodes and the audit log. The store belongs to one event loop. Any
- * thread may ask for a decision, and takes no lock.
+ * Kafka's ACLs: their evaluation, their znodes and the audit log. The store belongs to one event loop. Any thread may
+ * ask for a decision, and takes no lock.
  */
 @NullMarked
 package dev.klamm.security.acl;

@@ -21,11 +21,11 @@ import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 import org.apache.kafka.common.security.scram.internals.ScramSaslClient;
 import org.jspecify.annotations.Nullable;
 
-/** What this broker says to log in to another. */
+/** The client side of SASL, with which this broker logs in to other brokers. */
 public final class BrokerLogin {
     /** The client's messages of one login. Each call may block. */
     public interface Exchange {
-        /** The first challenge is empty. Null once the server's last word has been checked. */
+        /** The first challenge is empty. Returns null once the server's final message has been checked. */
         byte @Nullable [] respond(byte[] challenge) throws IOException;
     }
 

@@ -3,7 +3,7 @@ package dev.klamm.security.sasl;
 import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
-/** The user as whom a broker logs in with SCRAM. Hashing its password is slow by design: not for an event loop. */
+/** The user that a broker logs in as with SCRAM. Hashing its password is slow by design: not for an event loop. */
 public final class BrokerScramUser {
     private final String name;
     private final ScramMechanism kind;

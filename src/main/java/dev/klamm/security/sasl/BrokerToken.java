@@ -14,12 +14,12 @@ import org.slf4j.LoggerFactory;
  * the provider that is shorter than the other half stops no login. Any thread may use it.
  */
 final class BrokerToken {
-    /** Between the end of one request to the provider and the next. */
+    /** The minimum time between the end of one request to the provider and the start of the next. */
     static final long LEAST_PAUSE_MS = 1_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(BrokerToken.class);
 
-    /** Not a record, whose string form would give the token away. */
+    /** Not a record, whose {@code toString} would reveal the token. */
     static final class Issued {
         private final String value;
         private final long expiresAtMs;
@@ -70,7 +70,7 @@ final class BrokerToken {
         return token.value;
     }
 
-    /** Never before the first login, so a broker with no peers leaves the provider alone. */
+    /** False before the first login, so a broker with no peers never contacts the provider. */
     boolean isRenewalDue() {
         return wallClockMs.getAsLong() >= renewAtMs && !fetching.isLocked();
     }
@@ -86,7 +86,9 @@ final class BrokerToken {
         }
     }
 
-    /** The signing key may have been withdrawn. The token stays until there is another: the peer may be at fault. */
+    /**
+     * Makes a renewal due, as the signing key may be withdrawn. The token is kept meanwhile: the peer may be at fault.
+     */
     void onRefused() {
         renewAtMs = Long.MIN_VALUE;
     }

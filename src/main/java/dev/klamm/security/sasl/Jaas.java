@@ -24,7 +24,7 @@ final class Jaas {
 
     private Jaas() {}
 
-    /** Empty if nothing is given for the module, whose name is that of its class without the package. */
+    /** Empty if no options are given for the module, which is named by its simple class name. */
     static Map<String, String> options(ListenerSettings settings, String module) {
         List<AppConfigurationEntry> inFile =
                 settings.isOwn(Settings.SASL_JAAS_CONFIG) ? List.of() : inFile(settings.listenerName());

@@ -23,11 +23,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The keys that sign tokens. They are fetched in the background, one fetch at a time. While their source is away, the
- * last that were seen stay in force. Any thread may call it.
+ * The keys that sign tokens. They are fetched in the background, one fetch at a time. While their source is
+ * unreachable, the last fetched keys stay in force. Any thread may call it.
  */
 final class Jwks implements VerificationKeyResolver {
-    /** Anybody can make up a key's id, and must not be able to make us flood the provider. */
+    /** Limits the rate of fetches, since any client can send an unknown key id, and must not flood the provider. */
     static final long LEAST_PAUSE_MS = 5_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(Jwks.class);

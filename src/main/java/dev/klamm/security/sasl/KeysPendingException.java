@@ -3,8 +3,8 @@ package dev.klamm.security.sasl;
 import java.util.concurrent.CompletionStage;
 
 /**
- * A login's message cannot be judged yet, and is to be given again later. Logins of every mechanism share a few workers,
- * so none may wait on one for an identity provider.
+ * Thrown if a token cannot be checked until the JWKS is fetched; the check is then retried. Logins of all mechanisms
+ * share a few workers, so none may block a worker while it waits for an identity provider.
  */
 final class KeysPendingException extends RuntimeException {
     private static final long serialVersionUID = 1;

@@ -73,11 +73,11 @@ public final class ListenerSasl {
         return settings.get(Settings.CONNECTION_FAILED_AUTHENTICATION_DELAY_MS);
     }
 
-    /** Work that is {@link KeysPendingException} is repeated once, and holds no worker meanwhile. */
+    /** Work that throws {@link KeysPendingException} is retried once, and holds no worker while it waits. */
     <T> Future<T> onWorker(Callable<T> work) {
         return workers.executeBlocking(work, false)
-                .recover(failure -> failure instanceof KeysPendingException keysPendingException
-                        ? Future.fromCompletionStage(keysPendingException.until(), vertx.getOrCreateContext())
+                .recover(failure -> failure instanceof KeysPendingException pending
+                        ? Future.fromCompletionStage(pending.until(), vertx.getOrCreateContext())
                                 .compose(ready -> workers.executeBlocking(work, false))
                         : Future.failedFuture(failure));
     }

@@ -28,7 +28,7 @@ final class OAuthBearerMechanism implements SaslMechanism {
 
     private static final Logger LOG = LoggerFactory.getLogger(OAuthBearerMechanism.class);
 
-    /** None with a shared secret, since whoever can read the keys could then sign. */
+    /** No algorithm with a shared secret, since whoever can read the keys could then sign tokens. */
     private static final String[] ALGORITHMS = {
         "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"
     };
@@ -142,8 +142,8 @@ final class OAuthBearerMechanism implements SaslMechanism {
             long leftMs = claims.getExpirationTime().getValueInMillis() - System.currentTimeMillis();
             return new Step(new byte[0], Optional.of(user), Math.max(1, leftMs));
         } catch (InvalidJwtException e) {
-            if (e.getCause() instanceof KeysPendingException keysPendingException) {
-                throw keysPendingException;
+            if (e.getCause() instanceof KeysPendingException pending) {
+                throw pending;
             }
             throw new SaslException("the token "
                     + e.getErrorDetails().stream()

@@ -20,7 +20,7 @@ public record PasswordVerifier(List<ListenerSasl> listeners, ScramCredentialCach
                 false);
     }
 
-    /** Stays equal until the user's SCRAM passwords are changed or deleted. It is cheap, and holds secrets. */
+    /** A value that stays equal until the user's SCRAM passwords are changed or deleted. Cheap; it holds secrets. */
     public Object credentialsVersionOf(String user) {
         return users.credentialsOf(user);
     }

@@ -26,16 +26,16 @@ import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
 
 /**
- * A small document of an identity provider, behind an https: or a file: URL. Its calls block.
+ * A small document of an identity provider, at an https: or a file: URL. Its calls block.
  *
- * @param sockets asked for each call, so that renewed stores are used
+ * @param sockets called for each request, so that renewed stores are used
  * @param timeoutMs for a whole call
  */
 record ProviderDocument(URI uri, Supplier<SSLSocketFactory> sockets, int timeoutMs) {
     private static final int TIMEOUT_MS = 10_000;
     private static final int MAX_BYTES = 1024 * 1024;
 
-    /** The provider has answered that the request or its credentials are wrong. */
+    /** The provider has responded that the request or its credentials are wrong. */
     static final class Refused extends IOException {
         private static final long serialVersionUID = 1;
 
@@ -50,12 +50,12 @@ record ProviderDocument(URI uri, Supplier<SSLSocketFactory> sockets, int timeout
             URI uri = URI.create(text);
             if (text.startsWith("https://") || text.startsWith("file:")) {
                 ListenerSettings jaas = settings.ofJaasOptions(Jaas.options(settings, OAuthBearerMechanism.MODULE));
-                var providerDocument =
+                var document =
                         new ProviderDocument(uri, () -> IdentityProviderTls.sockets(settings, jaas), TIMEOUT_MS);
-                if (!providerDocument.isFile()) {
-                    var unused = providerDocument.sockets.get(); // Stores that cannot be used stop the start.
+                if (!document.isFile()) {
+                    var unused = document.sockets.get(); // Stores that cannot be used stop the start.
                 }
-                return providerDocument;
+                return document;
             }
         } catch (IllegalArgumentException e) {
             // Refused below.
@@ -95,7 +95,7 @@ record ProviderDocument(URI uri, Supplier<SSLSocketFactory> sockets, int timeout
         });
     }
 
-    /** A connection's own timeouts cover neither the look-up of its host nor an answer that comes byte by byte. */
+    /** A connection's own timeouts cover neither the DNS look-up nor a response that arrives byte by byte. */
     private String withinTimeout(URLConnection connection, Callable<String> exchange) throws IOException {
         var attempt = new FutureTask<>(exchange);
         inBackground(attempt);
@@ -110,7 +110,7 @@ record ProviderDocument(URI uri, Supplier<SSLSocketFactory> sockets, int timeout
             throw new InterruptedIOException();
         } finally {
             if (attempt.cancel(true) && connection instanceof HttpsURLConnection https) {
-                // It waits for a read of the body to return. The task keeps what it throws if the exchange ends
+                // Disconnecting waits for a running read. The FutureTask swallows its exception if the exchange ends
                 // meanwhile.
                 inBackground(new FutureTask<>(https::disconnect, true));
             }

@@ -5,7 +5,7 @@ import javax.security.sasl.SaslException;
 
 /** The server's side of one SASL mechanism on one listener. Its calls may block, so they are made on workers. */
 interface SaslMechanism {
-    /** Told to the client, so it is the same for an unknown user and a wrong password. */
+    /** Sent to the client, so it is the same for an unknown user and a wrong password. */
     String WRONG_PASSWORD = "the user's name or the password is wrong";
 
     /** The messages of one login. */
@@ -13,7 +13,7 @@ interface SaslMechanism {
         /** The exception's message is for the client and the log: it quotes nothing that the client sent. */
         Step answer(byte[] message) throws SaslException;
 
-        /** Once the client has proved who it is: the account whose deletion ends the login. Only SCRAM has one. */
+        /** After authentication: the account whose deletion closes the connection. Only SCRAM has one. */
         default Optional<ScramAccount> account() {
             return Optional.empty();
         }
@@ -22,8 +22,8 @@ interface SaslMechanism {
     /**
      * The outcome of one message.
      *
-     * @param user present once the client has proved to be that user
-     * @param validForMs how long the proof holds
+     * @param user present once the client has authenticated as that user
+     * @param validForMs how long the authentication is valid
      */
     @SuppressWarnings("ArrayRecordComponent") // Steps are never compared.
     record Step(byte[] reply, Optional<String> user, long validForMs) {

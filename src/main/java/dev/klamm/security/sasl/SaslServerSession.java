@@ -19,8 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One connection's way through SASL: a handshake, then tokens until it is open, and the same again before its session
- * ends. A refusal is one of Kafka's exceptions, after which the connection must close. For use on its event loop.
+ * The SASL state of one connection: SaslHandshake, then tokens until it is authenticated, and the same again to
+ * re-authenticate before its session ends. A refusal is one of Kafka's exceptions, after which the connection must
+ * close. For use on the connection's event loop.
  */
 public final class SaslServerSession {
     private static final Logger LOG = LoggerFactory.getLogger(SaslServerSession.class);
@@ -33,7 +34,7 @@ public final class SaslServerSession {
         OPEN
     }
 
-    /** The session is the time until the client must log in again: 0 if it need not, or is not in yet. */
+    /** {@code sessionMs} is the time until the client must re-authenticate: 0 if never, or if the login goes on. */
     @SuppressWarnings("ArrayRecordComponent") // Replies are never compared.
     public record Reply(byte[] token, long sessionMs) {}
 
@@ -74,7 +75,7 @@ public final class SaslServerSession {
         return state == State.BARE_TOKENS;
     }
 
-    /** Why the connection must close, whatever it is doing. Null unless its user has been deleted since the login. */
+    /** The reason to close the connection at once. Null unless its user has been deleted since the login. */
     public @Nullable String revocation() {
         return account != null && account.isDeleted() ? "its user, " + principal + ", has been deleted" : null;
     }
@@ -90,7 +91,7 @@ public final class SaslServerSession {
         return state == State.OPEN && ageNanos > sessionNanos ? ageNanos - sessionNanos : 0;
     }
 
-    /** Null if the request may start now. */
+    /** The reason to refuse the request, or null if it may start now. */
     public @Nullable String objectionTo(Api<?, ?> api, long nowNanos) {
         String revocation = revocation();
         if (revocation != null) {
@@ -125,7 +126,7 @@ public final class SaslServerSession {
         state = bareTokens ? State.BARE_TOKENS : State.TOKENS;
     }
 
-    /** One at a time. */
+    /** Must not be called again before the previous call has completed. */
     public Future<Reply> onToken(byte[] token) {
         if (state != State.TOKENS && state != State.BARE_TOKENS) {
             return Future.failedFuture(new IllegalSaslStateException("it sent a token with no handshake before it"));

@@ -1,8 +1,8 @@
 package dev.klamm.security.sasl;
 
 /**
- * One user with one SCRAM mechanism, from the creation of its credential until the deletion. It outlasts changes of the
- * password, and a user that is made again gets a new one. Any thread may ask.
+ * One user with one SCRAM mechanism, from the creation of its credential until the deletion. It survives password
+ * changes, but a user that is created again gets a new account. Any thread may read it.
  */
 final class ScramAccount {
     private volatile boolean deleted;

@@ -43,7 +43,7 @@ public final class ScramCredentialCache {
         try {
             after = node.map(before::next).orElse(ScramUser.ABSENT);
         } catch (IllegalArgumentException e) {
-            // One garbled node must not lock all other users out.
+            // One malformed znode must not lock all other users out.
             LOG.warn("{} is not valid, so that user cannot log in.", ZnodePaths.config(ENTITY_TYPE, name));
         }
         if (node.isPresent()) {
@@ -54,7 +54,7 @@ public final class ScramCredentialCache {
         before.markDeletedUnlessIn(after);
     }
 
-    /** It also watches each user's node, since whoever deletes one by hand leaves no note under /config/changes. */
+    /** Also watches each user's znode, since deleting one by hand creates no notification under /config/changes. */
     private final class UserChangeHandler implements ConfigWatcher.ChangeHandler {
         private final ConfigWatcher watcher;
         private final ZooKeeperClient zooKeeper;

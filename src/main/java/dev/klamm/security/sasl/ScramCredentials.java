@@ -13,7 +13,7 @@ import org.apache.kafka.common.security.scram.internals.ScramCredentialUtils;
 import org.apache.kafka.common.security.scram.internals.ScramFormatter;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
-/** Makes what is stored of a SCRAM password, and reads it back. */
+/** Creates, formats and parses stored SCRAM credentials. */
 public final class ScramCredentials {
     private static final SecureRandom RANDOM = new SecureRandom();
     private static final int SALT_BYTES = 16;
@@ -72,7 +72,7 @@ public final class ScramCredentials {
                 .getBytes(US_ASCII);
     }
 
-    /** For what can fail only for want of SHA-2, which every JVM has. */
+    /** Runs a computation that can fail only if SHA-2 is missing, which every JVM has. */
     static <T> T always(Computation<T> computation) {
         try {
             return computation.run();

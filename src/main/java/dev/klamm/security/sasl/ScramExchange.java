@@ -14,8 +14,8 @@ import org.apache.kafka.common.security.scram.internals.ScramMessages.ServerFirs
 import org.jspecify.annotations.Nullable;
 
 /**
- * The two rounds of one SCRAM login. Kafka's own server class is not used, because it turns away librdkafka before 2.6.1,
- * which puts its own nonce before the joint one once more.
+ * The two rounds of one SCRAM login. Kafka's own server class is not used, because it refuses librdkafka before 2.6.1,
+ * which repeats its client nonce in front of the combined nonce.
  */
 final class ScramExchange implements SaslMechanism.Exchange {
     private record Opening(
@@ -39,7 +39,7 @@ final class ScramExchange implements SaslMechanism.Exchange {
                     : close(opening, new ClientFinalMessage(message));
         } catch (SaslException
                 | InvalidKeyException
-                | IllegalArgumentException e) { // The parser's may quote the message.
+                | IllegalArgumentException e) { // The parser's exception may quote the client's message.
             throw new SaslException(SaslMechanism.WRONG_PASSWORD);
         }
     }
@@ -65,7 +65,7 @@ final class ScramExchange implements SaslMechanism.Exchange {
         return SaslMechanism.Step.challenge(ours.toBytes());
     }
 
-    /** The proof covers our nonce in either form of the client's, so it cannot be replayed. */
+    /** The proof covers the server's nonce in both accepted forms, so it cannot be replayed. */
     private SaslMechanism.Step close(Opening first, ClientFinalMessage last) throws SaslException, InvalidKeyException {
         String joint = first.ours.nonce();
         boolean echoesNonce = last.nonce().equals(joint) || last.nonce().equals(first.client.nonce() + joint);

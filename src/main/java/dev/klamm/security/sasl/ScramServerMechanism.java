@@ -38,7 +38,7 @@ final class ScramServerMechanism implements SaslMechanism {
         return stored.flatMap(found -> ScramCredentials.parse(found.text())).orElseGet(() -> decoy(user));
     }
 
-    /** An unknown user gets a steady salt and fails at the last step, as a wrong password does. */
+    /** An unknown user gets a stable salt and fails at the last step, just as a wrong password does. */
     private ScramCredential decoy(String user) {
         byte[] salt = ScramCredentials.always(() -> {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");

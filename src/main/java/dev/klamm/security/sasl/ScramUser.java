@@ -24,7 +24,7 @@ record ScramUser(long czxid, int version, Map<String, Credential> credentials) {
         return new ScramUser(node.czxid(), node.version(), Map.copyOf(found));
     }
 
-    /** Marks the accounts that do not go on in the successor. */
+    /** Marks as deleted the accounts that the successor no longer has. */
     void markDeletedUnlessIn(ScramUser successor) {
         credentials.forEach((mechanism, credential) -> {
             Credential later = successor.credentials.get(mechanism);
@@ -34,7 +34,7 @@ record ScramUser(long czxid, int version, Map<String, Credential> credentials) {
         });
     }
 
-    /** A new password counts as a new account wherever a version that was never read may have held a deletion. */
+    /** A changed password counts as a new account if a znode version that was never read may have deleted it. */
     private ScramAccount accountIn(Znode node, String mechanism, String text) {
         Credential known = credentials.get(mechanism);
         return known != null

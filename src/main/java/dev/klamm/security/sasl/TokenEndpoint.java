@@ -21,12 +21,12 @@ import org.jose4j.jwt.consumer.JwtConsumerBuilder;
 final class TokenEndpoint implements BrokerToken.Provider {
     private final ProviderDocument endpoint;
     private final String form;
-    /** The spellings of the credentials that may be tried, the last accepted one first. */
+    /** The Authorization headers to try, the last accepted one first. */
     private volatile List<String> authorizations;
 
     /**
-     * RFC 6749, 2.3.1 has the id and the secret form-encoded, but some providers do not decode them, and Kafka by default
-     * does not encode them. So unless {@code urlencode} decides, a refusal of the one spelling is followed by the other.
+     * RFC 6749, 2.3.1 has the id and the secret form-encoded, but some providers do not decode them, and Kafka by
+     * default does not encode them. So unless {@code urlencode} is set, the other form is tried if one is refused.
      */
     TokenEndpoint(
             ProviderDocument endpoint,
@@ -47,8 +47,8 @@ final class TokenEndpoint implements BrokerToken.Provider {
     @Override
     public BrokerToken.Issued fetch() throws IOException {
         try {
-            var answer = new JsonObject(post());
-            String token = Objects.toString(answer.getValue("access_token"), "");
+            var response = new JsonObject(post());
+            String token = Objects.toString(response.getValue("access_token"), "");
             // The peers check the token. Here it is read only for the time at which they will stop accepting it.
             NumericDate expiry = new JwtConsumerBuilder()
                     .setSkipAllValidators()
@@ -76,9 +76,9 @@ final class TokenEndpoint implements BrokerToken.Provider {
             if (spellings.size() == 1) {
                 throw e;
             }
-            String answer = endpoint.post(spellings.get(1), form);
+            String response = endpoint.post(spellings.get(1), form);
             authorizations = List.of(spellings.get(1), spellings.get(0));
-            return answer;
+            return response;
         }
     }
 

@@ -1,4 +1,7 @@
-/** Both sides of SASL, and the users behind it. A login's steps run on workers, its state on its connection's loop. */
+/**
+ * The client and server sides of SASL, and the SCRAM users. A login's steps run on workers, and its state belongs to
+ * its connection's loop.
+ */
 @NullMarked
 package dev.klamm.security.sasl;
 

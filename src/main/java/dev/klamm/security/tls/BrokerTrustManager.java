@@ -9,10 +9,10 @@ import javax.net.ssl.X509ExtendedTrustManager;
 
 /**
  * Trusts the certificates of this cluster's brokers and no other. A trusted authority is not enough, since it may sign
- * those of clients too. Both ends show the certificate with which they serve.
+ * client certificates too. Both ends present their server certificate.
  */
 public final class BrokerTrustManager extends X509ExtendedTrustManager {
-    /** The key exchange that asks only that a certificate may sign, as all in TLS 1.3 do. */
+    /** With this key exchange the JDK checks only that a certificate may sign, as for every exchange in TLS 1.3. */
     private static final String ANY_KEY_EXCHANGE = "UNKNOWN";
 
     private final X509ExtendedTrustManager authorities;

@@ -15,8 +15,8 @@ public final class IdentityProviderTls {
     private IdentityProviderTls() {}
 
     /**
-     * Trusts the trust store of the JAAS entry, else one that is set for this very mechanism, else what the JVM trusts.
-     * Shows the certificate of the JAAS entry, never the listener's. Blocks, and throws {@link StartupException}.
+     * Trusts the trust store of the JAAS entry, else one that is set for this mechanism, else what the JVM trusts.
+     * Presents the certificate of the JAAS entry, never the listener's. Blocks, and throws {@link StartupException}.
      */
     public static SSLSocketFactory sockets(ListenerSettings mechanism, ListenerSettings jaas) {
         Optional<TrustManager[]> trust = trustOf(jaas)

@@ -108,7 +108,7 @@ record KeyStores(Content keys, Optional<Content> trusted) {
         }
     }
 
-    /** Null stands for the JVM's own. */
+    /** Null stands for the JVM's default trust store. */
     private static @Nullable KeyStore trustStore(ListenerSettings settings, Optional<Content> trusted)
             throws GeneralSecurityException, IOException {
         if (trusted.isEmpty()) {
@@ -157,7 +157,7 @@ record KeyStores(Content keys, Optional<Content> trusted) {
         return store;
     }
 
-    /** A renewal that replaced only one of the two would otherwise fail every handshake. */
+    /** A renewal that replaced only the key or only the certificate would otherwise fail every handshake. */
     private static void requirePair(PrivateKey key, X509Certificate certificate) throws GeneralSecurityException {
         String algorithm = switch (key.getAlgorithm()) {
             case "RSA" -> "SHA256withRSA";

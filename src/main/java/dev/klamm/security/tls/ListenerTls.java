@@ -20,7 +20,7 @@ import org.apache.kafka.common.security.ssl.SslPrincipalMapper;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A listener's TLS as it is now. New connections get renewed certificates, and open ones go on. Any thread may call it. */
+/** A listener's current TLS. New connections get renewed certificates, and open ones stay open. Thread-safe. */
 public final class ListenerTls {
     private static final Logger LOG = LoggerFactory.getLogger(ListenerTls.class);
 
@@ -31,18 +31,18 @@ public final class ListenerTls {
     }
 
     private final String name;
-    private final boolean heedsClientAuth;
-    private final RevocationEnforcer revocationEnforcer;
+    private final boolean appliesClientAuth;
+    private final RevocationEnforcer revocations;
     private final SslPrincipalMapper names;
     private final List<Consumer<TlsContext>> listeners = new CopyOnWriteArrayList<>();
     private volatile TlsContext current;
     private final FaultLog faults = new FaultLog(LOG);
 
     /** Blocks. Throws {@link StartupException}. */
-    public ListenerTls(ListenerSettings settings, boolean heedsClientAuth) {
+    public ListenerTls(ListenerSettings settings, boolean appliesClientAuth) {
         this.name = settings.listenerName();
-        this.heedsClientAuth = heedsClientAuth;
-        revocationEnforcer = new RevocationEnforcer(name);
+        this.appliesClientAuth = appliesClientAuth;
+        revocations = new RevocationEnforcer(name);
         try {
             names = SslPrincipalMapper.fromRules(settings.get(Settings.SSL_PRINCIPAL_MAPPING_RULES));
         } catch (IllegalArgumentException e) {
@@ -51,8 +51,8 @@ public final class ListenerTls {
                     "is not valid",
                     "Write it as in RULE:^CN=([^,]*).*$/$1/,DEFAULT.");
         }
-        current = new TlsContext(settings, KeyStores.read(settings), heedsClientAuth, revocationEnforcer);
-        enforce(revocationEnforcer.lists().reread(settings, current.authorities()));
+        current = new TlsContext(settings, KeyStores.read(settings), appliesClientAuth, revocations);
+        enforce(revocations.lists().reread(settings, current.authorities()));
         if (expiry().isBefore(Instant.now())) {
             LOG.warn("The certificate of the listener {} expired at {}. Clients will refuse it.", name, expiry());
         }
@@ -67,7 +67,7 @@ public final class ListenerTls {
         listeners.add(listener);
     }
 
-    /** When the first of the listener's own certificates ends. */
+    /** The earliest expiry among the listener's own certificates. */
     public Instant expiry() {
         return current.certificates().stream()
                 .map(X509Certificate::getNotAfter)
@@ -76,7 +76,7 @@ public final class ListenerTls {
                 .orElseThrow();
     }
 
-    /** Anonymous for a client that showed no certificate. Throws if no rule fits the one that it showed. */
+    /** Anonymous for a client without a certificate. Throws if no mapping rule matches its certificate. */
     public KafkaPrincipal principalOf(SSLSession session) throws IOException {
         try {
             String subject = session.getPeerPrincipal().getName();
@@ -88,12 +88,12 @@ public final class ListenerTls {
 
     /** Blocks. Throws {@link StartupException} unless these settings would work. */
     public void validate(BrokerConfig config) {
-        revocationEnforcer.lists().reread(config.forListener(name), load(config).authorities());
+        revocations.lists().reread(config.forListener(name), load(config).authorities());
     }
 
     /**
-     * Blocks. A file that cannot be used, as in the middle of a renewal, leaves its earlier content in force. Trouble with
-     * the stores holds up no revocation, nor the other way round.
+     * Blocks. A file that cannot be used, as in the middle of a renewal, leaves its earlier content in force. The
+     * stores and the revocation lists are reloaded independently, so a failure of one does not delay the other.
      */
     public synchronized void reload(BrokerConfig config) {
         boolean newStores = reloadStores(config);
@@ -101,7 +101,7 @@ public final class ListenerTls {
         if (newStores || newLists) {
             listeners.forEach(listener -> listener.accept(current));
         }
-        List<X500Principal> overdue = revocationEnforcer.lists().overdueAt(Instant.now());
+        List<X500Principal> overdue = revocations.lists().overdueAt(Instant.now());
         if (overdue.isEmpty()) {
             faults.forget(Fault.OVERDUE_LISTS);
         } else {
@@ -130,9 +130,9 @@ public final class ListenerTls {
 
     private boolean reloadLists(BrokerConfig config) {
         try {
-            RevocationLists next = revocationEnforcer.lists().reread(config.forListener(name), current.authorities());
+            RevocationLists next = revocations.lists().reread(config.forListener(name), current.authorities());
             faults.ended(Fault.LISTS, "The revocation lists of the listener {} can be used again.", name);
-            if (!next.equals(revocationEnforcer.lists())) {
+            if (!next.equals(revocations.lists())) {
                 LOG.info("The listener {} has new revocation lists.", name);
                 enforce(next);
                 return true;
@@ -144,7 +144,7 @@ public final class ListenerTls {
     }
 
     private void enforce(RevocationLists lists) {
-        revocationEnforcer.enforce(lists);
+        revocations.enforce(lists);
         List<X500Principal> unlisted = lists.unlisted();
         if (!unlisted.isEmpty()) {
             LOG.warn(
@@ -160,6 +160,6 @@ public final class ListenerTls {
         KeyStores stores = KeyStores.read(settings);
         return stores.equals(current.stores())
                 ? current
-                : new TlsContext(settings, stores, heedsClientAuth, revocationEnforcer);
+                : new TlsContext(settings, stores, appliesClientAuth, revocations);
     }
 }

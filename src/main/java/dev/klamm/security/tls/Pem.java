@@ -53,7 +53,7 @@ final class Pem {
         return BOUNDARY.matcher(text).find();
     }
 
-    /** Skipping a list that is cut off, as in a file that is still being written, would let its certificates in. */
+    /** Refuses a truncated list, as in a file that is still being written: skipping it would admit its certificates. */
     static List<byte[]> revocationLists(String pem) throws CRLException {
         if (BOUNDARY.matcher(pem).results().count()
                 != 2 * BLOCK.matcher(pem).results().count()) {
@@ -100,7 +100,7 @@ final class Pem {
 
     private static PKCS8EncodedKeySpec decrypt(EncryptedPrivateKeyInfo key, char[] password)
             throws GeneralSecurityException {
-        // What openssl writes by default. Older JDKs name its hash and cipher only in the parameters.
+        // PBES2 is openssl's default. Older JDKs name its hash and cipher only in the parameters.
         String algorithm =
                 key.getAlgName().equals("PBES2") ? key.getAlgParameters().toString() : key.getAlgName();
         Cipher cipher = Cipher.getInstance(algorithm);

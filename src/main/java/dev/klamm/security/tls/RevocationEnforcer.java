@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * Enforces one listener's revocation lists, on handshakes and on open connections in both directions. It outlives the
  * renewals of the listener's stores, as the connections do. Any thread may call it.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // Netty's addListener and close return futures that tell nothing new.
+@SuppressWarnings("FutureReturnValueIgnored") // The futures of Netty's addListener and close are not needed.
 final class RevocationEnforcer {
     private static final Logger LOG = LoggerFactory.getLogger(RevocationEnforcer.class);
 
@@ -50,7 +50,7 @@ final class RevocationEnforcer {
         }
     }
 
-    /** Keeps the handler's connection in view from the end of its handshake until it closes. */
+    /** Tracks the handler's connection from the end of its handshake until it closes. */
     void watch(SslHandler handler) {
         RevocationLists atStart = lists;
         handler.handshakeFuture().addListener(handshake -> {
@@ -68,12 +68,12 @@ final class RevocationEnforcer {
         }
         open.put(connection, chain);
         channel.closeFuture().addListener(closed -> open.remove(connection));
-        if (!lists.equals(atStart)) { // They may have come between the handshake's check and the entry above.
+        if (!lists.equals(atStart)) { // New lists may have come between the handshake's check and the put above.
             closeIfRevoked(connection, chain);
         }
     }
 
-    /** Closing at the handler's own place in the pipeline does not wait for unsent answers. */
+    /** Closes through the SslHandler's context, which does not wait for unsent responses. */
     private void closeIfRevoked(ChannelHandlerContext connection, X509Certificate[] chain) {
         lists.revokedIn(chain).ifPresent(revoked -> {
             closures.warn(
@@ -96,7 +96,7 @@ final class RevocationEnforcer {
         }
     }
 
-    /** The subject is left out, since a peer chooses that text. The issuer's name is one that the file holds. */
+    /** Omits the subject, since the peer chooses that text. The issuer's name is one from the CRL file. */
     private static String describe(X509Certificate revoked) {
         return "ssl.crl.location revokes the certificate with the serial number %X of %s"
                 .formatted(revoked.getSerialNumber(), revoked.getIssuerX500Principal());

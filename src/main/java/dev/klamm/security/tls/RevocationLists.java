@@ -21,15 +21,15 @@ import javax.security.auth.x500.X500Principal;
 /**
  * What a listener's CRL file held at one moment. Immutable.
  *
- * <p>The lists only ever refuse. An authority with no list revokes nothing, and a list past its next update stays in
- * force, since a late file would otherwise cut the brokers off from each other.
+ * <p>Only listed certificates are refused. An authority with no list revokes nothing, and a list past its next update
+ * stays in force, since a late file would otherwise cut the brokers off from each other.
  */
 final class RevocationLists {
     static final RevocationLists NONE = new RevocationLists(Optional.empty(), List.of(), List.of());
 
     /** The signer is unknown for an intermediate authority that only the peers send. */
     private record Signed(X509CRL list, Optional<X509Certificate> signer) {
-        /** An authority with a new key may keep its name, and use serial numbers again. */
+        /** Checks the signer too, since an authority with a new key may keep its name and reuse serial numbers. */
         boolean revokes(X509Certificate certificate) {
             return list.getRevokedCertificate(certificate) != null
                     && signer.filter(known -> isNamedIssuer(known, certificate) && !issued(known, certificate))

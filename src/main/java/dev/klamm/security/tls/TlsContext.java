@@ -25,7 +25,7 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.X509ExtendedTrustManager;
 import javax.net.ssl.X509KeyManager;
 
-/** One listener's TLS, for both directions, with the certificates of one moment. Immutable. */
+/** One listener's TLS, as server and as client, with one version of its stores. Immutable. */
 public final class TlsContext {
     private static final long HANDSHAKE_TIMEOUT_MS = 30_000;
     private static final long NO_TIMEOUT = 0;
@@ -35,7 +35,7 @@ public final class TlsContext {
     private final KeyStores stores;
     private final KeyStores.Identity identity;
     private final X509ExtendedTrustManager trust;
-    private final RevocationEnforcer revocationEnforcer;
+    private final RevocationEnforcer revocations;
     private final List<String> protocols;
     private final List<String> ciphers;
     private final boolean verifiesHosts;
@@ -46,21 +46,21 @@ public final class TlsContext {
     TlsContext(
             ListenerSettings settings,
             KeyStores stores,
-            boolean heedsClientAuth,
-            RevocationEnforcer revocationEnforcer) {
-        this.revocationEnforcer = revocationEnforcer;
+            boolean appliesClientAuth,
+            RevocationEnforcer revocations) {
+        this.revocations = revocations;
         this.stores = stores;
         identity = stores.identity(settings);
         trust = new RevocationTrustManager(
                 (X509ExtendedTrustManager)
                         KeyStores.trust(settings, stores.trusted()).getTrustManagers()[0],
-                revocationEnforcer);
+                revocations);
         protocols = protocols(settings);
         ciphers = settings.get(Settings.SSL_CIPHER_SUITES);
         verifiesHosts = verifiesHosts(settings);
         try {
             server = build(
-                    SslContextBuilder.forServer(identity.managers()).clientAuth(clientAuth(settings, heedsClientAuth)));
+                    SslContextBuilder.forServer(identity.managers()).clientAuth(clientAuth(settings, appliesClientAuth)));
             client = build(SslContextBuilder.forClient()
                     .keyManager(identity.managers())
                     .endpointIdentificationAlgorithm(verifiesHosts ? "HTTPS" : null));
@@ -73,7 +73,7 @@ public final class TlsContext {
         }
     }
 
-    /** For a connection that this broker accepted. The caller limits the time of the handshake, with that of the login. */
+    /** For a connection that this broker accepted. The caller enforces one timeout for the handshake and the login. */
     public SslHandler accept(ByteBufAllocator allocator) {
         return prepare(server.newHandler(allocator), NO_TIMEOUT);
     }
@@ -136,13 +136,13 @@ public final class TlsContext {
     }
 
     private SslHandler prepare(SslHandler handler, long handshakeTimeoutMs) {
-        revocationEnforcer.watch(handler);
+        revocations.watch(handler);
         handler.setHandshakeTimeoutMillis(handshakeTimeoutMs);
         handler.setCloseNotifyFlushTimeoutMillis(CLOSE_NOTIFY_TIMEOUT_MS);
         return handler;
     }
 
-    /** Older files list versions that no JDK speaks any more. */
+    /** Ignores other versions, since older config files list some that no JDK supports any more. */
     private static List<String> protocols(ListenerSettings settings) {
         List<String> spoken = PROTOCOLS.stream()
                 .filter(settings.get(Settings.SSL_ENABLED_PROTOCOLS)::contains)
@@ -165,7 +165,7 @@ public final class TlsContext {
         return !algorithm.isEmpty();
     }
 
-    private ClientAuth clientAuth(ListenerSettings settings, boolean heeded) {
+    private ClientAuth clientAuth(ListenerSettings settings, boolean applies) {
         ClientAuth asked = switch (settings.get(Settings.SSL_CLIENT_AUTH).toLowerCase(Locale.ROOT)) {
             case "required" -> ClientAuth.REQUIRE;
             case "requested" -> ClientAuth.OPTIONAL;
@@ -174,13 +174,13 @@ public final class TlsContext {
                 throw settings.refuse(
                         Settings.SSL_CLIENT_AUTH, "is not valid", "It must be required, requested or none.");
         };
-        if (heeded && asked != ClientAuth.NONE && stores.trusted().isEmpty()) {
+        if (applies && asked != ClientAuth.NONE && stores.trusted().isEmpty()) {
             throw settings.refuse(
                     Settings.SSL_CLIENT_AUTH,
                     "has no trust store on the listener " + settings.listenerName()
                             + ", and would let in a certificate from any public authority",
                     "Set ssl.truststore.location or ssl.truststore.certificates to the authorities of your clients.");
         }
-        return heeded ? asked : ClientAuth.NONE;
+        return applies ? asked : ClientAuth.NONE;
     }
 }

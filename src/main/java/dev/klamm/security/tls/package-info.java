@@ -1,4 +1,4 @@
-/** Certificates, keys and the TLS that is spoken with them. Files are read at the start and on workers. */
+/** Certificates, keys, revocation lists and TLS contexts. Files are read at the start and on workers. */
 @NullMarked
 package dev.klamm.security.tls;
 
