@@ -118,7 +118,7 @@ final class MemberLogin {
 
     /** Runs the server's side of a handshake. The input must be at the hello. */
     Agreement answerHandshake(Socket socket, Port port, DataInputStream input) throws IOException {
-        return SecretHandshake.result(input, socket.getOutputStream(), port, ownId, keyring);
+        return SecretHandshake.answer(input, socket.getOutputStream(), port, ownId, keyring);
     }
 
     /** The authenticator for connections to this port. It throws to refuse a caller. */
