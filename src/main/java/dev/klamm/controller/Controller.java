@@ -59,17 +59,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One term of office. Events only note what is out of date, and one loop works them off in rounds: read what changed,
- * decide, store, tell the brokers, answer. All that arrives during a round shares the next, and so its writes.
+ * The active controller, for one term (one controller epoch). Events only mark state as stale, and one loop handles it
+ * in rounds: read what changed, decide, store, send to the brokers, respond. Everything that arrives during a round is
+ * batched into the next.
  *
- * <p>Taking over is just the first round, in which everything is out of date. A round that ZooKeeper fails is followed
- * by one that reads again whatever is in doubt. Any other exception ends the term, since the picture may be half changed.
+ * <p>A controller failover is just the first round, in which everything is stale. After a ZooKeeper failure the next
+ * round reads again whatever is in doubt. Any other exception ends the term, since the mirror may be half updated.
  */
 final class Controller {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
     private static final long FIRST_RETRY_MS = 10;
     private static final long LONGEST_RETRY_MS = 1000;
-    /** The first round waits for the first pings, or it would give every orphaned partition to this broker. */
+    /** The first round waits for the first pings, or it would give every leaderless partition to this broker. */
     private static final long LONGEST_WAIT_FOR_VERDICTS_MS = 200;
 
     private final FaultLog faults = new FaultLog(LOG);
@@ -134,9 +135,9 @@ final class Controller {
                 new TopicPolicies(zookeeper, mirror, config, controllerEpoch.brokerId(), pending::reconsiderAll);
         this.topicReader = new TopicReader(zookeeper, mirror, policies, context.loop(), this::wake);
         this.notifications = List.of(
-                new NotificationReader(zookeeper, ZnodePaths.ISR_CHANGES, writer, this::onIsrNote),
-                new NotificationReader(zookeeper, ZnodePaths.LOG_DIR_EVENTS, writer, this::onLogDirNote),
-                new NotificationReader(zookeeper, ZnodePaths.CONFIG_CHANGES, null, this::onConfigNote));
+                new NotificationReader(zookeeper, ZnodePaths.ISR_CHANGES, writer, this::onIsrChangeNotification),
+                new NotificationReader(zookeeper, ZnodePaths.LOG_DIR_EVENTS, writer, this::onLogDirNotification),
+                new NotificationReader(zookeeper, ZnodePaths.CONFIG_CHANGES, null, this::onConfigNotification));
         var reassignmentZnode = new AdminZnode(zookeeper, writer, ZnodePaths.REASSIGN_PARTITIONS);
         var electionZnode = new AdminZnode(zookeeper, writer, ZnodePaths.PREFERRED_ELECTION);
         this.adminZnodes = List.of(reassignmentZnode, electionZnode);
@@ -162,7 +163,7 @@ final class Controller {
         watch(ZnodePaths.TOPICS, topicReader::markListStale);
         watch(ZnodePaths.DELETE_TOPICS, topicReader::markListStale);
         watch(ZnodePaths.FINALIZED, policies::markStale);
-        notifications.forEach(notes -> watch(notes.parent(), notes::markStale));
+        notifications.forEach(reader -> watch(reader.parent(), reader::markStale));
         adminZnodes.forEach(znode -> watch(znode.path(), znode::markStale));
         elections.start();
         wake();
@@ -178,12 +179,12 @@ final class Controller {
     }
 
     <Q, R> Future<R> submit(ControllerApi<Q, R> type, Q request) {
-        Future<R> answer = inboxOf(type).add(request);
+        Future<R> response = inboxOf(type).add(request);
         wake();
-        return answer;
+        return response;
     }
 
-    /** Whether the broker is not under suspicion, and has taken in all its roles since it last was. */
+    /** Whether the broker is not a suspect, and has received all its roles since it last was one. */
     boolean isUpToDate(int brokerId) {
         return channels.isUpToDate(brokerId);
     }
@@ -195,7 +196,7 @@ final class Controller {
         wake();
     }
 
-    @SuppressWarnings("unchecked") // Each is filed under its own type's key.
+    @SuppressWarnings("unchecked") // Each inbox is stored under its own type's key.
     private <Q, R> RequestInbox<Q, R> inboxOf(ControllerApi<Q, R> type) {
         return (RequestInbox<Q, R>)
                 inboxes.computeIfAbsent(type.api().key(), key -> new RequestInbox<>(type.refusal()));
@@ -222,8 +223,8 @@ final class Controller {
         }
     }
 
-    private void onIsrNote(byte[] note) {
-        for (TopicPartition name : IsrChangeZnode.parse(note).partitions()) {
+    private void onIsrChangeNotification(byte[] data) {
+        for (TopicPartition name : IsrChangeZnode.parse(data).partitions()) {
             MirroredPartition partition = mirror.partition(name.topic(), name.partition());
             if (partition != null) {
                 mirror.markStale(partition);
@@ -231,13 +232,13 @@ final class Controller {
         }
     }
 
-    /** The broker's answer to its roles says which replicas have failed. */
-    private void onLogDirNote(byte[] note) {
-        channels.resendEverythingTo(LogDirEventZnode.parse(note).brokerId());
+    /** The broker's response to a full LeaderAndIsr says which replicas have failed. */
+    private void onLogDirNotification(byte[] data) {
+        channels.sendFullUpdateTo(LogDirEventZnode.parse(data).brokerId());
     }
 
-    private void onConfigNote(byte[] note) {
-        ConfigChangeZnode change = ConfigChangeZnode.parse(note);
+    private void onConfigNotification(byte[] data) {
+        ConfigChangeZnode change = ConfigChangeZnode.parse(data);
         if (change.entityType().equals(ZnodePaths.TOPIC_ENTITIES)) {
             mirror.markStale(change.entityName());
         } else if (change.entityType().equals(ZnodePaths.BROKER_ENTITIES)) {
@@ -265,11 +266,11 @@ final class Controller {
 
     private Future<Void> read() {
         List<Future<Void>> reads = new ArrayList<>();
-        // Orders come first, so that they name no broker or topic that is newer than the picture.
+        // The admin znodes are read first, so that they name no broker or topic that is newer than the mirror.
         adminZnodes.forEach(znode -> reads.add(znode.refresh()));
         reads.add(brokerReader.refresh());
         reads.add(topicReader.refreshList());
-        notifications.forEach(notes -> reads.add(notes.refresh()));
+        notifications.forEach(reader -> reads.add(reader.refresh()));
         return Future.join(reads).mapEmpty();
     }
 
@@ -281,7 +282,7 @@ final class Controller {
             channels.openChannelsToNewBrokers();
             channels.announce();
             logEnds.ask();
-            shutdowns.answer();
+            shutdowns.respond();
             return producerIds.allocate();
         });
         step = then(step, elections::finish);
@@ -289,7 +290,7 @@ final class Controller {
         return then(step, deletion::finish);
     }
 
-    /** Goes on only while the term lasts. */
+    /** Chains the next step, unless the term has ended. */
     private Future<Void> then(Future<Void> previous, Supplier<Future<Void>> next) {
         return previous.compose(done -> ended ? Future.succeededFuture() : next.get());
     }
@@ -305,14 +306,14 @@ final class Controller {
                     .ifPresent(state -> changes.put(partition, state));
         }
         var isrRequests = inboxOf(ControllerApi.ALTER_PARTITION);
-        List<Runnable> answers = new ArrayList<>();
+        List<Runnable> responses = new ArrayList<>();
         for (var call : isrRequests.admit()) {
             var response = new AlterPartitionRequests(context, changes, this::factsOf).decide(call.request());
-            answers.add(() -> call.answer(response));
+            responses.add(() -> call.respond(response));
         }
         return changes.store().map(stored -> {
             isrRequests.release();
-            answers.forEach(Runnable::run);
+            responses.forEach(Runnable::run);
             return null;
         });
     }
@@ -340,7 +341,7 @@ final class Controller {
             } else if (before == Verdict.SUSPECT || before == Verdict.ONE_WAY) {
                 LOG.info("Broker {} answers again.", broker.id());
                 context.events().accept(new ClusterEvent.BrokerAnsweredAgain(broker.id()));
-                channels.resendEverythingTo(broker.id());
+                channels.sendFullUpdateTo(broker.id());
             }
         }
     }
@@ -353,7 +354,7 @@ final class Controller {
             context.guard().fail(outcome.cause());
             return;
         }
-        // What was stored is announced even if the rest of the round failed.
+        // What was stored is sent to the brokers even if the rest of the round failed.
         channels.announce();
         if (outcome.succeeded()) {
             faults.ended(this, "ZooKeeper takes the controller's requests again.");
@@ -373,7 +374,7 @@ final class Controller {
             faults.warn(this, "ZooKeeper keeps refusing the controller: {}", cause.getMessage());
         }
         pending.reconsiderAll();
-        // The senders cannot tell from this what was stored, and ask again.
+        // REQUEST_TIMED_OUT leaves open what was stored, so the senders retry.
         refuseAll(Errors.REQUEST_TIMED_OUT);
         long retryMs = backoff.nextMs();
         if (!retryScheduled) {

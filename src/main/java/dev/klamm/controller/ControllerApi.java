@@ -22,7 +22,7 @@ import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
 import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** A request type that only the controller answers, and how that request is refused as a whole. */
+/** A request type that only the controller handles, and how to build its top-level error response. */
 public record ControllerApi<Q, R>(Api<Q, R> api, BiFunction<Q, Errors, R> refusal) {
     public static final ControllerApi<AlterPartitionRequestData, AlterPartitionResponseData> ALTER_PARTITION =
             new ControllerApi<>(Apis.ALTER_PARTITION, (request, error) -> AlterPartitionRequests.refusal(error));

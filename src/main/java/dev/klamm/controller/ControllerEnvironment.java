@@ -9,9 +9,9 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.Uuid;
 
 /**
- * Everything outside the controller's own state. Each part calls back on the controller's thread.
+ * The controller's access to ZooKeeper, other brokers and the clock. Each calls back on the controller's thread.
  *
- * @param dial opens a line to a broker's inter-broker listener
+ * @param dial opens a connection to a broker's inter-broker listener
  */
 public record ControllerEnvironment(
         ZooKeeperClient zookeeper, Function<Endpoint, Peer> dial, Loop loop, Supplier<Uuid> randomIds) {}

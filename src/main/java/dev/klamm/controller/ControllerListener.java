@@ -3,10 +3,10 @@ package dev.klamm.controller;
 import dev.klamm.controller.term.ClusterEvent;
 import io.vertx.core.Future;
 
-/** What the rest of the broker hears from its {@link ControllerNode}. Called on that thread, so it must not block. */
+/** Callbacks from the {@link ControllerNode} to the rest of the broker. They run on its loop, and must not block. */
 public interface ControllerListener {
     /**
-     * This broker may be missing news of its roles: it suspects the controller, or there is none. While a suspicion
+     * This broker may be missing LeaderAndIsr requests: it suspects the controller, or there is none. While a suspicion
      * lasts, the call is repeated once every {@code failure.detection.timeout.ms}.
      */
     void onControllerLost();

@@ -36,9 +36,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One broker's part in having a controller. It stands for election once it is registered, runs the {@link Controller}
- * if it wins, and otherwise watches the winner and deposes it if it seems to have failed. Whatever happens, it looks at
- * ZooKeeper again and acts on what it finds, which also settles writes whose outcome was unknown.
+ * One broker's part in the controller election. Once registered it tries to create {@code /controller}, and runs the
+ * {@link Controller} if it wins. Otherwise it pings the winner, and deletes the znode if the winner seems to have
+ * failed. After every event it reads the znodes again and acts on them, which also resolves writes whose outcome was
+ * unknown.
  */
 public final class ControllerNode {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerNode.class);
@@ -66,11 +67,11 @@ public final class ControllerNode {
     private final Promise<Void> resigned = Promise.promise();
     private @Nullable ActiveTerm active;
     private Optional<Znode> ownRegistration = Optional.empty();
-    /** Whether this broker could not call out at the last tick. */
+    /** Whether this broker's outgoing connections were failing at the last tick. */
     private boolean cutOff;
 
     private int lastHolder = ClusterImage.NO_CONTROLLER;
-    /** Whether a claim of ours is to be given up. */
+    /** Whether {@code /controller} is to be deleted if this broker owns it. */
     private boolean steppingDown;
 
     private boolean retired;
@@ -90,7 +91,7 @@ public final class ControllerNode {
         this.listener = listener;
         this.failureTimeoutMs = config.get(Settings.FAILURE_DETECTION_TIMEOUT_MS);
         this.tickMs = BrokerPinger.tickMsFor(failureTimeoutMs);
-        // Another broker counts the silence from its own last ping, which may have come before ours.
+        // Another broker measures our silence from its own last ping, which may be earlier than ours.
         this.leaseMs = failureTimeoutMs - 2 * tickMs;
         this.leaseHolder =
                 new LeaseHolder(self, zookeeper, loop, listener::verifyRoles, listener::onControllerLost, leaseMs);
@@ -118,7 +119,7 @@ public final class ControllerNode {
         tick();
     }
 
-    /** Gives up the office if this broker holds it, and never stands again. Completes after one attempt at ZooKeeper. */
+    /** Gives up the controller role, if held, and never claims it again. Completes after one attempt at ZooKeeper. */
     public Future<Void> resign() {
         if (!retired) {
             retired = true;
@@ -153,7 +154,7 @@ public final class ControllerNode {
         }
         checkCallsOut();
         if (self.isStalled()) {
-            return; // The others take it for silent and may replace it, so it neither grants nor holds a lease.
+            return; // Other brokers see it as silent and may replace it, so it neither grants nor renews a lease.
         }
         if (active != null) {
             active.grantor().onTick();
@@ -162,7 +163,7 @@ public final class ControllerNode {
         }
     }
 
-    /** A controller that cannot call out would take every role from brokers that are well. */
+    /** A controller whose outgoing connections fail would suspect healthy brokers and take their roles away. */
     private void checkCallsOut() {
         Optional<Integer> unreachable = detector.callableSuspect();
         boolean wasCutOff = cutOff;
@@ -227,7 +228,7 @@ public final class ControllerNode {
         });
     }
 
-    /** Only the earliest wish counts, since each look asks anew. */
+    /** Only the earliest timer is kept, since each check schedules the next one that it needs. */
     private void checkClaimAfter(long delayMs) {
         long dueMs = loop.nowMs() + delayMs;
         if (dueMs < nextCheckMs) {
@@ -261,7 +262,7 @@ public final class ControllerNode {
         }
         steppingDown = false;
         endTerm();
-        // A claim in our name from another session is left over: the registration shows that its process is gone.
+        // A /controller with our id from another session is stale: our registration shows that its process is gone.
         return claim.controllerZnode().isEmpty() || lastHolder == brokerId
                 ? claimIfEligible(claim)
                 : watchHolder(claim);
@@ -279,7 +280,7 @@ public final class ControllerNode {
         if (fitter.isEmpty()) {
             return claim(claim);
         }
-        // This broker cannot call out, so it stands only if the other cannot.
+        // This broker's outgoing connections fail, so it claims the role only if the other is not registered.
         checkClaimAfter(failureTimeoutMs);
         return zookeeper
                 .get(ZnodePaths.broker(fitter.get()))
@@ -358,7 +359,7 @@ public final class ControllerNode {
         }
     }
 
-    /** The successor reads everything anew, even if it is this broker. */
+    /** The next controller reads everything again, even if it is this broker. */
     private void onUnexpected(ControllerEpoch controllerEpoch, Throwable cause) {
         if (active != null && active.controllerEpoch().equals(controllerEpoch)) {
             faults.error(ZnodePaths.CONTROLLER, "The controller has failed unexpectedly, and resigns.", cause);
@@ -368,7 +369,7 @@ public final class ControllerNode {
         }
     }
 
-    /** After an exception, which may have left the term or the pings half begun. The next look starts afresh. */
+    /** After an exception, which may have left the term or the pings half started. The next check starts afresh. */
     private void resetAfterFailure() {
         steppingDown = true;
         endTerm();

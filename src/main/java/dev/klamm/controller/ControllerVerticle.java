@@ -53,7 +53,7 @@ public final class ControllerVerticle extends VerticleBase {
         return Future.succeededFuture();
     }
 
-    /** Does not wait for ZooKeeper, which drops the claim with the session anyway. */
+    /** Does not wait for ZooKeeper, which deletes {@code /controller} with the session anyway. */
     @Override
     public Future<?> stop() {
         requireNonNull(node).resign();
@@ -61,7 +61,7 @@ public final class ControllerVerticle extends VerticleBase {
         return Future.succeededFuture();
     }
 
-    /** Lets another broker take over at once. This one never stands again. */
+    /** Lets another broker become the controller at once. This one never claims the role again. */
     public Future<Void> resign() {
         return BatchingLoop.of(context).call(() -> requireNonNull(node).resign());
     }

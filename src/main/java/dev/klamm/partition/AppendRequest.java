@@ -10,17 +10,17 @@ import org.jspecify.annotations.Nullable;
 public record AppendRequest(TopicPartition partition, ByteBuffer batch, Acks acks, long timeoutMs, Source source) {
     public static final int ANY_EPOCH = -1;
 
-    /** What the answer waits for. */
+    /** What the produce response waits for. */
     public enum Acks {
-        /** The append alone, since nobody will hear the answer. */
+        /** Only the append, since the producer gets no response. */
         NONE,
-        /** The append, by a leader that holds its lease. Without the lease, the whole ISR. */
+        /** The append, if the leader holds its lease. Without the lease, replication to the whole ISR. */
         LEADER,
-        /** The whole ISR, and the disk where the leader is alone in it. */
+        /** Replication to the whole ISR, and a flush if the leader is its only member. */
         ALL
     }
 
-    /** Who made the batch. Only a client's needs checking. */
+    /** Who made the batch. Only a client's batch needs validation. */
     public sealed interface Source {
         /** The only epoch in which the batch may be appended, or {@link #ANY_EPOCH}. */
         int leaderEpoch();
@@ -28,7 +28,7 @@ public record AppendRequest(TopicPartition partition, ByteBuffer batch, Acks ack
         AppendOrigin origin();
     }
 
-    /** A producer. The topic id is zero where its request names topics. */
+    /** A producer. The topic id is zero if its request uses topic names. */
     public record Client(
             short produceVersion, Uuid topicId, @Nullable String transactionalId) implements Source {
         private static final short FIRST_VERSION_THAT_ADDS_PARTITIONS = 12;
@@ -64,9 +64,9 @@ public record AppendRequest(TopicPartition partition, ByteBuffer batch, Acks ack
     }
 
     /**
-     * Where the batch is.
+     * Where the batch was appended.
      *
-     * @param logAppendTimeMs -1 unless the topic stamps records itself
+     * @param logAppendTimeMs -1 unless the topic uses LogAppendTime
      * @param replicated false if followers have yet to copy it, which {@link Partitions#awaitReplicated} waits for
      */
     public record Result(long baseOffset, long logAppendTimeMs, long logStartOffset, boolean replicated) {}

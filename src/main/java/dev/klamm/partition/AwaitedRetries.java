@@ -10,12 +10,12 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 
 /**
- * The batches of idempotent producers that one shard has just refused. A log takes any sequence from a producer that it
- * does not know, so without this the next batch in flight could pass a first one that is about to be sent again.
+ * The batches of idempotent producers that one replica manager has recently rejected. A log accepts any sequence from
+ * an unknown producer, so without this the next batch in flight could be appended before the first is retried.
  */
 final class AwaitedRetries {
-    /** Longer than the batches behind a refused one take to arrive, and than they wait for their coordinator. */
-    private static final long PATIENCE_MS = 60_000;
+    /** Longer than the batches behind a rejected one take to arrive, or wait for their transaction's verification. */
+    private static final long EXPIRY_MS = 60_000;
 
     private static final int MAX_ENTRIES = 10_000;
 
@@ -27,10 +27,10 @@ final class AwaitedRetries {
 
     private record Refusal(int sequence, long atMs) {}
 
-    /** Each sender's lowest sequence, the oldest refusal first. */
+    /** Each sender's lowest rejected sequence, oldest rejection first. */
     private final Map<Sender, Refusal> refusals = new LinkedHashMap<>();
 
-    /** The bytes need not have been checked. */
+    /** The batch need not have been validated. */
     void onRefused(TopicPartition partition, ByteBuffer batch, long nowMs) {
         if (!Batches.hasSequence(batch)) {
             return;
@@ -48,7 +48,7 @@ final class AwaitedRetries {
         return refusals.isEmpty();
     }
 
-    /** Throws if the batch would overtake one that is awaited. Clients then send both again, in order. */
+    /** Throws if the batch would overtake a rejected one whose retry is awaited. Clients then resend both, in order. */
     void checkOrder(Log log, ByteBuffer batch, long nowMs) {
         forgetOldest(nowMs);
         if (!Batches.hasSequence(batch)) {
@@ -65,7 +65,7 @@ final class AwaitedRetries {
 
     private void forgetOldest(long nowMs) {
         Iterator<Refusal> oldest = refusals.values().iterator();
-        while (oldest.hasNext() && (nowMs - oldest.next().atMs > PATIENCE_MS || refusals.size() > MAX_ENTRIES)) {
+        while (oldest.hasNext() && (nowMs - oldest.next().atMs > EXPIRY_MS || refusals.size() > MAX_ENTRIES)) {
             oldest.remove();
         }
     }

@@ -8,7 +8,7 @@ import dev.klamm.partition.throttle.ReplicationThrottles;
 import dev.klamm.peer.ControllerClient;
 import org.jspecify.annotations.Nullable;
 
-/** What all of a broker's shards share. */
+/** What all of a broker's replica managers share. */
 public record BrokerContext(
         BrokerConfig config,
         BrokerIdentity self,

@@ -10,15 +10,15 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.errors.KafkaStorageException;
 
 /**
- * Those who wait for one replica's disk. When its directory stalls they get an error, so that their connections go on
- * with other partitions. The work itself cannot be called back: it keeps its place in the {@link LogQueue}, and so
- * nothing overtakes it when the disk wakes.
+ * The requests that wait for one replica's disk. When its directory stalls they fail, so that their connections can go
+ * on with other partitions. The disk work itself cannot be cancelled: it keeps its place in the {@link LogQueue}, so
+ * nothing overtakes it when the disk responds again.
  */
 public final class DiskWaiters {
     private final Set<Promise<?>> waiting = new LinkedHashSet<>();
     private boolean stalled;
 
-    /** Clients look for the leader again after this error, and retry. */
+    /** Clients refresh their metadata after this error, and retry. */
     static KafkaStorageException refusal() {
         return new KafkaStorageException("The disk of this replica does not answer.");
     }
@@ -36,7 +36,7 @@ public final class DiskWaiters {
         }
     }
 
-    /** Starts nothing during a stall. */
+    /** During a stall, fails without starting the work. */
     public <T> Future<T> unlessStalled(Supplier<Future<T>> work) {
         return stalled ? Future.failedFuture(refusal()) : await(work.get());
     }
@@ -45,7 +45,7 @@ public final class DiskWaiters {
         return await(work, late -> {});
     }
 
-    /** {@code discard} gets a result that comes after the refusal. */
+    /** {@code discard} gets a result that arrives after a stall has failed the returned future. */
     <T> Future<T> await(Future<T> work, Consumer<T> discard) {
         if (work.isComplete()) {
             return work;

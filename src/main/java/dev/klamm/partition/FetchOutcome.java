@@ -4,9 +4,9 @@ import dev.klamm.log.files.EpochEnd;
 import dev.klamm.log.producer.LeaderOffsets;
 import java.nio.ByteBuffer;
 
-/** What a leader's answer means for a follower's log. */
+/** What a leader's fetch response means for a follower's log. */
 public sealed interface FetchOutcome {
-    /** Batches that continue the log. The last may be cut short. */
+    /** Batches that continue the log. The last may be incomplete. */
     record Records(ByteBuffer batches, long highWatermark, long logStartOffset, long firstRetriableOffset)
             implements FetchOutcome {
         /** From a leader that does not say which producers have expired. */
@@ -15,10 +15,10 @@ public sealed interface FetchOutcome {
         }
     }
 
-    /** The logs differ. This is the newest epoch that they may share, and where it ends in the leader's. */
+    /** The logs diverge. Holds the newest epoch that they may share, and its end offset in the leader's log. */
     record Diverged(EpochEnd leaders) implements FetchOutcome {}
 
-    /** The follower is to go on where the remote tier ends. */
+    /** The follower must skip to the end of the remote tier. */
     record Tiered() implements FetchOutcome {}
 
     /** The follower's log ends outside the leader's, which has these offsets. */

@@ -13,20 +13,20 @@ import org.apache.kafka.common.errors.KafkaStorageException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes a follower's log match its leader's. Each call needs the log to itself until it completes. */
+/** Makes a follower's log match its leader's. Each call needs exclusive use of the log until it completes. */
 final class FollowerWriter {
     private static final Logger LOG = LoggerFactory.getLogger(FollowerWriter.class);
 
     private FollowerWriter() {}
 
-    /** The fetcher takes its buffer back if the disk stalls during a wait. */
+    /** {@code bufferIsGone} turns true if the disk stalls during a wait, since the fetcher then releases its buffer. */
     static Future<Void> apply(
-            FetchOutcome fetched, BooleanSupplier bufferIsGone, Log log, SafeTruncation cuts, Loop loop) {
+            FetchOutcome fetched, BooleanSupplier bufferIsGone, Log log, SafeTruncation truncation, Loop loop) {
         if (fetched instanceof FetchOutcome.Records records) {
             var leader = new LeaderOffsets(records.highWatermark(), records.firstRetriableOffset());
             return append(records.batches().duplicate(), leader, bufferIsGone, log, loop.wallClockMs())
                     .andThen(done -> {
-                        // On a full disk, following the leader's deletions is what makes room again.
+                        // Also on a full disk: advancing to the leader's start offset is what frees space.
                         if (done.succeeded() || done.cause() instanceof KafkaStorageException) {
                             long committed = Math.min(records.highWatermark(), log.endOffset());
                             log.setHighWatermark(Math.max(log.highWatermark(), committed));
@@ -36,7 +36,7 @@ final class FollowerWriter {
         }
         if (fetched instanceof FetchOutcome.Diverged diverged) {
             // The next fetch shows whether older epochs differ too.
-            return cuts.truncateTo(cuts.divergenceFrom(diverged.leaders()));
+            return truncation.truncateTo(truncation.divergenceFrom(diverged.leaders()));
         }
         var range = (FetchOutcome.OutOfRange) fetched;
         if (log.endOffset() < range.leaderStartOffset()) {
@@ -44,9 +44,9 @@ final class FollowerWriter {
                     "{} starts anew at offset {}: its leader has deleted all before",
                     log.partition(),
                     range.leaderStartOffset());
-            return cuts.skipTo(range.leaderStartOffset());
+            return truncation.skipTo(range.leaderStartOffset());
         }
-        return cuts.truncateTo(range.leaderEndOffset());
+        return truncation.truncateTo(range.leaderEndOffset());
     }
 
     /** Consumes the buffer's whole batches. */
@@ -65,7 +65,7 @@ final class FollowerWriter {
                 ByteBuffer batch = batches.slice(batches.position(), Batches.sizeBytes(batches));
                 if (Batches.baseOffset(batch) < log.endOffset() || !log.hasRoomFor(batch, wallClockMs)) {
                     log.writeStaged();
-                    return clearTheWay(batch, log, wallClockMs)
+                    return prepareFor(batch, log, wallClockMs)
                             .compose(cleared -> append(batches, leader, bufferIsGone, log, wallClockMs));
                 }
                 batches.position(batches.position() + batch.remaining());
@@ -78,7 +78,7 @@ final class FollowerWriter {
         }
     }
 
-    private static Future<Void> clearTheWay(ByteBuffer batch, Log log, long wallClockMs) {
+    private static Future<Void> prepareFor(ByteBuffer batch, Log log, long wallClockMs) {
         long baseOffset = Batches.baseOffset(batch);
         if (baseOffset >= log.endOffset()) {
             return log.makeRoomFor(batch, wallClockMs);

@@ -11,15 +11,18 @@ import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out what {@link Leadership} decides: it proposes ISRs, moves the high watermark, and wakes those who wait. */
+/**
+ * Applies the decisions of {@link Leadership}: proposes ISR changes, advances the high watermark, and completes the
+ * produces and fetches that wait for it.
+ */
 public final class HighWatermarkUpdater {
     private final Replica replica;
     private final ReplicaContext context;
     private final Consumer<Replica> askForTicks;
     private final ProducePurgatory producePurgatory = new ProducePurgatory();
-    /** Answers to {@code acks=1} that wait because the broker has no lease. */
+    /** Responses to {@code acks=1} that wait because the broker has no lease. */
     private final ProducePurgatory leaseWaiters = new ProducePurgatory();
-    /** Connections that push back on their producer until followers have copied what is answered already. */
+    /** Connections that hold back their producer until followers have copied what is already acknowledged. */
     private final ProducePurgatory replicationWaiters = new ProducePurgatory();
 
     private final UnreplicatedFlush flush;
@@ -66,11 +69,11 @@ public final class HighWatermarkUpdater {
         keepTicking();
     }
 
-    /** For a replica that leads. */
+    /** Completes once the offset is committed. Throws unless the replica leads. */
     public Future<Void> awaitCommitted(long offset, long deadlineMs) {
         Leadership leadership = replica.requireLeadership(AppendRequest.ANY_EPOCH);
         flush.require(offset);
-        if (answerableOffset(leadership) >= offset) {
+        if (acknowledgeableOffset(leadership) >= offset) {
             return Future.succeededFuture();
         }
         Future<Void> committed = producePurgatory.await(offset, deadlineMs);
@@ -89,13 +92,13 @@ public final class HighWatermarkUpdater {
         return leaseWaiters.await(offset, deadlineMs);
     }
 
-    /** Also true where there is no follower worth waiting for. */
+    /** Also true if no follower is in sync and still fetching. */
     boolean isReplicated(long offset) {
         Leadership leadership = replica.leadership();
         return leadership == null || replicatedOffset(leadership) >= offset;
     }
 
-    /** It needs no deadline: a follower that is silent or lags for long is no longer waited for. */
+    /** Needs no deadline: a follower that is silent or lags for long is no longer waited for. */
     Future<Void> awaitReplicated(long offset) {
         if (isReplicated(Math.min(offset, log().endOffset()))) {
             return Future.succeededFuture();
@@ -104,7 +107,7 @@ public final class HighWatermarkUpdater {
         return replicationWaiters.await(Math.min(offset, log().endOffset()), Long.MAX_VALUE);
     }
 
-    /** Returns whether the replica needs another tick. Only those with something in progress get them. */
+    /** Returns whether the replica needs another tick. Idle replicas get none. */
     boolean onTick() {
         long nowMs = context.loop().nowMs();
         Leadership current = replica.leadership();
@@ -157,11 +160,11 @@ public final class HighWatermarkUpdater {
         }
         context.alterPartitionManager()
                 .propose(log().topicId(), log().partition().partition(), proposal)
-                .onSuccess(answer -> replica.guard().run(() -> {
+                .onSuccess(result -> replica.guard().run(() -> {
                     if (replica.leadership() == proposer) {
-                        proposer.onAnswer(proposal, answer, context.loop().nowMs());
+                        proposer.onResult(proposal, result, context.loop().nowMs());
                         onIsrOrRoleChanged();
-                        if (answer == AlterPartitionResult.NotConfirmed.OUTDATED) {
+                        if (result == AlterPartitionResult.NotConfirmed.OUTDATED) {
                             Replica.verifyLeadership(context.zooKeeper(), List.of(replica));
                         }
                     }
@@ -214,14 +217,15 @@ public final class HighWatermarkUpdater {
         if (advances) {
             log().setHighWatermark(committed);
         }
-        producePurgatory.completeUpTo(answerableOffset(leadership));
+        producePurgatory.completeUpTo(acknowledgeableOffset(leadership));
         leaseWaiters.completeUpTo(log().highWatermark());
         if (!replicationWaiters.isEmpty()) {
             replicationWaiters.completeUpTo(replicatedOffset(leadership));
         }
         if (advances) {
             replica.reader().wakeConsumers();
-            // Followers learn of it with the next records or tick, unless consumers may be waiting for it there.
+            // Followers get the new high watermark with the next records or tick, or at once if consumers may be
+            // fetching from them.
             followersLackHighWatermark = !context.settings().rackAwareReads();
             if (!followersLackHighWatermark) {
                 replica.reader().wakeFollowers();
@@ -231,7 +235,7 @@ public final class HighWatermarkUpdater {
     }
 
     /** A retried batch may lie below the high watermark and be unflushed, if it was committed under a larger ISR. */
-    private long answerableOffset(Leadership leadership) {
+    private long acknowledgeableOffset(Leadership leadership) {
         long highWatermark = log().highWatermark();
         return flush.isDue(leadership) ? Math.min(highWatermark, log().flushedOffset()) : highWatermark;
     }

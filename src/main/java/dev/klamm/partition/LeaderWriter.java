@@ -24,22 +24,25 @@ import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a producer's batch through its stages: checked, confirmed if it begins a transaction, staged, written, flushed if the topic asks, committed. */
+/**
+ * Takes a producer's batch through its stages: validated, verified if it begins a transaction, staged, written, flushed
+ * if the topic's settings require it, committed.
+ */
 public final class LeaderWriter {
     private final Replica replica;
     private final ReplicaContext context;
-    private final TxnVerificationQueue gate;
+    private final TxnVerificationQueue verifications;
     private List<Write> staged = new ArrayList<>(0);
     private long endBeforeStaging;
 
     LeaderWriter(Replica replica, ReplicaContext context) {
         this.replica = replica;
         this.context = context;
-        this.gate = new TxnVerificationQueue(replica, context);
+        this.verifications = new TxnVerificationQueue(replica, context);
     }
 
-    public TxnVerificationQueue gate() {
-        return gate;
+    public TxnVerificationQueue verifications() {
+        return verifications;
     }
 
     /** {@code onBytesFree} runs once, as soon as the batch's buffer is no longer needed. */
@@ -65,17 +68,17 @@ public final class LeaderWriter {
             return;
         }
         writes.forEach(write -> write.onBytesFree.run());
-        int reign = replica.reign();
+        int resignations = replica.resignations();
         Future<Void> durable = replica.watchDisk(Future.succeededFuture().compose(written -> replica.flushIfDue()));
-        replica.guard().run(() -> replica.committer().onAppended(endBeforeStaging));
+        replica.guard().run(() -> replica.hwUpdater().onAppended(endBeforeStaging));
         replica.waits().await(durable).onComplete(flush -> {
             for (Write write : writes) {
                 if (flush.failed()) {
                     write.result.fail(flush.cause());
-                } else if (replica.reign() != reign) {
-                    write.result.fail(Errors.NOT_LEADER_OR_FOLLOWER.exception()); // It may be truncated by now.
+                } else if (replica.resignations() != resignations) {
+                    write.result.fail(Errors.NOT_LEADER_OR_FOLLOWER.exception()); // The batch may be truncated by now.
                 } else {
-                    write.answer();
+                    write.respond();
                 }
             }
         });
@@ -102,7 +105,7 @@ public final class LeaderWriter {
         private final Promise<AppendRequest.Result> result = Promise.promise();
         private @Nullable ByteBuffer checked;
         private @Nullable AppendResult appended;
-        /** A worker reads the batch, so its buffer must not be given back. */
+        /** A worker is reading the batch, so its buffer must not be released. */
         private boolean beingChecked;
 
         Write(AppendRequest append, Runnable onBytesFree) {
@@ -156,10 +159,11 @@ public final class LeaderWriter {
             }
             checked = batch;
             if (append.source() instanceof AppendRequest.Client) {
-                // Before the gate, which may add the partition to a transaction, whose marker cannot be refused.
+                // Before the verification, which may add the partition to a transaction. That transaction's marker
+                // could not be rejected for lack of room.
                 log().requireRoomForProducer(batch);
             }
-            if (Batches.isTransactional(batch) && !passesGate(batch)) {
+            if (Batches.isTransactional(batch) && !mayAppendTransactional(batch)) {
                 return null;
             }
             if (!context.retries().isEmpty()) {
@@ -173,7 +177,7 @@ public final class LeaderWriter {
             return null;
         }
 
-        /** The log refuses before it changes anything. After any other exception it may hold part of the batch. */
+        /** The log throws an ApiException before it changes anything. After any other it may hold part of the batch. */
         private void appendToLog(ByteBuffer batch, Leadership leadership, long wallClockMs) {
             if (staged.isEmpty()) {
                 endBeforeStaging = log().endOffset();
@@ -181,10 +185,10 @@ public final class LeaderWriter {
             try {
                 appended = log().appendAsLeader(batch, append.source().origin(), leadership.leaderEpoch(), wallClockMs);
                 if (append.acks() == Acks.ALL) {
-                    replica.committer().onStagedWithAcksAll(appended.lastOffset() + 1);
+                    replica.hwUpdater().onStagedWithAcksAll(appended.lastOffset() + 1);
                 }
                 if (append.source() instanceof AppendRequest.End end) {
-                    gate.onMarker(end.marker());
+                    verifications.onMarker(end.marker());
                 }
             } catch (ApiException refusal) {
                 throw refusal;
@@ -198,7 +202,7 @@ public final class LeaderWriter {
             return topicId.equals(Uuid.ZERO_UUID) || topicId.equals(log().topicId());
         }
 
-        private boolean passesGate(ByteBuffer batch) {
+        private boolean mayAppendTransactional(ByteBuffer batch) {
             long producerId = Batches.producerId(batch);
             short epoch = Batches.producerEpoch(batch);
             if (append.source() instanceof AppendRequest.Client client) {
@@ -207,17 +211,16 @@ public final class LeaderWriter {
                     throw new TransactionalIdAuthorizationException("A transactional batch needs a transactional id.");
                 }
                 var verification = new TxnVerification(transactionalId, producerId, epoch, client.addsPartitions());
-                return gate.letsPass(verification, this);
+                return verifications.admitOrHold(verification, this);
             }
-            if (append.source() instanceof AppendRequest.Coordinator && !gate.isConfirmed(producerId, epoch)) {
-                // A marker or an election came in between. Only a new confirmation can say what that means to the
-                // producer.
-                throw new NotEnoughReplicasException("The confirmation lapsed. Nothing was appended; send it again.");
+            if (append.source() instanceof AppendRequest.Coordinator && !verifications.isVerified(producerId, epoch)) {
+                // A marker or an election came after the verification. Only a new one can tell which error applies.
+                throw new NotEnoughReplicasException("The verification lapsed. Nothing was appended; send it again.");
             }
             return true;
         }
 
-        /** Null where the check has so much to decompress that it belongs on a worker. */
+        /** Returns null if validation has so much to decompress that it belongs on a worker. */
         private @Nullable ByteBuffer checkIfCheap(TopicConfig config, long wallClockMs) {
             if (append.source() instanceof AppendRequest.Client client) {
                 return BatchValidator.checkIfCheap(
@@ -261,28 +264,28 @@ public final class LeaderWriter {
             result.fail(cause);
         }
 
-        void answer() {
+        void respond() {
             try {
-                answerWhenSafe();
+                respondWhenSafe();
             } catch (RuntimeException e) {
                 replica.guard().fail(e);
                 result.tryFail(Errors.KAFKA_STORAGE_ERROR.exception());
             }
         }
 
-        private void answerWhenSafe() {
+        private void respondWhenSafe() {
             AppendResult where = Objects.requireNonNull(appended);
             long endOffset = where.lastOffset() + 1;
-            HighWatermarkUpdater committer = replica.committer();
-            boolean replicated = append.acks() == Acks.ALL || committer.isReplicated(endOffset);
-            var answer = new AppendRequest.Result(
+            HighWatermarkUpdater hwUpdater = replica.hwUpdater();
+            boolean replicated = append.acks() == Acks.ALL || hwUpdater.isReplicated(endOffset);
+            var response = new AppendRequest.Result(
                     where.baseOffset(), where.logAppendTimeMs(), replica.startOffset(), replicated);
-            Future<Void> answerable = switch (append.acks()) {
+            Future<Void> acknowledgeable = switch (append.acks()) {
                 case NONE -> Future.succeededFuture();
-                case LEADER -> committer.awaitLeaseOrCommit(endOffset, deadlineMs);
-                case ALL -> committer.awaitCommitted(endOffset, deadlineMs);
+                case LEADER -> hwUpdater.awaitLeaseOrCommit(endOffset, deadlineMs);
+                case ALL -> hwUpdater.awaitCommitted(endOffset, deadlineMs);
             };
-            answerable.map(answer).onComplete(result);
+            acknowledgeable.map(response).onComplete(result);
         }
     }
 }

@@ -7,11 +7,11 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The evidence on which a log is to leave this broker. Unless it names the log's topic and is newer than the log, it may
- * come from a ZooKeeper that has gone back in time, and the log may be the last copy of its records.
+ * The evidence on which a log is to be deleted from this broker. Unless it has the log's topic id and is newer than the
+ * log, it may come from a ZooKeeper restored to an earlier state, and the log may be the last copy of its records.
  *
  * @param topicId {@link Uuid#ZERO_UUID} if none is known
- * @param leaderEpoch one in which this broker has no replica, or either of {@link StopReplica}'s constants
+ * @param leaderEpoch an epoch in which this broker has no replica, or either of {@link StopReplica}'s constants
  * @param uncleanEpoch see {@link SafeTruncation}
  * @param leadersEnd where the log's last epoch ends in the leader's log, if the leader was asked
  */
@@ -52,10 +52,11 @@ public record LogDeletion(
                     "it has reached leader epoch " + replica.newestEpoch() + ", and the cluster knows of no later one");
         }
         if (leadersEnd != null) {
-            var cuts = new SafeTruncation(replica.log(), uncleanEpoch);
-            long sharedEnd = cuts.divergenceFrom(leadersEnd);
-            // A high watermark that was never checkpointed says nothing, so to share no record at all counts too.
-            return sharedEnd <= replica.log().startOffset() || cuts.mayBeAcknowledgedFrom(sharedEnd)
+            var truncation = new SafeTruncation(replica.log(), uncleanEpoch);
+            long sharedEnd = truncation.divergenceFrom(leadersEnd);
+            // The high watermark may never have been checkpointed, so a log that shares no record with the leader's is
+            // set aside too.
+            return sharedEnd <= replica.log().startOffset() || truncation.mayBeAcknowledgedFrom(sharedEnd)
                     ? Optional.of("its leader lacks the records from offset " + Math.max(0, sharedEnd) + " on")
                     : Optional.empty();
         }

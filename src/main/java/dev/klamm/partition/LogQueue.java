@@ -12,16 +12,16 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one order in which a replica's log changes. A step may have to wait, for a roll or a decompression, and then
- * nothing overtakes it. The steps that one turn of the loop brings run together, so their batches share a write.
+ * Serializes all changes to a replica's log. A step may have to wait, for a segment roll or a decompression, and no
+ * later step overtakes it. Steps that are added in one turn of the loop run together, so their batches share a write.
  */
 public final class LogQueue {
     interface Step {
-        /** Either finishes and returns null, or names what it waits for. It is tried again after that wait. */
+        /** Either finishes and returns null, or returns the work to wait for. The step is run again after that work. */
         @Nullable
         Supplier<Future<?>> tryRun();
 
-        /** The disk has stalled, so this step's turn may be long in coming. It is still tried then. */
+        /** The disk has stalled, so this step may wait long. It is still run when its turn comes. */
         default void onStalled() {}
     }
 
@@ -71,7 +71,7 @@ public final class LogQueue {
         return outcome.future();
     }
 
-    /** It goes on after a step has thrown: the replica is then offline, and the other steps are refused in turn. */
+    /** Continues after a step has thrown: the replica is then offline, and each later step fails when it runs. */
     private void drain() {
         while (!steps.isEmpty()) {
             Supplier<Future<?>> wait = tryRun(steps.element());

@@ -9,33 +9,35 @@ import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
-/** Where one shard's logs come from. Calls are made, and complete, on the shard's loop. */
+/** Where one replica manager's logs come from. Calls are made, and complete, on that manager's loop. */
 public interface LogSource {
-    /** The shard's logs that were on disk at start-up. Called once. */
+    /** The manager's logs that were on disk at start-up. Called once. */
     Collection<Log> existing();
 
     /** Fails where the partition's files exist but cannot be used. */
     Future<Log> create(TopicPartition partition, Uuid topicId, TopicConfig config);
 
-    /** Gives an inherited log its topic's id. */
+    /** Stores the topic id in a log that has none yet. */
     Future<Void> adopt(Log log, Uuid topicId);
 
     Future<Void> delete(Log log);
 
-    /** Frees the log's name, and keeps its files for an operator to judge. */
+    /** Renames the log's directory, so that the name is free and an operator can inspect the files. */
     Future<Void> setAside(Log log);
 
-    /** Exclusive. Has the caller switch to the copy as soon as that is whole, and then deletes the original. */
+    /**
+     * Passes the copy to {@code switchTo} once it is complete, then deletes the original. Needs the log exclusively.
+     */
     Future<Void> finishMove(Log log, LogMove move, Consumer<Log> switchTo);
 
-    /** Whether a log that is not among those that exist may lie in a directory that could not be read. */
+    /** Whether a log directory could not be read, and so may hold logs that {@link #existing} lacks. */
     boolean mayHideLogs();
 
-    /** The shard's partitions whose files were too damaged to open. */
+    /** The manager's partitions whose files were too damaged to open. */
     Collection<TopicPartition> unopened();
 
     /**
-     * Deletes such files if they belong to this deleted topic, and otherwise sets them aside.
+     * Deletes an unopened partition's files if they belong to the deleted topic, and otherwise sets them aside.
      *
      * @param deletedTopicId {@link Uuid#ZERO_UUID} if no topic is known to be deleted
      */

@@ -10,14 +10,16 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the controller that replicas are offline here. It then sends all roles again, and the answer says which. */
+/**
+ * Tells the controller that replicas are offline here. It then sends a full LeaderAndIsr, whose response says which.
+ */
 public final class OfflineReport {
     private static final Logger LOG = LoggerFactory.getLogger(OfflineReport.class);
     private static final long RETRY_MS = 500;
 
     private OfflineReport() {}
 
-    /** To be called on the loop, which is the client's too. A report that arrives twice does no harm. */
+    /** To be called on {@code loop}, which must be the ZooKeeper client's too. A duplicate report does no harm. */
     public static void send(Loop loop, ZooKeeperClient zooKeeper, int brokerId) {
         byte[] event = new LogDirEventZnode(brokerId).toBytes();
         zooKeeper

@@ -16,7 +16,7 @@ public final class OffsetLookups {
     public static final long LATEST_TIERED = -5;
     public static final long EARLIEST_PENDING_UPLOAD = -6;
 
-    /** In place of an epoch to look up: the last batch's, on any replica. The controller compares logs by it. */
+    /** As the epoch to look up, asks any replica for its last batch's. The controller compares logs by it. */
     private static final int LAST_BATCH = Integer.MAX_VALUE;
 
     private OffsetLookups() {}
@@ -29,7 +29,7 @@ public final class OffsetLookups {
         boolean isConsumer = leadership != null && replicaId < 0;
         long committed = isConsumer ? log.highWatermark() : log.endOffset();
         long limit = isConsumer && readCommitted ? log.lastStableOffset() : committed;
-        // Until the high watermark reaches the start of this epoch, the last leader may have shown a higher one.
+        // Until the high watermark reaches this epoch's start, the previous leader may have exposed a higher one.
         boolean mayTrail = leadership != null && committed < leadership.epochStartOffset();
         ReplicaTiering tiering = replica.tiering();
         if (timestampMs == EARLIEST || timestampMs == EARLIEST_LOCAL) {

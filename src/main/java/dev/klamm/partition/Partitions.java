@@ -15,14 +15,15 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The way to this broker's replicas from any loop. Each call hops to the shard that owns the partition, in the order of
- * the calls, and completes on the caller's loop. A refusal fails the future with Kafka's exception for it.
+ * Gives any loop access to this broker's replicas. Each call hops to the loop of the partition's {@link
+ * ReplicaManager}, in call order, and completes on the caller's loop. A rejection fails the future with Kafka's
+ * exception for it.
  */
 public final class Partitions {
     private final List<ReplicaManager> managers;
     private final Supplier<Loop> callerLoop;
 
-    /** The shards are in the order of {@link ReplicaManager#indexOf}. */
+    /** The managers are in the order of {@link ReplicaManager#indexOf}. */
     public Partitions(List<ReplicaManager> managers, Supplier<Loop> callerLoop) {
         this.managers = List.copyOf(managers);
         this.callerLoop = callerLoop;
@@ -48,9 +49,9 @@ public final class Partitions {
         });
     }
 
-    /** Ends once the followers that set the producers' pace have reached the offset, or this broker no longer leads. */
+    /** Completes once the in-sync, fetching followers have reached the offset. Fails if the leadership ends first. */
     public Future<Void> awaitReplicated(TopicPartition partition, long offset) {
-        return withReplica(partition, replica -> replica.committer().awaitReplicated(offset));
+        return withReplica(partition, replica -> replica.hwUpdater().awaitReplicated(offset));
     }
 
     /** Completes once the marker is committed. */
@@ -64,12 +65,12 @@ public final class Partitions {
         return append(append, () -> {}).mapEmpty();
     }
 
-    /** The coordinators are built on the partitions, so they come later. Any thread may call this. */
+    /** A setter, since the transaction coordinator is built on this class. Any thread may call this. */
     public void verifyWith(TxnVerifier coordinators) {
         tellEachManager(manager -> manager.verifyWith(coordinators));
     }
 
-    /** Followers answer too, since an operator may want to compare replicas. */
+    /** Also works on a follower, since an operator may want to compare replicas. */
     public Future<List<ActiveProducer>> activeProducers(TopicPartition partition) {
         return withReplica(partition, replica -> {
             replica.checkEpoch(AppendRequest.ANY_EPOCH);
@@ -77,7 +78,7 @@ public final class Partitions {
         });
     }
 
-    /** The read's watcher gets one result for sure, and may get more. */
+    /** The read's watcher gets at least one result. */
     public void read(ReadRequest read) {
         ReplicaManager manager = managerOf(read.partition());
         manager.loop().execute(() -> {
@@ -114,13 +115,16 @@ public final class Partitions {
                 replica -> Future.succeededFuture(OffsetLookups.byEpoch(replica, replicaId, leaderEpoch, wantedEpoch)));
     }
 
-    /** Applies what the leader of this epoch answered to a fetch from that offset. Its buffer is free once the future completes. */
+    /**
+     * Applies the response of this epoch's leader to a fetch from that offset. The response's buffer is free once the
+     * future completes.
+     */
     public Future<LogPosition> onFetched(
             TopicPartition partition, int leaderEpoch, long fetchOffset, FetchOutcome fetched) {
         return withReplica(partition, replica -> replica.onFetched(leaderEpoch, fetchOffset, fetched));
     }
 
-    /** Deletes the records below the offset, or with -1 all committed ones. Gives the live replicas' lowest start. */
+    /** Deletes the records below the offset, or with -1 all committed ones. Returns the low watermark. */
     public Future<Long> deleteRecords(TopicPartition partition, long offset, long timeoutMs) {
         return withManager(partition, manager -> manager.deleteRecords(partition, offset, timeoutMs));
     }
@@ -141,13 +145,13 @@ public final class Partitions {
                         parts.stream().flatMap(each -> each.result().stream()).toList());
     }
 
-    /** Completes once the stopped replicas' logs are left alone. */
+    /** Stops the matching replicas, and completes once no work on their logs is under way. */
     public Future<Void> stopWhere(Predicate<TopicPartition> condition) {
         return Future.all(withEachManager(manager -> manager.stopWhere(condition)))
                 .mapEmpty();
     }
 
-    /** Has every leader check with ZooKeeper that it still is one. Any thread may call this. */
+    /** Makes each local leader check in ZooKeeper that it still leads. Any thread may call this. */
     public void verifyLeadership() {
         tellEachManager(ReplicaManager::verifyLeadership);
     }
@@ -187,8 +191,8 @@ public final class Partitions {
                 .toList();
     }
 
-    private void tellEachManager(Consumer<ReplicaManager> order) {
-        managers.forEach(manager -> manager.loop().execute(() -> order.accept(manager)));
+    private void tellEachManager(Consumer<ReplicaManager> task) {
+        managers.forEach(manager -> manager.loop().execute(() -> task.accept(manager)));
     }
 
     private ReplicaManager managerOf(TopicPartition partition) {

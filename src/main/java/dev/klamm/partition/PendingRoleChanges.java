@@ -10,53 +10,53 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * The controller's orders that one shard is carrying out, one at most for each partition. An order whose directory
- * stalls is answered with {@link #STALLED}, so that it holds up no other partition. Its work stays open until the disk
- * wakes, and until then the partition takes no other order.
+ * The LeaderAndIsr and StopReplica changes that one replica manager is applying, at most one for each partition. A
+ * change whose directory stalls gets {@link #STALLED}, so that it holds up no other partition. Its work stays pending
+ * until the disk responds, and until then the partition accepts no other change.
  */
 final class PendingRoleChanges {
-    /** The controller repeats an order that gets this answer. */
+    /** The controller repeats a request that gets this error. */
     static final Errors STALLED = Errors.REPLICA_NOT_AVAILABLE;
 
     private final LogSource logs;
-    private final Map<TopicPartition, Promise<Errors>> open = new LinkedHashMap<>();
+    private final Map<TopicPartition, Promise<Errors>> pending = new LinkedHashMap<>();
 
     PendingRoleChanges(LogSource logs) {
         this.logs = logs;
     }
 
-    /** Whether an order would get {@link #STALLED} at once. */
+    /** Whether a change would get {@link #STALLED} at once. */
     boolean isBlocked(TopicPartition partition) {
         return wasGivenUp(partition) || logs.isStalled(partition);
     }
 
-    /** Whether the partition's open order has had its answer, so that later ones may have been refused since. */
+    /** Whether the pending change already got {@link #STALLED}, so that later ones may have been rejected since. */
     boolean wasGivenUp(TopicPartition partition) {
-        Promise<Errors> answer = open.get(partition);
-        return answer != null && answer.future().isComplete();
+        Promise<Errors> response = pending.get(partition);
+        return response != null && response.future().isComplete();
     }
 
-    Future<Errors> carryOut(TopicPartition partition, Supplier<Future<Errors>> order) {
+    Future<Errors> apply(TopicPartition partition, Supplier<Future<Errors>> change) {
         if (isBlocked(partition)) {
             return Future.succeededFuture(STALLED);
         }
-        Future<Errors> work = order.get();
-        Promise<Errors> answer = Promise.promise();
-        open.put(partition, answer);
+        Future<Errors> work = change.get();
+        Promise<Errors> response = Promise.promise();
+        pending.put(partition, response);
         work.onComplete((result, failure) -> {
-            open.remove(partition, answer);
-            if (!answer.future().isComplete()) {
-                answer.complete(result, failure);
+            pending.remove(partition, response);
+            if (!response.future().isComplete()) {
+                response.complete(result, failure);
             }
         });
-        return answer.future();
+        return response.future();
     }
 
     void onStallsChanged() {
-        for (TopicPartition partition : List.copyOf(open.keySet())) {
-            Promise<Errors> answer = open.get(partition);
-            if (answer != null && logs.isStalled(partition)) {
-                answer.tryComplete(STALLED);
+        for (TopicPartition partition : List.copyOf(pending.keySet())) {
+            Promise<Errors> response = pending.get(partition);
+            if (response != null && logs.isStalled(partition)) {
+                response.tryComplete(STALLED);
             }
         }
     }

@@ -8,11 +8,14 @@ import java.util.List;
 import java.util.Queue;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Those who wait for one partition to be replicated up to an offset. What connections have in flight bounds their number. */
+/**
+ * The produces that wait for one partition to be replicated up to an offset. The connections' limits on requests in
+ * flight bound their number.
+ */
 final class ProducePurgatory {
     private record Waiter(long offset, long deadlineMs, Promise<Void> committed) {}
 
-    /** In order of arrival, which is that of offsets but for retries. A retry waits a little longer than it must. */
+    /** In arrival order, which is offset order except for retries. So a retry may wait a little longer than needed. */
     private final Queue<Waiter> waiters = new ArrayDeque<>(0);
 
     boolean isEmpty() {

@@ -11,12 +11,12 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One partition's part in a fetch. A read that finds nothing stays with the replica as a watch, so a partition costs a
- * fetch session nothing until it changes.
+ * One partition of a fetch. A read that finds nothing stays registered with the replica as a watch, so a partition
+ * costs a fetch session nothing until it changes.
  *
- * @param topicId zero where the request names topics
- * @param followerStartOffset where the log of a fetching follower begins
- * @param maxBytes negative to learn the offsets alone
+ * @param topicId zero if the request uses topic names
+ * @param followerStartOffset the log start offset of a fetching follower
+ * @param maxBytes negative to get only the offsets, and no records
  */
 public record ReadRequest(
         Reader reader,
@@ -50,15 +50,15 @@ public record ReadRequest(
         }
     }
 
-    /** Hears of one partition, on its storage thread. A replica keeps each watcher's latest read alone. */
+    /** Receives one partition's results, on its storage loop. A replica keeps only each watcher's latest read. */
     public interface Watcher {
-        /** Whether a request is waiting. If so, a change is read at once, which saves two hops between threads. */
+        /** Whether a fetch is waiting. If so, a change is read at once, which saves two hops between threads. */
         boolean isWaiting();
 
-        /** The watcher takes over the result's slice. */
+        /** The watcher becomes the owner of the result's slice. */
         void onResult(ReadRequest read, Result result);
 
-        /** The partition changed while nobody was waiting. The watch is over. */
+        /** The partition changed while no fetch was waiting. This ends the watch. */
         void onStale(ReadRequest read);
     }
 
@@ -101,7 +101,7 @@ public record ReadRequest(
                     limit);
         }
 
-        /** Whether the fetch is answered at once: the fetcher must act on this, or its slice cannot wait. */
+        /** Whether to respond at once: the fetcher must act on this result, or its slice cannot be held. */
         public boolean isUrgent() {
             return error != Errors.NONE
                     || diverging != null

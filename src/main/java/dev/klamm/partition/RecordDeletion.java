@@ -19,8 +19,8 @@ final class RecordDeletion {
     /** Stands for the high watermark. */
     private static final long ALL_COMMITTED = -1;
 
-    /** Deletions are rare, so they look by themselves instead of adding to the cost of every fetch. */
-    private static final long LOOK_EVERY_MS = 20;
+    /** DeleteRecords is rare, so it polls the followers' start offsets instead of adding work to every fetch. */
+    private static final long POLL_INTERVAL_MS = 20;
 
     private final Replica replica;
     private final ReplicaContext context;
@@ -94,7 +94,7 @@ final class RecordDeletion {
         } else if (context.loop().nowMs() >= deadlineMs) {
             lowWatermark.fail(Errors.REQUEST_TIMED_OUT.exception());
         } else {
-            context.loop().schedule(LOOK_EVERY_MS, () -> awaitFollowers(start));
+            context.loop().schedule(POLL_INTERVAL_MS, () -> awaitFollowers(start));
         }
     }
 

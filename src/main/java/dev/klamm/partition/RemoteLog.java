@@ -7,14 +7,14 @@ import dev.klamm.log.files.ResumePoint;
 import io.vertx.core.Future;
 
 /**
- * The older records of one partition, which all its replicas share. It is used on the replica's loop. A failure of the
- * store or of ZooKeeper is one of Kafka's exceptions, so that it never passes for a failure of the disk.
+ * One partition's remote tier, which all its replicas share. It is used on the replica's loop. A failure of the store
+ * or of ZooKeeper is one of Kafka's exceptions, so that it is never taken for a disk failure.
  */
 public interface RemoteLog {
     /**
-     * The offsets that the remote tier holds. Only committed records get there, so no election takes them back.
+     * The offsets that the remote tier holds. Only committed records are uploaded, so no election truncates them.
      *
-     * @param lastEpoch that of the last record, if it is known
+     * @param lastEpoch the leader epoch of the last record, if it is known
      */
     record Extent(long startOffset, long endOffset, int lastEpoch, long sizeBytes) {
         public static final Extent NONE = new Extent(0, 0, EpochEnd.NO_EPOCH, 0);
@@ -24,10 +24,10 @@ public interface RemoteLog {
         }
     }
 
-    /** As last heard. A leader's is up to date. */
+    /** The extent as last read. On a leader it is up to date. */
     Extent extent();
 
-    /** Shuts out all earlier leaders. Afterwards the extent changes only through this replica. */
+    /** Fences all earlier leaders. Afterwards only this replica changes the extent. */
     Future<Void> takeOver(int leaderEpoch);
 
     /** Where the remote tier ends now. */
@@ -39,13 +39,13 @@ public interface RemoteLog {
     /** For a follower, about once a second: keeps the extent fresh. */
     void follow();
 
-    /** Ends the work of either role. */
+    /** Ends the background work of {@link #lead} and {@link #follow}. */
     void rest();
 
     /** Reads from the batch that holds an offset of the extent, or the next. Complete at once if it is cached. */
     Future<CommittedSlice> read(long offset, int maxBytes);
 
-    /** That of the extent's first record. Until the store has told it, this is {@link EpochEnd#NO_EPOCH}. */
+    /** The leader epoch of the extent's first record, or {@link EpochEnd#NO_EPOCH} until the store has returned it. */
     int firstEpoch();
 
     /** As {@link dev.klamm.log.Log#endOf}, for an epoch below the extent's last. Complete at once if it is cached. */

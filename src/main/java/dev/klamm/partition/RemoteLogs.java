@@ -9,9 +9,9 @@ import org.apache.kafka.common.Uuid;
 
 /** The remote tier of a broker that has one. */
 public interface RemoteLogs {
-    /** Touches neither the store nor ZooKeeper. The supplier gives the replica's present log. */
+    /** Touches neither the store nor ZooKeeper. The supplier gives the replica's current log. */
     RemoteLog open(Loop loop, ZooKeeperClient zooKeeper, Supplier<Log> local);
 
-    /** Notes that this topic's deletion was ordered, without which its remote objects stay. */
+    /** Records that the controller is deleting this topic. Without that record its remote objects are kept. */
     Future<Void> onTopicDeleted(ZooKeeperClient zooKeeper, Uuid topicId);
 }

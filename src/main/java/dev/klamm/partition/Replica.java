@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One partition on this broker: its log and its role. It leads, follows or does neither. Its shard's loop is the
- * only thread that touches it.
+ * One partition on this broker: its log and its role, which is leader, follower or none. Only the loop of its {@link
+ * ReplicaManager} touches it.
  */
 public final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
@@ -40,15 +40,15 @@ public final class Replica {
     private final LeaderWriter writer;
     private final ReplicaReader reader;
     private final LogQueue queue;
-    private final HighWatermarkUpdater committer;
+    private final HighWatermarkUpdater hwUpdater;
     private final DiskWaiters waits = new DiskWaiters();
 
     /** Replaced by its copy when it moves to another directory. */
     private Log log;
 
-    /** The controller's last word, or null while the replica is stopped. */
+    /** The latest state from LeaderAndIsr, or null while the replica is stopped. */
     private LeaderAndIsr.@Nullable Partition state;
-    /** The highest leader epoch heard of or found in the log. It outlasts a stop, so no late request revives a role. */
+    /** The highest leader epoch received or found in the log. Kept after a stop, to fence late requests. */
     private int newestEpoch;
     /** Until the controller gives a role, the log may be that of an earlier topic with the same name. */
     private boolean hasHadRole;
@@ -61,7 +61,7 @@ public final class Replica {
     /** Null unless the topic is tiered. */
     private @Nullable ReplicaTiering tiering;
 
-    private int reign;
+    private int resignations;
     private boolean failed;
 
     Replica(Log log, ReplicaContext context, Consumer<Replica> askForTicks) {
@@ -69,7 +69,7 @@ public final class Replica {
         this.context = context;
         this.newestEpoch = log.lastBatchEpoch();
         this.guard = new GuardedLoop(context.loop(), this::onUnexpected);
-        this.committer = new HighWatermarkUpdater(this, context, askForTicks);
+        this.hwUpdater = new HighWatermarkUpdater(this, context, askForTicks);
         this.writer = new LeaderWriter(this, context);
         this.reader = new ReplicaReader(this, context);
         this.queue = new LogQueue(guard, writer::writeStaged);
@@ -79,7 +79,7 @@ public final class Replica {
         return log;
     }
 
-    /** For whatever changes the log or the role. An exception under it takes the replica offline. */
+    /** Runs whatever changes the log or the role. An exception there takes the replica offline. */
     GuardedLoop guard() {
         return guard;
     }
@@ -88,7 +88,7 @@ public final class Replica {
         return waits;
     }
 
-    /** It keeps its role through a stall, since the controller may find no other replica to take it. */
+    /** The replica keeps its role during a stall, since the controller may find no other replica to take it. */
     void setStalled(boolean stalled) {
         if (stalled == waits.isStalled()) {
             return;
@@ -96,7 +96,7 @@ public final class Replica {
         waits.setStalled(stalled);
         queue.setStalled(stalled);
         if (stalled) {
-            committer.failWaiters(Errors.KAFKA_STORAGE_ERROR);
+            hwUpdater.failWaiters(Errors.KAFKA_STORAGE_ERROR);
             reader.wakeConsumers();
             reader.wakeFollowers();
         }
@@ -110,8 +110,8 @@ public final class Replica {
         return reader;
     }
 
-    public HighWatermarkUpdater committer() {
-        return committer;
+    public HighWatermarkUpdater hwUpdater() {
+        return hwUpdater;
     }
 
     public LogQueue queue() {
@@ -128,14 +128,14 @@ public final class Replica {
         return tiering;
     }
 
-    /** Where the partition starts, in whichever tier. */
+    /** The partition's log start offset, counting the remote tier. */
     long startOffset() {
         return tiering == null ? log.startOffset() : tiering.startOffset();
     }
 
-    /** Changes whenever the replica stops leading, after which its log may be truncated. */
-    int reign() {
-        return reign;
+    /** Counts how often the replica has stopped leading. After each time its log may be truncated. */
+    int resignations() {
+        return resignations;
     }
 
     int newestEpoch() {
@@ -164,7 +164,7 @@ public final class Replica {
         return state != null;
     }
 
-    SafeTruncation cuts() {
+    SafeTruncation truncation() {
         return new SafeTruncation(log, uncleanEpoch);
     }
 
@@ -178,7 +178,7 @@ public final class Replica {
                 && state.leader() != context.self().id();
     }
 
-    /** Refuses a request that was made for another leader epoch. -1 stands for any. */
+    /** Throws if the replica is offline or stalled, or if the request is for another leader epoch. -1 matches any. */
     void checkEpoch(int leaderEpoch) {
         if (failed) {
             throw Errors.KAFKA_STORAGE_ERROR.exception();
@@ -202,8 +202,8 @@ public final class Replica {
         return leadership;
     }
 
-    /** Takes the role that the controller gives, and completes once it serves in it. */
-    Future<Errors> assume(LeaderAndIsr.Partition next) {
+    /** Makes the replica a leader or a follower, as LeaderAndIsr says, and completes once it serves in that role. */
+    Future<Errors> becomeLeaderOrFollower(LeaderAndIsr.Partition next) {
         if (failed) {
             return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
         }
@@ -232,26 +232,26 @@ public final class Replica {
         if (!leads) {
             resign();
         }
-        // In the queue, because a truncation that began under the last leader may still be at work.
-        // A killed process may have left records unflushed, which would count towards a commit from now on.
+        // Queued, because a truncation begun under the previous leader may still be running. Flushed, because a killed
+        // process may have left unflushed records, which would count towards a commit from now on.
         return queue.exclusively(() -> flushIfDue().map(flushed -> {
             if (next.equals(state)) {
-                guard.run(() -> begin(next));
+                guard.run(() -> applyRole(next));
             }
             return failed ? Errors.KAFKA_STORAGE_ERROR : Errors.NONE;
         }));
     }
 
-    private void begin(LeaderAndIsr.Partition role) {
+    private void applyRole(LeaderAndIsr.Partition role) {
         if (role.leader() == context.self().id()) {
             // With no epoch in between, no other leader can have touched the remote tier.
             if (tiering == null || (leadership != null && role.leaderEpoch() <= leadership.leaderEpoch() + 1)) {
-                lead(role);
+                makeLeader(role);
             } else {
                 resign();
                 context.roles().onStopped(log.partition());
                 tiering.prepareToLead(
-                        role.leaderEpoch(), () -> role.equals(state), () -> guard.run(() -> lead(role)), 0);
+                        role.leaderEpoch(), () -> role.equals(state), () -> guard.run(() -> makeLeader(role)), 0);
             }
         } else if (isFollowing()) {
             context.roles()
@@ -261,24 +261,24 @@ public final class Replica {
         }
     }
 
-    private void lead(LeaderAndIsr.Partition next) {
+    private void makeLeader(LeaderAndIsr.Partition next) {
         long nowMs = context.loop().nowMs();
         if (leadership != null && leadership.leaderEpoch() == next.leaderEpoch()) {
             leadership.onStoredState(next.isr(), next.partitionEpoch());
             leadership.assign(next.replicas(), nowMs);
         } else {
-            // Answers that wait from an earlier epoch go on waiting: nothing was truncated, so their offsets hold.
+            // Produces that wait from an earlier epoch go on waiting: nothing was truncated, so their offsets hold.
             log.beginEpoch(next.leaderEpoch());
             matchedEpoch = next.leaderEpoch();
             leadership = new Leadership(
                     context.self(), next, log.endOffset(), context.settings().lagMaxMs(), nowMs);
-            committer.onNewLeaderEpoch(leadership);
+            hwUpdater.onNewLeaderEpoch(leadership);
             context.roles().onLeader(log.partition(), next.leaderEpoch());
         }
-        committer.onIsrOrRoleChanged();
+        hwUpdater.onIsrOrRoleChanged();
     }
 
-    /** Neither leads nor follows until the controller speaks of this epoch or a later one. */
+    /** Neither leads nor follows until a LeaderAndIsr with this epoch or a later one arrives. */
     void stop(int leaderEpoch) {
         newestEpoch = Math.max(newestEpoch, leaderEpoch);
         state = null;
@@ -292,14 +292,14 @@ public final class Replica {
         }
         if (leadership != null) {
             leadership = null;
-            reign++;
-            committer.failWaiters(failed ? Errors.KAFKA_STORAGE_ERROR : Errors.NOT_LEADER_OR_FOLLOWER);
+            resignations++;
+            hwUpdater.failWaiters(failed ? Errors.KAFKA_STORAGE_ERROR : Errors.NOT_LEADER_OR_FOLLOWER);
         }
         reader.wakeConsumers();
         reader.wakeFollowers();
     }
 
-    /** Each reads its stored state, and steps down if another broker leads. For leaders that may have missed the news. */
+    /** Each leader reads its state znode and resigns if another broker leads, in case it missed a LeaderAndIsr. */
     static Future<Void> verifyLeadership(ZooKeeperClient zooKeeper, List<Replica> leaders) {
         List<String> paths = leaders.stream()
                 .map(leader -> leader.log.partition())
@@ -332,7 +332,7 @@ public final class Replica {
         }
         if (stored.leaderEpoch() == leadership.leaderEpoch()) {
             leadership.onStoredState(stored.isr(), partitionEpoch);
-            committer.onIsrOrRoleChanged();
+            hwUpdater.onIsrOrRoleChanged();
         } else if (stored.leaderEpoch() > newestEpoch
                 && stored.leader() != context.self().id()) {
             LOG.info(
@@ -344,7 +344,7 @@ public final class Replica {
         }
     }
 
-    /** For one who holds the queue. The copy has all records, but not what was noted in memory since it was taken. */
+    /** The caller must hold the queue. The copy has all records, but not the log's later in-memory state. */
     void switchTo(Log copy) {
         copy.reconfigure(log.config());
         copy.setHighWatermark(log.highWatermark());
@@ -364,25 +364,25 @@ public final class Replica {
         }
         if (!config.equals(log.config())) {
             log.reconfigure(config);
-            committer.onIsrOrRoleChanged();
+            hwUpdater.onIsrOrRoleChanged();
         }
     }
 
-    /** Applies a leader's answer, unless the replica has stopped following that leader since. */
+    /** Applies a fetch response, unless the replica has stopped following that leader since. */
     Future<LogPosition> onFetched(int leaderEpoch, long fetchOffset, FetchOutcome fetched) {
-        var answered = new AtomicBoolean();
-        return waits.unlessStalled(() -> apply(leaderEpoch, fetchOffset, fetched, answered::get))
-                .andThen(outcome -> answered.set(true));
+        var responded = new AtomicBoolean();
+        return waits.unlessStalled(() -> applyFetched(leaderEpoch, fetchOffset, fetched, responded::get))
+                .andThen(outcome -> responded.set(true));
     }
 
-    private Future<LogPosition> apply(
+    private Future<LogPosition> applyFetched(
             int leaderEpoch, long fetchOffset, FetchOutcome fetched, BooleanSupplier bufferIsGone) {
         return queue.exclusively(() -> {
             if (!isFollowing() || leaderEpoch != newestEpoch) {
                 throw Errors.FENCED_LEADER_EPOCH.exception();
             }
             if (fetchOffset != log.endOffset()) {
-                // An answer that its fetcher had given up on, or that failed halfway, has moved the log since.
+                // The log has moved since, through a response that its fetcher gave up on or that failed halfway.
                 return flushIfDue().map(flushed -> LogPosition.of(log));
             }
             if (fetched instanceof FetchOutcome.Tiered) {
@@ -395,7 +395,7 @@ public final class Replica {
                 matchedEpoch = leaderEpoch;
             }
             long highWatermarkBefore = log.highWatermark();
-            return watchDisk(FollowerWriter.apply(fetched, bufferIsGone, log, cuts(), context.loop()))
+            return watchDisk(FollowerWriter.apply(fetched, bufferIsGone, log, truncation(), context.loop()))
                     .compose(applied -> flushIfDue())
                     .map(flushed -> {
                         if (log.highWatermark() != highWatermarkBefore) {
@@ -406,7 +406,7 @@ public final class Replica {
         });
     }
 
-    /** Only under a role: before that the log has the broker's default retention, not its topic's. */
+    /** Does nothing without a role: until then the log has the broker's default retention, not its topic's. */
     void maintain() {
         if (state != null && queue.isIdle() && !waits.isStalled()) {
             queue.exclusively(() -> {
@@ -429,7 +429,7 @@ public final class Replica {
         return due ? watchDisk(log.flush()) : Future.succeededFuture();
     }
 
-    /** For work that changes the log. A failure that is no refusal ends this replica, and becomes Kafka's error. */
+    /** For work that changes the log. Any failure but an ApiException takes the replica offline, as a storage error. */
     <T> Future<T> watchDisk(Future<T> work) {
         return work.succeeded()
                 ? work
@@ -446,7 +446,7 @@ public final class Replica {
         return read.succeeded() ? read : waits.await(read).recover(cause -> Future.failedFuture(asRefusal(cause)));
     }
 
-    /** A read changes nothing, and any client can repeat it, so only a fault of the disk ends the replica. */
+    /** A read changes nothing, and any client can repeat it, so only an I/O error takes the replica offline. */
     ApiException asRefusal(Throwable cause) {
         if (cause instanceof ApiException refusal) {
             return refusal;
@@ -467,7 +467,7 @@ public final class Replica {
         }
     }
 
-    /** The disk is not at fault, so the other replicas in the directory go on. */
+    /** The disk is not at fault, so the other replicas in the directory stay online. */
     private void onUnexpected(Throwable cause) {
         if (!failed) {
             LOG.error(

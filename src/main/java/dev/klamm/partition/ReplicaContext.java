@@ -9,7 +9,7 @@ import dev.klamm.partition.throttle.ReplicationThrottles;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import org.jspecify.annotations.Nullable;
 
-/** The world as the replicas of one shard see it. */
+/** The collaborators and settings that the replicas of one {@link ReplicaManager} share. */
 record ReplicaContext(
         Loop loop,
         BrokerIdentity self,

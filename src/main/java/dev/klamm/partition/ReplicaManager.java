@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The replicas that one loop owns. It opens, deletes and ticks them; {@link Partitions} brings their requests. */
+/** Owns the replicas of one storage loop: opens, deletes and ticks them. Requests come through {@link Partitions}. */
 public final class ReplicaManager {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaManager.class);
     private static final long TICK_MS = 50;
     private static final int MAINTAINED_IN_ONE_TURN = 256;
 
     private final ReplicaContext context;
-    private final PendingRoleChanges orders;
+    private final PendingRoleChanges roleChanges;
     private final FaultLog faults = new FaultLog(LOG);
     private final Map<TopicPartition, Replica> replicas = new LinkedHashMap<>();
     private List<Replica> ticking = new ArrayList<>();
@@ -59,11 +59,11 @@ public final class ReplicaManager {
                 (verification, partition) -> verifier.verify(verification, partition),
                 new AwaitedRetries(),
                 broker.remoteLogs());
-        orders = new PendingRoleChanges(logs);
+        roleChanges = new PendingRoleChanges(logs);
         logs.existing().forEach(this::add);
     }
 
-    /** Which of {@code count} shards owns the partition. A topic's partitions take turns. */
+    /** Which of {@code count} managers owns the partition. A topic's partitions are spread round-robin. */
     public static int indexOf(TopicPartition partition, int count) {
         return Math.floorMod(partition.topic().hashCode() + partition.partition(), count);
     }
@@ -101,7 +101,7 @@ public final class ReplicaManager {
                         .onFailure(cause -> onDirectoryOffline()));
     }
 
-    /** For a batch that found no replica here. */
+    /** Records the rejection of a batch whose partition has no replica here. See {@link AwaitedRetries}. */
     void onRefused(AppendRequest append) {
         context.retries().onRefused(append.partition(), append.batch(), loop().nowMs());
     }
@@ -111,8 +111,11 @@ public final class ReplicaManager {
         return exists ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.UNKNOWN_TOPIC_OR_PARTITION;
     }
 
-    /** Never fails. The caller starts nothing else on this partition's role until it completes. */
-    public Future<Errors> assume(
+    /**
+     * Applies one partition of a LeaderAndIsr. Never fails. The caller must start no other change of this partition's
+     * role until it completes.
+     */
+    public Future<Errors> becomeLeaderOrFollower(
             TopicPartition partition, Uuid topicId, TopicConfig config, LeaderAndIsr.Partition state) {
         if (!state.replicas().contains(context.self().id())) {
             return Future.succeededFuture(Errors.UNKNOWN_TOPIC_OR_PARTITION);
@@ -133,31 +136,31 @@ public final class ReplicaManager {
             return stopWhere(partition::equals).map(Errors.KAFKA_STORAGE_ERROR);
         }
         Replica present = replicas.get(partition);
-        if (present != null && orders.isBlocked(partition)) {
+        if (present != null && roleChanges.isBlocked(partition)) {
             if (present.hasFailed()) {
                 return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
             }
             if (state.leaderEpoch() > present.newestEpoch()) {
-                present.stop(state.leaderEpoch()); // It must not wake in a role that it has lost.
+                present.stop(state.leaderEpoch()); // It must not resume a lost role when the stall ends.
             }
         }
-        return orders.carryOut(partition, () -> openAndAssume(partition, topicId, config, state));
+        return roleChanges.apply(partition, () -> openAndApplyRole(partition, topicId, config, state));
     }
 
-    private Future<Errors> openAndAssume(
+    private Future<Errors> openAndApplyRole(
             TopicPartition partition, Uuid topicId, TopicConfig config, LeaderAndIsr.Partition state) {
         return open(partition, topicId, config, state.leaderEpoch())
                 .compose(replica -> {
-                    if (orders.wasGivenUp(partition)) {
+                    if (roleChanges.wasGivenUp(partition)) {
                         return Future.succeededFuture(PendingRoleChanges.STALLED);
                     }
                     faults.ended(partition, "{} is online on this broker again.", partition);
                     replica.guard().run(() -> replica.reconfigure(config));
-                    return replica.assume(state);
+                    return replica.becomeLeaderOrFollower(state);
                 })
                 .otherwise(cause -> {
                     if (cause instanceof DiskFullException) {
-                        return PendingRoleChanges.STALLED; // The order is repeated until there is room.
+                        return PendingRoleChanges.STALLED; // The controller retries until there is room.
                     }
                     UnexpectedErrors.stopBrokerIfError(cause);
                     faults.error(partition, "{} stays offline on this broker: {}", partition, cause.toString());
@@ -174,11 +177,12 @@ public final class ReplicaManager {
         if (presentId.equals(topicId) || topicId.equals(Uuid.ZERO_UUID) || present.hasFailed()) {
             return Future.succeededFuture(present);
         }
-        // A log with no id whose epochs run ahead of the topic's was written before the topic was made again.
+        // A log with no id whose epochs are ahead of the topic's was written before the topic was re-created.
         if (presentId.equals(Uuid.ZERO_UUID) && present.log().lastBatchEpoch() <= leaderEpoch) {
             return context.logs().adopt(present.log(), topicId).map(present);
         }
-        // Nobody has ordered a deletion: the topic's znode may merely have lost its id, and been given another.
+        // No deletion was requested, so a log with records is set aside: the topic's znode may merely have lost its id
+        // and been given another.
         return remove(present, new LogDeletion(topicId, StopReplica.NO_EPOCH, 0))
                 .compose(removed -> open(partition, topicId, config, leaderEpoch));
     }
@@ -190,8 +194,8 @@ public final class ReplicaManager {
         return replica;
     }
 
-    /** Never fails. The id is {@link Uuid#ZERO_UUID} where none is known. */
-    public Future<Errors> stop(TopicPartition partition, Uuid topicId, StopReplica.Partition order) {
+    /** Applies one partition of a StopReplica. Never fails. The id is {@link Uuid#ZERO_UUID} if none is known. */
+    public Future<Errors> stop(TopicPartition partition, Uuid topicId, StopReplica.Partition request) {
         Replica replica = replicas.get(partition);
         if (replica != null && replica.hasFailed()) {
             return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
@@ -201,17 +205,17 @@ public final class ReplicaManager {
         }
         if (replica != null
                 && replica.hasHadRole()
-                && order.leaderEpoch() >= 0
-                && order.leaderEpoch() < replica.newestEpoch()) {
+                && request.leaderEpoch() >= 0
+                && request.leaderEpoch() < replica.newestEpoch()) {
             return Future.succeededFuture(Errors.FENCED_LEADER_EPOCH);
         }
-        if (order.delete()) {
-            return remove(partition, new LogDeletion(topicId, order.leaderEpoch(), order.uncleanEpoch()))
+        if (request.delete()) {
+            return remove(partition, new LogDeletion(topicId, request.leaderEpoch(), request.uncleanEpoch()))
                     .map(Errors.NONE)
                     .otherwise(Errors.KAFKA_STORAGE_ERROR);
         }
         if (replica != null) {
-            replica.stop(order.leaderEpoch());
+            replica.stop(request.leaderEpoch());
         }
         return Future.succeededFuture(Errors.NONE);
     }
@@ -222,31 +226,31 @@ public final class ReplicaManager {
                 && !topicId.equals(log.topicId());
     }
 
-    /** Deletes the partition's log if the order is evidence enough, and otherwise sets it aside. */
-    public Future<Void> remove(TopicPartition partition, LogDeletion order) {
+    /** Deletes the partition's log if the {@link LogDeletion} proves that safe, and otherwise sets it aside. */
+    public Future<Void> remove(TopicPartition partition, LogDeletion deletion) {
         Replica present = replicas.get(partition);
-        if (present != null && orders.isBlocked(partition)) {
+        if (present != null && roleChanges.isBlocked(partition)) {
             present.stop(present.newestEpoch());
         }
-        return orders.carryOut(partition, () -> removeFiles(partition, order).map(Errors.NONE))
+        return roleChanges.apply(partition, () -> removeFiles(partition, deletion).map(Errors.NONE))
                 .compose(error ->
                         error == Errors.NONE ? Future.succeededFuture() : Future.failedFuture(DiskWaiters.refusal()));
     }
 
-    private Future<Void> removeFiles(TopicPartition partition, LogDeletion order) {
+    private Future<Void> removeFiles(TopicPartition partition, LogDeletion deletion) {
         Replica replica = replicas.get(partition);
         if (replica == null) {
-            return context.logs().removeUnopened(partition, order.deletesTopic() ? order.topicId() : Uuid.ZERO_UUID);
+            return context.logs().removeUnopened(partition, deletion.deletesTopic() ? deletion.topicId() : Uuid.ZERO_UUID);
         }
         return replica.hasFailed()
                 ? Future.failedFuture(Errors.KAFKA_STORAGE_ERROR.exception())
-                : remove(replica, order);
+                : remove(replica, deletion);
     }
 
-    private Future<Void> remove(Replica replica, LogDeletion order) {
+    private Future<Void> remove(Replica replica, LogDeletion deletion) {
         replica.stop(replica.newestEpoch());
         return replica.queue()
-                .exclusively(() -> replica.watchDisk(deleteOrSetAside(replica, order)))
+                .exclusively(() -> replica.watchDisk(deleteOrSetAside(replica, deletion)))
                 .andThen(deleted -> {
                     if (deleted.succeeded()) {
                         replicas.remove(replica.log().partition(), replica);
@@ -255,9 +259,9 @@ public final class ReplicaManager {
                 });
     }
 
-    private Future<Void> deleteOrSetAside(Replica replica, LogDeletion order) {
+    private Future<Void> deleteOrSetAside(Replica replica, LogDeletion deletion) {
         Log log = replica.log();
-        Optional<String> objection = order.objectionOf(replica);
+        Optional<String> objection = deletion.objectionOf(replica);
         if (objection.isEmpty() || log.startOffset() == log.endOffset()) {
             return context.logs().delete(log);
         }
@@ -271,7 +275,7 @@ public final class ReplicaManager {
                 .toList();
     }
 
-    /** Completes once the stopped replicas' logs are left alone, except those that have stalled. */
+    /** Stops the matching replicas, and completes once no work on their logs is under way, except on stalled ones. */
     public Future<Void> stopWhere(Predicate<TopicPartition> condition) {
         List<Future<Void>> quiet = new ArrayList<>();
         replicas.forEach((partition, replica) -> {
@@ -291,7 +295,7 @@ public final class ReplicaManager {
                     .run(() -> replica.setStalled(
                             context.logs().isStalled(replica.log().partition())));
         }
-        orders.onStallsChanged();
+        roleChanges.onStallsChanged();
     }
 
     void onDirectoryOffline() {
@@ -317,7 +321,7 @@ public final class ReplicaManager {
         });
     }
 
-    /** Lets each log do what is due by the clock. */
+    /** Runs each log's periodic work, such as retention and timed flushes. */
     public void maintain() {
         maintain(List.copyOf(replicas.values()));
     }
@@ -353,7 +357,7 @@ public final class ReplicaManager {
         ticking = new ArrayList<>();
         for (Replica replica : due) {
             replica.guard().run(() -> {
-                if (replica.committer().onTick()) {
+                if (replica.hwUpdater().onTick()) {
                     startTicking(replica);
                 }
             });

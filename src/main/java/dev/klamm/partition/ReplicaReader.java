@@ -98,12 +98,12 @@ final class ReplicaReader {
             return;
         }
         if (read.offset() < log().startOffset() || read.offset() > log().endOffset()) {
-            // A consumer resets its position on this error, and only the leader's word should make it do so.
+            // A consumer resets its position on OFFSET_OUT_OF_RANGE, so only the leader may return that error.
             throw (leadership == null ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.OFFSET_OUT_OF_RANGE).exception();
         }
         if (leadership != null && follower != null) {
             replica.guard()
-                    .run(() -> replica.committer()
+                    .run(() -> replica.hwUpdater()
                             .onFollowerFetch(leadership, follower, reader.brokerEpoch(), read.offset()));
             replica.checkEpoch(AppendRequest.ANY_EPOCH);
             follower.onStartOffset(read.followerStartOffset());
@@ -120,7 +120,7 @@ final class ReplicaReader {
 
     private boolean servesFromTier(ReplicaTiering tiering, ReadRequest read) {
         if (read.reader().isFollower()) {
-            if (tiering.sendsAhead(read)) {
+            if (tiering.mustSkipAhead(read)) {
                 throw Errors.OFFSET_MOVED_TO_TIERED_STORAGE.exception();
             }
             return false;
@@ -136,7 +136,7 @@ final class ReplicaReader {
         return false;
     }
 
-    /** A fetch waits for each partition's first result, so one that needs the store gets "nothing yet" at once. */
+    /** A fetch waits for each partition's first result, so a read that needs the store first gives an empty one. */
     private void readRemotely(RemoteLog remote, ReadRequest read) {
         if (read.maxBytes() < 0) {
             read.watcher().onResult(read, noRecords(null, -1, true));
@@ -155,7 +155,7 @@ final class ReplicaReader {
     private void serveFollower(ReadRequest read, boolean inSync) {
         ReplicationThrottles.Side throttles = context.throttles().leader();
         if (inSync || read.offset() >= log().highWatermark() || !throttles.covers(log().partition())) {
-            // A session would never repeat an idle partition, and a refused follower needs another chance to join.
+            // A session does not repeat an idle partition, but a follower outside the ISR needs another fetch to join.
             readUpTo(log().endOffset(), read, read.offset(), !inSync);
             return;
         }
@@ -170,7 +170,7 @@ final class ReplicaReader {
         }
     }
 
-    /** The stable offset moves only with the high watermark or the start offset, each of which wakes consumers. */
+    /** The last stable offset moves only with the high watermark or the start offset, and both wake consumers. */
     private long visibleEnd(ReadRequest.Reader reader) {
         if (reader.readCommitted()) {
             return log().lastStableOffset();
@@ -185,7 +185,7 @@ final class ReplicaReader {
         }
         long brokerEpoch = read.reader().brokerEpoch();
         if (brokerEpoch != BrokerIdentity.NO_EPOCH && brokerEpoch < follower.brokerEpoch()) {
-            throw Errors.NOT_LEADER_OR_FOLLOWER.exception(); // An earlier life's fetch says nothing of the log today.
+            throw Errors.NOT_LEADER_OR_FOLLOWER.exception(); // The fetch is from an earlier incarnation.
         }
         return follower;
     }
@@ -237,10 +237,10 @@ final class ReplicaReader {
 
     private <T> void deliver(ReadRequest read, Future<@Nullable T> reading, Function<T, ReadRequest.Result> toResult) {
         int changesBefore = changes;
-        int reign = replica.reign();
+        int resignations = replica.resignations();
         replica.waits().await(reading, late -> toResult.apply(late).release()).onComplete((slice, failure) -> {
             if (failure instanceof OffsetOutOfRangeException && replica.tiering() != null) {
-                read(read); // The segment may only have left the local tier.
+                read(read); // The segment may still be in the remote tier.
                 return;
             }
             if (failure != null) {
@@ -248,7 +248,7 @@ final class ReplicaReader {
                 return;
             }
             ReadRequest.Result result = slice == null ? noRecords(null, -1, true) : toResult.apply(slice);
-            if (replica.reign() != reign) {
+            if (replica.resignations() != resignations) {
                 result.release();
                 read(read);
                 return;

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 /**
  * The broker's settings that every replica reads on its hot path.
  *
- * @param flushesUnreplicated asked anew each time, since its default changes when the cluster is finalized
+ * @param flushesUnreplicated evaluated each time, since its default changes when the cluster is finalized
  */
 record ReplicaSettings(
         long lagMaxMs, boolean rackAwareReads, int maxDecompressedBytes, BooleanSupplier flushesUnreplicated) {

@@ -4,7 +4,7 @@ import dev.klamm.log.Log;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** One local replica at one moment, for those who watch the broker. */
+/** A snapshot of one local replica, for monitoring. */
 public record ReplicaStatus(
         TopicPartition partition,
         boolean leads,

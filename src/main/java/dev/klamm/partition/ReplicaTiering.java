@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Joins the two tiers of one replica. The local log knows only its own offsets; the partition starts where either does. */
+/**
+ * Joins the local and the remote tier of one replica. The local log knows only its own offsets, and the partition may
+ * start in either tier.
+ */
 final class ReplicaTiering {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaTiering.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
@@ -42,8 +45,8 @@ final class ReplicaTiering {
     }
 
     /**
-     * Runs {@code lead} in the queue, once the local log continues the remote one. A log that does not, after an unclean
-     * election or the loss of a disk, goes on where the remote one ends: tiered records outrank it.
+     * Runs {@code lead} in the log's queue, once the local log continues the remote one. If it does not, after an
+     * unclean election or the loss of a disk, it restarts where the remote one ends: tiered records take precedence.
      */
     void prepareToLead(int leaderEpoch, BooleanSupplier stillWanted, Runnable lead, int attempt) {
         if (!stillWanted.getAsBoolean()) {
@@ -74,7 +77,7 @@ final class ReplicaTiering {
                 });
     }
 
-    /** A replica that was away has heard neither that the uploaded records are committed, nor of deletions. */
+    /** A replica that was offline may not know that the uploaded records are committed, or that some were deleted. */
     private void adoptRemoteOffsets() {
         RemoteLog.Extent extent = remote.extent();
         log().setHighWatermark(Math.max(log().highWatermark(), extent.endOffset()));
@@ -82,8 +85,8 @@ final class ReplicaTiering {
     }
 
     /**
-     * For a follower that holds the queue. It fails until the store has answered, and the fetcher tries again: waiting
-     * here would hold up every other partition that is fetched from the same leader.
+     * Moves a follower to the remote tier's end. The caller must hold the queue. Fails until the store has responded,
+     * and the fetcher retries: waiting here would hold up every other partition that is fetched from the same leader.
      */
     Future<Void> skipAhead() {
         Future<ResumePoint> point = wantedPoint != null ? wantedPoint : remote.resumePoint();
@@ -105,10 +108,10 @@ final class ReplicaTiering {
                 log().partition(),
                 point.offset(),
                 log().endOffset());
-        return replica.watchDisk(replica.cuts().resumeAt(point));
+        return replica.watchDisk(replica.truncation().resumeAt(point));
     }
 
-    /** For one who holds the queue. */
+    /** The caller must hold the log's queue. */
     void maintain() {
         RemoteLog.Extent extent = remote.extent();
         log().advanceStartOffset(extent.startOffset());
@@ -138,7 +141,7 @@ final class ReplicaTiering {
     }
 
     /** Whether a follower should skip to the remote tier's end. */
-    boolean sendsAhead(ReadRequest read) {
+    boolean mustSkipAhead(ReadRequest read) {
         RemoteLog.Extent extent = remote.extent();
         if (extent.isEmpty() || read.offset() > extent.endOffset()) {
             return false;
@@ -147,8 +150,9 @@ final class ReplicaTiering {
     }
 
     /**
-     * A follower that has lost its epoch has lost its producers. And a leader that has forgotten the epoch below its first
-     * record would take any log that ends there for its own, even one that an unclean election has left behind.
+     * Whether the follower's log cannot be checked for divergence. A follower with no last epoch has lost its producer
+     * state too. And a leader that no longer knows the epoch below its first record would accept any log that ends
+     * there, even one that diverged in an unclean election.
      */
     private boolean hasDoubtfulHistory(ReadRequest read, RemoteLog.Extent extent) {
         if (extent.lastEpoch() < 0 || read.offset() <= extent.startOffset()) {
@@ -166,8 +170,8 @@ final class ReplicaTiering {
     }
 
     /**
-     * The local log forgets epochs along with their records, so the store answers for older ones. Until it has, this
-     * throws an error on which clients ask again: waiting would hold up the request's other partitions.
+     * The local log drops epochs along with their records, so older ones are looked up in the store. Until it has
+     * responded, this throws an error on which clients retry: waiting would hold up the request's other partitions.
      */
     EpochEnd endOf(int epoch) {
         if (!isRemote(startOffset())
@@ -183,7 +187,7 @@ final class ReplicaTiering {
     }
 
     Future<TimestampedOffset> offsetForTimestamp(long timestampMs, Future<TimestampedOffset> local) {
-        // The local tier goes first, so that a segment that leaves it meanwhile is found in the other.
+        // The local tier is searched first, so that a segment deleted from it meanwhile is found in the remote one.
         return local.compose(near -> !isRemote(startOffset())
                 ? Future.succeededFuture(near)
                 : remote.offsetForTimestamp(timestampMs).map(far -> far.offset() >= 0 ? far : near));

@@ -3,7 +3,7 @@ package dev.klamm.partition;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
-/** Hears of each replica's roles, on its storage thread, in order. Each call ends the role before it. */
+/** Is told of each replica's role changes, in order, on its storage loop. Each call ends the previous role. */
 public interface RoleListener {
     void onLeader(TopicPartition partition, int leaderEpoch);
 

@@ -5,7 +5,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
-/** Passes role changes on to those that start after the shards do: the fetchers and the coordinators. */
+/** Passes role changes on to the fetchers and the coordinators, which start after the replica managers. */
 public final class RoleListeners implements RoleListener {
     private final List<RoleListener> listeners = new CopyOnWriteArrayList<>();
 

@@ -8,19 +8,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Every way in which a replica cuts records from its log. Those that may have been acknowledged, and may exist nowhere
- * else, are set aside first. Each call needs the log to itself until it completes.
+ * Every way in which a replica truncates its log. Records that may have been acknowledged, and may exist nowhere else,
+ * are set aside first. Each call needs exclusive use of the log until it completes.
  *
- * <p>The replica's own high watermark proves an acknowledgement, but it lags, by seconds after a kill. That is harmless
- * while every leader holds all that is committed, and so it counts alone only for records that were written since the
- * last leader that was chosen without proof of that.
+ * <p>A record below the replica's own high watermark was acknowledged. But that watermark lags, by seconds after a
+ * kill, which is harmless only while every leader holds all committed records. So all records from before the last
+ * leader that was elected without proof of that count as possibly acknowledged too.
  *
  * @param uncleanEpoch the epoch of that leader, or 0 if there was none
  */
 record SafeTruncation(Log log, int uncleanEpoch) {
     private static final Logger LOG = LoggerFactory.getLogger(SafeTruncation.class);
 
-    /** Where the log parts from its leader's, given where its last epoch ends there. The epoch may end sooner here. */
+    /** Where the log diverges from its leader's, given where its last epoch ends there. It may end sooner here. */
     long divergenceFrom(EpochEnd leaders) {
         EpochEnd own = log.endOf(leaders.epoch());
         return Math.min(own.equals(EpochEnd.UNKNOWN) ? log.endOffset() : own.endOffset(), leaders.endOffset());
@@ -49,7 +49,7 @@ record SafeTruncation(Log log, int uncleanEpoch) {
         return kept.compose(done -> offset < log.startOffset() ? log.restartAt(offset) : log.truncateTo(offset));
     }
 
-    /** For a log that ends before its leader's starts. If it was part of the leader's, its records were deleted there. */
+    /** For a log that ends before its leader's starts. If it was a prefix of the leader's, nothing is lost. */
     Future<Void> skipTo(long leaderStartOffset) {
         Future<Void> kept = predatesUncleanLeader(log.lastBatchEpoch())
                 ? setAsideFrom(log.startOffset(), "its leader may never have had them")

@@ -6,7 +6,7 @@ import org.apache.kafka.common.record.internal.EndTransactionMarker;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /**
- * The end of a transaction, as each of its partitions is told.
+ * A transaction's commit or abort marker, as written to each of its partitions.
  *
  * @param bumpsEpoch whether the epoch is already that of the producer's next transaction, as in transactions v2
  */

@@ -1,8 +1,8 @@
 package dev.klamm.partition;
 
 /**
- * A producer's claim that a partition belongs to its present transaction.
+ * Asks the coordinator whether a partition belongs to a producer's current transaction.
  *
- * @param adds whether the claim itself adds the partition, as in transactions v2. Otherwise the producer must have.
+ * @param adds whether this adds the partition, as in transactions v2. Otherwise the producer must have added it
  */
 public record TxnVerification(String transactionalId, long producerId, short producerEpoch, boolean adds) {}

@@ -14,15 +14,16 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a transaction begin in a leader's log only once its coordinator has confirmed that a marker will follow (KIP-890).
- * A write that came after its marker would otherwise hold back the stable offset for ever.
+ * Lets a transaction begin in a leader's log only once its coordinator has verified that a marker will follow
+ * (KIP-890). A write that came after its marker would otherwise hold back the last stable offset for ever.
  *
- * <p>A producer's writes wait here, in order, and not in the log's queue: there they would hold up other producers, and
- * the very marker that the coordinator may be waiting for. Everything that changes the gate runs as a step of the queue.
+ * <p>A producer's writes wait here, in order, and not in the {@link LogQueue}: there they would hold up other
+ * producers, and the very marker that the coordinator may be waiting for. Every change to this class's state runs as a
+ * step of the log's queue.
  */
 public final class TxnVerificationQueue {
     interface Write extends LogQueue.Step {
-        /** Afterwards the step does nothing. */
+        /** Fails the write. Afterwards the step does nothing. */
         void refuse(Throwable cause);
 
         @Override
@@ -35,11 +36,11 @@ public final class TxnVerificationQueue {
 
     private final Replica replica;
     private final ReplicaContext context;
-    private final Map<Long, Inquiry> inquiries = new HashMap<>();
-    /** The epochs that are confirmed, by producer, until their markers come. */
-    private final Map<Long, Short> confirmed = new HashMap<>();
+    private final Map<Long, PendingVerification> pendingByProducer = new HashMap<>();
+    /** The verified epoch of each producer id, until its marker is appended. */
+    private final Map<Long, Short> verified = new HashMap<>();
 
-    private int reign;
+    private int resignations;
 
     TxnVerificationQueue(Replica replica, ReplicaContext context) {
         this.replica = replica;
@@ -47,26 +48,26 @@ public final class TxnVerificationQueue {
     }
 
     /**
-     * Whether the write may go on now. If not, the gate keeps it, and later tries it again or refuses it.
-     * {@link AwaitedRetries} keeps a later batch from passing one that was refused.
+     * Whether the write may be appended now. If not, it is held, and later run again or rejected. {@link
+     * AwaitedRetries} keeps a later batch from overtaking a rejected one.
      */
-    boolean letsPass(TxnVerification verification, Write write) {
+    boolean admitOrHold(TxnVerification verification, Write write) {
         long producerId = verification.producerId();
-        Inquiry inquiry = inquiries.get(producerId);
-        if (inquiry == null && isConfirmed(producerId, verification.producerEpoch())) {
+        PendingVerification pending = pendingByProducer.get(producerId);
+        if (pending == null && isVerified(producerId, verification.producerEpoch())) {
             return true;
         }
-        if (inquiry == null) {
-            inquiry = new Inquiry(verification);
-            inquiries.put(producerId, inquiry);
-            inquiry.ask();
+        if (pending == null) {
+            pending = new PendingVerification(verification);
+            pendingByProducer.put(producerId, pending);
+            pending.send();
         }
-        inquiry.held.add(new Held(verification.producerEpoch(), write));
+        pending.held.add(new Held(verification.producerEpoch(), write));
         return false;
     }
 
-    /** Confirms ahead of a write, for a coordinator, whose writes must keep their order and so cannot wait here. */
-    public Future<Void> confirm(TxnVerification verification) {
+    /** Verifies ahead of a write, for a coordinator, whose writes must keep their order and so cannot wait here. */
+    public Future<Void> verify(TxnVerification verification) {
         if (replica.waits().isStalled()) {
             return Future.failedFuture(DiskWaiters.refusal());
         }
@@ -76,7 +77,7 @@ public final class TxnVerificationQueue {
             public @Nullable Supplier<Future<?>> tryRun() {
                 if (replica.leadership() == null) {
                     refuse(Errors.NOT_LEADER_OR_FOLLOWER.exception());
-                } else if (!outcome.future().isComplete() && letsPass(verification, this)) {
+                } else if (!outcome.future().isComplete() && admitOrHold(verification, this)) {
                     outcome.complete();
                 }
                 return null;
@@ -90,33 +91,33 @@ public final class TxnVerificationQueue {
         return outcome.future();
     }
 
-    boolean isConfirmed(long producerId, short epoch) {
-        if (reign != replica.reign()) { // Markers may have come by replication since.
-            reign = replica.reign();
-            confirmed.clear();
+    boolean isVerified(long producerId, short epoch) {
+        if (resignations != replica.resignations()) { // Markers may have come by replication since.
+            resignations = replica.resignations();
+            verified.clear();
         }
-        Short standing = confirmed.get(producerId);
-        return (standing != null && standing == epoch) || replica.log().hasOpenTransaction(producerId, epoch);
+        Short verifiedEpoch = verified.get(producerId);
+        return (verifiedEpoch != null && verifiedEpoch == epoch) || replica.log().hasOpenTransaction(producerId, epoch);
     }
 
     void onMarker(TxnMarker marker) {
-        confirmed.computeIfPresent(marker.producerId(), (id, epoch) -> marker.mayEnd(epoch) ? null : epoch);
-        Inquiry inquiry = inquiries.get(marker.producerId());
-        if (inquiry != null && marker.mayEnd(inquiry.epoch())) {
-            inquiry.voidedWith =
-                    marker.producerEpoch() > inquiry.epoch() ? Errors.INVALID_PRODUCER_EPOCH : Errors.INVALID_TXN_STATE;
+        verified.computeIfPresent(marker.producerId(), (id, epoch) -> marker.mayEnd(epoch) ? null : epoch);
+        PendingVerification pending = pendingByProducer.get(marker.producerId());
+        if (pending != null && marker.mayEnd(pending.epoch())) {
+            pending.voidedWith =
+                    marker.producerEpoch() > pending.epoch() ? Errors.INVALID_PRODUCER_EPOCH : Errors.INVALID_TXN_STATE;
         }
     }
 
-    /** One question to a coordinator, and the writes behind it. Once answered, it is the step that runs them. */
-    private final class Inquiry implements LogQueue.Step {
+    /** One request to a coordinator, and the writes held for it. After the response, it is the step that runs them. */
+    private final class PendingVerification implements LogQueue.Step {
         private final TxnVerification verification;
-        private final int askedInReign = replica.reign();
+        private final int resignationsWhenSent = replica.resignations();
         private final Queue<Held> held = new ArrayDeque<>();
-        private Errors answer = Errors.COORDINATOR_NOT_AVAILABLE;
+        private Errors response = Errors.COORDINATOR_NOT_AVAILABLE;
         private Errors voidedWith = Errors.NONE;
 
-        Inquiry(TxnVerification verification) {
+        PendingVerification(TxnVerification verification) {
             this.verification = verification;
         }
 
@@ -124,19 +125,19 @@ public final class TxnVerificationQueue {
             return verification.producerEpoch();
         }
 
-        void ask() {
+        void send() {
             context.verifier()
                     .verify(verification, replica.log().partition())
                     .otherwise(Errors.COORDINATOR_NOT_AVAILABLE)
                     .onSuccess(error -> context.loop().execute(() -> {
-                        answer = error;
+                        response = error;
                         replica.queue().add(this);
                     }));
         }
 
         @Override
         public @Nullable Supplier<Future<?>> tryRun() {
-            if (inquiries.remove(verification.producerId(), this)) {
+            if (pendingByProducer.remove(verification.producerId(), this)) {
                 settle();
             }
             for (; !held.isEmpty(); held.remove()) {
@@ -156,7 +157,7 @@ public final class TxnVerificationQueue {
         private void settle() {
             ApiException refusal = refusal();
             if (refusal == null) {
-                confirmed.put(verification.producerId(), epoch());
+                verified.put(verification.producerId(), epoch());
                 return;
             }
             for (Held each : held) {
@@ -167,21 +168,21 @@ public final class TxnVerificationQueue {
         }
 
         private @Nullable ApiException refusal() {
-            if (askedInReign != replica.reign()) {
+            if (resignationsWhenSent != replica.resignations()) {
                 return Errors.NOT_LEADER_OR_FOLLOWER.exception();
             }
-            Errors error = answer == Errors.NONE ? voidedWith : answer;
+            Errors error = response == Errors.NONE ? voidedWith : response;
             return switch (error) {
                 case NONE -> null;
                 case PRODUCER_FENCED, INVALID_PRODUCER_EPOCH -> Errors.INVALID_PRODUCER_EPOCH.exception();
                 case INVALID_TXN_STATE, CLUSTER_AUTHORIZATION_FAILED ->
                     new InvalidTxnStateException("The partition is not part of an open transaction of this producer.");
                 case TRANSACTION_ABORTABLE, INVALID_PRODUCER_ID_MAPPING, INVALID_REQUEST -> error.exception();
-                // Older clients know no coordinator's error in the answer to a write, but all try again after this one.
+                // Older clients expect no coordinator error in a produce response, but all retry after this one.
                 default ->
                     error == Errors.CONCURRENT_TRANSACTIONS && verification.adds()
                             ? error.exception()
-                            : new NotEnoughReplicasException("The transaction's coordinator could not confirm the "
+                            : new NotEnoughReplicasException("The transaction's coordinator could not verify the "
                                     + "write (" + error.name() + "). Nothing was appended; send it again.");
             };
         }

@@ -3,8 +3,8 @@ package dev.klamm.partition;
 import dev.klamm.partition.isr.Leadership;
 
 /**
- * Lets the disk stand in for a second replica. While a leader is alone in its ISR, a write with {@code acks=all} is
- * neither answered nor shown to consumers until it is flushed. Other writes ask for no flush.
+ * Uses a flush in place of a second replica. While a leader is alone in its ISR, a write with {@code acks=all} is
+ * neither acknowledged nor shown to consumers until it is flushed. Other writes cause no flush.
  *
  * <p>One flush runs at a time while appends go on, and the next covers all that arrived meanwhile.
  */
@@ -23,7 +23,7 @@ final class UnreplicatedFlush {
         this.onFlushed = onFlushed;
     }
 
-    /** The log does not say which acks its records were written with, so a new leader takes all for acks=all. */
+    /** The log does not store its records' acks, so a new leader treats them all as written with acks=all. */
     void onNewLeaderEpoch(long epochStartOffset) {
         requiredOffset = epochStartOffset;
     }

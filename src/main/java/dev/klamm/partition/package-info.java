@@ -1,4 +1,7 @@
-/** This broker's replicas: roles, the ISR, the high watermark and waiting requests. One storage verticle owns each. */
+/**
+ * This broker's replicas: their roles, appends, reads, high watermarks and waiting requests. Each replica belongs to
+ * the {@link dev.klamm.partition.ReplicaManager} of one storage loop.
+ */
 @NullMarked
 package dev.klamm.partition;
 

@@ -27,7 +27,7 @@ record FetcherSettings(
                 throttles.follower());
     }
 
-    /** Short at first: in a failover, a follower often hears of its new leader a moment before the leader does. */
+    /** Short at first: in a failover, a follower often gets its LeaderAndIsr a moment before the new leader does. */
     long backoffMs(int failuresInARow) {
         return Backoff.delayMs(FIRST_BACKOFF_MS, maxBackoffMs, failuresInARow);
     }

@@ -4,7 +4,7 @@ import dev.klamm.partition.LogPosition;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
-/** One partition, for as long as it follows one leader epoch. */
+/** A partition's fetch state, for one leader epoch. */
 final class FollowedPartition {
     /** How fetches name a partition. */
     record Key(Uuid topicId, int index) {}

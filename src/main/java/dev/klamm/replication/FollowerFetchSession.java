@@ -75,12 +75,12 @@ final class FollowerFetchSession {
         return request;
     }
 
-    void onAnswered(int answeredSessionId) {
-        sessionId = answeredSessionId;
+    void onResponse(int responseSessionId) {
+        sessionId = responseSessionId;
         epoch = sessionId == NO_SESSION ? 0 : Math.max(1, epoch + 1);
     }
 
-    /** After a request whose fate is unknown, nobody can tell what the leader remembers. */
+    /** After a failed request the leader's session state is unknown, so the next request is a full fetch. */
     void reset() {
         epoch = 0;
     }

@@ -33,18 +33,18 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Pulls partitions from one leader, in rounds: fetch, hand the answers to the replicas, fetch from where they end. */
+/** Replicates partitions from one leader, in rounds: fetch, let the replicas apply the response, fetch again. */
 final class ReplicaFetcher {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaFetcher.class);
     private static final FaultLog UNEXPECTED = new FaultLog(LOG);
     private static final short FETCH_VERSION = 17;
     private static final short LIST_OFFSETS_VERSION = 9;
-    /** How long a new partition waits for the fetch that is out, before that fetch is given up. */
-    private static final long PATIENCE_MS = 20;
-    /** A connection that fails and works in turn has one fault, which is over after this long without a failure. */
+    /** How long a new partition waits for the fetch in flight, before that fetch is abandoned. */
+    private static final long NEW_PARTITION_WAIT_MS = 20;
+    /** A flapping connection is logged as one fault, which ends after this long without a failure. */
     private static final long RECOVERED_AFTER_MS = 5_000;
 
-    /** A throttled partition looks this often whether the rate was raised. */
+    /** A throttled partition checks this often whether the rate was raised. */
     private static final long LONGEST_PAUSE_MS = 500;
 
     private final int leaderId;
@@ -58,16 +58,16 @@ final class ReplicaFetcher {
     private final Map<TopicPartition, FollowedPartition> followed = new HashMap<>();
     private final Set<FollowedPartition> backingOff = new LinkedHashSet<>();
 
-    /** Those that lack committed records, and so are not in sync. Only they can be throttled. */
+    /** The partitions that lack committed records, and so are not in sync. Only they can be throttled. */
     private final Set<FollowedPartition> behind = new LinkedHashSet<>();
 
     private Peer peer;
-    /** The fetch that is out. An answer to any other was given up on. */
+    /** The fetch in flight. A response to any other is discarded. */
     private @Nullable FetchRequestData inFlight;
 
     private boolean applying;
     private Loop.@Nullable Timer nextRound;
-    private boolean hurried;
+    private boolean earlyRoundScheduled;
     private int failuresInARow;
     private long failedAtMs;
 
@@ -97,10 +97,10 @@ final class ReplicaFetcher {
         remove(partition.partition);
         followed.put(partition.partition, partition);
         session.put(partition);
-        if (!hurried && !applying) {
+        if (!earlyRoundScheduled && !applying) {
             // A long poll would hold up the new partition, and with it every acks=all write that waits for us.
-            hurried = true;
-            scheduleRound(inFlight == null ? 0 : PATIENCE_MS);
+            earlyRoundScheduled = true;
+            scheduleRound(inFlight == null ? 0 : NEW_PARTITION_WAIT_MS);
         }
     }
 
@@ -151,11 +151,11 @@ final class ReplicaFetcher {
     @SuppressWarnings("ReferenceEquality")
     private void startRound() {
         cancelRound();
-        hurried = false;
+        earlyRoundScheduled = false;
         if (inFlight != null) {
             dropConnection();
         }
-        long untilRetryMs = Math.min(resumeThoseDue(), pauseThoseThrottled());
+        long untilRetryMs = Math.min(resumeDuePartitions(), pauseThrottledPartitions());
         if (session.isEmpty()) {
             if (!backingOff.isEmpty()) {
                 scheduleRound(untilRetryMs);
@@ -173,7 +173,7 @@ final class ReplicaFetcher {
                     if (inFlight == request) {
                         inFlight = null;
                         cancelRound();
-                        hurried = false;
+                        earlyRoundScheduled = false;
                         if (failure == null) {
                             onResponse(held);
                         } else {
@@ -185,8 +185,8 @@ final class ReplicaFetcher {
                 }));
     }
 
-    /** Returns how long until the next partition is due. */
-    private long resumeThoseDue() {
+    /** Puts partitions whose backoff is over back into the fetch. Returns how long until the next is due. */
+    private long resumeDuePartitions() {
         long nowMs = loop.nowMs();
         long untilNextMs = Long.MAX_VALUE;
         for (var waiting = backingOff.iterator(); waiting.hasNext(); ) {
@@ -201,8 +201,8 @@ final class ReplicaFetcher {
         return untilNextMs;
     }
 
-    /** Takes them out of the fetch while the rate is used up, and returns for how long. */
-    private long pauseThoseThrottled() {
+    /** Takes throttled partitions out of the fetch while the rate is used up, and returns for how long. */
+    private long pauseThrottledPartitions() {
         long waitMs = behind.isEmpty() ? 0 : settings.throttles().throttle().waitMs(loop.nowMs());
         if (waitMs == 0) {
             return Long.MAX_VALUE;
@@ -217,16 +217,16 @@ final class ReplicaFetcher {
         return pauseMs;
     }
 
-    private void noteLag(FollowedPartition partition, long fetchOffset, FetchResponseData.PartitionData answer) {
-        if (partition.position.endOffset() < answer.highWatermark()) {
+    private void noteLag(FollowedPartition partition, long fetchOffset, FetchResponseData.PartitionData data) {
+        if (partition.position.endOffset() < data.highWatermark()) {
             behind.add(partition);
         } else {
             behind.remove(partition);
         }
-        if (fetchOffset < answer.highWatermark()
-                && answer.records() != null
+        if (fetchOffset < data.highWatermark()
+                && data.records() != null
                 && settings.throttles().covers(partition.partition)) {
-            settings.throttles().throttle().charge(answer.records().sizeInBytes(), loop.nowMs());
+            settings.throttles().throttle().charge(data.records().sizeInBytes(), loop.nowMs());
         }
     }
 
@@ -237,7 +237,7 @@ final class ReplicaFetcher {
         faults.warn(leaderId, "Cannot fetch from broker {}, and will keep trying: {}", leaderId, cause.toString());
     }
 
-    /** Starts afresh. A position that is out of date is corrected by its replica, with the first answer. */
+    /** Reconnects and sends a full fetch. A replica corrects a stale position when it gets the first response. */
     private void onUnexpected(Throwable cause) {
         UNEXPECTED.error(leaderId, "Fetching from broker {} failed unexpectedly, and starts again.", leaderId, cause);
         if (!isEmpty()) {
@@ -260,16 +260,16 @@ final class ReplicaFetcher {
         if (loop.nowMs() - failedAtMs >= RECOVERED_AFTER_MS) {
             faults.ended(leaderId, "Fetches from broker {} work again.", leaderId);
         }
-        session.onAnswered(response.sessionId());
+        session.onResponse(response.sessionId());
         applying = true;
         List<Future<?>> applied = new ArrayList<>();
         for (FetchResponseData.FetchableTopicResponse topic : response.responses()) {
-            for (FetchResponseData.PartitionData answer : topic.partitions()) {
-                // An answer to a position that has changed since, by a new epoch, belongs to the old one.
+            for (FetchResponseData.PartitionData data : topic.partitions()) {
+                // Skipped if a new leader epoch has changed the partition's position since the request.
                 FollowedPartition partition =
-                        session.unchanged(new FollowedPartition.Key(topic.topicId(), answer.partitionIndex()));
+                        session.unchanged(new FollowedPartition.Key(topic.topicId(), data.partitionIndex()));
                 if (partition != null) {
-                    applied.add(apply(partition, answer));
+                    applied.add(apply(partition, data));
                 }
             }
         }
@@ -280,10 +280,10 @@ final class ReplicaFetcher {
         });
     }
 
-    private Future<?> apply(FollowedPartition partition, FetchResponseData.PartitionData answer) {
+    private Future<?> apply(FollowedPartition partition, FetchResponseData.PartitionData data) {
         long fetchOffset = partition.position.endOffset();
         return Future.succeededFuture()
-                .compose(begun -> interpret(partition, answer))
+                .compose(begun -> interpret(partition, data))
                 .compose(fetched ->
                         partitions.onFetched(partition.partition, partition.leaderEpoch, fetchOffset, fetched))
                 .onComplete(outcome -> loop.run(() -> {
@@ -295,11 +295,11 @@ final class ReplicaFetcher {
                         return;
                     }
                     boolean moved = !outcome.result().equals(partition.position);
-                    if (!moved && callsForAMove(answer)) {
-                        // The same fetch would get the same answer at once.
+                    if (!moved && shouldChangePosition(data)) {
+                        // The same fetch would get the same response at once.
                         backOff(
                                 partition,
-                                new CorruptRecordException("the answer for offset " + fetchOffset
+                                new CorruptRecordException("the response for offset " + fetchOffset
                                         + " cannot be applied. The leader's log may be damaged there."));
                         return;
                     }
@@ -310,18 +310,18 @@ final class ReplicaFetcher {
                         partition.position = outcome.result();
                         session.put(partition);
                     }
-                    noteLag(partition, fetchOffset, answer);
+                    noteLag(partition, fetchOffset, data);
                 }));
     }
 
-    private static boolean callsForAMove(FetchResponseData.PartitionData answer) {
-        return answer.errorCode() != Errors.NONE.code()
-                || answer.divergingEpoch().epoch() >= 0
-                || (answer.records() != null && answer.records().sizeInBytes() > 0);
+    private static boolean shouldChangePosition(FetchResponseData.PartitionData data) {
+        return data.errorCode() != Errors.NONE.code()
+                || data.divergingEpoch().epoch() >= 0
+                || (data.records() != null && data.records().sizeInBytes() > 0);
     }
 
-    private Future<FetchOutcome> interpret(FollowedPartition partition, FetchResponseData.PartitionData answer) {
-        Errors error = Errors.forCode(answer.errorCode());
+    private Future<FetchOutcome> interpret(FollowedPartition partition, FetchResponseData.PartitionData data) {
+        Errors error = Errors.forCode(data.errorCode());
         if (error == Errors.OFFSET_OUT_OF_RANGE) {
             return leaderOffset(partition, OffsetLookups.EARLIEST)
                     .compose(start -> leaderOffset(partition, OffsetLookups.LATEST)
@@ -333,18 +333,18 @@ final class ReplicaFetcher {
         if (error != Errors.NONE) {
             return Future.failedFuture(error.exception());
         }
-        FetchResponseData.EpochEndOffset diverging = answer.divergingEpoch();
+        FetchResponseData.EpochEndOffset diverging = data.divergingEpoch();
         if (diverging.epoch() >= 0) {
             return Future.succeededFuture(
                     new FetchOutcome.Diverged(new EpochEnd(diverging.epoch(), diverging.endOffset())));
         }
         ByteBuffer batches =
-                answer.records() instanceof MemoryRecords records ? records.buffer() : ByteBuffer.allocate(0);
+                data.records() instanceof MemoryRecords records ? records.buffer() : ByteBuffer.allocate(0);
         return Future.succeededFuture(new FetchOutcome.Records(
                 batches,
-                answer.highWatermark(),
-                answer.logStartOffset(),
-                FetchTags.firstRetriableOffsetIn(answer).orElse(LeaderOffsets.UNKNOWN)));
+                data.highWatermark(),
+                data.logStartOffset(),
+                FetchTags.firstRetriableOffsetIn(data).orElse(LeaderOffsets.UNKNOWN)));
     }
 
     private Future<Long> leaderOffset(FollowedPartition partition, long query) {
@@ -357,9 +357,9 @@ final class ReplicaFetcher {
         var request = new ListOffsetsRequestData().setReplicaId(self.id()).setTopics(List.of(topic));
         return peer.send(Apis.LIST_OFFSETS, LIST_OFFSETS_VERSION, request, settings.timeoutMs())
                 .map(response -> {
-                    var answer = response.topics().get(0).partitions().get(0);
-                    Errors.forCode(answer.errorCode()).maybeThrow();
-                    return answer.offset();
+                    var data = response.topics().get(0).partitions().get(0);
+                    Errors.forCode(data.errorCode()).maybeThrow();
+                    return data.offset();
                 });
     }
 

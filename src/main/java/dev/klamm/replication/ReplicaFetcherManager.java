@@ -94,7 +94,7 @@ public final class ReplicaFetcherManager implements RoleListener {
         }
     }
 
-    /** On the fetchers' own loop. */
+    /** To be called on the fetchers' loop. */
     void close() {
         List.copyOf(leaders.keySet()).forEach(this::drop);
     }

@@ -36,7 +36,7 @@ public final class ReplicaFetcherVerticle extends VerticleBase {
         return Future.succeededFuture();
     }
 
-    /** Once it is deployed. */
+    /** Available once the verticle is deployed. */
     public ReplicaFetcherManager fetchers() {
         return Objects.requireNonNull(fetchers);
     }

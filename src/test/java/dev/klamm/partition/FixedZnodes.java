@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A ZooKeeper that answers reads at once, and that only the test changes. */
+/** A ZooKeeper that completes reads at once, and that only the test changes. */
 final class FixedZnodes implements ZooKeeperClient {
     private final Map<String, Znode> nodes = new HashMap<>();
 

@@ -143,13 +143,13 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     }
 
     @Test
-    void batchesBeforeAGarbledLengthAreWrittenWhileTheirBufferIsStillTheirs() throws IOException {
+    void batchesBeforeACorruptLengthAreWrittenBeforeTheirBufferIsReused() throws IOException {
         elect(2);
-        ByteBuffer answer =
+        ByteBuffer response =
                 ByteBuffer.allocate(200).put(batch(0)).putLong(1).putInt(-1000).clear();
 
-        Errors error = replicate(0, answer);
-        Arrays.fill(answer.array(), (byte) -1);
+        Errors error = replicate(0, response);
+        Arrays.fill(response.array(), (byte) -1);
         replicate(1, batch(1));
 
         assertThat(Files.readAllBytes(directory.resolve("t-0").resolve(FIRST_SEGMENT)))
@@ -165,8 +165,8 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         topicSettings = Map.of("flush.messages", "1");
         elect(2);
         ByteBuffer garbled = batch(1).put(65, (byte) 99);
-        ByteBuffer answer = ByteBuffer.allocate(200).put(batch(0)).put(garbled).flip();
-        assertThat(replicate(0, answer)).isEqualTo(Errors.CORRUPT_MESSAGE);
+        ByteBuffer response = ByteBuffer.allocate(200).put(batch(0)).put(garbled).flip();
+        assertThat(replicate(0, response)).isEqualTo(Errors.CORRUPT_MESSAGE);
 
         assertThat(replicate(0, batch(0))).isEqualTo(Errors.NONE);
 
@@ -178,7 +178,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     void aReplicaThatMustFlushDoesSoBeforeItTakesARole() {
         elect(2);
         replicate(0, batch(0));
-        stop(); // With its log attached, as a killed process does.
+        stop(); // With its log still open, like a killed process.
         start();
 
         topicSettings = Map.of("flush.messages", "1");
@@ -220,7 +220,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 5, 6})
-    void aReplicaWithNoRoleYetAsksForEveryEpochToBeTriedAgain(int epoch) {
+    void aReplicaWithNoRoleYetTreatsEveryLeaderEpochAsUnknown(int epoch) {
         restartWithARecordOfEpoch(5);
 
         assertThatThrownBy(() -> manager.require(PARTITION).checkEpoch(epoch))
@@ -242,7 +242,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
     }
 
-    /** The log belongs to topic 7, and its last epoch is 5. Topic 0 is none, and epoch -2 a topic's deletion. */
+    /** The log belongs to topic 7, and its last epoch is 5. Topic 0 means no id, and epoch -2 a topic's deletion. */
     @ParameterizedTest(name = "topic {0}, epoch {1}: kept {2}")
     @CsvSource({
         "7, 6, false",
@@ -255,7 +255,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         "0, 6, true",
         "0, -2, true"
     })
-    void aLogIsDeletedOnlyOnAnOrderThatNamesItsTopicAndIsNewer(int topic, int epoch, boolean setAside) {
+    void aLogIsDeletedOnlyByAStopReplicaWithItsTopicIdAndANewerEpoch(int topic, int epoch, boolean setAside) {
         restartWithARecordOfEpoch(5);
 
         assertThat(delete(new Uuid(topic, topic), epoch)).isEqualTo(Errors.NONE);
@@ -286,18 +286,18 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         "7, false, 6, false", "7, true, -2, false", "7, false, -2, true",
         "8, false, 6, true", "8, true, -2, true", "0, true, -2, true"
     })
-    void anOrderWithNoTopicIdTakesItFromZooKeeper(int topic, boolean marked, int epoch, boolean setAside) {
+    void aStopReplicaWithNoTopicIdTakesItFromZooKeeper(int topic, boolean hasMarker, int epoch, boolean setAside) {
         restartWithARecordOfEpoch(5);
         var zooKeeper = new FixedZnodes();
         zooKeeper.put(ZnodePaths.topic("t"), new TopicZnode(new Uuid(topic, topic), new TreeMap<>()).toBytes());
-        if (marked) {
+        if (hasMarker) {
             zooKeeper.put(ZnodePaths.deleteTopic("t"), new byte[0]);
         }
         var progress = new AtomicInteger();
         var stops = new StopReplicaRequests(
                 partitions, new TopicConfigCache(broker, zooKeeper), zooKeeper, null, progress::incrementAndGet);
 
-        errorOf(stops.carryOut(
+        errorOf(stops.apply(
                 List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(0, epoch, true))))));
 
         assertThat(manager.stored()).isEmpty();
@@ -336,7 +336,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     }
 
     @Test
-    void aLateOrderLeavesAServingReplicaAlone() {
+    void aStaleStopReplicaLeavesAServingReplicaAlone() {
         leaderEpoch = 4;
         elect(1);
 
@@ -349,10 +349,10 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     /** The follower holds offset 0 of epoch 0 and offset 1 of epoch 2, and its new leader lacks the second. */
     @ParameterizedTest(name = "high watermark {0}, unclean epoch {1}: kept {2}")
     @CsvSource({"1, 0, false", "2, 0, true", "1, 3, true", "1, 2, false"})
-    void recordsThatAFollowerCutsAreKeptIfTheyMayHaveBeenAcknowledged(long committed, int unclean, boolean setAside) {
+    void recordsThatAFollowerTruncatesAreKeptIfTheyMayHaveBeenAcknowledged(long committed, int unclean, boolean setAside) {
         followTwoRecordsAndThenAnotherLeader(committed, unclean);
 
-        assertThat(hear(new FetchOutcome.Diverged(new EpochEnd(0, 1)))).isEqualTo(Errors.NONE);
+        assertThat(applyFetch(new FetchOutcome.Diverged(new EpochEnd(0, 1)))).isEqualTo(Errors.NONE);
 
         assertThat(log().endOffset()).isOne();
         assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
@@ -363,7 +363,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     void recordsBelowTheLeadersStartAreKeptOnlyIfItMayNeverHaveHadThem(int unclean, boolean setAside) {
         followTwoRecordsAndThenAnotherLeader(2, unclean);
 
-        assertThat(hear(new FetchOutcome.OutOfRange(10, 20))).isEqualTo(Errors.NONE);
+        assertThat(applyFetch(new FetchOutcome.OutOfRange(10, 20))).isEqualTo(Errors.NONE);
 
         assertThat(log().startOffset()).isEqualTo(10);
         assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
@@ -375,21 +375,21 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         followTwoRecordsAndThenAnotherLeader(2, unclean);
 
         var point = new ResumePoint(remoteEnd, 3, ByteBuffer.allocate(0));
-        assertThat(errorOf(manager.require(PARTITION).cuts().resumeAt(point))).isEqualTo(Errors.NONE);
+        assertThat(errorOf(manager.require(PARTITION).truncation().resumeAt(point))).isEqualTo(Errors.NONE);
 
         assertThat(log().startOffset()).isEqualTo(remoteEnd);
         assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
     }
 
     @Test
-    void aFollowerOnAFullDiskCutsNothingUntilItCanKeepIt() {
+    void aFollowerOnAFullDiskTruncatesNothingUntilItCanSetItAside() {
         followTwoRecordsAndThenAnotherLeader(2, 0);
         stop();
         brokerSettings.put("log.dir.min.free.bytes", Long.toString(Long.MAX_VALUE));
         start();
         elect(2);
 
-        assertThat(hear(new FetchOutcome.Diverged(new EpochEnd(0, 1)))).isEqualTo(Errors.KAFKA_STORAGE_ERROR);
+        assertThat(applyFetch(new FetchOutcome.Diverged(new EpochEnd(0, 1)))).isEqualTo(Errors.KAFKA_STORAGE_ERROR);
 
         assertThat(log().endOffset()).isEqualTo(2);
         assertThat(manager.require(PARTITION).isFollowing()).isTrue();
@@ -400,7 +400,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     void aLogThatMovesAwayAfterAnUncleanElectionIsKeptUnlessItMatchedTheNewLeaders(boolean matched) {
         followTwoRecordsAndThenAnotherLeader(2, 3);
         if (matched) {
-            hear(new FetchOutcome.Records(ByteBuffer.allocate(0), 2, 0));
+            applyFetch(new FetchOutcome.Records(ByteBuffer.allocate(0), 2, 0));
         }
 
         assertThat(delete(topicId, 4)).isEqualTo(Errors.NONE);
@@ -411,8 +411,8 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     private void followTwoRecordsAndThenAnotherLeader(long committed, int unclean) {
         leaderEpoch = 1;
         elect(2);
-        hear(new FetchOutcome.Records(batch(0), 0, 0));
-        hear(new FetchOutcome.Records(batch(1).putInt(LEADER_EPOCH_POSITION, 2), committed, 0));
+        applyFetch(new FetchOutcome.Records(batch(0), 0, 0));
+        applyFetch(new FetchOutcome.Records(batch(1).putInt(LEADER_EPOCH_POSITION, 2), committed, 0));
         uncleanEpoch = unclean;
         elect(2);
     }
@@ -426,10 +426,10 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     }
 
     private Errors delete(Uuid namedTopic, int epoch) {
-        return answerOf(manager.stop(PARTITION, namedTopic, new StopReplica.Partition(0, epoch, true, uncleanEpoch)));
+        return resultOf(manager.stop(PARTITION, namedTopic, new StopReplica.Partition(0, epoch, true, uncleanEpoch)));
     }
 
-    private Errors hear(FetchOutcome fetched) {
+    private Errors applyFetch(FetchOutcome fetched) {
         return errorOf(partitions.onFetched(PARTITION, leaderEpoch, log().endOffset(), fetched));
     }
 
@@ -457,12 +457,12 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
                 (byte) 0,
                 0,
                 uncleanEpoch);
-        return answerOf(manager.assume(PARTITION, topicId, TopicConfig.of(config, topicSettings), state));
+        return resultOf(manager.becomeLeaderOrFollower(PARTITION, topicId, TopicConfig.of(config, topicSettings), state));
     }
 
-    private Errors answerOf(Future<Errors> order) {
-        assertThat(errorOf(order)).isEqualTo(Errors.NONE);
-        return order.result();
+    private Errors resultOf(Future<Errors> change) {
+        assertThat(errorOf(change)).isEqualTo(Errors.NONE);
+        return change.result();
     }
 
     private Errors write(int sequence) {
@@ -476,7 +476,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
                 partitions.onFetched(PARTITION, leaderEpoch, fetchOffset, new FetchOutcome.Records(batches, 0, 0)));
     }
 
-    /** Its offset is its sequence. */
+    /** A batch of one record, whose offset equals its sequence. */
     private static ByteBuffer batch(int sequence) {
         return MemoryRecords.withIdempotentRecords(
                         sequence, Compression.NONE, 7, (short) 0, sequence, 0, new SimpleRecord(1, new byte[1]))

@@ -70,14 +70,14 @@ class ReplicaTest extends ThreeReplicas {
     }
 
     @Test
-    void waitingAnswerFailsBeforeItsOffsetIsGivenToAnotherRecord() {
+    void waitingProduceFailsBeforeItsOffsetIsGivenToAnotherRecord() {
         Future<AppendRequest.Result> lost = one.append("lost");
         elect(two, 1);
         assertThat(lost.cause()).isInstanceOf(NotLeaderOrFollowerException.class);
     }
 
     @Test
-    void waitingAnswerOutlivesANewEpochOfTheSameLeader() {
+    void waitingProduceOutlivesANewEpochOfTheSameLeader() {
         Future<AppendRequest.Result> write = one.append("kept");
         elect(one, 1);
         two.copyFrom(one);
@@ -99,14 +99,14 @@ class ReplicaTest extends ThreeReplicas {
     }
 
     @Test
-    void waitingAnswerTimesOut() {
+    void waitingProduceTimesOut() {
         Future<AppendRequest.Result> write = one.append("slow");
         nowMs += TIMEOUT_MS - 1;
-        one.replica.committer().onTick();
+        one.replica.hwUpdater().onTick();
         assertThat(write.isComplete()).isFalse();
 
         nowMs++;
-        one.replica.committer().onTick();
+        one.replica.hwUpdater().onTick();
         assertThat(write.cause()).isInstanceOf(TimeoutException.class);
     }
 
@@ -139,20 +139,20 @@ class ReplicaTest extends ThreeReplicas {
         assertThat(OffsetLookups.byEpoch(one.replica, -1, 2, 1)).isEqualTo(new EpochEnd(0, 1));
 
         Future<LogPosition> late = two.replica.onFetched(0, 0, new FetchOutcome.Diverged(new EpochEnd(0, 0)));
-        Future<Errors> oldRole = two.replica.assume(state(2, 1));
+        Future<Errors> oldRole = two.replica.becomeLeaderOrFollower(state(2, 1));
         settle();
         assertThat(late.cause()).isInstanceOf(FencedLeaderEpochException.class);
         assertThat(oldRole.result()).isEqualTo(Errors.STALE_CONTROLLER_EPOCH);
     }
 
     @Test
-    void anAnswerForAnOffsetThatTheLogHasLeftOnlyCorrectsTheFetcher() {
+    void aResponseForAStaleFetchOffsetOnlyCorrectsTheFetchersPosition() {
         one.append("a");
         ReadRequest.Result first = one.serve(two.nextRead());
-        var answer = new FetchOutcome.Records(bytesOf(first), 0, 0);
-        two.replica.onFetched(0, 0, answer);
+        var response = new FetchOutcome.Records(bytesOf(first), 0, 0);
+        two.replica.onFetched(0, 0, response);
 
-        Future<LogPosition> repeated = two.replica.onFetched(0, 0, answer);
+        Future<LogPosition> repeated = two.replica.onFetched(0, 0, response);
         settle();
         assertThat(repeated.result()).isEqualTo(new LogPosition(0, 1, 0));
     }
@@ -165,7 +165,7 @@ class ReplicaTest extends ThreeReplicas {
     }
 
     @Test
-    void withFlushMessagesOneNoAnswerPrecedesTheFlushAndWritesShareIt() {
+    void withFlushMessagesOneNoResponsePrecedesTheFlushAndWritesShareIt() {
         one.append("opens the files");
         one.replica.reconfigure(TopicConfig.of(one.config, Map.of("flush.messages", "1")));
         List<Future<AppendRequest.Result>> writes = new ArrayList<>();

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 /** The disk's tasks are held back, the replica is told of the stall, and then the tasks run late. */
 class StalledReplicaTest extends ThreeReplicas {
     @Test
-    void writesThatWaitForTheDiskAreRefusedAndNotAppendedWhenItWakes() {
+    void writesThatWaitForTheDiskAreRefusedAndNotAppendedAfterTheStall() {
         Future<AppendRequest.Result> opensTheFile = one.enqueue(batchOf("a"), false);
         Future<AppendRequest.Result> queued = one.enqueue(batchOf("b"), false);
         runAll(tasks);
@@ -27,7 +27,7 @@ class StalledReplicaTest extends ThreeReplicas {
     }
 
     @Test
-    void aFollowerThatWakesLateLeavesTheFetchersBufferAlone() {
+    void aFollowerDoesNotReadTheFetchersBufferAfterAStall() {
         one.append("a");
         ByteBuffer buffer = bytesOf(one.serve(two.nextRead()));
         Future<LogPosition> applied = two.replica.onFetched(0, 0, new FetchOutcome.Records(buffer, 0, 0));
@@ -36,7 +36,7 @@ class StalledReplicaTest extends ThreeReplicas {
 
         two.replica.setStalled(true);
         assertThat(applied.cause()).isInstanceOf(KafkaStorageException.class);
-        buffer.put(batchOf("x").buffer()).clear(); // The pool has given it to another partition's answer.
+        buffer.put(batchOf("x").buffer()).clear(); // The pool has reused it for another fetch response.
         two.replica.setStalled(false);
         settle();
 
@@ -46,16 +46,16 @@ class StalledReplicaTest extends ThreeReplicas {
     }
 
     @Test
-    void aTruncationThatWakesLateIsNotOvertaken() {
+    void aStalledTruncationIsNotOvertaken() {
         one.append("a");
         two.copyFrom(one);
-        Future<LogPosition> cut = two.replica.onFetched(0, 1, new FetchOutcome.OutOfRange(0, 0));
+        Future<LogPosition> truncated = two.replica.onFetched(0, 1, new FetchOutcome.OutOfRange(0, 0));
         runAll(tasks);
         two.replica.setStalled(true);
-        assertThat(cut.failed()).isTrue();
+        assertThat(truncated.failed()).isTrue();
         two.replica.setStalled(false);
 
-        Future<Errors> leads = two.replica.assume(state(2, 1));
+        Future<Errors> leads = two.replica.becomeLeaderOrFollower(state(2, 1));
         runAll(tasks);
 
         assertThat(leads.isComplete()).isFalse();

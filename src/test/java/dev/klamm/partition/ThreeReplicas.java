@@ -70,7 +70,7 @@ abstract class ThreeReplicas {
     }
 
     void elect(Node leader, int epoch) {
-        nodes.forEach(node -> node.replica.assume(state(leader.id, epoch)));
+        nodes.forEach(node -> node.replica.becomeLeaderOrFollower(state(leader.id, epoch)));
         settle();
     }
 

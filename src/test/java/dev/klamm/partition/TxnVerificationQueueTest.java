@@ -42,7 +42,7 @@ class TxnVerificationQueueTest implements Loop, BlockingExecutor {
     private static final int V2 = 12;
 
     private final Queue<Runnable> tasks = new ArrayDeque<>();
-    private final Queue<Promise<Errors>> questions = new ArrayDeque<>();
+    private final Queue<Promise<Errors>> requests = new ArrayDeque<>();
     private LogManager store;
     private Partitions partitions;
     private ReplicaManager manager;
@@ -66,7 +66,7 @@ class TxnVerificationQueueTest implements Loop, BlockingExecutor {
         manager = new ReplicaManager(
                 broker, this, new FileLogSource(store, this, work -> this, defaults, partition -> true), this, null);
         partitions = new Partitions(List.of(manager), () -> this);
-        partitions.verifyWith((verification, partition) -> Future.future(questions::add));
+        partitions.verifyWith((verification, partition) -> Future.future(requests::add));
         internal = new LocalInternalLogs(partitions, broker.roles());
         elect(1, 0);
     }
@@ -87,22 +87,22 @@ class TxnVerificationQueueTest implements Loop, BlockingExecutor {
         assertThat(plain.result().baseOffset()).isZero();
         assertThat(second.isComplete()).isFalse();
 
-        // The third batch reaches the queue just ahead of the answer.
+        // The third batch reaches the queue just ahead of the coordinator's response.
         var third = partitions.append(request(V1, batch(0, 2)), () -> {});
-        answer(Errors.NONE);
+        respond(Errors.NONE);
         var fourth = write(V1, 0, 3);
 
         assertThat(List.of(first, second, third, fourth))
                 .map(done -> done.result().baseOffset())
                 .containsExactly(1L, 2L, 3L, 4L);
-        assertThat(questions).isEmpty();
+        assertThat(requests).isEmpty();
     }
 
     @Test
-    void aMarkerVoidsTheConfirmationThatIsUnderWay() {
+    void aMarkerVoidsTheVerificationThatIsUnderWay() {
         var late = write(V1, 0, 0);
         end(0, false);
-        answer(Errors.NONE);
+        respond(Errors.NONE);
 
         assertThat(errorOf(late)).isEqualTo(Errors.INVALID_TXN_STATE);
         assertThat(manager.require(PARTITION).log().hasOpenTransaction(PRODUCER, (short) 0))
@@ -114,20 +114,20 @@ class TxnVerificationQueueTest implements Loop, BlockingExecutor {
         var late = write(V2, 0, 0);
         var next = write(V2, 1, 0);
         end(1, true);
-        answer(Errors.NONE);
+        respond(Errors.NONE);
         end(1, true);
-        answer(Errors.NONE);
+        respond(Errors.NONE);
 
         assertThat(errorOf(late)).isEqualTo(Errors.INVALID_PRODUCER_EPOCH);
         assertThat(errorOf(next)).isEqualTo(Errors.NONE);
     }
 
     @Test
-    void aConfirmationDoesNotOutlastTheLeadership() {
+    void aVerificationDoesNotOutlastTheLeadership() {
         var write = write(V1, 0, 0);
         elect(2, 1);
         elect(1, 2);
-        answer(Errors.NONE);
+        respond(Errors.NONE);
 
         assertThat(errorOf(write)).isEqualTo(Errors.NOT_LEADER_OR_FOLLOWER);
     }
@@ -135,9 +135,9 @@ class TxnVerificationQueueTest implements Loop, BlockingExecutor {
     @Test
     void aBatchThatMustBeSentAgainIsNotOvertaken() {
         var first = write(V1, 0, 0);
-        answer(Errors.NETWORK_EXCEPTION);
+        respond(Errors.NETWORK_EXCEPTION);
         var second = write(V1, 0, 1);
-        answer(Errors.NONE);
+        respond(Errors.NONE);
 
         assertThat(errorOf(first)).isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
         assertThat(errorOf(second)).isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
@@ -146,28 +146,28 @@ class TxnVerificationQueueTest implements Loop, BlockingExecutor {
     }
 
     @Test
-    void aCoordinatorsRecordsNeedAConfirmationThatStillStands() {
+    void aCoordinatorsRecordsNeedAVerificationThatIsStillValid() {
         assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 0, batch(0, 0), 1000))))
                 .isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
         var verification = new TxnVerification("id", PRODUCER, (short) 0, false);
 
-        var confirmed = settled(internal.confirm(PARTITION, verification));
-        answer(Errors.NONE);
-        assertThat(errorOf(confirmed)).isEqualTo(Errors.NONE);
+        var verified = settled(internal.confirm(PARTITION, verification));
+        respond(Errors.NONE);
+        assertThat(errorOf(verified)).isEqualTo(Errors.NONE);
         end(0, false);
         assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 0, batch(0, 0), 1000))))
                 .isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
 
         settled(internal.confirm(PARTITION, verification));
-        answer(Errors.NONE);
+        respond(Errors.NONE);
         assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 0, batch(0, 0), 1000))))
                 .isEqualTo(Errors.NONE);
     }
 
     @Test
-    void aCoordinatorWhoseConfirmationLapsedWithItsLeadershipMayTryAgain() {
+    void aCoordinatorWhoseVerificationLapsedWithItsLeadershipMayTryAgain() {
         settled(internal.confirm(PARTITION, new TxnVerification("id", PRODUCER, (short) 0, true)));
-        answer(Errors.NONE);
+        respond(Errors.NONE);
         elect(2, 1);
         elect(1, 2);
 
@@ -204,16 +204,16 @@ class TxnVerificationQueueTest implements Loop, BlockingExecutor {
                 .isEqualTo(Errors.NONE);
     }
 
-    private void answer(Errors error) {
-        Promise<Errors> question = questions.remove();
-        question.complete(error);
-        settled(question.future());
+    private void respond(Errors error) {
+        Promise<Errors> request = requests.remove();
+        request.complete(error);
+        settled(request.future());
     }
 
     private void elect(int leader, int epoch) {
         var state = new LeaderAndIsr.Partition(
                 0, 1, leader, epoch, List.of(leader), epoch, List.of(1, 2), List.of(), List.of(), false, (byte) 0);
-        assertThat(settled(manager.assume(PARTITION, new Uuid(7, 7), defaults, state))
+        assertThat(settled(manager.becomeLeaderOrFollower(PARTITION, new Uuid(7, 7), defaults, state))
                         .result())
                 .isEqualTo(Errors.NONE);
     }

@@ -15,7 +15,7 @@ import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The test runs the disk's tasks itself, so it sees what is answered before each fsync and after it. */
+/** The test runs the disk's tasks itself, so it sees what is acknowledged before each fsync and after it. */
 class UnreplicatedFlushTest extends ThreeReplicas {
     @BeforeEach
     void openTheSegment() {
@@ -52,7 +52,7 @@ class UnreplicatedFlushTest extends ThreeReplicas {
     }
 
     @Test
-    void acksOneIsAnsweredAndShownWithNoFlush() {
+    void acksOneIsAcknowledgedAndVisibleWithNoFlush() {
         leadAloneInAFinalizedCluster();
 
         assertThat(appendWithoutDisk(batchOf("a"), false).succeeded()).isTrue();
@@ -132,7 +132,7 @@ class UnreplicatedFlushTest extends ThreeReplicas {
 
     private void shrinkIsrToTheLeader(int leaderEpoch) {
         nowMs += TIMEOUT_MS / 2;
-        one.replica.assume(new LeaderAndIsr.Partition(
+        one.replica.becomeLeaderOrFollower(new LeaderAndIsr.Partition(
                 0, 1, 1, leaderEpoch, List.of(1), 1, ALL, List.of(), List.of(), false, (byte) 0));
         runAll(tasks);
     }

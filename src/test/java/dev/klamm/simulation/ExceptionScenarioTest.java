@@ -119,7 +119,7 @@ class ExceptionScenarioTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"PEER, ReplicaFetcher.startRound", "CLOCK, ReplicaFetcher.resumeThoseDue"})
+    @CsvSource({"PEER, ReplicaFetcher.startRound", "CLOCK, ReplicaFetcher.resumeDuePartitions"})
     void fetcherStartsAgain(InjectedException.Site site, String place) {
         plant(3, site, place);
 

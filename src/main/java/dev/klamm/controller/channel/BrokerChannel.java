@@ -32,10 +32,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings one life of one broker up to date, one request at a time.
+ * Sends LeaderAndIsr, UpdateMetadata and StopReplica to one broker incarnation, one request at a time.
  *
- * <p>It queues no requests. It notes which partitions the broker has not heard about, and builds requests from their
- * latest states when their turn comes, so its backlog cannot outgrow the cluster. After a failure or a suspicion it sends everything.
+ * <p>It queues no requests. It records which partitions the broker has yet to be sent, and builds requests from their
+ * latest states when it sends, so its backlog is bounded by the number of partitions. After a failed request or a
+ * suspicion it sends a full update.
  */
 final class BrokerChannel {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerChannel.class);
@@ -44,7 +45,7 @@ final class BrokerChannel {
     private static final long DELETION_RETRY_MS = 5000;
     private static final long STALLED_RETRY_MS = 1000;
 
-    /** Its answer counts only in this leader epoch: in a later one the broker may have been given the partition again. */
+    /** The response counts only in this leader epoch: in a later one the broker may have the partition again. */
     private record Deletion(MirroredPartition partition, int leaderEpoch) {}
 
     private final ControllerContext context;
@@ -56,8 +57,8 @@ final class BrokerChannel {
     private final Set<MirroredPartition> roles = new LinkedHashSet<>();
     private final Set<MirroredPartition> metadata = new LinkedHashSet<>();
     private final List<Promise<Void>> awaitingDelivery = new ArrayList<>();
-    private boolean everything = true;
-    private boolean sendingEverything;
+    private boolean fullUpdateDue = true;
+    private boolean sendingFullUpdate;
     private boolean brokersChanged;
     private boolean busy;
     private boolean closed;
@@ -87,16 +88,16 @@ final class BrokerChannel {
         brokersChanged |= newBrokers;
     }
 
-    void noteEverything() {
-        everything = true;
+    void markFullUpdateDue() {
+        fullUpdateDue = true;
     }
 
-    /** Whether the broker has heard everything once, with no suspicion and no failed request since. */
+    /** Whether the broker has received a full update, with no suspicion and no failed request since. */
     boolean isUpToDate() {
-        return broker.state() != ReplicaState.SUSPECT && !everything && !sendingEverything;
+        return broker.state() != ReplicaState.SUSPECT && !fullUpdateDue && !sendingFullUpdate;
     }
 
-    /** Completes once the broker has heard all that was noted, or an attempt at that has failed. */
+    /** Completes once the broker has received the current backlog, or an attempt to send it has failed. */
     Future<Void> delivered() {
         Promise<Void> delivery = Promise.promise();
         awaitingDelivery.add(delivery);
@@ -115,22 +116,21 @@ final class BrokerChannel {
             return;
         }
         List<Promise<Void>> awaiting = takeAwaiting();
-        // Building a whole cluster's requests for a dead broker, again and again, would slow the failover of the
-        // others.
-        // One that only cannot call out still hears, and must send its clients on.
+        // Building full updates for a dead broker again and again would slow the failover of the others. A ONE_WAY
+        // broker still gets requests, since it must redirect its clients to the new leaders.
         boolean suspect = broker.verdict() == BrokerPinger.Verdict.SUSPECT;
         if (suspect) {
             requireFullUpdate();
         }
-        if (suspect || (!everything && !brokersChanged && roles.isEmpty() && metadata.isEmpty())) {
+        if (suspect || (!fullUpdateDue && !brokersChanged && roles.isEmpty() && metadata.isEmpty())) {
             awaiting.forEach(Promise::complete);
             return;
         }
         busy = true;
-        sendingEverything = everything;
+        sendingFullUpdate = fullUpdateDue;
         List<MirroredPartition> named = List.copyOf(metadata);
         context.guard().onComplete(sendBacklog(), outcome -> {
-            sendingEverything = false;
+            sendingFullUpdate = false;
             awaiting.forEach(Promise::complete);
             if (outcome.succeeded()) {
                 faults.ended(broker.id(), "Broker {} is up to date again.", broker.id());
@@ -162,15 +162,15 @@ final class BrokerChannel {
     }
 
     private void requireFullUpdate() {
-        everything = true;
+        fullUpdateDue = true;
         roles.clear();
-        // Kafka forgets a partition only when it is told so by name.
+        // A Kafka broker drops a partition from its metadata only if a request names it as deleted.
         metadata.removeIf(partition -> !partition.isDeleting() || !broker.isKafka());
     }
 
-    /** All requests are built at one moment, so the metadata never names a leader that has not been told. */
+    /** All requests are built at one moment, so UpdateMetadata never names a leader whose LeaderAndIsr is not built. */
     private Future<Void> sendBacklog() {
-        boolean full = everything;
+        boolean full = fullUpdateDue;
         if (full) {
             List<MirroredPartition> all = context.mirror().partitions();
             note(all, all, true);
@@ -186,7 +186,7 @@ final class BrokerChannel {
         }
         if (brokersChanged || !metadata.isEmpty()) {
             UpdateMetadata.Request request = requests.updateMetadata(metadata, full, shownBrokers.get());
-            // Kafka expects to hear of the live brokers first.
+            // A Kafka broker expects UpdateMetadata with the live brokers first.
             steps.add(
                     full && broker.isKafka() ? 0 : steps.size(),
                     () -> call(Apis.UPDATE_METADATA, request).compose(response -> accepted(response.errorCode())));
@@ -200,7 +200,7 @@ final class BrokerChannel {
             steps.add(() ->
                     call(Apis.STOP_REPLICA, request).compose(response -> onStopReplicaResponse(deleting, response)));
         }
-        everything = false;
+        fullUpdateDue = false;
         brokersChanged = false;
         roles.clear();
         metadata.clear();
@@ -226,7 +226,7 @@ final class BrokerChannel {
                 api, api.latestVersion(), request, context.config().get(Settings.CONTROLLER_SOCKET_TIMEOUT_MS));
     }
 
-    /** A refusal means a later controller or a later life of the broker. Either shows in ZooKeeper, and ends us. */
+    /** An error means a later controller or broker incarnation. Either shows in ZooKeeper, and closes this channel. */
     private static Future<Void> accepted(short errorCode) {
         return errorCode == 0
                 ? Future.succeededFuture()
@@ -256,7 +256,7 @@ final class BrokerChannel {
         return accepted(response.errorCode());
     }
 
-    /** A stalled replica takes no role, so it is given its role again and again until it does. */
+    /** A stalled replica rejects its role, so LeaderAndIsr is repeated until it accepts. */
     private void noteWhetherStalled(MirroredPartition partition, short errorCode) {
         boolean stalled = errorCode != 0 && errorCode == Errors.REPLICA_NOT_AVAILABLE.code();
         if (broker.setStalled(partition, stalled)) {
@@ -273,7 +273,7 @@ final class BrokerChannel {
         }
     }
 
-    /** Success is told apart first, so that a start-up does not load Kafka's errors. */
+    /** Zero is checked first, so that a start-up does not load Kafka's {@link Errors} class. */
     private static boolean isStorageError(short errorCode) {
         return errorCode != 0 && errorCode == Errors.KAFKA_STORAGE_ERROR.code();
     }

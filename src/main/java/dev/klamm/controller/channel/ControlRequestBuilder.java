@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
 
-/** Builds the three requests to one broker from the controller's picture. */
+/** Builds LeaderAndIsr, UpdateMetadata and StopReplica for one broker, from the mirror and the term's state. */
 record ControlRequestBuilder(ControllerContext context, LiveBroker to, LongSupplier sequence) {
     LeaderAndIsr.Request leaderAndIsr(List<MirroredPartition> partitions, boolean full) {
         List<LeaderAndIsr.Topic> topics = new ArrayList<>();
@@ -48,7 +48,7 @@ record ControlRequestBuilder(ControllerContext context, LiveBroker to, LongSuppl
                 sequence.getAsLong());
     }
 
-    /** A broker is always among its own live brokers. */
+    /** The recipient is always listed as a live broker. */
     UpdateMetadata.Request updateMetadata(
             Collection<MirroredPartition> partitions, boolean full, Set<LiveBroker> shown) {
         Map<Integer, LiveBroker> live = new TreeMap<>();
@@ -78,7 +78,7 @@ record ControlRequestBuilder(ControllerContext context, LiveBroker to, LongSuppl
 
     private LeaderAndIsr.Partition role(MirroredPartition partition, boolean full) {
         PartitionStateZnode state = partition.state();
-        // Only a new replica may be given an empty log while a directory is offline: an old one may lie there.
+        // Only a new replica may get an empty log while a directory is offline: an old one's log may be there.
         boolean isNew = !full
                 && (partition.epoch() == 0
                         || (partition.replicas().adding().contains(to.id()) && !state.countsOn(to.id())));

@@ -17,9 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Tells the brokers what the controller has stored, through a channel to each. */
+/** Sends what the controller has stored to the brokers, through one {@link BrokerChannel} each. */
 public final class ControllerChannelManager {
-    /** A broker that is slow to hear the news must not hold up an answer for long. */
+    /** Bounds how long a slow broker can delay a response that waits for delivery. */
     private static final long LONGEST_WAIT_FOR_BROKERS_MS = 2000;
 
     private final ControllerContext context;
@@ -33,7 +33,10 @@ public final class ControllerChannelManager {
         this.context = context;
     }
 
-    /** Only for when the stored states allow for every registration, so that no broker leads on old credit. */
+    /**
+     * Call only once the stored states reflect every registration. Otherwise a restarted broker could be sent a
+     * leadership that its earlier incarnation held.
+     */
     public void openChannelsToNewBrokers() {
         for (LiveBroker broker : context.brokers().all()) {
             byBroker.computeIfAbsent(
@@ -41,10 +44,10 @@ public final class ControllerChannelManager {
         }
     }
 
-    public void resendEverythingTo(int brokerId) {
+    public void sendFullUpdateTo(int brokerId) {
         BrokerChannel channel = byBroker.get(context.brokers().get(brokerId));
         if (channel != null) {
-            channel.noteEverything();
+            channel.markFullUpdateDue();
         }
     }
 
@@ -65,16 +68,18 @@ public final class ControllerChannelManager {
         byBroker.values().forEach(BrokerChannel::send);
     }
 
-    /** Answers once all brokers but the suspects have heard what was announced, so that the caller finds it anywhere. */
-    public <R> void answerOnceDelivered(RequestInbox.Call<?, R> call, R response) {
+    /**
+     * Responds once all brokers but the suspects have the announced changes, so that any broker's metadata has them.
+     */
+    public <R> void respondOnceDelivered(RequestInbox.Call<?, R> call, R response) {
         List<Future<Void>> deliveries = new ArrayList<>();
         byBroker.forEach((broker, channel) -> {
             if (broker.state() != ReplicaState.SUSPECT) {
                 deliveries.add(channel.delivered());
             }
         });
-        Future.all(deliveries).onComplete(heard -> call.answer(response));
-        context.loop().schedule(LONGEST_WAIT_FOR_BROKERS_MS, () -> call.answer(response));
+        Future.all(deliveries).onComplete(done -> call.respond(response));
+        context.loop().schedule(LONGEST_WAIT_FOR_BROKERS_MS, () -> call.respond(response));
     }
 
     public void close() {
@@ -82,7 +87,7 @@ public final class ControllerChannelManager {
         byBroker.clear();
     }
 
-    /** A suspect is hidden, so that clients stop trying it, unless it leads something that they can get nowhere else. */
+    /** A suspect is left out of the metadata, so that clients stop trying it, unless it still leads a partition. */
     private boolean updateShown() {
         Set<LiveBroker> now = new HashSet<>();
         for (LiveBroker broker : byBroker.keySet()) {
@@ -98,7 +103,7 @@ public final class ControllerChannelManager {
         now.stream().filter(broker -> !shown.contains(broker)).forEach(broker -> changed.add(broker.id()));
         shown.stream().filter(broker -> !now.contains(broker)).forEach(broker -> changed.add(broker.id()));
         shown = now;
-        // Their lists of offline replicas have changed.
+        // The partitions on those brokers now have other offline replicas.
         for (MirroredPartition partition : context.mirror().partitions()) {
             if (!Collections.disjoint(changed, partition.replicas().all())) {
                 context.pending().announceMetadata(partition);

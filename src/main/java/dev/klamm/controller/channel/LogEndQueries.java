@@ -25,122 +25,123 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks replicas how far their logs reach, for the partitions whose leader is chosen by {@code LogComparison}. */
+/** Asks replicas for their log end offsets, for the partitions whose leader is chosen by {@code LogComparison}. */
 public final class LogEndQueries {
     private static final Logger LOG = LoggerFactory.getLogger(LogEndQueries.class);
     private static final short VERSION = 4;
-    /** Kafka's id for a caller that may ask a replica whatever its role. */
+    /** Kafka's debugging replica id, which lets a follower respond too. */
     private static final int ANY_ROLE_REPLICA_ID = -2;
 
     private static final long RETRY_MS = 100;
 
-    /** An answer holds for one life of the broker, and until the partition's state changes. */
-    private record Question(MirroredPartition partition, int leaderEpoch, LiveBroker broker, int wantedEpoch) {}
+    /** A response is valid for one broker incarnation and one leader epoch. */
+    private record Query(MirroredPartition partition, int leaderEpoch, LiveBroker broker, int wantedEpoch) {}
 
     private final ControllerContext context;
     private final FaultLog faults;
-    /** Empty while the answer is awaited. */
-    private final Map<Question, Optional<LogEnd>> answers = new HashMap<>();
+    /** A value is empty while its response is awaited. */
+    private final Map<Query, Optional<LogEnd>> results = new HashMap<>();
 
-    private final Map<LiveBroker, List<Question>> unasked = new LinkedHashMap<>();
+    private final Map<LiveBroker, List<Query>> unsent = new LinkedHashMap<>();
 
     public LogEndQueries(ControllerContext context) {
         this.context = context;
         this.faults = new FaultLog(LOG, context.loop()::nowMs, FaultLog.FAILOVER_MS);
     }
 
-    /** Null until the answer is in, when the partition is considered again. */
+    /** Null until the response has arrived. The partition is then reconsidered. */
     public @Nullable LogEnd endOf(MirroredPartition partition, LiveBroker broker, int wantedEpoch) {
         if (broker.isKafka()) {
-            return LogEnd.UNKNOWN; // Kafka answers only as a leader.
+            return LogEnd.UNKNOWN; // A Kafka broker responds only as a leader.
         }
-        var question = new Question(partition, partition.state().leaderEpoch(), broker, wantedEpoch);
-        Optional<LogEnd> answer = answers.putIfAbsent(question, Optional.empty());
-        if (answer == null) {
-            unasked.computeIfAbsent(broker, first -> new ArrayList<>()).add(question);
+        var query = new Query(partition, partition.state().leaderEpoch(), broker, wantedEpoch);
+        Optional<LogEnd> result = results.putIfAbsent(query, Optional.empty());
+        if (result == null) {
+            unsent.computeIfAbsent(broker, first -> new ArrayList<>()).add(query);
             return null;
         }
-        return answer.orElse(null);
+        return result.orElse(null);
     }
 
-    /** Sends the questions of this round, in one request a broker, and forgets answers that no longer hold. */
+    /** Sends this round's queries, in one request per broker, and drops results that are no longer valid. */
     public void ask() {
-        answers.keySet().removeIf(this::isObsolete);
-        Map<LiveBroker, List<Question>> due = new LinkedHashMap<>(unasked);
-        unasked.clear();
+        results.keySet().removeIf(this::isObsolete);
+        Map<LiveBroker, List<Query>> due = new LinkedHashMap<>(unsent);
+        unsent.clear();
         due.forEach(this::ask);
     }
 
-    private boolean isObsolete(Question question) {
-        MirroredPartition partition = question.partition();
+    private boolean isObsolete(Query query) {
+        MirroredPartition partition = query.partition();
         return partition.isDeleting()
-                || partition.state().leaderEpoch() != question.leaderEpoch()
-                || !context.brokers().contains(question.broker());
+                || partition.state().leaderEpoch() != query.leaderEpoch()
+                || !context.brokers().contains(query.broker());
     }
 
-    private void ask(LiveBroker broker, List<Question> questions) {
+    private void ask(LiveBroker broker, List<Query> queries) {
         var request = new OffsetForLeaderEpochRequestData().setReplicaId(ANY_ROLE_REPLICA_ID);
-        for (Question question : questions) {
-            String name = question.partition().topic().name();
+        for (Query query : queries) {
+            String name = query.partition().topic().name();
             OffsetForLeaderTopic topic = request.topics().find(name);
             if (topic == null) {
                 topic = new OffsetForLeaderTopic().setTopic(name);
                 request.topics().add(topic);
             }
-            // Naming the epoch makes sure that the replica has opened this topic's log, and has stopped following.
+            // With the current epoch set, a response proves that the replica has opened this topic's log and has
+            // stopped following.
             topic.partitions()
                     .add(new OffsetForLeaderPartition()
-                            .setPartition(question.partition().index())
-                            .setCurrentLeaderEpoch(question.leaderEpoch())
-                            .setLeaderEpoch(question.wantedEpoch()));
+                            .setPartition(query.partition().index())
+                            .setCurrentLeaderEpoch(query.leaderEpoch())
+                            .setLeaderEpoch(query.wantedEpoch()));
         }
         Peer peer = context.dial().apply(broker.registration().endpoint());
         long timeoutMs = context.config().get(Settings.CONTROLLER_SOCKET_TIMEOUT_MS);
         context.guard().onComplete(peer.send(Apis.OFFSET_FOR_LEADER_EPOCH, VERSION, request, timeoutMs), outcome -> {
             peer.close();
-            record(questions, outcome.succeeded() ? endsIn(outcome.result()) : Map.of());
+            record(queries, outcome.succeeded() ? endsIn(outcome.result()) : Map.of());
         });
     }
 
-    private void record(List<Question> questions, Map<TopicPartition, LogEnd> ends) {
-        List<Question> unanswered = new ArrayList<>();
-        for (Question question : questions) {
-            LogEnd end = ends.get(question.partition().name());
+    private void record(List<Query> queries, Map<TopicPartition, LogEnd> ends) {
+        List<Query> unanswered = new ArrayList<>();
+        for (Query query : queries) {
+            LogEnd end = ends.get(query.partition().name());
             if (end == null) {
-                unanswered.add(question);
+                unanswered.add(query);
                 faults.warn(
-                        question,
+                        query,
                         "An election for {} waits for broker {} to say where its log ends.",
-                        question.partition().name(),
-                        question.broker().id());
+                        query.partition().name(),
+                        query.broker().id());
             } else {
                 faults.ended(
-                        question,
+                        query,
                         "Broker {} has said where its log of {} ends.",
-                        question.broker().id(),
-                        question.partition().name());
-                answers.put(question, Optional.of(end));
-                context.pending().reconsider(question.partition());
+                        query.broker().id(),
+                        query.partition().name());
+                results.put(query, Optional.of(end));
+                context.pending().reconsider(query.partition());
             }
         }
         if (!unanswered.isEmpty()) {
             context.loop().schedule(RETRY_MS, () -> {
-                unanswered.forEach(answers::remove);
-                unanswered.forEach(question -> context.pending().reconsider(question.partition()));
+                unanswered.forEach(results::remove);
+                unanswered.forEach(query -> context.pending().reconsider(query.partition()));
                 context.wake().run();
             });
         }
         context.wake().run();
     }
 
-    /** No error counts as an empty log: the log may lie in a directory that cannot be read. */
+    /** An error is never taken for an empty log: the log may be in a directory that cannot be read. */
     private static Map<TopicPartition, LogEnd> endsIn(OffsetForLeaderEpochResponseData response) {
         Map<TopicPartition, LogEnd> ends = new HashMap<>();
         for (var topic : response.topics()) {
-            for (EpochEndOffset answer : topic.partitions()) {
-                var partition = new TopicPartition(topic.topic(), answer.partition());
-                if (answer.errorCode() == Errors.NONE.code()) {
-                    ends.put(partition, new LogEnd(answer.leaderEpoch(), answer.endOffset()));
+            for (EpochEndOffset result : topic.partitions()) {
+                var partition = new TopicPartition(topic.topic(), result.partition());
+                if (result.errorCode() == Errors.NONE.code()) {
+                    ends.put(partition, new LogEnd(result.leaderEpoch(), result.endOffset()));
                 }
             }
         }

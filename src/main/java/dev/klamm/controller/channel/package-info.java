@@ -1,4 +1,4 @@
-/** The controller's requests to brokers: LeaderAndIsr, UpdateMetadata and StopReplica, and the question where a replica's log ends. */
+/** The controller's requests to brokers: LeaderAndIsr, UpdateMetadata, StopReplica and OffsetForLeaderEpoch. */
 @NullMarked
 package dev.klamm.controller.channel;
 

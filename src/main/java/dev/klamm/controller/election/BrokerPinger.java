@@ -17,23 +17,24 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pings one registration of one broker, on a connection of its own, and says whether it seems to be running.
+ * Pings one broker incarnation, on a connection of its own, and says whether it seems to be running.
  *
  * <p>A killed process closes its connections and refuses the next one, which takes milliseconds to see. A frozen one is
- * only silent. A firewall refuses too, so a refusal counts as silence while there are signs that the broker runs. Silence is added up tick by tick, and a late tick counts for little, so that a pause of this process is
- * not blamed on the other.
+ * only silent. A firewall refuses connections too, so a refusal counts as silence while there are signs that the broker
+ * runs. Silence is added up tick by tick, and a late tick adds at most two intervals, so that a pause of this process
+ * is not blamed on the other.
  */
 public final class BrokerPinger {
     public enum Verdict {
         UNKNOWN,
         ALIVE,
-        /** It answers, but cannot call this broker. Only the {@link FailureDetector} concludes that. */
+        /** It responds, but cannot connect to this broker. Only the {@link FailureDetector} concludes that. */
         ONE_WAY,
         SUSPECT
     }
 
     /**
-     * An answered ping. It counts from when it was sent, since the answer may have waited in a socket.
+     * A ping that got a response. It counts from when it was sent, since the response may have waited in a socket.
      *
      * @param leaseMs see {@link Ping#leaseMsIn}
      * @param unansweredMs see {@link Ping#unansweredMsIn}
@@ -56,12 +57,12 @@ public final class BrokerPinger {
     private Verdict verdict = Verdict.UNKNOWN;
     private @Nullable Contact lastContact;
     private boolean hasListened;
-    private boolean awaitingAnswer;
+    private boolean awaitingResponse;
     private boolean closed;
     private int redialsLeft = REDIALS_AT_ONCE;
     private final Backoff rechecks;
     private long silenceMs;
-    /** Unlike the silence, it also ends with an answer that is an error. */
+    /** Unlike {@link #silenceMs}, this is also reset by an error response. */
     private long unansweredMs;
 
     private long lastTickMs;
@@ -141,16 +142,16 @@ public final class BrokerPinger {
     }
 
     private void ping() {
-        if (closed || awaitingAnswer) {
+        if (closed || awaitingResponse) {
             return;
         }
-        awaitingAnswer = true;
+        awaitingResponse = true;
         long sentAtMs = loop.nowMs();
-        peer.send(Apis.API_VERSIONS, Ping.VERSION, pings.get(), timeoutMs).onComplete(answer -> {
-            awaitingAnswer = false;
-            if (answer.succeeded()) {
-                onAnswer(answer.result(), sentAtMs);
-            } else if (!(answer.cause() instanceof ConnectException)) {
+        peer.send(Apis.API_VERSIONS, Ping.VERSION, pings.get(), timeoutMs).onComplete(response -> {
+            awaitingResponse = false;
+            if (response.succeeded()) {
+                onResponse(response.result(), sentAtMs);
+            } else if (!(response.cause() instanceof ConnectException)) {
                 redial();
             } else if (hasListened) {
                 onRefused();
@@ -167,18 +168,18 @@ public final class BrokerPinger {
         }
     }
 
-    /** A later life must not vouch for this one: it may have lost the records for which this one is in an ISR. */
-    private void onAnswer(ApiVersionsResponseData answer, long sentAtMs) {
+    /** A later incarnation's response is no sign of life: it may have lost the records that put this one in an ISR. */
+    private void onResponse(ApiVersionsResponseData response, long sentAtMs) {
         unansweredMs = 0;
-        short errorCode = answer.errorCode();
+        short errorCode = response.errorCode();
         if (errorCode != 0 && errorCode == Errors.STALE_BROKER_EPOCH.code()) {
             conclude(Verdict.SUSPECT);
             return;
         }
         if (errorCode != 0 && errorCode == Errors.BROKER_NOT_AVAILABLE.code()) {
-            return; // It has stalled. That counts as silence, so its lease runs out before it is replaced.
+            return; // It has stalled. That counts as silence, so its lease expires before it is replaced.
         }
-        lastContact = new Contact(sentAtMs, Ping.leaseMsIn(answer), Ping.unansweredMsIn(answer));
+        lastContact = new Contact(sentAtMs, Ping.leaseMsIn(response), Ping.unansweredMsIn(response));
         hasListened = true;
         silenceMs = 0;
         redialsLeft = REDIALS_AT_ONCE;
@@ -187,7 +188,7 @@ public final class BrokerPinger {
     }
 
     private void redial() {
-        if (redialsLeft > 0 && !awaitingAnswer) {
+        if (redialsLeft > 0 && !awaitingResponse) {
             redialsLeft--;
             ping();
         }

@@ -13,14 +13,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The office of controller as ZooKeeper showed it at one moment, and the writes that take it or end a term.
+ * The controller's znodes as read at one moment, and the writes that claim or release the controller role.
  *
- * @param claim the ephemeral {@code /controller}
- * @param registration that of this broker, if it was made in its current session
+ * @param controllerZnode the ephemeral {@code /controller}
+ * @param registration this broker's, if it was made in its current session
  */
 public record ControllerClaim(
         Optional<Znode> epoch, Optional<Znode> controllerZnode, long sessionId, Optional<Znode> registration) {
-    /** The epoch is read first, so that a write which checks it cannot hit a claim later than the one that was read. */
+    /** The epoch is read first, so that a write which checks its version cannot affect a later {@code /controller}. */
     public static Future<ControllerClaim> read(ZooKeeperClient zookeeper, int brokerId) {
         return zookeeper
                 .getAll(List.of(ZnodePaths.CONTROLLER_EPOCH, ZnodePaths.CONTROLLER, ZnodePaths.broker(brokerId)))
@@ -42,7 +42,7 @@ public record ControllerClaim(
         return isOwned(controllerZnode, sessionId);
     }
 
-    /** The claimant, or -1 if there is none or its claim cannot be read. */
+    /** The broker id in {@code /controller}, or -1 if the znode is missing or malformed. */
     public int holder() {
         try {
             return controllerZnode
@@ -53,7 +53,7 @@ public record ControllerClaim(
         }
     }
 
-    /** The mandate of the latest controller, or before the first the one that would precede it. */
+    /** The stored controller epoch, or epoch 0 if there has been no controller yet. */
     public ControllerEpoch epochFor(int brokerId) {
         return epoch.map(node -> new ControllerEpoch(
                         brokerId, ControllerEpochZnode.parse(node.data()).epoch(), node.version()))
@@ -65,7 +65,7 @@ public record ControllerClaim(
         return new ControllerEpoch(brokerId, last.epoch() + 1, last.epochVersion() + 1);
     }
 
-    /** Raises the epoch and claims the office in one step, in place of the claim that was read. */
+    /** One transaction that raises the epoch and creates {@code /controller}, replacing the one that was read. */
     public List<Write> take(int brokerId, long wallClockMs) {
         byte[] raised = new ControllerEpochZnode(nextEpochFor(brokerId).epoch()).toBytes();
         List<Write> writes = new ArrayList<>();
@@ -76,7 +76,7 @@ public record ControllerClaim(
         return writes;
     }
 
-    /** Removes the claim that was read, and no later one. */
+    /** Deletes the {@code /controller} that was read, and no later one. */
     public List<Write> release() {
         List<Write> writes = new ArrayList<>();
         epoch.ifPresent(node -> writes.add(Write.check(ZnodePaths.CONTROLLER_EPOCH, node.version())));

@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** Keeps a lasting fault, such as one bad link, from keeping the cluster electing. */
+/** Keeps a lasting fault, such as one bad link, from causing endless controller elections. */
 public final class ElectionBackoff {
     /** Long enough for any other broker to win, and short enough not to matter if none does. */
     private static final long HEAD_START_MS = 300;
@@ -30,7 +30,7 @@ public final class ElectionBackoff {
         return resignations;
     }
 
-    /** Each life of a broker has its own, so that one real failure after another is met at full speed. */
+    /** One limiter per broker incarnation, so that a series of real crashes is handled without delay. */
     public RepeatLimiter deposalsOf(RegisteredBroker controller) {
         return deposals.compute(
                         controller.id(),
@@ -57,7 +57,7 @@ public final class ElectionBackoff {
         return Math.max(headStartMs(nowMs), failures.remainingMs(nowMs));
     }
 
-    /** A broker that was lately the controller lets others go first: of two that depose each other, a third wins. */
+    /** A recent controller lets others claim the role first, so that if two keep deposing each other, a third wins. */
     private long headStartMs(long nowMs) {
         if (termEndedMs.isEmpty() || nowMs - termEndedMs.getAsLong() > repeatMs) {
             return 0;

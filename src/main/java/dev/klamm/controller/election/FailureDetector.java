@@ -20,8 +20,8 @@ import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
 /**
- * The brokers that this one pings: all others while it is the controller, and otherwise the controller. It outlives
- * terms, so a new controller already knows that the last one is dead.
+ * Pings all other brokers while this one is the controller, and otherwise only the controller. It outlives terms, so a
+ * new controller already knows that the previous one is dead.
  */
 public final class FailureDetector {
     private final int ownId;
@@ -52,7 +52,7 @@ public final class FailureDetector {
         watchOnly(brokers, 0);
     }
 
-    /** A controller that is new to this broker gets time for its first ping, before a refusal counts against it. */
+    /** A new controller gets time to send its first ping, before a refused connection makes it a suspect. */
     public void watchOnlyController(RegisteredBroker controller) {
         watchOnly(List.of(controller), timeoutMs / 3);
     }
@@ -89,12 +89,12 @@ public final class FailureDetector {
         return links.cannotCallThisBroker(broker) ? Verdict.ONE_WAY : broker.verdict();
     }
 
-    /** Returns whether a verdict has changed to or from {@link Verdict#ONE_WAY}, which no listener hears. */
+    /** Returns whether a verdict has changed to or from {@link Verdict#ONE_WAY}, for which there is no callback. */
     public boolean onTick() {
         return links.onTick(watched);
     }
 
-    /** Present if this broker cannot call out: it reaches nobody, and this one of its suspects is known to be well. */
+    /** Present if this broker's outgoing connections fail: it reaches no broker, yet this suspect is known to be up. */
     public Optional<Integer> callableSuspect() {
         return links.callableSuspect(watched);
     }
@@ -103,7 +103,7 @@ public final class FailureDetector {
         return Optional.ofNullable(watched.get(brokerId)).flatMap(BrokerPinger::lastContact);
     }
 
-    /** Every watched broker has answered a ping that was sent at this time or later. Empty if one has answered none. */
+    /** Every watched broker has responded to a ping sent at this time or later. Empty if one has never responded. */
     OptionalLong lastContactWithAllMs() {
         long oldestMs = loop.nowMs();
         for (BrokerPinger broker : watched.values()) {
@@ -116,7 +116,10 @@ public final class FailureDetector {
         return OptionalLong.of(oldestMs);
     }
 
-    /** For each broker that is alive and has no trouble calling this one, the time before which its silence cannot make it a suspect. */
+    /**
+     * For each broker that is alive and reports no failed pings to this one, the earliest time at which silence could
+     * make it a suspect.
+     */
     Map<Integer, Long> earliestTimeoutsAtMs() {
         Map<Integer, Long> times = new TreeMap<>();
         watched.forEach((id, broker) -> {

@@ -10,12 +10,12 @@ import java.util.Map;
 import java.util.function.IntPredicate;
 
 /**
- * Grants leases during one controller's term. A broker that has heard all its roles gets one until the moment at which
- * this controller could first suspect it. A successor would have to wait a whole failure timeout of its own.
+ * Grants leases during one controller's term. A broker that has received all its roles gets one until the earliest
+ * moment at which this controller could suspect it. A successor would have to wait a whole failure timeout of its own.
  *
- * <p>A controller grants only while it cannot have been deposed unawares: all brokers have answered its pings with no
- * gap as long as the failure timeout, or else ZooKeeper has lately confirmed its mandate. So a healthy cluster needs no
- * ZooKeeper for its leases.
+ * <p>A controller grants only while it cannot have been deposed without knowing: all brokers have responded to its
+ * pings with no gap as long as the failure timeout, or else ZooKeeper has recently confirmed its controller epoch. So a
+ * healthy cluster needs no ZooKeeper for its leases.
  */
 public final class LeaseGrantor {
     private final ControllerEpoch controllerEpoch;
@@ -70,7 +70,7 @@ public final class LeaseGrantor {
         }
     }
 
-    /** A transaction goes through ZooKeeper's quorum. A read could come from a member that was frozen with us. */
+    /** A transaction goes through ZooKeeper's quorum. A read could come from a server that was paused with us. */
     private void confirmEpoch(long sentAtMs) {
         checking = true;
         zookeeper

@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Renews the lease of a broker that is not the controller, from the answers to its pings.
+ * Renews the lease of a broker that is not the controller, from the responses to its pings.
  *
- * <p>Kafka's controller answers pings and grants no leases. Under it, unbroken contact counts as a lease, and after
+ * <p>A Kafka controller responds to pings but grants no leases. Under it, unbroken contact counts as a lease, and after
  * each gap the broker first checks its roles in ZooKeeper.
  */
 public final class LeaseHolder {
@@ -24,7 +24,7 @@ public final class LeaseHolder {
     private final Runnable onControllerLost;
     private final long durationMs;
     private long contactUntilMs = Long.MIN_VALUE;
-    /** Counts the gaps in contact. A check of the roles holds until the next. */
+    /** Counts the gaps in contact. A check of the roles is valid until the next gap. */
     private long gaps;
 
     private long checkedAfterGaps = -1;
@@ -69,7 +69,7 @@ public final class LeaseHolder {
         }
     }
 
-    /** A controller that answers and keeps refusing cannot reach this broker, and so cannot tell it of new leaders. */
+    /** A controller that responds but keeps granting no lease cannot reach this broker to tell it of new leaders. */
     private void reportIfRefused(long nowMs) {
         if (self.leases().isHeld(nowMs)) {
             lastHeldAtMs = nowMs;

@@ -14,15 +14,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out who is at fault when calls between two brokers work in one direction only.
+ * Finds out which broker is at fault when connections between two work in one direction only.
  *
- * <p>Each answer to a ping says for how long the pings in the other direction have gone unanswered. A broker that hears
- * such a complaint pings itself at its advertised address. If that works, and most brokers do not complain, it is
- * <em>callable</em> and says so in its pings. Both sides then agree that the one who complains cannot call out. Without
- * that word, as from an older release, silence is blamed on the broker that is silent.
+ * <p>Each ping response says for how long the responder's own pings have gone unanswered. A broker that gets such a
+ * complaint pings itself at its advertised address. If that works, and most brokers do not complain, it is
+ * <em>callable</em> and says so in its pings. Both sides then agree that the complaining broker's outgoing connections
+ * fail. Without that flag, as from an older release, the silent broker is blamed.
  */
 final class OneWayLinkDetector {
-    /** The complaint must outlast this many ticks, or it may be about a pause of this broker that is over. */
+    /** A complaint must last this many ticks, since it may stem from a pause of this broker that has ended. */
     private static final int TICKS_OF_PROOF = 3;
 
     private final PingRecords records;
@@ -62,7 +62,7 @@ final class OneWayLinkDetector {
             if (callable && isRecent(last)) {
                 int count = ticksOfProof.getOrDefault(broker, 0) + 1;
                 ticks.put(broker, count);
-                // After a whole timeout with no answer, its lease has run out.
+                // After a whole timeout with no response, its lease has expired.
                 if (count >= TICKS_OF_PROOF && last.unansweredMs() >= timeoutMs) {
                     changed |= cannotCall.add(broker);
                 }
@@ -81,7 +81,7 @@ final class OneWayLinkDetector {
         return callable;
     }
 
-    /** Whether that broker answers, and says that its own pings get no answer. */
+    /** Whether that broker responds, and reports that its own pings get no response. */
     boolean complains(BrokerPinger broker) {
         return broker.verdict() == Verdict.ALIVE
                 && broker.lastContact().orElseThrow().unansweredMs() >= complaintMs;
@@ -91,7 +91,7 @@ final class OneWayLinkDetector {
         return cannotCall.contains(broker) && complains(broker);
     }
 
-    /** Present if this broker cannot call out: it reaches nobody, although this suspect runs and is callable. */
+    /** Present if this broker's outgoing connections fail: it reaches no broker, yet this suspect is callable. */
     Optional<Integer> callableSuspect(Map<Integer, BrokerPinger> watched) {
         if (watched.values().stream().anyMatch(broker -> broker.unansweredMs() < complaintMs)) {
             return Optional.empty();
@@ -105,7 +105,7 @@ final class OneWayLinkDetector {
 
     private void checkSelf(boolean needed) {
         if (self != null && (!needed || self.verdict() == Verdict.SUSPECT)) {
-            self.close(); // It may ping an earlier registration.
+            self.close(); // It may be pinging an earlier incarnation.
             self = null;
         }
         if (self == null && needed) {

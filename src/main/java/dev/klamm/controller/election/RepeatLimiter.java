@@ -3,8 +3,8 @@ package dev.klamm.controller.election;
 import dev.klamm.loop.Backoff;
 
 /**
- * Spaces out an action that repeats because of a lasting fault: the first is free, and each wait after it is twice the
- * last. A quiet time forgives all.
+ * Spaces out an action that repeats because of a lasting fault: the first has no wait, and each wait after it is twice
+ * the last. A pause of four times the current wait resets it.
  */
 public final class RepeatLimiter {
     private static final int MOST_DOUBLINGS = 5;

@@ -11,7 +11,7 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A znode under {@code /admin}, which an operator creates as an order and the controller removes once it is done. */
+/** A znode under {@code /admin}, which an operator creates as a request and the controller deletes when it is done. */
 public final class AdminZnode {
     private static final Logger LOG = LoggerFactory.getLogger(AdminZnode.class);
 
@@ -55,10 +55,10 @@ public final class AdminZnode {
         return write(Write.set(path, data, old.version()), Optional.of(replaced));
     }
 
-    /** Removes it, since it would stand in the way of a mended order. */
+    /** Deletes the znode, since it would keep the operator from creating a corrected one. */
     public Future<Void> refuse(String cause) {
         return remove().onSuccess(removed ->
-                LOG.warn("The order at {} is refused and removed, and has changed nothing. {}", path, cause));
+                LOG.warn("The request at {} is refused and removed, and has changed nothing. {}", path, cause));
     }
 
     public Future<Void> refuse(IllegalArgumentException unreadable) {

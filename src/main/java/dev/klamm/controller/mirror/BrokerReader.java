@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Keeps the brokers in the mirror as they are in ZooKeeper, and removes the marks of untrusted ones. */
+/** Keeps the mirror's brokers in step with ZooKeeper, and removes their untrusted marks. */
 public final class BrokerReader {
     private record Read(int id, Future<List<Optional<Znode>>> nodes) {}
 
@@ -39,7 +39,7 @@ public final class BrokerReader {
                 () -> zookeeper.children(ZnodePaths.BROKER_IDS).compose(this::readAll));
     }
 
-    /** Only for when no stored state counts on what a marked broker held before. */
+    /** Call only once no stored state relies on records that a broker with an untrusted mark may have lost. */
     public Future<Void> removeMarks(FencedWriter writer, Runnable onRemoved) {
         List<FencedWriter.Unit> removals = new ArrayList<>();
         mirror.marks().forEach((id, mark) -> {
@@ -58,8 +58,9 @@ public final class BrokerReader {
         for (String name : names) {
             if (name.matches("\\d{1,10}") && Long.parseLong(name) <= Integer.MAX_VALUE) {
                 int id = Integer.parseInt(name);
-                // The registration is read on both sides of the mark, to be sure that the two belong to one life.
-                // Otherwise the mark of a later life could be removed while the earlier one is still believed in.
+                // The registration is read before and after the untrusted mark, to be sure that both belong to one
+                // incarnation. Otherwise a later incarnation's mark could be removed while the mirror still holds the
+                // earlier one.
                 List<String> paths = List.of(ZnodePaths.broker(id), ZnodePaths.untrusted(id), ZnodePaths.broker(id));
                 reads.add(new Read(id, zookeeper.getAll(paths)));
             }

@@ -8,7 +8,7 @@ import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Writes to ZooKeeper in batches, each of which holds only while no later controller has been elected. */
+/** Writes to ZooKeeper in batches, each of which succeeds only if no later controller has been elected. */
 public final class FencedWriter {
     /** Well under ZooKeeper's limit of a megabyte, and short enough not to hold up other sessions. */
     private static final int BATCH_BYTES = 256 * 1024;

@@ -28,7 +28,7 @@ public final class MirroredPartition {
     private TopicZnode.Replicas replicas;
     private PartitionStateZnode state = PartitionRules.NEW;
     private int epoch = NOT_STORED;
-    /** Kafka creates the partition's znode and its state in two steps, so the first may exist alone. */
+    /** Kafka creates the partition's znode and its state znode in two steps, so the first may exist alone. */
     private boolean hasNode;
 
     private boolean stale;
@@ -81,7 +81,7 @@ public final class MirroredPartition {
         return replicas.all().contains(brokerId);
     }
 
-    /** Stores a state, if the one that ZooKeeper holds is still this one. The topic's partitions node must exist. */
+    /** The writes that store a state if the stored one is unchanged. The topic's partitions znode must exist. */
     public List<Write> stateWrites(byte[] data) {
         String path = ZnodePaths.partitionState(topic.name(), index);
         Write write = isStored() ? Write.set(path, data, epoch) : Write.create(path, data);
@@ -95,7 +95,7 @@ public final class MirroredPartition {
         topic.onPartitionStored();
     }
 
-    /** Deletes the partition's znodes. */
+    /** The writes that delete the partition's znodes. */
     public List<Write> removal() {
         List<Write> writes = new ArrayList<>();
         if (isStored()) {
@@ -120,7 +120,7 @@ public final class MirroredPartition {
         hasNode = nodeExists;
     }
 
-    /** Returns whether the state is another than the one that was known. */
+    /** Returns whether the state differs from the one that was known. */
     boolean onStateRead(PartitionStateZnode read, int readEpoch) {
         stale = false;
         if (readEpoch == epoch) {

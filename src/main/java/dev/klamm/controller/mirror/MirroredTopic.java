@@ -24,7 +24,7 @@ public final class MirroredTopic {
     private Uuid id;
     /** False also where a tool that knows no ids has rewritten the znode. The topic then keeps the one that it had. */
     private boolean idIsStored;
-    /** Tells a znode that was rewritten from one that was made again. */
+    /** Distinguishes a znode that was rewritten from one that was deleted and created again. */
     private long czxid;
     /** The version of the topic's znode. */
     private int version;
@@ -59,7 +59,7 @@ public final class MirroredTopic {
         return partitions.get(index);
     }
 
-    /** Its own settings, as stored. */
+    /** The topic's own settings, as stored. */
     Map<String, String> overrides() {
         return Collections.unmodifiableMap(overrides);
     }
@@ -102,7 +102,7 @@ public final class MirroredTopic {
                 || (storedId.equals(Uuid.ZERO_UUID) && czxid == node.czxid());
     }
 
-    /** Stores the topic's znode with this id, and with the given partitions' replicas changed. */
+    /** The write that stores the topic's znode with this id, and with the given partitions' replicas changed. */
     public Write rewrite(Uuid newId, Map<MirroredPartition, TopicZnode.Replicas> newReplicas, Set<Integer> newGrowing) {
         NavigableMap<Integer, TopicZnode.Replicas> assignment = new TreeMap<>();
         partitions.forEach((index, partition) -> assignment.put(index, partition.replicas()));
@@ -110,7 +110,7 @@ public final class MirroredTopic {
         return Write.set(ZnodePaths.topic(name), new TopicZnode(newId, assignment, newGrowing).toBytes(), version);
     }
 
-    /** Deletes the topic's own znodes. Those of its partitions must go first. */
+    /** The writes that delete the topic's own znodes. Those of its partitions must be deleted first. */
     public List<Write> removal() {
         List<Write> writes = new ArrayList<>();
         if (hasPartitionsNode) {
@@ -143,7 +143,7 @@ public final class MirroredTopic {
         unreadable = true;
     }
 
-    /** The minimum ISR is given by the number of a partition's replicas. */
+    /** {@code newMinIsr} maps a partition's number of replicas to its minimum ISR. */
     void applyPolicies(IntUnaryOperator newMinIsr, boolean allowUncleanElection) {
         minIsr = newMinIsr;
         allowsUncleanElection = allowUncleanElection;

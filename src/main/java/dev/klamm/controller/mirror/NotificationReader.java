@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The notes that others leave as sequential znodes under one parent. Each is acted on once. */
+/** Reads the notifications that others create as sequential znodes under one parent, and handles each once. */
 public final class NotificationReader {
     private static final Logger LOG = LoggerFactory.getLogger(NotificationReader.class);
 
@@ -25,8 +25,8 @@ public final class NotificationReader {
     /**
      * Reads nothing before the first {@link #refresh}.
      *
-     * @param remover removes each note once it is read, also those from before. Null if all brokers read the notes
-     * @param action throws {@link IllegalArgumentException} for a note that it cannot read
+     * @param remover deletes each notification once it is read, older ones too. Null if all brokers read them
+     * @param action throws {@link IllegalArgumentException} for a malformed notification
      */
     public NotificationReader(
             ZooKeeperClient zookeeper, String parent, @Nullable FencedWriter remover, Consumer<byte[]> action) {
@@ -53,13 +53,13 @@ public final class NotificationReader {
                 .filter(name -> !seen.contains(name))
                 .map(name -> parent + "/" + name)
                 .toList();
-        return zookeeper.getAll(paths).compose(notes -> {
-            notes.forEach(note -> note.ifPresent(this::act));
+        return zookeeper.getAll(paths).compose(nodes -> {
+            nodes.forEach(node -> node.ifPresent(this::act));
             if (remover == null) {
                 seen = Set.copyOf(names);
                 return Future.succeededFuture();
             }
-            // If this controller fails before it has acted, the next reads and sends everything anyway.
+            // If this controller fails before it acts on them, the next reads and sends everything anyway.
             return remover.write(paths.stream()
                     .map(path -> List.of(Write.delete(path, Write.ANY_VERSION)))
                     .map(removal -> new FencedWriter.Unit(removal, () -> {}, this::markStale))
@@ -67,11 +67,11 @@ public final class NotificationReader {
         });
     }
 
-    private void act(Znode note) {
+    private void act(Znode node) {
         try {
-            action.accept(note.data());
+            action.accept(node.data());
         } catch (IllegalArgumentException unreadable) {
-            LOG.warn("A note under {} is ignored. {}", parent, unreadable.getMessage());
+            LOG.warn("A notification under {} is ignored. {}", parent, unreadable.getMessage());
         }
     }
 }

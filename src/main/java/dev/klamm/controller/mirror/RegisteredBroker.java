@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One life of one broker in ZooKeeper.
+ * The registration of one broker incarnation in ZooKeeper.
  *
  * @param endpoint on the inter-broker listener
  */

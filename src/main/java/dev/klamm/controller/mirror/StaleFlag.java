@@ -3,7 +3,7 @@ package dev.klamm.controller.mirror;
 import io.vertx.core.Future;
 import java.util.function.Supplier;
 
-/** Whether one part of the picture must be read again. It must at first, after a change, and after a failed read. */
+/** Whether one part of the mirror must be read again: at first, after a change, and after a failed read. */
 final class StaleFlag {
     private boolean stale = true;
 
@@ -11,7 +11,7 @@ final class StaleFlag {
         stale = true;
     }
 
-    /** A change that comes during the read calls for another. */
+    /** A change during the read leaves the flag set, for another read. */
     Future<Void> readIfStale(Supplier<Future<?>> read) {
         if (!stale) {
             return Future.succeededFuture();

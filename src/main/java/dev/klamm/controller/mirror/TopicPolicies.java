@@ -18,16 +18,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Works out the two settings of a topic that the controller acts on. Where the topic has no value of its own, the one
- * stored for this broker holds, then the one stored for all brokers, and then this broker's file.
+ * Resolves the two topic settings that the controller acts on. If the topic has no value of its own, the dynamic one
+ * for this broker applies, then the dynamic default for all brokers, and then this broker's file.
  *
- * <p>Only the controller applies the default minimum ISR of a finalized cluster. Leaders hold to the minimum that comes
- * with their role, so they agree with it whichever release they run, and whenever they hear of the finalization.
+ * <p>Only the controller applies the default minimum ISR of a finalized cluster. Leaders enforce the minimum that
+ * LeaderAndIsr gives them, so they agree with it whichever release they run, and whenever they learn of the
+ * finalization.
  */
 public final class TopicPolicies {
     private static final Logger LOG = LoggerFactory.getLogger(TopicPolicies.class);
     private static final String ALL_BROKERS = "<default>";
-    /** Each has one name, for topics and for brokers. */
+    /** Each has the same name as a topic setting and as a broker setting. */
     private static final List<String> KEYS =
             List.of(Settings.MIN_INSYNC_REPLICAS.key(), Settings.UNCLEAN_LEADER_ELECTION_ENABLE.key());
 
@@ -36,7 +37,7 @@ public final class TopicPolicies {
     private final BrokerConfig config;
     private final int brokerId;
     private final Runnable onChange;
-    /** Topics differ in few ways here, and there may be thousands. */
+    /** A cache: thousands of topics share a few combinations of these settings. */
     private final Map<Map<String, String>, TopicConfig> configs = new HashMap<>();
 
     private Map<String, String> defaults = Map.of();

@@ -35,12 +35,12 @@ public final class TopicReader {
     private final ZooKeeperClient zookeeper;
     private final Loop loop;
     private final Runnable onStale;
-    /** Each topic in ZooKeeper, readable or not, with what ends the watch on it. */
+    /** Each topic in ZooKeeper, readable or not, with the action that cancels its watch. */
     private final Map<String, Runnable> watches = new TreeMap<>();
 
     private final Set<String> awaitingRetry = new TreeSet<>();
     private final TopicPolicies policies;
-    private final StaleFlag listFreshness = new StaleFlag();
+    private final StaleFlag listStaleFlag = new StaleFlag();
     private boolean closed;
 
     /** {@code onStale} is called when a watch or a timer of this reader calls for {@link #refreshTopics}. */
@@ -54,7 +54,7 @@ public final class TopicReader {
     }
 
     public void markListStale() {
-        listFreshness.markStale();
+        listStaleFlag.markStale();
     }
 
     public boolean isListed(String topic) {
@@ -67,11 +67,11 @@ public final class TopicReader {
     }
 
     public Future<Void> refreshList() {
-        return listFreshness.readIfStale(this::readList);
+        return listStaleFlag.readIfStale(this::readList);
     }
 
     private Future<Void> readList() {
-        // In this order, a marker is never seen without its topic just because both are new.
+        // Read in this order, a new topic's deletion marker is never seen without the topic.
         Future<List<String>> markers = zookeeper.children(ZnodePaths.DELETE_TOPICS);
         Future<List<String>> names = zookeeper.children(ZnodePaths.TOPICS);
         return Future.all(markers, names)
@@ -150,11 +150,11 @@ public final class TopicReader {
                 });
     }
 
-    /** What is known of the topic stays in force. No watch would tell of a mended state, so it is read again later. */
+    /** The mirror keeps what it has. No watch fires when a state znode is fixed, so the topic is read again later. */
     private void onUnreadable(String name, Throwable cause) {
         faults.warn(
                 name,
-                "The controller skips changes to topic {} until its znodes are mended. {}",
+                "The controller skips changes to topic {} until its znodes are fixed. {}",
                 name,
                 cause.getMessage());
         MirroredTopic known = mirror.topic(name);
@@ -177,7 +177,7 @@ public final class TopicReader {
         }
     }
 
-    /** Changes the picture only once all is read and parsed, since requests to brokers are built from it meanwhile. */
+    /** Updates the mirror only once all is read and parsed, since requests to brokers are built from it meanwhile. */
     private final class TopicRead {
         private final MirroredTopic topic;
         private final Znode node;

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * stored. It holds nothing of a controller's term: a term listens to it, and keeps its own state apart.
  */
 public final class ZooKeeperMirror {
-    /** Hears of a change right after the mirror shows it. */
+    /** Is called right after the mirror has changed. */
     public interface Listener {
         /** The partition is new, or has other replicas. A new one has the same replicas as {@code before}. */
         default void onAssigned(MirroredPartition partition, Replicas before) {}
@@ -40,7 +40,7 @@ public final class ZooKeeperMirror {
         default void onTopicRemoved(MirroredTopic topic, boolean wasDeleting) {}
     }
 
-    /** Says that a broker may have lost records before it registered. The version is that of its znode. */
+    /** Says that a broker may have lost records before it registered. The version is that of the mark's znode. */
     record UntrustedMark(UntrustedZnode kind, int version) {}
 
     private final List<Listener> listeners = new ArrayList<>();
@@ -61,7 +61,7 @@ public final class ZooKeeperMirror {
         return Collections.unmodifiableMap(registrations);
     }
 
-    /** Those of registered brokers, by id. A mark goes once the stored states allow for what its broker has lost. */
+    /** The untrusted marks of registered brokers, by id. Each is removed once the stored states reflect it. */
     Map<Integer, UntrustedMark> marks() {
         return Collections.unmodifiableMap(marks);
     }
@@ -116,7 +116,7 @@ public final class ZooKeeperMirror {
                         !partition.isDeleting() && partition.state().leader() == brokerId);
     }
 
-    /** The partitions that are on their way to other replicas. Deleting a topic ends its moves. */
+    /** The partitions that are being reassigned. Deleting a topic ends its reassignments. */
     public List<MirroredPartition> moving() {
         moving.removeIf(
                 partition -> partition.isDeleting() || !partition.replicas().isMoving());
@@ -189,12 +189,12 @@ public final class ZooKeeperMirror {
         }
     }
 
-    /** Its assignment and its config are to be read again. */
+    /** Marks the topic's assignment and config to be read again. */
     public void markStale(String topic) {
         staleTopics.add(topic);
     }
 
-    /** Its state is to be read again, with its topic. */
+    /** Marks the partition's state to be read again, with its topic. */
     public void markStale(MirroredPartition partition) {
         partition.markStale();
         markStale(partition.topic().name());

@@ -17,7 +17,7 @@ import org.apache.kafka.common.message.AlterPartitionResponseData.TopicData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Turns AlterPartition requests into changes of state, and into the answers that hold once those are stored. */
+/** Turns AlterPartition requests into state changes, and into the responses to send once those are stored. */
 public record AlterPartitionRequests(
         ControllerContext context, PartitionStateChanges changes, Function<MirroredPartition, ReplicaFacts> facts) {
     public static AlterPartitionResponseData refusal(Errors error) {

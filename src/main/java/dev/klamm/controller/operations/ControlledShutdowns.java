@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Controlled shutdowns: a broker gives up its roles, and hears of that once the others have taken them. */
+/** Handles ControlledShutdown: moves the broker's roles to others, and responds once they have been told. */
 public final class ControlledShutdowns {
     private static final Logger LOG = LoggerFactory.getLogger(ControlledShutdowns.class);
 
@@ -33,7 +33,7 @@ public final class ControlledShutdowns {
         return new ControlledShutdown.Response(error.code(), List.of());
     }
 
-    /** Before the round decides. */
+    /** Called before the round decides. */
     public void begin() {
         current = inbox.admit();
         for (var call : current) {
@@ -42,21 +42,21 @@ public final class ControlledShutdowns {
                 LOG.debug("Broker {} is stopping, and hands over its partitions.", broker.id());
                 broker.onControlledShutdown();
                 context.pending().reconsiderAll();
-                channels.resendEverythingTo(broker.id());
+                channels.sendFullUpdateTo(broker.id());
             }
         }
     }
 
-    /** After the round's decisions are stored and announced. */
-    public void answer() {
+    /** Called after the round's decisions are stored and announced. */
+    public void respond() {
         for (var call : current) {
             LiveBroker broker = senderOf(call.request());
             if (broker == null) {
                 boolean registered = context.brokers().get(call.request().brokerId()) != null;
-                call.answer(refusal(registered ? Errors.STALE_BROKER_EPOCH : Errors.BROKER_NOT_AVAILABLE));
+                call.respond(refusal(registered ? Errors.STALE_BROKER_EPOCH : Errors.BROKER_NOT_AVAILABLE));
             } else {
                 var response = new ControlledShutdown.Response(Errors.NONE.code(), stillLedBy(broker));
-                channels.answerOnceDelivered(call, response);
+                channels.respondOnceDelivered(call, response);
             }
         }
         inbox.release();
@@ -66,7 +66,7 @@ public final class ControlledShutdowns {
         return context.brokers().get(request.brokerId(), request.brokerEpoch());
     }
 
-    /** Only those that are worth waiting for, since another replica is running and may yet catch up. */
+    /** Only the partitions worth waiting for, because another replica is running and may yet catch up. */
     private List<ControlledShutdown.Partition> stillLedBy(LiveBroker broker) {
         return context.mirror()
                 .ledBy(broker.id())

@@ -14,7 +14,7 @@ import dev.klamm.zookeeper.znode.UntrustedZnode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The facts about one partition, as the controller's picture of the cluster has them, and with these replicas. */
+/** The facts about one partition with the given replicas, from the mirror and the term's state. */
 public record CurrentReplicaFacts(
         MirroredPartition partition,
         TopicZnode.Replicas assigned,
@@ -28,8 +28,8 @@ public record CurrentReplicaFacts(
     }
 
     /**
-     * With a minimum of 1 no replica becomes eligible. None may beside Kafka, which neither says when it has lost
-     * records nor holds the high watermark to the controller's minimum.
+     * With a minimum of 1 the ELR stays empty. It must if a replica is on a Kafka broker, which neither reports lost
+     * records nor holds its high watermark back by the controller's minimum.
      */
     @Override
     public int minIsr() {

@@ -26,7 +26,7 @@ import org.apache.kafka.common.message.ElectLeadersResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** The elections that no failure calls for: those that operators ask for by request or by znode, and the balancing. */
+/** The elections that no failure causes: ElectLeaders, the preferred election znode, and automatic rebalancing. */
 public final class LeaderElections {
     private final AdminZnode znode;
     private final RequestInbox<ElectLeadersRequestData, ElectLeadersResponseData> inbox;
@@ -36,7 +36,7 @@ public final class LeaderElections {
     private final List<PendingElection> open = new ArrayList<>();
     private Loop.@Nullable Timer nextBalance;
     private boolean balanceDue;
-    /** Why the order in the znode cannot be carried out, as found when this round began. */
+    /** Rejects the request in the znode. Set if this round found that it cannot be applied. */
     private @Nullable Supplier<Future<Void>> znodeRefusal;
 
     public LeaderElections(
@@ -63,7 +63,7 @@ public final class LeaderElections {
         }
     }
 
-    /** Before the round decides. Gives the partitions for which it is to do more than is necessary. */
+    /** Called before the round decides. Returns the partitions with a preferred or unclean election to try. */
     public Map<MirroredPartition, ElectionKind> begin() {
         Map<MirroredPartition, ElectionKind> requested = new LinkedHashMap<>();
         takeMisplaced().forEach(partition -> requested.put(partition, ElectionKind.PREFERRED));
@@ -74,12 +74,12 @@ public final class LeaderElections {
         return requested;
     }
 
-    /** After the round's decisions are stored and announced. */
+    /** Called after the round's decisions are stored and announced. */
     public Future<Void> finish() {
         for (PendingElection election : List.copyOf(open)) {
             election.conclude(context.loop().nowMs()).ifPresent(response -> {
                 open.remove(election);
-                channels.answerOnceDelivered(election.call(), response);
+                channels.respondOnceDelivered(election.call(), response);
             });
         }
         if (znode.node().isEmpty()) {
@@ -92,7 +92,7 @@ public final class LeaderElections {
         List<PendingElection> refused = List.copyOf(open);
         open.clear();
         refused.forEach(election ->
-                election.call().answer(PendingElection.refusal(election.call().request(), error)));
+                election.call().respond(PendingElection.refusal(election.call().request(), error)));
     }
 
     private void admitRequests() {
@@ -103,7 +103,7 @@ public final class LeaderElections {
                 open.add(election);
                 context.loop().schedule(Math.max(0, election.deadlineMs() - nowMs) + 1, context.wake());
             } else {
-                call.answer(PendingElection.refusal(call.request(), Errors.INVALID_REQUEST));
+                call.respond(PendingElection.refusal(call.request(), Errors.INVALID_REQUEST));
             }
         }
         inbox.release();
@@ -132,7 +132,9 @@ public final class LeaderElections {
         return partitions;
     }
 
-    /** When a check is due, those of each broker that fails to lead too many of the partitions that prefer it. */
+    /**
+     * If a check is due, the partitions not led by their preferred replica, where that broker's imbalance is too high.
+     */
     private Set<MirroredPartition> takeMisplaced() {
         if (!balanceDue) {
             return Set.of();

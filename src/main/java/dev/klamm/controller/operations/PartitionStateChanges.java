@@ -25,7 +25,7 @@ import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The new partition states that one round has decided on. They enter the picture only once they are stored. */
+/** The new partition states that one round has decided on. They enter the mirror only once they are stored. */
 public final class PartitionStateChanges {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionStateChanges.class);
 
@@ -53,7 +53,7 @@ public final class PartitionStateChanges {
         return context.writer().write(units()).onSuccess(stored -> reportWaits());
     }
 
-    /** Stores all states, and one more write, in a single step. */
+    /** Stores all states and the other unit in one ZooKeeper transaction. */
     Future<Void> storeWith(FencedWriter.Unit other) {
         List<FencedWriter.Unit> units = units();
         units.add(other);
@@ -86,13 +86,13 @@ public final class PartitionStateChanges {
         PartitionStateZnode before = partition.state();
         partition.onStateStored(state);
         boolean isrChanged = !BrokerIds.same(before.isr(), state.isr());
-        // A leader learns from its answer that an ISR was granted, and its followers need not know.
+        // A leader learns its new ISR from the AlterPartition response, and its followers need not know it.
         if (state.leaderEpoch() == before.leaderEpoch() && isrChanged) {
             context.pending().announceMetadata(partition);
         } else {
             context.pending().announce(partition);
         }
-        // A newcomer to the ISR may be the successor that a stopping leader waits for.
+        // A new ISR member may be the successor that a leader in controlled shutdown waits for.
         if (state.leader() == NO_LEADER || !before.isr().containsAll(state.isr())) {
             context.pending().reconsider(partition);
         }
@@ -114,7 +114,7 @@ public final class PartitionStateChanges {
         }
     }
 
-    /** One line for all, since a crash of the whole cluster makes every partition wait. */
+    /** Logs one line for all leaderless partitions, since a crash of the whole cluster makes every partition wait. */
     private void reportWaits() {
         Set<Integer> absent = new TreeSet<>();
         List<MirroredPartition> waiting = new ArrayList<>();
@@ -151,7 +151,7 @@ public final class PartitionStateChanges {
         return switch (broker.stateOf(partition)) {
             case OFFLINE -> "its replica is offline";
             case SUSPECT -> "it does not answer the controller, or cannot call it";
-            case LEAVING -> "it is shutting down";
+            case SHUTTING_DOWN -> "it is shutting down";
             case ONLINE, UNCONFIRMED ->
                 before.isr().contains(partition.state().leader())
                                 && partition.state().uncleanEpoch() == before.uncleanEpoch()

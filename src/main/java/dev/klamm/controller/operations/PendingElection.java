@@ -33,7 +33,7 @@ public final class PendingElection {
     private final Set<MirroredPartition> open = new LinkedHashSet<>();
     private final Map<String, ReplicaElectionResult> results = new LinkedHashMap<>();
 
-    /** For a request of a known type. One that names no partitions means all, and hears only of those that needed it. */
+    /** The type must be known. A request with no partitions means all, and reports only those that need an election. */
     PendingElection(
             RequestInbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call,
             ZooKeeperMirror mirror,
@@ -73,13 +73,15 @@ public final class PendingElection {
         return responseOf(results).setErrorCode(error.code());
     }
 
-    /** Notes what the round is to try for each partition that is still open. */
+    /**
+     * Adds this request's election kind for each partition that is still open. An unclean election takes precedence.
+     */
     void addRequestedElections(Map<MirroredPartition, ElectionKind> requested) {
         open.forEach(partition ->
                 requested.merge(partition, electionKind, (other, own) -> other == ElectionKind.UNCLEAN ? other : own));
     }
 
-    /** After the round's states are stored. Empty while an outcome is still worth waiting for. */
+    /** Called after the round's states are stored. Empty while a partition's outcome is still open. */
     Optional<ElectLeadersResponseData> conclude(long nowMs) {
         for (MirroredPartition partition : List.copyOf(open)) {
             TopicPartition name = partition.name();

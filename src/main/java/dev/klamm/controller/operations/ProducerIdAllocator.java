@@ -18,7 +18,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hands out blocks of producer ids. A block whose storing is in doubt is never given to anyone. */
+/** Handles AllocateProducerIds. A block is handed out only if its write to ZooKeeper is known to have succeeded. */
 public final class ProducerIdAllocator {
     private static final Logger LOG = LoggerFactory.getLogger(ProducerIdAllocator.class);
     private static final int BLOCK_SIZE = 1000;

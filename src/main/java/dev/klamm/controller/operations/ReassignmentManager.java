@@ -30,7 +30,7 @@ import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData.On
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** A round's work on moves: those that operators ask for by znode or by request, and the growth of topics. */
+/** A round's work on reassignments: those requested by znode or by API, and the growth of replication factors. */
 public final class ReassignmentManager {
     private final ZooKeeperMirror mirror;
     private final ControllerChannelManager channels;
@@ -68,33 +68,33 @@ public final class ReassignmentManager {
                 .setErrorMessage(error.message());
     }
 
-    /** After the round's states are stored, since those say which moves may finish. */
+    /** Called after the round's states are stored, since those decide which reassignments may finish. */
     public Future<Void> advance() {
         return plan.begin().compose(begun -> serveRequests());
     }
 
     private Future<Void> serveRequests() {
         Map<MirroredPartition, List<Integer>> targets = new LinkedHashMap<>();
-        List<Runnable> answers = new ArrayList<>();
+        List<Runnable> responses = new ArrayList<>();
         for (var call : alters.admit()) {
             var response = alter(call.request(), targets);
-            answers.add(() -> channels.answerOnceDelivered(call, response));
+            responses.add(() -> channels.respondOnceDelivered(call, response));
         }
-        // The plan is pruned before any answer, or the next controller could revive a move that was cancelled.
+        // The znode is pruned before any response, or the next controller could restart a cancelled reassignment.
         return writer.advance(targets, growth.targets())
                 .compose(stored -> plan.prune())
                 .map(pruned -> {
                     channels.announce();
                     alters.release();
-                    answers.forEach(Runnable::run);
+                    responses.forEach(Runnable::run);
                     // Tools that find a move gone from the list expect to find its outcome in any broker's metadata.
-                    lists.admit().forEach(call -> channels.answerOnceDelivered(call, list(call.request())));
+                    lists.admit().forEach(call -> channels.respondOnceDelivered(call, list(call.request())));
                     lists.release();
                     return null;
                 });
     }
 
-    /** Each partition is granted or refused by itself. The targets gain what is granted. */
+    /** Accepts or rejects each partition by itself, and adds the accepted ones to {@code targets}. */
     private AlterPartitionReassignmentsResponseData alter(
             AlterPartitionReassignmentsRequestData request, Map<MirroredPartition, List<Integer>> targets) {
         boolean factorMayChange = request.allowReplicationFactorChange();
@@ -142,7 +142,7 @@ public final class ReassignmentManager {
         return response;
     }
 
-    /** No target cancels the move. */
+    /** A null target cancels the reassignment. */
     private Optional<PartitionRefusal> grant(
             TopicPartition name,
             @Nullable List<Integer> target,

@@ -28,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** Begins and finishes moves. A partition's replicas and its state change in one write, or neither does. */
+/** Begins and finishes reassignments. A partition's replicas and its state change in one transaction. */
 final class ReassignmentWriter {
     private static final Logger LOG = LoggerFactory.getLogger(ReassignmentWriter.class);
     /** A topic's znode and its partitions' states share one request, which must stay small. */
@@ -58,14 +58,14 @@ final class ReassignmentWriter {
     }
 
     /**
-     * Sets these partitions off to their targets, and finishes every move that is ready for it.
+     * Starts reassigning these partitions, and finishes every reassignment that is ready.
      *
-     * @param ordered the targets that an operator gave. Each ends its partition's growth, even if it changes nothing
+     * @param requested the targets that an operator gave. Each ends its partition's growth, even if it changes nothing
      * @param grown the targets that {@link ReplicationFactorGrowth} chose
      */
-    Future<Void> advance(Map<MirroredPartition, List<Integer>> ordered, Map<MirroredPartition, List<Integer>> grown) {
+    Future<Void> advance(Map<MirroredPartition, List<Integer>> requested, Map<MirroredPartition, List<Integer>> grown) {
         Map<MirroredPartition, List<Integer>> targets = new LinkedHashMap<>(grown);
-        targets.putAll(ordered);
+        targets.putAll(requested);
         Set<MirroredPartition> partitions = new LinkedHashSet<>(targets.keySet());
         partitions.addAll(mirror.moving());
         partitions.removeIf(partition -> partition.topic().isUnreadable());
@@ -75,7 +75,7 @@ final class ReassignmentWriter {
             for (int start = 0; start < members.size(); start += MOST_PARTITIONS_A_STEP) {
                 List<MirroredPartition> some =
                         members.subList(start, Math.min(members.size(), start + MOST_PARTITIONS_A_STEP));
-                done = done.compose(previous -> step(topic, some, targets, ordered.keySet()));
+                done = done.compose(previous -> step(topic, some, targets, requested.keySet()));
             }
             topics.add(done);
         });
@@ -106,13 +106,13 @@ final class ReassignmentWriter {
             MirroredTopic topic,
             List<MirroredPartition> partitions,
             Map<MirroredPartition, List<Integer>> targets,
-            Set<MirroredPartition> ordered) {
+            Set<MirroredPartition> requested) {
         Map<MirroredPartition, Replicas> changed = new LinkedHashMap<>();
         Set<Integer> growing = new HashSet<>(topic.growing());
         var states = new PartitionStateChanges(context);
         for (MirroredPartition partition : partitions) {
             Replicas next = nextFor(partition, targets.get(partition));
-            if (ordered.contains(partition) || (!next.isMoving() && next.all().size() >= defaultFactor)) {
+            if (requested.contains(partition) || (!next.isMoving() && next.all().size() >= defaultFactor)) {
                 growing.remove(partition.index());
             }
             if (!next.equals(partition.replicas())) {
@@ -150,10 +150,10 @@ final class ReassignmentWriter {
     }
 
     private void onStored(MirroredPartition partition, Replicas replicas) {
-        // Internal topics grow by the dozen partitions, whenever a cluster does.
+        // Dozens of internal partitions are reassigned whenever a cluster grows.
         Level level = TopicInfo.isInternal(partition.topic().name()) ? Level.DEBUG : Level.INFO;
-        String news = replicas.isMoving() ? "{} is moving to the brokers {}." : "{} has moved to the brokers {}.";
-        LOG.atLevel(level).log(news, partition.name(), replicas.target());
+        String message = replicas.isMoving() ? "{} is moving to the brokers {}." : "{} has moved to the brokers {}.";
+        LOG.atLevel(level).log(message, partition.name(), replicas.target());
         mirror.assign(partition, replicas);
     }
 }

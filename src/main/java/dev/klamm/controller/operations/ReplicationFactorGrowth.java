@@ -50,7 +50,7 @@ final class ReplicationFactorGrowth {
         if (online.size() < 2) {
             return targets;
         }
-        // An internal topic is spread evenly by itself, since its leaders are the coordinators.
+        // Each internal topic is balanced on its own, since its leaders are the coordinators.
         internalFactors.forEach((name, factor) -> {
             MirroredTopic topic = mirror.topic(name);
             if (topic != null) {
@@ -71,7 +71,7 @@ final class ReplicationFactorGrowth {
         return targets;
     }
 
-    /** @param partitions of one topic */
+    /** The partitions, all of one topic, that can get more replicas now. */
     private static List<MirroredPartition> ableToGrow(
             Collection<MirroredPartition> partitions, int factor, List<BrokerInfo> online) {
         long moving = partitions.stream()
@@ -93,7 +93,11 @@ final class ReplicationFactorGrowth {
                 && online.stream().anyMatch(broker -> !partition.isOn(broker.id()));
     }
 
-    /** @param load the topics whose replicas the new ones even out */
+    /**
+     * Adds each partition's larger assignment to {@code targets}.
+     *
+     * @param load the topics whose existing replicas count when the new ones are placed
+     */
     private static void grow(
             List<MirroredPartition> partitions,
             int factor,
@@ -115,7 +119,7 @@ final class ReplicationFactorGrowth {
         for (MirroredPartition partition : partitions) {
             List<Integer> replicas = partition.replicas().all();
             List<Integer> grown = new ArrayList<>(placement.grow(replicas, factor));
-            // Some newcomers become the preferred leader, or the first broker would coordinate every group for good.
+            // Some new replicas become preferred leaders, or the first broker would coordinate every group for good.
             for (int i = replicas.size(); i < grown.size(); i++) {
                 if (preferredCounts.getOrDefault(grown.get(0), 0) > preferredCounts.getOrDefault(grown.get(i), 0) + 1) {
                     preferredCounts.merge(grown.get(0), -1, Integer::sum);

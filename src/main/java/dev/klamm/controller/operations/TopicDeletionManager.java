@@ -41,7 +41,7 @@ public final class TopicDeletionManager {
     public void begin() {
         for (String name : mirror.deletionMarkers().keySet()) {
             MirroredTopic topic = mirror.topic(name);
-            if (enabled && topic != null && !isLate(name) && underWay.add(topic)) {
+            if (enabled && topic != null && !isStaleMarker(name) && underWay.add(topic)) {
                 topic.beginDeletion();
                 topic.partitions().forEach(context.pending()::announce);
             }
@@ -51,7 +51,7 @@ public final class TopicDeletionManager {
     public Future<Void> finish() {
         List<FencedWriter.Unit> units = new ArrayList<>();
         for (String name : mirror.deletionMarkers().keySet()) {
-            if (!enabled || !reader.isListed(name) || isLate(name)) {
+            if (!enabled || !reader.isListed(name) || isStaleMarker(name)) {
                 units.add(dismissal(name));
             }
         }
@@ -66,8 +66,8 @@ public final class TopicDeletionManager {
         return context.writer().write(units);
     }
 
-    /** Whether the marker is meant for an earlier topic of that name. */
-    private boolean isLate(String name) {
+    /** Whether the deletion marker is meant for an earlier topic of that name. */
+    private boolean isStaleMarker(String name) {
         MirroredTopic topic = mirror.topic(name);
         TopicDeletionZnode marker = mirror.deletionMarkers().get(name);
         return topic != null && marker != null && !topic.isDeleting() && !marker.isMeantFor(topic.id());
@@ -89,7 +89,7 @@ public final class TopicDeletionManager {
         return new FencedWriter.Unit(partition.removal(), partition::onRemoved, () -> mirror.markStale(partition));
     }
 
-    /** The marker goes with the topic, so that a controller that takes over half way carries on. */
+    /** The marker is deleted together with the topic, so that a controller that takes over half way carries on. */
     private FencedWriter.Unit removal(MirroredTopic topic) {
         List<Write> writes = new ArrayList<>(topic.removal());
         if (mirror.deletionMarkers().containsKey(topic.name())) {

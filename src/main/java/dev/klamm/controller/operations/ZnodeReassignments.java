@@ -16,8 +16,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The plan in {@code /admin/reassign_partitions}. It is taken or refused as a whole. A partition leaves it once its move
- * is over, cancelled or replaced, and the znode goes with the last one: that is how its writer knows.
+ * The plan in {@code /admin/reassign_partitions}. It is accepted or rejected as a whole. A partition is removed from it
+ * once its reassignment is finished, cancelled or replaced. The znode is deleted with the last, which tools wait for.
  */
 final class ZnodeReassignments {
     private final AdminZnode znode;

@@ -6,23 +6,23 @@ import java.util.List;
 import java.util.function.IntPredicate;
 
 /**
- * Who is known to hold a partition's committed records.
+ * Which replicas are known to hold a partition's committed records.
  *
  * @param isr hold them all, and the high watermark waits for each
- * @param eligible hold them all, because the high watermark has stood still since they left the ISR
- * @param lastKnown held them all until they lost trust, and may still
- * @param restarted those of the first two lists that have crashed since, so that only their own disks say so
+ * @param eligible the ELR: hold them all, because the high watermark has not moved since they left the ISR
+ * @param lastKnown the last known ELR: held them all until they could no longer be trusted, and may still
+ * @param restarted members of the ISR or ELR that have crashed since, and whose own disks are the only evidence
  */
 record IsrAndElr(List<Integer> isr, List<Integer> eligible, List<Integer> lastKnown, List<Integer> restarted) {
-    /** An ISR with no history. */
+    /** An ISR with empty ELR, last known ELR and restarted lists. */
     static IsrAndElr of(List<Integer> isr) {
         return new IsrAndElr(isr, List.of(), List.of(), List.of());
     }
 
-    /** What the state says, less what can no longer be relied on. */
+    /** The stored lists, with replicas that may have lost committed records moved to the last known ELR. */
     static IsrAndElr trustedIn(PartitionStateZnode state, ReplicaFacts facts) {
         IntPredicate mayHaveLost = id -> facts.markOf(id) == UntrustedZnode.MAY_HAVE_LOST;
-        // Under another minimum the high watermark may have moved on without the eligible replicas.
+        // Under another minimum ISR the high watermark may have advanced without the ELR.
         List<Integer> doubtful = state.eligibleMinIsr() == facts.minIsr()
                 ? BrokerIds.where(state.eligible(), mayHaveLost)
                 : state.eligible();
@@ -37,7 +37,7 @@ record IsrAndElr(List<Integer> isr, List<Integer> eligible, List<Integer> lastKn
         return new IsrAndElr(isr, eligible, BrokerIds.union(state.lastKnown(), doubtful), restarted);
     }
 
-    /** The membership once a working leader goes on with this ISR. Whoever joins it has just caught up. */
+    /** The lists once a working leader goes on with this ISR. A replica that joins it has just caught up. */
     IsrAndElr withIsr(List<Integer> newIsr, int minIsr) {
         if (newIsr.size() >= minIsr) {
             return new IsrAndElr(
@@ -53,7 +53,7 @@ record IsrAndElr(List<Integer> isr, List<Integer> eligible, List<Integer> lastKn
                 BrokerIds.minus(restarted, BrokerIds.minus(newIsr, isr)));
     }
 
-    /** The membership once a comparison has found this replica's log complete. */
+    /** The lists once a log comparison has found this replica's log complete. */
     IsrAndElr confirming(int replica) {
         return new IsrAndElr(isr, eligible, lastKnown, BrokerIds.minus(restarted, List.of(replica)));
     }

@@ -8,14 +8,18 @@ import java.util.Set;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * A leader's wish for a new ISR, and the rules by which it is granted.
+ * A leader's proposal for a new ISR, and the rules by which it is accepted.
  *
  * @param members by id, each with the broker epoch in which the leader saw it in sync, or -1 if it does not say
  */
 public record IsrProposal(int leader, int leaderEpoch, int partitionEpoch, List<Member> members, boolean recovering) {
     public record Member(int id, long brokerEpoch) {}
 
-    /** @param toStore what must be in ZooKeeper before the leader hears the error */
+    /**
+     * The outcome of a proposal.
+     *
+     * @param toStore the state that must be in ZooKeeper before the response is sent
+     */
     public record Decision(Errors error, Optional<PartitionStateZnode> toStore) {
         static Decision of(Errors error) {
             return new Decision(error, Optional.empty());
@@ -25,7 +29,7 @@ public record IsrProposal(int leader, int leaderEpoch, int partitionEpoch, List<
     public Decision decide(PartitionStateZnode state, int storedEpoch, ReplicaFacts facts) {
         List<Integer> isr = members.stream().map(Member::id).toList();
         if (leaderEpoch > state.leaderEpoch() || partitionEpoch > storedEpoch) {
-            // Only a later controller can have told the leader that.
+            // Only a later controller can have given the leader those epochs.
             return Decision.of(Errors.NOT_CONTROLLER);
         }
         if (leaderEpoch < state.leaderEpoch()) {
@@ -35,7 +39,7 @@ public record IsrProposal(int leader, int leaderEpoch, int partitionEpoch, List<
             return Decision.of(Errors.INVALID_REQUEST);
         }
         if (BrokerIds.same(isr, state.isr()) && recovering == state.leaderRecovering()) {
-            // A repeat of a proposal whose answer was lost.
+            // A retry of a proposal whose response was lost.
             return Decision.of(Errors.NONE);
         }
         if (partitionEpoch < storedEpoch) {
@@ -46,9 +50,9 @@ public record IsrProposal(int leader, int leaderEpoch, int partitionEpoch, List<
         }
         for (Member member : members) {
             if (!state.isr().contains(member.id()) && !mayJoin(member, facts)) {
-                // The leader now stops waiting for this member. Storing the same state again spends the partition
-                // epoch, so that a delayed copy of the proposal cannot be granted later. Kafka, which names no
-                // broker epochs, would never learn the new partition epoch.
+                // The leader now stops waiting for this member. Storing the same state again bumps the partition epoch,
+                // so that a delayed copy of the proposal cannot be accepted later. Not for a Kafka leader, which sends
+                // no broker epochs: it would never learn the new partition epoch.
                 boolean namesEpochs = member.brokerEpoch() != BrokerIdentity.NO_EPOCH;
                 return new Decision(Errors.INELIGIBLE_REPLICA, namesEpochs ? Optional.of(state) : Optional.empty());
             }

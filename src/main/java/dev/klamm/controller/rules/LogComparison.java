@@ -14,7 +14,7 @@ final class LogComparison {
     private LogComparison() {}
 
     /**
-     * Gives no leader until every candidate has answered, since any of them may be the only one that has a record.
+     * Returns no leader until every candidate has responded, since any of them may be the only one that has a record.
      *
      * <p>A candidate that is not favoured wins only if it has the whole log of the best favoured one, and more. A later
      * epoch alone proves nothing: that epoch's records may never have been replicated, while a later leader that wrote
@@ -30,7 +30,7 @@ final class LogComparison {
         if (candidates.size() == 1) {
             return candidates.get(0);
         }
-        // Logs are compared only once they stand still, and once no pending mark could undo the outcome.
+        // Logs are compared only once no leader appends to them, and no untrusted mark could undo the outcome.
         if (state.leader() != NO_LEADER || candidates.stream().anyMatch(facts::isUntrusted)) {
             return NO_LEADER;
         }
@@ -67,7 +67,7 @@ final class LogComparison {
         return furthest(supersets, ends);
     }
 
-    /** Of equals, the first. */
+    /** The replica whose log is furthest ahead. Of equals, the first. */
     private static int furthest(List<Integer> replicas, Map<Integer, LogEnd> ends) {
         int best = replicas.get(0);
         for (int id : replicas) {

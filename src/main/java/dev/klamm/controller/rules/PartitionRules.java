@@ -8,22 +8,22 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a partition's state should be, given what it is and how its replicas are. The rules look at facts, not at the
- * events that led to them, so a controller that takes over half way reaches the same answer.
+ * Computes a partition's next state from its stored state and the facts about its replicas. The rules use no history of
+ * events, so a controller that takes over half way reaches the same result.
  */
 public final class PartitionRules {
     /** The state of a partition that has never had a leader. */
     public static final PartitionStateZnode NEW = new PartitionStateZnode(
             0, NO_LEADER, -1, List.of(), false, List.of(), List.of(), List.of(), 1, BrokerIdentity.NO_EPOCH, 0);
 
-    /** One disk may be an older copy of itself with no sign of it. The longer log of two is then the complete one. */
+    /** A disk may have been restored from an older copy, undetectably. Of two logs, the longer is then complete. */
     private static final int ENOUGH_WITNESSES = 2;
 
     /** Why a leader is being chosen. */
     public enum ElectionKind {
-        /** A sound leader stays. */
+        /** A healthy leader stays. */
         IF_NEEDED,
-        /** A sound leader gives way to the preferred replica, if that is in sync. */
+        /** A healthy leader gives way to the preferred replica, if that is in sync. */
         PREFERRED,
         /** An operator accepts the loss of records, rather than wait for the replicas that hold them. */
         UNCLEAN
@@ -44,12 +44,12 @@ public final class PartitionRules {
             leader = comparedLeader(trusted, state, facts);
             proven = leader == NO_LEADER || witnesses(trusted, facts).size() >= ENOUGH_WITNESSES;
         }
-        // With no leader nothing more is committed, so all who were in sync stay so, alive or not.
+        // With no leader nothing more is committed, so the ISR keeps all its members, alive or not.
         IsrAndElr members = leader == NO_LEADER ? trusted : under(leader, trusted.confirming(leader), facts);
         if (leader == NO_LEADER && (electionKind == ElectionKind.UNCLEAN || facts.allowsUncleanElection())) {
             leader = uncleanLeader(trusted, state, facts);
             if (leader != NO_LEADER) {
-                // An unclean leader starts a new history, in which nobody else has a part.
+                // An unclean leader's log defines the history from now on, so no other replica stays in the ISR or ELR.
                 members = IsrAndElr.of(List.of(leader));
                 proven = false;
             }
@@ -80,7 +80,7 @@ public final class PartitionRules {
     private static Optional<PartitionStateZnode> first(ReplicaFacts facts) {
         List<Integer> isr =
                 BrokerIds.where(facts.replicas(), id -> facts.stateOf(id).staysInSync());
-        // There are no records to lose yet, so a broker that has not answered its first ping will do.
+        // There are no records to lose yet, so a broker that has yet to respond to its first ping will do.
         return isr.isEmpty() ? Optional.empty() : Optional.of(IsrAndElr.of(isr).ledBy(isr.get(0), 0, false, 0, facts));
     }
 
@@ -100,17 +100,19 @@ public final class PartitionRules {
         if (incumbent == ReplicaState.OFFLINE) {
             return firstOnline(members.unrestarted(members.eligible()), facts);
         }
-        // With no successor it leads for as long as it is registered: the suspicion may be wrong.
+        // With no successor the leader stays for as long as it is registered: the suspicion may be wrong.
         boolean replaceable = witnesses(members, facts).size() >= ENOUGH_WITNESSES;
         return incumbent == ReplicaState.SUSPECT && replaceable ? NO_LEADER : current;
     }
 
-    /** The replicas that are back from a crash, and by the account of their own disks have every committed record. */
+    /** The witnesses: replicas that are online after a crash, and whose own disks show no loss of committed records. */
     private static List<Integer> witnesses(IsrAndElr members, ReplicaFacts facts) {
         return online(members.restarted(), facts);
     }
 
-    /** Compares all replicas that are online, once those are that could show what the others lack. */
+    /**
+     * Compares the logs of all online replicas, once every replica that could hold more committed records is online.
+     */
     private static int comparedLeader(IsrAndElr members, PartitionStateZnode state, ReplicaFacts facts) {
         List<Integer> witnesses = witnesses(members, facts);
         List<Integer> awaited;
@@ -119,8 +121,8 @@ public final class PartitionRules {
         } else if (witnesses.size() >= ENOUGH_WITNESSES) {
             awaited = List.of();
         } else {
-            // Those that were dropped from these lists lack what was committed since. A copy of the witness's disk
-            // from before they were dropped is noticed by its metadata counter.
+            // Replicas outside these lists lack what was committed since they were dropped. If the witness's disk is a
+            // copy from before then, its metadata counter reveals that.
             awaited = BrokerIds.union(members.trusted(), members.lastKnown());
         }
         List<Integer> candidates = online(facts.replicas(), facts);
@@ -145,7 +147,9 @@ public final class PartitionRules {
         return NO_LEADER;
     }
 
-    /** A mere suspicion never costs records, so each trusted replica must be truly offline, or be compared. */
+    /**
+     * A mere suspicion must not lose records, so each trusted replica must be offline or take part in the comparison.
+     */
     private static int uncleanLeader(IsrAndElr members, PartitionStateZnode state, ReplicaFacts facts) {
         List<Integer> witnesses = witnesses(members, facts);
         if (BrokerIds.minus(members.trusted(), witnesses).stream()
@@ -163,10 +167,10 @@ public final class PartitionRules {
             return members.withIsr(List.of(leader), facts.minIsr());
         }
         if (!facts.stateOf(leader).isWorking()) {
-            // A leader that may be dead gains nothing from a smaller ISR, and its successors would be forgotten.
+            // A leader that may be dead gains nothing from a smaller ISR, which would drop its possible successors.
             return members;
         }
-        // A restarted replica joins again by catching up, which proves its log.
+        // A restarted replica rejoins by catching up, which proves that its log is complete.
         List<Integer> isr = BrokerIds.where(
                 members.unrestarted(members.isr()),
                 id -> id == leader || facts.stateOf(id).staysInSync());

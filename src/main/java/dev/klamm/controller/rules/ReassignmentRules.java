@@ -5,15 +5,16 @@ import dev.klamm.zookeeper.znode.TopicZnode.Replicas;
 import java.util.List;
 
 /**
- * How a partition moves to other replicas. It first has the old and the new ones together, and drops the old once the
- * new are in sync. The topic's znode holds all there is to know about a move, so any controller can finish it.
+ * The rules of a reassignment. The partition first has the old and the new replicas together, and drops the old once
+ * the new are in sync. The topic's znode holds the whole state of a reassignment, so any controller can finish it.
  */
 public final class ReassignmentRules {
     private ReassignmentRules() {}
 
     /**
-     * The replicas on the way to the target, which replaces that of a move under way. A newcomer that the new target
-     * leaves out goes at once, unless the partition may need its log: then it is both adding and removing.
+     * The replicas on the way to the target, which replaces that of a reassignment under way. An adding replica that
+     * the new target omits is dropped at once, unless the partition may need its log: then it is both adding and
+     * removing.
      */
     public static Replicas toward(List<Integer> target, Replicas now, PartitionStateZnode state, ReplicaFacts facts) {
         List<Integer> origin = now.origin();
@@ -23,7 +24,7 @@ public final class ReassignmentRules {
     }
 
     /**
-     * Whether the removed replicas can go, without taking the partition's leader or thinning out its records.
+     * Whether the removing replicas can be dropped, without leaving the partition leaderless or with too few copies.
      *
      * @param arrived the facts as they will be once only the target is left
      */
@@ -42,14 +43,14 @@ public final class ReassignmentRules {
         return staying.size() >= Math.max(arrived.minIsr(), Math.min(copiesBefore, target.size()));
     }
 
-    /** With no working leader, those in sync may come back empty, and any replica may have the most complete log. */
+    /** With no working leader, ISR members may come back empty, and any replica may have the most complete log. */
     private static boolean isNeeded(int replica, PartitionStateZnode state, ReplicaFacts facts) {
         boolean unled = !state.equals(PartitionRules.NEW)
                 && !facts.stateOf(state.leader()).isWorking();
         return unled || state.countsOn(replica);
     }
 
-    /** The state that goes with other replicas. Brokers take those up only with a new leader epoch. */
+    /** The state to store with a changed assignment. Brokers apply that only with a new leader epoch. */
     public static PartitionStateZnode stateWith(ReplicaFacts changed, PartitionStateZnode state) {
         PartitionStateZnode pruned = state.amongOnly(changed.replicas());
         return PartitionRules.next(pruned, changed, PartitionRules.ElectionKind.IF_NEEDED)

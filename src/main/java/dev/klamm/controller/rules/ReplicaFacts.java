@@ -16,7 +16,7 @@ public interface ReplicaFacts {
 
     ReplicaState stateOf(int broker);
 
-    /** The mark with which the broker registered, until the states of all partitions allow for it. */
+    /** The untrusted mark with which the broker registered, until the states of all partitions reflect it. */
     @Nullable
     UntrustedZnode markOf(int broker);
 
@@ -28,8 +28,8 @@ public interface ReplicaFacts {
     long brokerEpoch(int broker);
 
     /**
-     * Where a leader epoch, or {@link LogEnd#LAST_BATCH}, ends in the broker's log. Null until the replica has answered.
-     * Calling this is what makes the controller ask.
+     * Where a leader epoch, or {@link LogEnd#LAST_BATCH}, ends in the broker's log. Null until the replica has
+     * responded. The first call makes the controller send the query.
      */
     @Nullable
     LogEnd logEnd(int broker, int leaderEpoch);

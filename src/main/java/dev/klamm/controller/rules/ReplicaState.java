@@ -1,26 +1,26 @@
 package dev.klamm.controller.rules;
 
 /**
- * What one replica is good for at the moment. It follows from its broker's registration, the failure detector and the
- * broker's answers, and is never stored.
+ * One replica's state, as the controller sees it. It follows from its broker's registration, the failure detector and
+ * the broker's responses, and is never stored.
  *
  * <pre>
- * OFFLINE     -> ONLINE       its broker registers
- * UNCONFIRMED -> ONLINE       its broker answers a new controller's first ping
- * ONLINE      -> LEAVING      its broker asks for a controlled shutdown
- * any live    -> SUSPECT      its broker is silent, refuses connections or cannot call the controller, until that ends
- * any live    -> SUSPECT      its broker or its directory stalls, until that ends
- * any         -> OFFLINE      the registration ends, or the replica's directory fails
+ * OFFLINE     -> ONLINE        its broker registers
+ * UNCONFIRMED -> ONLINE        its broker responds to a new controller's first ping
+ * ONLINE      -> SHUTTING_DOWN its broker asks for a controlled shutdown
+ * any live    -> SUSPECT       its broker is silent, refuses connections or cannot call the controller, until that ends
+ * any live    -> SUSPECT       its broker or its directory stalls, until that ends
+ * any         -> OFFLINE       the registration ends, or the replica's directory fails
  * </pre>
  */
 public enum ReplicaState {
     /** It may be elected, and may join the ISR. */
     ONLINE,
-    /** Its registration may be left over from a dead process. It keeps what it has, and gains nothing yet. */
+    /** Its registration may be left over from a dead process. It keeps its roles, and gets no new ones yet. */
     UNCONFIRMED,
-    /** It gives up its roles, except a leadership that nobody else can take. */
-    LEAVING,
-    /** As {@link #LEAVING}, but it cannot be relied on to be running. */
+    /** In controlled shutdown. It gives up its roles, except a leadership that no other replica can take. */
+    SHUTTING_DOWN,
+    /** As {@link #SHUTTING_DOWN}, but it cannot be relied on to be running. */
     SUSPECT,
     OFFLINE;
 
@@ -29,8 +29,8 @@ public enum ReplicaState {
         return this == ONLINE || this == UNCONFIRMED;
     }
 
-    /** Whether its process is known to run, so that as a leader it moves on without those who leave its ISR. */
+    /** Whether its process is known to run, so that as a leader it commits without replicas that leave its ISR. */
     boolean isWorking() {
-        return this == ONLINE || this == LEAVING;
+        return this == ONLINE || this == SHUTTING_DOWN;
     }
 }

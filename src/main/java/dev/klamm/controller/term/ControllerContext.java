@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * What the parts of one controller share for as long as it is in office.
+ * What the parts of one controller share during its term.
  *
  * @param guard ends the term after an unexpected exception
  * @param wake asks for another round of the controller's loop

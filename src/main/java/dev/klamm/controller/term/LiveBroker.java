@@ -55,8 +55,8 @@ public final class LiveBroker {
     public ReplicaState state() {
         return switch (verdict) {
             case SUSPECT, ONE_WAY -> ReplicaState.SUSPECT;
-            case UNKNOWN -> shuttingDown ? ReplicaState.LEAVING : ReplicaState.UNCONFIRMED;
-            case ALIVE -> shuttingDown ? ReplicaState.LEAVING : ReplicaState.ONLINE;
+            case UNKNOWN -> shuttingDown ? ReplicaState.SHUTTING_DOWN : ReplicaState.UNCONFIRMED;
+            case ALIVE -> shuttingDown ? ReplicaState.SHUTTING_DOWN : ReplicaState.ONLINE;
         };
     }
 
@@ -75,12 +75,12 @@ public final class LiveBroker {
         shuttingDown = true;
     }
 
-    /** Returns whether that is news. */
+    /** Returns whether this changed the replica's state. */
     public boolean onReplicaFailed(MirroredPartition partition) {
         return failedReplicas.add(partition);
     }
 
-    /** Returns whether that is news. */
+    /** Returns whether this changed the replica's state. */
     public boolean setStalled(MirroredPartition partition, boolean stalled) {
         return stalled ? stalledReplicas.add(partition) : stalledReplicas.remove(partition);
     }

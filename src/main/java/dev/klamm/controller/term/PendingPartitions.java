@@ -12,7 +12,7 @@ import java.util.Set;
 /** The partitions that await the controller's next decision, or its next announcement to the brokers. */
 public final class PendingPartitions implements ZooKeeperMirror.Listener {
     /**
-     * What the brokers have yet to hear.
+     * What has yet to be sent to the brokers.
      *
      * @param roles the partitions for LeaderAndIsr and StopReplica, which go to their replicas
      * @param metadata the partitions for UpdateMetadata, which goes to every broker
@@ -44,7 +44,7 @@ public final class PendingPartitions implements ZooKeeperMirror.Listener {
         List<MirroredPartition> taken = allUndecided ? mirror.partitions() : new ArrayList<>(undecided);
         allUndecided = false;
         undecided.clear();
-        // A state that could not be read again would fail its write, and with it those of all others in the batch.
+        // A write over a stale state would fail its version check, and with it the whole batch.
         taken.removeIf(partition -> partition.isDeleting() || partition.isStale());
         return taken;
     }

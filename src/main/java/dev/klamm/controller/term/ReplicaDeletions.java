@@ -25,7 +25,7 @@ public final class ReplicaDeletions implements ZooKeeperMirror.Listener {
         return movedOff.getOrDefault(partition, List.of()).contains(brokerId);
     }
 
-    /** A log that the state still counts on is kept, whatever someone has written into the topic's znode. */
+    /** A log that the partition's state still relies on is kept, whatever the topic's znode says. */
     public boolean mustDelete(MirroredPartition partition, int brokerId) {
         return partition.isDeleting()
                 ? !deletedOn.getOrDefault(partition, List.of()).contains(brokerId)

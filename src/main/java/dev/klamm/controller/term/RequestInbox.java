@@ -13,8 +13,8 @@ import org.apache.kafka.common.protocol.Errors;
  */
 public final class RequestInbox<Q, R> {
     public record Call<Q, R>(Q request, Promise<R> response) {
-        /** Only the first answer counts. */
-        public void answer(R result) {
+        /** Only the first response counts. */
+        public void respond(R result) {
             response.tryComplete(result);
         }
     }
@@ -40,7 +40,7 @@ public final class RequestInbox<Q, R> {
         return List.copyOf(calls);
     }
 
-    /** Ends a round that has seen to its calls. */
+    /** Drops the admitted calls, once the round has handled them. */
     public void release() {
         calls.subList(0, admitted).clear();
         admitted = 0;
@@ -50,6 +50,6 @@ public final class RequestInbox<Q, R> {
         List<Call<Q, R>> refused = List.copyOf(calls);
         calls.clear();
         admitted = 0;
-        refused.forEach(call -> call.answer(refusal.apply(call.request(), error)));
+        refused.forEach(call -> call.respond(refusal.apply(call.request(), error)));
     }
 }

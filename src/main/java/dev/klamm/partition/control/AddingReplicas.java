@@ -43,7 +43,7 @@ final class AddingReplicas {
 
     void onStopReplica(StopReplica.Request request) {
         for (StopReplica.Topic topic : request.topics()) {
-            topic.partitions().forEach(order -> partitions.remove(new TopicPartition(topic.name(), order.index())));
+            topic.partitions().forEach(stop -> partitions.remove(new TopicPartition(topic.name(), stop.index())));
         }
     }
 }

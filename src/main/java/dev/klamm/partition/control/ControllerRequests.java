@@ -29,8 +29,8 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * Carries out the controller's requests one at a time, and refuses those of an older controller or for an earlier life
- * of this broker. Its state belongs to one loop; any loop may call it.
+ * Applies the controller's requests one at a time, and rejects those from an older controller or for an earlier
+ * incarnation of this broker. Its state belongs to one loop; any loop may call it.
  */
 public final class ControllerRequests {
     private final Loop loop;
@@ -47,7 +47,7 @@ public final class ControllerRequests {
     private long sequence;
     private boolean closed;
     private volatile boolean busy;
-    /** Rises as each order begins, and as each partition takes its role or stops. */
+    /** For the watchdog. Rises as each request begins, and as each partition takes its role or stops. */
     private final AtomicLong progress = new AtomicLong();
 
     public ControllerRequests(
@@ -69,7 +69,7 @@ public final class ControllerRequests {
                 partitions,
                 zooKeeper,
                 new LeaderEpochQueries(broker, dial),
-                work -> inTurn(() -> closed ? Future.succeededFuture() : work.get()));
+                work -> serialized(() -> closed ? Future.succeededFuture() : work.get()));
         this.adding = new AddingReplicas(self.id());
         this.onLeaderAddresses = onLeaderAddresses;
         Promise<Void> registered = Promise.promise();
@@ -79,7 +79,7 @@ public final class ControllerRequests {
 
     /** Fails if the topics' settings cannot be read. The controller then sends the request again. */
     public Future<LeaderAndIsr.Response> leaderAndIsr(LeaderAndIsr.Request request) {
-        return inTurn(() -> {
+        return serialized(() -> {
             Errors refusal = admit(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
             if (refusal != Errors.NONE) {
                 return Future.succeededFuture(new LeaderAndIsr.Response(refusal.code(), List.of()));
@@ -88,23 +88,23 @@ public final class ControllerRequests {
             adding.onLeaderAndIsr(request);
             Map<String, Uuid> topicIds = new HashMap<>();
             request.topics().forEach(topic -> topicIds.put(topic.name(), topic.id()));
-            return configs.learn(topicIds)
-                    .compose(learnt -> stopUnnamed(request))
+            return configs.loadMissing(topicIds)
+                    .compose(loaded -> stopUnnamed(request))
                     .compose(stopped -> {
-                        var topics = request.topics().stream().map(this::assume).toList();
+                        var topics = request.topics().stream().map(this::becomeLeaderOrFollower).toList();
                         return allOf(topics).map(results -> new LeaderAndIsr.Response(Errors.NONE.code(), results));
                     });
         });
     }
 
     public Future<StopReplica.Response> stopReplica(StopReplica.Request request) {
-        return inTurn(() -> {
+        return serialized(() -> {
             Errors refusal = admit(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
             if (refusal != Errors.NONE) {
                 return Future.succeededFuture(new StopReplica.Response(refusal.code(), List.of()));
             }
             adding.onStopReplica(request);
-            return stops.carryOut(request.topics()).map(all -> new StopReplica.Response(Errors.NONE.code(), all));
+            return stops.apply(request.topics()).map(all -> new StopReplica.Response(Errors.NONE.code(), all));
         });
     }
 
@@ -113,26 +113,26 @@ public final class ControllerRequests {
         return adding.contains(partition);
     }
 
-    /** The order under way, if there is one. Any thread may ask. */
+    /** The request under way, if there is one. Any thread may ask. */
     public List<Watchdog.Task> tasks() {
         return busy ? List.of(new Watchdog.Task(this, progress.get(), null)) : List.of();
     }
 
     /** Reads these topics' settings again, and applies them to their replicas here. */
     public Future<?> refreshConfigs(Collection<String> topics) {
-        return inTurn(() -> configs.refresh(topics).onSuccess(partitions::reconfigure));
+        return serialized(() -> configs.refresh(topics).onSuccess(partitions::reconfigure));
     }
 
     public Future<?> refreshAllConfigs() {
-        return inTurn(() -> configs.refreshAll().onSuccess(partitions::reconfigure));
+        return serialized(() -> configs.refreshAll().onSuccess(partitions::reconfigure));
     }
 
     /** Passes a change of the broker's settings on to the topics that have no value of their own. */
     public Future<?> onBrokerConfigChanged() {
-        return inTurn(() -> Future.succeededFuture(configs.inheritAnew()).onSuccess(partitions::reconfigure));
+        return serialized(() -> Future.succeededFuture(configs.applyBrokerDefaults()).onSuccess(partitions::reconfigure));
     }
 
-    /** Stops every replica for good, and completes once their logs are left alone. */
+    /** Stops every replica for good, and completes once no work on their logs is under way. */
     public Future<Void> close() {
         return partitions.callerLoop().ask(loop, () -> {
             closed = true;
@@ -140,12 +140,12 @@ public final class ControllerRequests {
         });
     }
 
-    private <T> Future<T> inTurn(Supplier<Future<T>> order) {
+    private <T> Future<T> serialized(Supplier<Future<T>> task) {
         return partitions.callerLoop().ask(loop, () -> {
             Future<T> outcome = previous.transform(done -> {
                         progress.incrementAndGet();
                         busy = true;
-                        return order.get();
+                        return task.get();
                     })
                     .andThen(done -> busy = false);
             previous = outcome;
@@ -157,7 +157,7 @@ public final class ControllerRequests {
         if (closed || self.isStale(brokerEpoch)) {
             return Errors.STALE_BROKER_EPOCH;
         }
-        // A request on a connection that its sender has given up may arrive after those that replaced it.
+        // A request on a connection that the controller has abandoned may arrive after later requests.
         if (requestControllerEpoch < controllerEpoch
                 || (requestControllerEpoch == controllerEpoch && requestSequence < sequence)) {
             return Errors.STALE_CONTROLLER_EPOCH;
@@ -167,7 +167,7 @@ public final class ControllerRequests {
         return Errors.NONE;
     }
 
-    /** Their files stay while ZooKeeper assigns them to this broker. */
+    /** Stops the replicas that a full LeaderAndIsr omits. Their files stay while ZooKeeper assigns them here. */
     private Future<Void> stopUnnamed(LeaderAndIsr.Request request) {
         if (request.type() != LeaderAndIsr.FULL) {
             return Future.succeededFuture();
@@ -180,7 +180,7 @@ public final class ControllerRequests {
         return partitions.stopWhere(partition -> !named.contains(partition));
     }
 
-    private Future<LeaderAndIsr.TopicResult> assume(LeaderAndIsr.Topic topic) {
+    private Future<LeaderAndIsr.TopicResult> becomeLeaderOrFollower(LeaderAndIsr.Topic topic) {
         if (closed) {
             return Future.failedFuture(Errors.BROKER_NOT_AVAILABLE.exception());
         }
@@ -189,11 +189,11 @@ public final class ControllerRequests {
         for (LeaderAndIsr.Partition state : topic.partitions()) {
             var partition = new TopicPartition(topic.name(), state.index());
             strays.onNamed(partition);
-            Future<Errors> assumed = config == null
+            Future<Errors> applied = config == null
                     ? Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR)
                     : partitions.withManager(
-                            partition, manager -> manager.assume(partition, topic.id(), config, state));
-            results.add(assumed.map(error -> {
+                            partition, manager -> manager.becomeLeaderOrFollower(partition, topic.id(), config, state));
+            results.add(applied.map(error -> {
                 progress.incrementAndGet();
                 return new LeaderAndIsr.PartitionResult(state.index(), error.code());
             }));

@@ -18,11 +18,11 @@ import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetFor
 import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.EpochEndOffset;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Asks the leader of a partition that this broker does not follow how far it shares this broker's log. */
+/** Sends OffsetForLeaderEpoch for a stray log, to learn how much of it the partition's leader has too. */
 record LeaderEpochQueries(BrokerContext broker, Function<Endpoint, Peer> dial) {
     private static final short VERSION = 4;
 
-    /** Where the epoch ends in the leader's log. Fails unless the leader that the state names answers as such. */
+    /** Where the epoch ends in the leader's log. Fails unless the state's leader responds in the state's epoch. */
     Future<EpochEnd> endOf(int epoch, TopicPartition partition, PartitionStateZnode state) {
         BrokerInfo leader = broker.metadata().image().broker(state.leader());
         Endpoint address =
@@ -30,25 +30,25 @@ record LeaderEpochQueries(BrokerContext broker, Function<Endpoint, Peer> dial) {
         if (address == null) {
             return Future.failedFuture(Errors.LEADER_NOT_AVAILABLE.exception());
         }
-        var question = new OffsetForLeaderPartition()
+        var query = new OffsetForLeaderPartition()
                 .setPartition(partition.partition())
                 .setCurrentLeaderEpoch(state.leaderEpoch())
                 .setLeaderEpoch(epoch);
         var request =
                 new OffsetForLeaderEpochRequestData().setReplicaId(broker.self().id());
         request.topics()
-                .add(new OffsetForLeaderTopic().setTopic(partition.topic()).setPartitions(List.of(question)));
+                .add(new OffsetForLeaderTopic().setTopic(partition.topic()).setPartitions(List.of(query)));
         Peer peer = dial.apply(address);
         long timeoutMs = broker.config().get(Settings.CONTROLLER_SOCKET_TIMEOUT_MS);
         return peer.send(Apis.OFFSET_FOR_LEADER_EPOCH, VERSION, request, timeoutMs)
-                .andThen(answered -> peer.close())
+                .andThen(done -> peer.close())
                 .map(response -> {
-                    EpochEndOffset answer = response.topics()
+                    EpochEndOffset end = response.topics()
                             .find(partition.topic())
                             .partitions()
                             .get(0);
-                    Errors.forCode(answer.errorCode()).maybeThrow();
-                    return new EpochEnd(answer.leaderEpoch(), answer.endOffset());
+                    Errors.forCode(end.errorCode()).maybeThrow();
+                    return new EpochEnd(end.leaderEpoch(), end.endOffset());
                 });
     }
 }

@@ -17,7 +17,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out the topics of a StopReplica request that {@link ControllerRequests} has admitted, on its loop. */
+/** Applies a StopReplica request that {@link ControllerRequests} has admitted, on the same loop. */
 public record StopReplicaRequests(
         Partitions partitions,
         TopicConfigCache configs,
@@ -25,9 +25,9 @@ public record StopReplicaRequests(
         @Nullable RemoteLogs remoteLogs,
         Runnable onPartitionDone) {
 
-    /** Never fails. The controller repeats the deletion of a partition that is answered with an error. */
-    public Future<List<StopReplica.PartitionResult>> carryOut(List<StopReplica.Topic> topics) {
-        // Our member of the ensemble may be behind the controller's. A write, even an empty one, makes it catch up.
+    /** Never fails. The controller repeats the deletion of a partition whose result is an error. */
+    public Future<List<StopReplica.PartitionResult>> apply(List<StopReplica.Topic> topics) {
+        // Our ZooKeeper server may lag behind the controller's. A write, even an empty one, makes it catch up.
         Future<?> caughtUp = topics.stream().anyMatch(StopReplicaRequests::lacksId)
                 ? zooKeeper.multi(List.of(Write.check(ZnodePaths.TOPICS, Write.ANY_VERSION)))
                 : Future.succeededFuture();
@@ -39,9 +39,9 @@ public record StopReplicaRequests(
                 configs.forget(topic.name());
             }
             List<Future<Errors>> stopped = topic.partitions().stream()
-                    .map(order -> topicId.compose(id -> stop(topic.name(), id, order)))
+                    .map(request -> topicId.compose(id -> stop(topic.name(), id, request)))
                     .toList();
-            // Only now, since a leader creates the topic's node in the remote tier until it is stopped.
+            // Only after the stop, since until then a leader may create the topic's znode of the remote tier again.
             Future<Void> noted = Future.join(stopped).compose(done -> noteDeletion(topic, topicId.result()));
             for (int i = 0; i < stopped.size(); i++) {
                 Future<Errors> outcome = stopped.get(i);
@@ -55,10 +55,10 @@ public record StopReplicaRequests(
                 .map(all -> results.stream().map(Future::result).toList());
     }
 
-    private Future<Errors> stop(String topic, Uuid topicId, StopReplica.Partition order) {
-        var partition = new TopicPartition(topic, order.index());
+    private Future<Errors> stop(String topic, Uuid topicId, StopReplica.Partition request) {
+        var partition = new TopicPartition(topic, request.index());
         return partitions
-                .withManager(partition, manager -> manager.stop(partition, topicId, order))
+                .withManager(partition, manager -> manager.stop(partition, topicId, request))
                 .andThen(done -> onPartitionDone.run());
     }
 
@@ -69,8 +69,8 @@ public record StopReplicaRequests(
     }
 
     /**
-     * A topic's znode and its deletion marker stay until every replica is deleted. Without the marker the order is
-     * late, and the znode may be that of a new topic with the same name.
+     * A topic's znode and its deletion marker stay until every replica is deleted. Without the marker the request is
+     * stale, and the znode may be that of a new topic with the same name.
      */
     private Future<Uuid> storedId(StopReplica.Topic topic) {
         return zooKeeper
@@ -95,6 +95,6 @@ public record StopReplicaRequests(
     }
 
     private static boolean isDeleted(StopReplica.Topic topic) {
-        return topic.partitions().stream().anyMatch(order -> order.leaderEpoch() == StopReplica.EPOCH_DURING_DELETE);
+        return topic.partitions().stream().anyMatch(request -> request.leaderEpoch() == StopReplica.EPOCH_DURING_DELETE);
     }
 }

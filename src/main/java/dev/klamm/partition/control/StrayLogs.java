@@ -26,11 +26,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Clears away the logs that the controller does not name and that ZooKeeper does not assign to this broker. Most are of
- * partitions that moved while this broker could not be told. {@link LogDeletion} decides which are set aside.
+ * Removes the logs that a full LeaderAndIsr omits and that ZooKeeper does not assign to this broker. Most are of
+ * partitions that moved while this broker was unreachable. {@link LogDeletion} decides which are set aside.
  *
- * <p>A ZooKeeper from before a move to this broker looks just like a move away from it, and a few elections raise its
- * leader epoch past the log's. So the leader is asked too, and a log stays as it is while its partition has none.
+ * <p>A ZooKeeper restored to before a move to this broker looks just like a move away from it, and a few elections
+ * raise its leader epoch past the log's. So the leader is asked too, and a log is kept while its partition has no
+ * leader.
  */
 public final class StrayLogs {
     private static final Logger LOG = LoggerFactory.getLogger(StrayLogs.class);
@@ -50,7 +51,7 @@ public final class StrayLogs {
     private final Turns turns;
     private final Set<TopicPartition> unchecked = new LinkedHashSet<>();
     private boolean checking;
-    /** The partition being checked, until the controller names it. That outdates whatever was read about it. */
+    /** The partition being checked. Cleared if a LeaderAndIsr names it, which outdates what the check has read. */
     private @Nullable TopicPartition candidate;
 
     public StrayLogs(
@@ -93,7 +94,7 @@ public final class StrayLogs {
         unchecked.remove(partition);
         candidate = partition;
         check(partition).onComplete(outcome -> {
-            // Neither a garbled znode nor a failed directory gets better by waiting.
+            // Retrying helps neither with a malformed znode nor with a failed directory.
             boolean again = outcome.failed()
                     && !(outcome.cause() instanceof IllegalArgumentException)
                     && !(outcome.cause() instanceof KafkaStorageException);
@@ -115,8 +116,8 @@ public final class StrayLogs {
     }
 
     /**
-     * The write makes our member of the ensemble catch up, so that it knows of every role given before the check began.
-     * The state is read before the topic, so that its leader epoch is no later than the assignment.
+     * The write makes our ZooKeeper server catch up, so that it shows every role given before the check began. The
+     * state is read before the topic, so that its leader epoch is no later than the assignment.
      */
     private Future<?> check(TopicPartition partition) {
         List<String> paths = List.of(
@@ -125,53 +126,53 @@ public final class StrayLogs {
         return zooKeeper
                 .multi(List.of(Write.check(ZnodePaths.TOPICS, Write.ANY_VERSION)))
                 .compose(caughtUp -> zooKeeper.getAll(paths))
-                .compose(nodes -> judge(
+                .compose(nodes -> removeIfUnassigned(
                                 partition,
                                 nodes.get(0).map(node -> PartitionStateZnode.parse(node.data())),
                                 nodes.get(1).map(node -> TopicZnode.parse(node.data())))
                         .mapEmpty());
     }
 
-    private Future<?> judge(TopicPartition partition, Optional<PartitionStateZnode> state, Optional<TopicZnode> topic) {
+    private Future<?> removeIfUnassigned(TopicPartition partition, Optional<PartitionStateZnode> state, Optional<TopicZnode> topic) {
         Optional<TopicZnode.Replicas> replicas =
                 topic.map(known -> known.partitions().get(partition.partition()));
         if (replicas.filter(known -> known.all().contains(brokerId)).isPresent()
                 || state.filter(known -> known.countsOn(brokerId)).isPresent()) {
             return Future.succeededFuture();
         }
-        var order = new LogDeletion(
+        var deletion = new LogDeletion(
                 topic.map(TopicZnode::id).orElse(Uuid.ZERO_UUID),
                 replicas.flatMap(known -> state)
                         .map(PartitionStateZnode::leaderEpoch)
                         .orElse(StopReplica.NO_EPOCH),
                 state.map(PartitionStateZnode::uncleanEpoch).orElse(0));
-        return state.map(known -> withLeadersAnswer(partition, order, known))
-                .orElseGet(() -> Future.succeededFuture(order))
+        return state.map(known -> addLeadersEnd(partition, deletion, known))
+                .orElseGet(() -> Future.succeededFuture(deletion))
                 .compose(evidence -> turns.take(() -> remove(partition, evidence)));
     }
 
-    /** The leader is asked only where its answer can decide. */
-    private Future<LogDeletion> withLeadersAnswer(
-            TopicPartition partition, LogDeletion order, PartitionStateZnode state) {
+    /** The leader is asked only if its response can change the outcome. */
+    private Future<LogDeletion> addLeadersEnd(
+            TopicPartition partition, LogDeletion deletion, PartitionStateZnode state) {
         return partitions
                 .withManager(
                         partition,
                         manager -> Future.succeededFuture(Optional.ofNullable(manager.find(partition))
                                 .map(Replica::log)
                                 .filter(log ->
-                                        log.topicId().equals(order.topicId()) && log.startOffset() < log.endOffset())
+                                        log.topicId().equals(deletion.topicId()) && log.startOffset() < log.endOffset())
                                 .map(Log::lastBatchEpoch)
-                                .filter(lastEpoch -> lastEpoch < order.leaderEpoch())))
+                                .filter(lastEpoch -> lastEpoch < deletion.leaderEpoch())))
                 .compose(lastEpoch -> lastEpoch.isEmpty()
-                        ? Future.succeededFuture(order)
-                        : leaders.endOf(lastEpoch.get(), partition, state).map(order::withLeadersEnd));
+                        ? Future.succeededFuture(deletion)
+                        : leaders.endOf(lastEpoch.get(), partition, state).map(deletion::withLeadersEnd));
     }
 
-    private Future<Void> remove(TopicPartition partition, LogDeletion order) {
+    private Future<Void> remove(TopicPartition partition, LogDeletion deletion) {
         if (!partition.equals(candidate)) {
             return Future.succeededFuture();
         }
         LOG.info("{} leaves this broker, since ZooKeeper does not assign it here.", partition);
-        return partitions.withManager(partition, manager -> manager.remove(partition, order));
+        return partitions.withManager(partition, manager -> manager.remove(partition, deletion));
     }
 }

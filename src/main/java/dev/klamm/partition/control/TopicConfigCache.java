@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The settings of the topics that have replicas here. Remembering them spares a failover the trip to ZooKeeper. */
+/** The settings of the topics that have replicas here, cached so that a failover need not read them from ZooKeeper. */
 public final class TopicConfigCache {
     private static final Logger LOG = LoggerFactory.getLogger(TopicConfigCache.class);
 
@@ -43,14 +43,14 @@ public final class TopicConfigCache {
         this.zooKeeper = zooKeeper;
     }
 
-    /** For a topic that was learnt. Null if its settings are garbled. */
+    /** For a topic that was loaded. Null if its config znode is malformed. */
     @Nullable
     TopicConfig of(String topic) {
         return configs.get(topic);
     }
 
-    /** Reads the settings of those topics that are new, or are another topic under an old name. */
-    Future<?> learn(Map<String, Uuid> topics) {
+    /** Reads the settings of the topics that are not cached, or were re-created with another id. */
+    Future<?> loadMissing(Map<String, Uuid> topics) {
         List<String> unknown = topics.entrySet().stream()
                 .filter(topic -> !topic.getValue().equals(ids.get(topic.getKey())))
                 .map(Map.Entry::getKey)
@@ -59,7 +59,7 @@ public final class TopicConfigCache {
             return Future.succeededFuture();
         }
         unknown.forEach(configs::remove); // An earlier topic's settings are no fallback for this one's.
-        // Our member of the ensemble may be behind the controller's. A write, even an empty one, makes it catch up.
+        // Our ZooKeeper server may lag behind the controller's. A write, even an empty one, makes it catch up.
         return zooKeeper
                 .multi(List.of(Write.check(ZnodePaths.CONFIG, Write.ANY_VERSION)))
                 .compose(caughtUp -> read(unknown))
@@ -70,7 +70,7 @@ public final class TopicConfigCache {
                 });
     }
 
-    /** Reads again those of the topics that are known, and gives their settings. */
+    /** Reads the settings of these topics again, skipping any that are not cached, and returns them. */
     Future<Map<String, TopicConfig>> refresh(Collection<String> topics) {
         return read(topics.stream().filter(ids::containsKey).toList());
     }
@@ -79,8 +79,8 @@ public final class TopicConfigCache {
         return refresh(ids.keySet());
     }
 
-    /** Works out every topic's settings anew, after a change of the broker's. */
-    Map<String, TopicConfig> inheritAnew() {
+    /** Recomputes every topic's settings, after a change of the broker's. */
+    Map<String, TopicConfig> applyBrokerDefaults() {
         configs.replaceAll((topic, config) -> TopicConfig.of(broker.current(), config.overrides()));
         return Map.copyOf(configs);
     }
@@ -108,7 +108,7 @@ public final class TopicConfigCache {
                 });
     }
 
-    /** A garbled or missing znode must not pass for an empty one, since the default retention may be far shorter. */
+    /** A malformed or missing znode must not count as an empty one: the default retention may be far shorter. */
     private @Nullable Map<String, String> overridesIn(Optional<Znode> node, String topic) {
         TopicConfig known = configs.get(topic);
         if (node.isEmpty()) {
@@ -125,7 +125,7 @@ public final class TopicConfigCache {
         } catch (IllegalArgumentException garbled) {
             if (known == null) {
                 LOG.error(
-                        "{} is not valid, so its topic stays offline on this broker. Mend it, and restart the broker.",
+                        "{} is not valid, so its topic stays offline on this broker. Fix it, and restart the broker.",
                         ZnodePaths.topicConfig(topic));
                 return null;
             }

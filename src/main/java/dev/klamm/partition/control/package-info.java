@@ -1,4 +1,4 @@
-/** Carries out the controller's LeaderAndIsr and StopReplica requests on this broker. */
+/** Applies the controller's LeaderAndIsr and StopReplica requests on this broker. */
 @NullMarked
 package dev.klamm.partition.control;
 

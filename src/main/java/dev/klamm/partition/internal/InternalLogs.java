@@ -12,7 +12,7 @@ import org.apache.kafka.common.TopicPartition;
  * {@code NotLeaderOrFollowerException}.
  */
 public interface InternalLogs {
-    /** Hears of one topic's local leaders, on a storage thread, in order for each partition. */
+    /** Is told when this broker starts or stops leading a partition of one topic, in order, on its storage loop. */
     interface LeadershipListener {
         /** Also called for each new epoch of a replica that goes on leading. */
         void onLeader(TopicPartition partition, int leaderEpoch);
@@ -33,8 +33,8 @@ public interface InternalLogs {
     Future<Void> appendMarker(TopicPartition partition, int leaderEpoch, TxnMarker marker, long timeoutMs);
 
     /**
-     * Makes sure that the partition is part of the producer's transaction. A transactional batch is refused without this,
-     * and also if the transaction's marker has come in between.
+     * Verifies that the partition is part of the producer's transaction. A transactional batch is rejected without
+     * this, and also if the transaction's marker was appended in between.
      */
     Future<Void> confirm(TopicPartition partition, TxnVerification verification);
 
@@ -43,7 +43,7 @@ public interface InternalLogs {
 
     /**
      * Copies committed batches to the heap, from the one that holds the offset or else the next one. The last may be
-     * cut short, but never the first. The buffer is empty where nothing is left.
+     * incomplete, but never the first. The buffer is empty if nothing is left.
      */
     Future<ByteBuffer> readCommitted(TopicPartition partition, int leaderEpoch, long offset, int maxBytes);
 }

@@ -71,7 +71,7 @@ public final class LocalInternalLogs implements InternalLogs {
     @Override
     public Future<Void> confirm(TopicPartition partition, TxnVerification verification) {
         return partitions.withReplica(
-                partition, replica -> replica.writer().gate().confirm(verification));
+                partition, replica -> replica.writer().verifications().verify(verification));
     }
 
     @Override
@@ -81,7 +81,7 @@ public final class LocalInternalLogs implements InternalLogs {
                 partition,
                 replica -> endAfterQueuedAppends(replica).compose(endOffset -> {
                     replica.requireLeadership(leaderEpoch);
-                    return replica.committer()
+                    return replica.hwUpdater()
                             .awaitCommitted(endOffset, deadlineMs)
                             .map(endOffset);
                 }));

@@ -20,14 +20,14 @@ import org.apache.kafka.common.protocol.Errors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries one shard's ISR proposals to the controller. Those made while a request is out share the next one. */
+/** Sends one replica manager's ISR changes to the controller. Those made during a request share the next one. */
 public final class AlterPartitionManager {
     private static final Logger LOG = LoggerFactory.getLogger(AlterPartitionManager.class);
     private static final long TIMEOUT_MS = 5_000;
 
     private record Key(Uuid topicId, int index) {}
 
-    private record Attempt(PendingIsrChange proposal, Promise<AlterPartitionResult> answer) {}
+    private record Attempt(PendingIsrChange proposal, Promise<AlterPartitionResult> result) {}
 
     private final Loop loop;
     private final BrokerIdentity self;
@@ -45,7 +45,7 @@ public final class AlterPartitionManager {
         this.changeLog = new IsrChangeLog(loop);
     }
 
-    /** For the changes that this shard's leaders have started. */
+    /** Logs the ISR changes that this manager's leaders have proposed. */
     public IsrChangeLog changeLog() {
         return changeLog;
     }
@@ -55,13 +55,13 @@ public final class AlterPartitionManager {
         var attempt = new Attempt(proposal, Promise.promise());
         Attempt replaced = unsent.put(new Key(topicId, index), attempt);
         if (replaced != null) {
-            replaced.answer.complete(NotConfirmed.UNKNOWN);
+            replaced.result.complete(NotConfirmed.UNKNOWN);
         }
         if (!busy) {
             busy = true;
             loop.execute(this::sendUnsent);
         }
-        return attempt.answer.future();
+        return attempt.result.future();
     }
 
     private void sendUnsent() {
@@ -76,7 +76,7 @@ public final class AlterPartitionManager {
             if (outcome.succeeded()) {
                 deliver(outcome.result(), attempts);
             }
-            attempts.values().forEach(attempt -> attempt.answer.tryComplete(NotConfirmed.UNKNOWN));
+            attempts.values().forEach(attempt -> attempt.result.tryComplete(NotConfirmed.UNKNOWN));
             sendUnsent();
         });
     }
@@ -123,13 +123,13 @@ public final class AlterPartitionManager {
             for (AlterPartitionResponseData.PartitionData partition : topic.partitions()) {
                 Attempt attempt = attempts.get(new Key(topic.topicId(), partition.partitionIndex()));
                 if (attempt != null) {
-                    attempt.answer.tryComplete(answerIn(partition, attempt.proposal));
+                    attempt.result.tryComplete(resultOf(partition, attempt.proposal));
                 }
             }
         }
     }
 
-    private static AlterPartitionResult answerIn(
+    private static AlterPartitionResult resultOf(
             AlterPartitionResponseData.PartitionData partition, PendingIsrChange proposal) {
         return switch (Errors.forCode(partition.errorCode())) {
             case NONE ->

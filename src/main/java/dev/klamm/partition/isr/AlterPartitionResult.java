@@ -2,16 +2,16 @@ package dev.klamm.partition.isr;
 
 import java.util.List;
 
-/** What became of one attempt to store an {@link PendingIsrChange}. */
+/** The outcome of one attempt to store a {@link PendingIsrChange}. */
 public sealed interface AlterPartitionResult {
     record Stored(List<Integer> isr, int partitionEpoch) implements AlterPartitionResult {}
 
     enum NotConfirmed implements AlterPartitionResult {
         /** The controller will store neither this attempt nor a delayed copy of it. */
         REFUSED,
-        /** The stored state has moved on, perhaps through an earlier attempt. */
+        /** The stored state is newer, perhaps through an earlier attempt. */
         OUTDATED,
-        /** No answer: the attempt may have been stored, or may yet be. */
+        /** No response: the attempt may have been stored, or may yet be. */
         UNKNOWN
     }
 }

@@ -24,7 +24,7 @@ public final class FollowerProgress {
     private long lastFetchAtMs = LONG_AGO;
     private long leaderEndAtLastFetch = Long.MAX_VALUE;
 
-    /** A member of the ISR starts with the benefit of the doubt. */
+    /** A member of the ISR counts as caught up at the start of the epoch. */
     FollowerProgress(int id, boolean inSync, long nowMs) {
         this.id = id;
         this.caughtUpAtMs = inSync ? nowMs : LONG_AGO;
@@ -59,7 +59,7 @@ public final class FollowerProgress {
         } else if (endOffset != NOT_HEARD) {
             rememberLastLeaderEnd();
         }
-        // Behind a backlog of several fetches it never gets even there, though it may keep the producer's pace.
+        // With a backlog of several fetches it never reaches even that offset, though it may keep the producer's pace.
         while (!unreached.isEmpty() && unreached.getFirst().offset() <= offset) {
             caughtUpAtMs = Math.max(caughtUpAtMs, unreached.removeFirst().atMs());
         }
@@ -69,7 +69,7 @@ public final class FollowerProgress {
         leaderEndAtLastFetch = leaderEnd;
     }
 
-    /** A fetch session says nothing about an idle partition, so the lag starts at the append that ends the quiet. */
+    /** A fetch session omits an idle partition, so a caught-up follower's lag starts at the next append. */
     void onAppend(long previousLeaderEnd, long nowMs) {
         if (endOffset >= previousLeaderEnd) {
             caughtUpAtMs = nowMs;

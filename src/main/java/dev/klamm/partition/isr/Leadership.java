@@ -11,8 +11,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A leader's decisions in one leader epoch: how far the high watermark may go, and which ISR to ask the controller
- * for. It touches no clock, file or socket. The owner sends the proposals that it returns, and reports the answers.
+ * A leader's decisions in one leader epoch: how far the high watermark may go, and which ISR to ask the controller for.
+ * It touches no clock, file or socket. The caller sends the proposals that it returns, and reports their results.
  */
 public final class Leadership {
     /** How long the high watermark waits for a follower that is one fetch away from joining the ISR. */
@@ -35,13 +35,13 @@ public final class Leadership {
     private int partitionEpoch;
     private List<Integer> isr;
     /**
-     * The stored ISR, and everyone whom a proposal at this partition epoch may have added to it. The controller might
-     * elect any of them, so each must have a record before it counts as committed.
+     * The stored ISR, and every replica that a proposal at this partition epoch may have added (Kafka's maximal ISR).
+     * The controller might elect any of them, so each must have a record before it counts as committed.
      */
-    private Set<Integer> mustHaveRecord;
+    private Set<Integer> maximalIsr;
 
     private @Nullable PendingIsrChange pending;
-    private boolean awaitingAnswer;
+    private boolean awaitingResponse;
     private long quietUntilMs;
 
     public Leadership(BrokerIdentity self, LeaderAndIsr.Partition state, long endOffset, long lagMaxMs, long nowMs) {
@@ -53,11 +53,11 @@ public final class Leadership {
         this.replicasBeingAdded = state.addingReplicas().size();
         this.partitionEpoch = state.partitionEpoch();
         this.isr = state.isr();
-        this.mustHaveRecord = Set.copyOf(isr);
+        this.maximalIsr = Set.copyOf(isr);
         this.quietUntilMs = nowMs;
         assign(state.replicas(), nowMs);
         if (state.leaderRecoveryState() != 0) {
-            // After an unclean election, the controller waits to hear that the leader has its log in order.
+            // After an unclean election, the controller waits for an AlterPartition that reports recovery as done.
             pending = proposalOf(isr);
         }
     }
@@ -92,7 +92,7 @@ public final class Leadership {
     }
 
     public void assign(List<Integer> replicas, long nowMs) {
-        followers.removeIf(follower -> !replicas.contains(follower.id()) && !mustHaveRecord.contains(follower.id()));
+        followers.removeIf(follower -> !replicas.contains(follower.id()) && !maximalIsr.contains(follower.id()));
         for (int id : replicas) {
             if (id != self.id() && follower(id) == null) {
                 followers.add(new FollowerProgress(id, isr.contains(id), nowMs));
@@ -101,9 +101,9 @@ public final class Leadership {
     }
 
     /**
-     * A minimum above the number of replicas could never be met, so it counts as that number; those that a move is
-     * adding do not raise it. The controller's minimum holds too: it alone includes the default for three replicas,
-     * and the two may hear of a change at different times.
+     * The effective minimum ISR. One above the number of replicas could never be met, so it is capped there, not
+     * counting replicas that a reassignment is adding. The controller's minimum applies too: only it includes the
+     * default for three replicas, and controller and leader may learn of a change at different times.
      */
     public int minIsr(int minInsyncReplicas) {
         int own = Math.min(minInsyncReplicas, followers.size() + 1 - replicasBeingAdded);
@@ -117,19 +117,19 @@ public final class Leadership {
     /** The offset below which everything is committed, or less than that where it is not known. */
     public long committedOffset(long leaderEnd, int minInsyncReplicas, long nowMs) {
         if (isBelowMinIsr(minInsyncReplicas)) {
-            // Standing still keeps the replicas that have just left complete, and so fit to lead.
+            // With the high watermark held, replicas that just left the ISR keep all committed records, as the ELR.
             return FollowerProgress.NOT_HEARD;
         }
         long committed = leaderEnd;
         for (FollowerProgress follower : followers) {
-            if (mustHaveRecord.contains(follower.id()) || isAboutToJoin(follower, leaderEnd, nowMs)) {
+            if (maximalIsr.contains(follower.id()) || isAboutToJoin(follower, leaderEnd, nowMs)) {
                 committed = Math.min(committed, follower.endOffset());
             }
         }
         return committed;
     }
 
-    /** How far every follower has come that is in sync and still fetching. It paces producers, and promises nothing. */
+    /** The lowest end offset of the in-sync followers that still fetch. It only paces producers, and is no commit. */
     public long replicatedOffset(long leaderEnd, long nowMs) {
         // One large fetch over a slow link looks like silence. A record may wait for two fetches, so a follower can
         // stay
@@ -161,7 +161,7 @@ public final class Leadership {
 
     /** To be called once the fetch is recorded in the follower's progress. */
     public @Nullable PendingIsrChange onFetch(FollowerProgress follower, long highWatermark, long nowMs) {
-        // A new leader's high watermark may trail its predecessor's, but the start of its epoch cannot.
+        // A new leader's high watermark may be below its predecessor's, but its epoch's start offset cannot be.
         boolean hasAllCommitted = follower.endOffset() >= Math.max(highWatermark, epochStartOffset);
         if (!hasAllCommitted || pending != null || nowMs < quietUntilMs || isr.contains(follower.id())) {
             return null;
@@ -172,7 +172,7 @@ public final class Leadership {
     }
 
     public @Nullable PendingIsrChange onTick(long leaderEnd, long nowMs) {
-        if (awaitingAnswer || nowMs < quietUntilMs) {
+        if (awaitingResponse || nowMs < quietUntilMs) {
             return null;
         }
         if (pending != null) {
@@ -191,7 +191,7 @@ public final class Leadership {
     /** Whether time alone can change nothing, so that ticks may stop until the next append or fetch. */
     public boolean isSettled(long leaderEnd, long nowMs) {
         for (FollowerProgress follower : followers) {
-            boolean awaited = mustHaveRecord.contains(follower.id()) || follower.fetchedWithin(JOIN_GRACE_MS, nowMs);
+            boolean awaited = maximalIsr.contains(follower.id()) || follower.fetchedWithin(JOIN_GRACE_MS, nowMs);
             if (awaited && follower.endOffset() < leaderEnd) {
                 return false;
             }
@@ -199,23 +199,23 @@ public final class Leadership {
         return pending == null;
     }
 
-    public void onAnswer(PendingIsrChange proposal, AlterPartitionResult answer, long nowMs) {
+    public void onResult(PendingIsrChange proposal, AlterPartitionResult result, long nowMs) {
         if (!proposal.equals(pending)) {
             return;
         }
-        awaitingAnswer = false;
-        if (answer instanceof AlterPartitionResult.Stored stored) {
+        awaitingResponse = false;
+        if (result instanceof AlterPartitionResult.Stored stored) {
             adopt(stored.isr(), stored.partitionEpoch());
             return;
         }
-        if (answer == AlterPartitionResult.NotConfirmed.REFUSED) {
+        if (result == AlterPartitionResult.NotConfirmed.REFUSED) {
             adopt(isr, partitionEpoch);
         }
         // Anything but a refusal leaves the proposal pending: it may have been stored, or may yet be.
-        quietUntilMs = nowMs + (answer == AlterPartitionResult.NotConfirmed.UNKNOWN ? RETRY_MS : REFUSAL_PAUSE_MS);
+        quietUntilMs = nowMs + (result == AlterPartitionResult.NotConfirmed.UNKNOWN ? RETRY_MS : REFUSAL_PAUSE_MS);
     }
 
-    /** Takes in what the controller or ZooKeeper says is stored for this leader epoch. */
+    /** Applies the state that the controller or ZooKeeper reports for this leader epoch. */
     public void onStoredState(List<Integer> storedIsr, int storedPartitionEpoch) {
         if (storedPartitionEpoch > partitionEpoch) {
             adopt(storedIsr, storedPartitionEpoch);
@@ -225,17 +225,17 @@ public final class Leadership {
     private void adopt(List<Integer> storedIsr, int storedPartitionEpoch) {
         isr = List.copyOf(storedIsr);
         partitionEpoch = storedPartitionEpoch;
-        mustHaveRecord = Set.copyOf(storedIsr);
+        maximalIsr = Set.copyOf(storedIsr);
         pending = null;
-        awaitingAnswer = false;
+        awaitingResponse = false;
     }
 
     private PendingIsrChange send(PendingIsrChange proposal) {
         pending = proposal;
-        awaitingAnswer = true;
-        var either = new HashSet<>(mustHaveRecord);
+        awaitingResponse = true;
+        var either = new HashSet<>(maximalIsr);
         either.addAll(proposal.members().keySet());
-        mustHaveRecord = either;
+        maximalIsr = either;
         return proposal;
     }
 

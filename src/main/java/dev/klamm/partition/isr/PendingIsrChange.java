@@ -3,7 +3,7 @@ package dev.klamm.partition.isr;
 import java.util.Map;
 
 /**
- * A leader's wish for a new ISR, valid only at the epochs that it names.
+ * A leader's proposal for a new ISR, valid only at the epochs that it names.
  *
  * @param members each with the broker epoch in which it was seen, or -1, so that a late proposal admits no broker that
  *     has restarted since

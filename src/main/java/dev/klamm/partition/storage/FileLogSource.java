@@ -19,7 +19,7 @@ import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
-/** One shard's share of the log directories. */
+/** The logs on disk that belong to one replica manager. */
 public final class FileLogSource implements LogSource {
     private final LogManager store;
     private final BlockingExecutor disk;
@@ -28,7 +28,7 @@ public final class FileLogSource implements LogSource {
     private final Predicate<TopicPartition> share;
     private final Map<TopicPartition, StoredLog> attached = new HashMap<>();
 
-    /** The originals of moved logs, until they are deleted. One that cannot be would count again at the next start. */
+    /** The originals of moved logs, until they are deleted. One that stays would be loaded at the next start. */
     private final Map<TopicPartition, StoredLog> leaving = new HashMap<>();
 
     /** {@code disk} is for work that belongs to no one directory. */

@@ -10,7 +10,9 @@ import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 
-/** This broker's log directories, for those who administer them. Calls come from any loop, and complete on it. */
+/**
+ * Describes this broker's log directories, and moves logs between them. Calls come from any loop, and complete on it.
+ */
 public final class LogDirAdmin {
     private final Loop loop;
     private final MetadataCache metadata;
@@ -18,7 +20,7 @@ public final class LogDirAdmin {
     private final StorageVerticle.Storage storage;
     private final LogDirMover mover;
 
-    /** To be built on the loop, which then drives the moves, beginning with those that the last life left. */
+    /** To be built on the loop, which then drives the moves, first those left unfinished before the restart. */
     public LogDirAdmin(Loop loop, BrokerContext broker, Partitions partitions, StorageVerticle.Storage storage) {
         this.loop = loop;
         this.metadata = broker.metadata();
@@ -37,7 +39,7 @@ public final class LogDirAdmin {
         return diskFor(partitions.callerLoop()).run(storage.store()::status);
     }
 
-    /** Completes once the move has begun. A move to where the log lies calls off one to anywhere else. */
+    /** Completes once the move has begun. A move to the log's current directory cancels a move to another. */
     public Future<Void> move(TopicPartition partition, String directory) {
         boolean exists = metadata.image().partition(partition.topic(), partition.partition()) != null;
         return diskFor(partitions.callerLoop())

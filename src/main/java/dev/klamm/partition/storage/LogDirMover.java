@@ -11,14 +11,14 @@ import dev.klamm.partition.throttle.ByteRateThrottle;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 
-/** Works off the moves between this broker's directories, one at a time and at the allowed rate. It lives on one loop. */
+/** Runs the moves between this broker's log directories, one at a time and at the allowed rate, on one loop. */
 final class LogDirMover {
     /** Each step ends with an fsync, and keeps retention and truncation waiting until then. */
     private static final int STEP_BYTES = 8 << 20;
 
     private static final int SMALLEST_STEP_BYTES = 4096;
 
-    /** A throttled move looks this often whether the rate was raised. */
+    /** A throttled move checks this often whether the rate was raised. */
     private static final long LONGEST_PAUSE_MS = 200;
 
     private final Loop loop;
@@ -41,7 +41,7 @@ final class LogDirMover {
         if (current.isComplete() && !stopped) {
             moves.next().ifPresent(move -> {
                 current =
-                        carryOut(move).recover(failure -> stopped ? Future.succeededFuture() : abandon(move, failure));
+                        runMove(move).recover(failure -> stopped ? Future.succeededFuture() : abandon(move, failure));
                 current.onComplete(done -> loop.execute(this::wake));
             });
         }
@@ -53,8 +53,8 @@ final class LogDirMover {
         return current.otherwiseEmpty().mapEmpty();
     }
 
-    /** Writes wait for the last step, so all that takes long is done before it: the copying, and the source's flush. */
-    private Future<Void> carryOut(LogMove move) {
+    /** Appends wait during the last step, so the slow work comes before it: the copying, and the source's flush. */
+    private Future<Void> runMove(LogMove move) {
         return catchUp(move)
                 .compose(copied -> partitions.withReplica(
                         move.partition(),

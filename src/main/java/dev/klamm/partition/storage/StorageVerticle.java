@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class StorageVerticle extends VerticleBase {
     private static final long MAINTENANCE_INTERVAL_MS = 1_000;
 
-    /** The files, and the threads that work across directories and that decompress large batches. */
+    /** The logs, the threads for work across directories, and the threads that decompress large batches. */
     public record Storage(LogManager store, Executor diskWorkers, Executor cpuWorkers) {}
 
     private final BrokerContext broker;
@@ -65,7 +65,7 @@ public final class StorageVerticle extends VerticleBase {
         return Future.succeededFuture();
     }
 
-    /** Once it is deployed. */
+    /** Available once the verticle is deployed. */
     public ReplicaManager manager() {
         return Objects.requireNonNull(manager);
     }

@@ -4,8 +4,8 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a flow of bytes to a rate that may change at any time. Any thread may use it. A transfer is paid for afterwards,
- * so one that is larger than the allowance still gets through, and the next waits the longer.
+ * Limits a flow of bytes to a rate that may change at any time. Any thread may use it. A transfer is charged
+ * afterwards, so one that exceeds the allowance still gets through, and the next waits longer.
  */
 public final class ByteRateThrottle {
     /** Fetches come at least this often, so no allowance is lost between two of them. */
@@ -13,7 +13,7 @@ public final class ByteRateThrottle {
 
     private final LongSupplier bytesPerSecond;
     private double allowanceBytes;
-    private @Nullable Long settledAtMs;
+    private @Nullable Long refilledAtMs;
 
     public ByteRateThrottle(LongSupplier bytesPerSecond) {
         this.bytesPerSecond = bytesPerSecond;
@@ -21,7 +21,7 @@ public final class ByteRateThrottle {
 
     /** How long until bytes may flow again, at the present rate. Zero if they may now. */
     public synchronized long waitMs(long nowMs) {
-        double rate = settle(nowMs);
+        double rate = refill(nowMs);
         if (rate == 0) {
             return Long.MAX_VALUE;
         }
@@ -29,20 +29,20 @@ public final class ByteRateThrottle {
     }
 
     public synchronized void charge(long bytes, long nowMs) {
-        settle(nowMs);
+        refill(nowMs);
         allowanceBytes -= bytes;
     }
 
-    /** A second's worth at most, so that a slow flow comes in small steps. */
+    /** Caps a transfer at one second's allowance, so that a slow flow comes in small steps. */
     public int limit(int bytes) {
         return (int) Math.min(bytes, bytesPerSecond.getAsLong());
     }
 
-    private double settle(long nowMs) {
+    private double refill(long nowMs) {
         double rate = (double) bytesPerSecond.getAsLong();
-        long sinceMs = settledAtMs == null ? nowMs - 1 : Math.min(nowMs, settledAtMs);
+        long sinceMs = refilledAtMs == null ? nowMs - 1 : Math.min(nowMs, refilledAtMs);
         allowanceBytes = Math.min(rate * SAVED_SECONDS, allowanceBytes + rate * (nowMs - sinceMs) / 1000);
-        settledAtMs = settledAtMs == null ? nowMs : Math.max(nowMs, settledAtMs);
+        refilledAtMs = refilledAtMs == null ? nowMs : Math.max(nowMs, refilledAtMs);
         return rate;
     }
 }

@@ -17,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
  * followers that lack committed records, so replicas that are in sync are neither held back nor counted.
  */
 public final class ReplicationThrottles {
-    /** One direction. Any thread may use it. */
+    /** The leader's or the follower's throttle, and the replicas that it covers. Any thread may use it. */
     public static final class Side {
         private static final String ALL = "*";
 

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** Broker 2 leaves an ISR of two, the leader dies, and broker 2 returns first. */
 class ElrBesideKafkaTest {
-    private static final BrokerZnode.Origin KLAMM = new BrokerZnode.Origin("life", "machine");
+    private static final BrokerZnode.Origin KLAMM = new BrokerZnode.Origin("incarnation", "machine");
     private static final BrokerZnode.Origin KAFKA = null;
 
     private final ZooKeeperMirror mirror = new ZooKeeperMirror();

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class LogComparisonTest {
-    /** A log is written as the leader epoch of each record, or as ? if it gives no answer. Broker 0 is favoured. */
+    /** A log is written as the leader epoch of each record, or as ? if there is no response. Broker 0 is favoured. */
     @ParameterizedTest(name = "{4}")
     @CsvSource({
         "111, 111, 111, 0, of equals the favoured one leads",
@@ -18,7 +18,7 @@ class LogComparisonTest {
         "11, 1112, 111, 1, one that goes on in a later epoch has the whole log",
         "111, 1122, 11, 0, one that differs from the favoured log does not lead for its later epoch",
         "112, 1111, 11, 0, one that stayed in an earlier epoch does not lead for its length",
-        "111, 111, ?, " + NO_LEADER + ", a missing answer is awaited"
+        "111, 111, ?, " + NO_LEADER + ", a missing response is awaited"
     })
     void mostCompleteLogLeads(String first, String second, String third, int leader, String reason) {
         var facts = new Logs(List.of(first, second, third));

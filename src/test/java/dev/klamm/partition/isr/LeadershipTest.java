@@ -44,7 +44,7 @@ class LeadershipTest {
         assertThat(shrink).isEqualTo(new PendingIsrChange(LEADER_EPOCH, PARTITION_EPOCH, Map.of(1, 101L, 2, 102L)));
         assertThat(highWatermark).isZero();
 
-        answer(shrink, new AlterPartitionResult.Stored(List.of(1, 2), PARTITION_EPOCH + 1));
+        respond(shrink, new AlterPartitionResult.Stored(List.of(1, 2), PARTITION_EPOCH + 1));
         assertThat(highWatermark).isEqualTo(5);
     }
 
@@ -140,10 +140,10 @@ class LeadershipTest {
         leadWithIsr(1);
         PendingIsrChange growth = fetch(2, 0);
         append(5);
-        answer(growth, NotConfirmed.UNKNOWN);
+        respond(growth, NotConfirmed.UNKNOWN);
         assertThat(pass(Leadership.RETRY_MS)).isEqualTo(growth);
 
-        answer(growth, NotConfirmed.OUTDATED);
+        respond(growth, NotConfirmed.OUTDATED);
         pass(1_000);
         assertThat(highWatermark).isZero();
 
@@ -157,7 +157,7 @@ class LeadershipTest {
         leadWithIsr(1);
         PendingIsrChange growth = fetch(2, 0);
         append(5);
-        answer(growth, NotConfirmed.REFUSED);
+        respond(growth, NotConfirmed.REFUSED);
         assertThat(highWatermark).isEqualTo(5);
         assertThat(fetch(2, 5)).isNull();
 
@@ -205,17 +205,17 @@ class LeadershipTest {
         PendingIsrChange growth = fetch(2, 5);
         assertThat(highWatermark).isZero();
 
-        answer(growth, new AlterPartitionResult.Stored(List.of(1, 2), PARTITION_EPOCH + 1));
+        respond(growth, new AlterPartitionResult.Stored(List.of(1, 2), PARTITION_EPOCH + 1));
         assertThat(highWatermark).isEqualTo(5);
     }
 
     @Test
-    void answerToAProposalThatWasOvertakenChangesNothing() {
+    void resultOfAnOutdatedProposalChangesNothing() {
         leadWithIsr(1);
         PendingIsrChange growth = fetch(2, 0);
         leadership.onStoredState(List.of(1, 3), PARTITION_EPOCH + 2);
 
-        answer(growth, new AlterPartitionResult.Stored(List.of(1, 2), PARTITION_EPOCH + 1));
+        respond(growth, new AlterPartitionResult.Stored(List.of(1, 2), PARTITION_EPOCH + 1));
         assertThat(leadership.isr()).containsExactly(1, 3);
     }
 
@@ -258,8 +258,8 @@ class LeadershipTest {
         return proposal;
     }
 
-    private void answer(PendingIsrChange proposal, AlterPartitionResult answer) {
-        leadership.onAnswer(proposal, answer, nowMs);
+    private void respond(PendingIsrChange proposal, AlterPartitionResult result) {
+        leadership.onResult(proposal, result, nowMs);
         commit();
     }
 

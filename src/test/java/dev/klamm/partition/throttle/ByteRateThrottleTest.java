@@ -24,7 +24,7 @@ class ByteRateThrottleTest {
     }
 
     @Test
-    void aLongRestSavesOnlyOneSecond() {
+    void aLongIdleTimeSavesOnlyOneSecondsAllowance() {
         throttle.waitMs(0);
         throttle.charge(3000, 60_000);
         assertThat(throttle.waitMs(60_000)).isEqualTo(2000);
