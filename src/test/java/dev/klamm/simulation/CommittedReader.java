@@ -28,7 +28,7 @@ final class CommittedReader {
         this.partition = partition;
     }
 
-    /** Gives whether the reader has reached the broker's high watermark. */
+    /** Fetches once, and returns whether the reader has reached the broker's high watermark. */
     Future<Boolean> poll(int broker) {
         long from = position;
         var wanted = new FetchRequestData.FetchPartition()
@@ -48,17 +48,17 @@ final class CommittedReader {
                     if (response == null || position != from) {
                         return false;
                     }
-                    PartitionData answer =
+                    PartitionData data =
                             response.responses().get(0).partitions().get(0);
-                    take(answer);
-                    return position == answer.highWatermark();
+                    take(data);
+                    return position == data.highWatermark();
                 });
     }
 
-    private void take(PartitionData answer) {
-        var aborted = new ArrayDeque<>(answer.abortedTransactions());
+    private void take(PartitionData data) {
+        var aborted = new ArrayDeque<>(data.abortedTransactions());
         Set<Long> skipping = new HashSet<>();
-        for (RecordBatch batch : ((MemoryRecords) answer.records()).batches()) {
+        for (RecordBatch batch : ((MemoryRecords) data.records()).batches()) {
             while (!aborted.isEmpty() && aborted.element().firstOffset() <= batch.lastOffset()) {
                 skipping.add(aborted.remove().producerId());
             }

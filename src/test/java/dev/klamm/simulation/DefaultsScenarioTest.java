@@ -166,7 +166,7 @@ class DefaultsScenarioTest {
 
     private void stallFetches(SimulatedCluster cluster, Integer... brokers) {
         stalled.addAll(List.of(brokers));
-        cluster.network.meddle(
+        cluster.network.intercept(
                 (from, to, request) -> request instanceof FetchRequestData && stalled.contains(from) ? 600_000 : 0);
     }
 

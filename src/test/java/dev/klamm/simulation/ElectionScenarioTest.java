@@ -90,7 +90,7 @@ class ElectionScenarioTest {
     }
 
     @Test
-    void operatorCutsTheWaitShort() {
+    void operatorsUncleanElectionEndsTheWait() {
         leaveOnlyReplicasThatAreBehind(Map.of());
         cluster.invariants.release(partition);
         assertThat(elect(PREFERRED)).isEqualTo(Errors.PREFERRED_LEADER_NOT_AVAILABLE);
@@ -133,7 +133,7 @@ class ElectionScenarioTest {
         start(Map.of(), Map.of());
         restartPreferredLeader();
 
-        order(new PreferredElectionZnode(List.of(partition)).toBytes());
+        requestByZnode(new PreferredElectionZnode(List.of(partition)).toBytes());
 
         assertThat(cluster.state(partition).leader()).isEqualTo(2);
     }
@@ -143,9 +143,9 @@ class ElectionScenarioTest {
         start(Map.of(), Map.of());
         restartPreferredLeader();
 
-        order(new PreferredElectionZnode(List.of(partition, new TopicPartition("t", 7))).toBytes());
-        order("{\"partitions\":[{\"topic\":\"t\",\"partition\":0.5}]}".getBytes(UTF_8));
-        order(new byte[0]);
+        requestByZnode(new PreferredElectionZnode(List.of(partition, new TopicPartition("t", 7))).toBytes());
+        requestByZnode("{\"partitions\":[{\"topic\":\"t\",\"partition\":0.5}]}".getBytes(UTF_8));
+        requestByZnode(new byte[0]);
 
         assertThat(cluster.state(partition).leader()).isEqualTo(3);
     }
@@ -210,8 +210,8 @@ class ElectionScenarioTest {
                 .errorCode());
     }
 
-    private void order(byte[] data) {
+    private void requestByZnode(byte[] data) {
         cluster.zooKeeper.write(Write.create(ZnodePaths.PREFERRED_ELECTION, data));
-        cluster.await("the order is removed", () -> !cluster.has(ZnodePaths.PREFERRED_ELECTION));
+        cluster.await("the znode is removed", () -> !cluster.has(ZnodePaths.PREFERRED_ELECTION));
     }
 }

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** An unexpected exception takes its owner out of service, and nothing else. Broker 1 is the controller. */
+/** An unexpected exception takes only the component that threw it out of service. Broker 1 is the controller. */
 class ExceptionScenarioTest {
     private final SimulatedCluster cluster = SimulatedCluster.of(3, Map.of());
     private final TopicPartition partition = cluster.createPartition("t", List.of(2, 3, 1), Map.of());
@@ -35,7 +35,7 @@ class ExceptionScenarioTest {
     void leaderGoesOfflineAloneAndAnotherReplicaTakesTheWrites(InjectedException.Site site, String place) {
         TopicPartition neighbour = cluster.createPartition("neighbour", List.of(2), Map.of());
         cluster.world.runFor(2000); // Only the partition that is written to has work from here on.
-        plant(2, site, place);
+        inject(2, site, place);
 
         cluster.write(partition);
         cluster.awaitLeader(partition, 3);
@@ -49,7 +49,7 @@ class ExceptionScenarioTest {
 
     @Test
     void followerGoesOfflineAndIsKnownToBe() {
-        plant(3, InjectedException.Site.LOG_WRITE, "FollowerWriter.append");
+        inject(3, InjectedException.Site.LOG_WRITE, "FollowerWriter.append");
 
         cluster.write(partition);
 
@@ -65,7 +65,7 @@ class ExceptionScenarioTest {
 
     @Test
     void failedReadLeavesTheReplicaInService() {
-        plant(2, InjectedException.Site.LOG_READ, "ReplicaReader.");
+        inject(2, InjectedException.Site.LOG_READ, "ReplicaReader.");
 
         cluster.write(partition);
 
@@ -77,7 +77,7 @@ class ExceptionScenarioTest {
     @ParameterizedTest
     @CsvSource({"ZOOKEEPER, TopicReader.", "ZOOKEEPER, FencedWriter."})
     void controllerResignsAndItsSuccessorFinishesTheWork(InjectedException.Site site, String place) {
-        plant(1, site, place);
+        inject(1, site, place);
 
         cluster.createPartition("new", List.of(1, 2, 3), Map.of());
 
@@ -90,9 +90,9 @@ class ExceptionScenarioTest {
     @Test
     void controllersThatAlwaysFailAreElectedEverMoreRarely() {
         cluster.brokers()
-                .forEach(each -> each.plant(InjectedException.Site.ZOOKEEPER, injectedException -> {
+                .forEach(each -> each.inject(InjectedException.Site.ZOOKEEPER, injectedException -> {
                     if (injectedException.place.startsWith("TopicReader.")) {
-                        throw injectedException; // Thrown from here, it stays planted.
+                        throw injectedException; // Thrown from here, the injection stays active.
                     }
                     return false;
                 }));
@@ -103,13 +103,13 @@ class ExceptionScenarioTest {
         cluster.world.runFor(20_000);
 
         assertThat(cluster.controllerEpoch() - epoch).isBetween(1, 9);
-        cluster.brokers().forEach(SimulatedBroker::removeBug);
+        cluster.brokers().forEach(SimulatedBroker::removeInjection);
         cluster.settleAndAudit();
     }
 
     @Test
     void channelSendsItsRequestsAgain() {
-        plant(1, InjectedException.Site.PEER, "BrokerChannel.");
+        inject(1, InjectedException.Site.PEER, "BrokerChannel.");
 
         cluster.createPartition("new", List.of(1, 2, 3), Map.of());
 
@@ -121,7 +121,7 @@ class ExceptionScenarioTest {
     @ParameterizedTest
     @CsvSource({"PEER, ReplicaFetcher.startRound", "CLOCK, ReplicaFetcher.resumeDuePartitions"})
     void fetcherStartsAgain(InjectedException.Site site, String place) {
-        plant(3, site, place);
+        inject(3, site, place);
 
         cluster.write(partition);
         cluster.await("it throws", thrown::get);
@@ -142,7 +142,7 @@ class ExceptionScenarioTest {
         cluster.createTopic(InternalTopic.TRANSACTION_STATE, List.of(List.of(2, 3, 1)), Map.of());
         cluster.settle();
         InitProducerIdResponseData first = initProducerId();
-        plant(2, InjectedException.Site.TIME_OF_DAY, place);
+        inject(2, InjectedException.Site.TIME_OF_DAY, place);
 
         assertThat(Errors.forCode(initProducerId().errorCode())).isEqualTo(Errors.NOT_COORDINATOR);
 
@@ -155,7 +155,7 @@ class ExceptionScenarioTest {
 
     @Test
     void exceptionWithNoOwnerEndsTheProcess() {
-        plant(2, InjectedException.Site.CLOCK, "BrokerPinger.tick");
+        inject(2, InjectedException.Site.CLOCK, "BrokerPinger.tick");
 
         cluster.await("2 ends", () -> !cluster.broker(2).isUp());
 
@@ -169,9 +169,9 @@ class ExceptionScenarioTest {
         return cluster.await(cluster.clients.call(2, Apis.INIT_PRODUCER_ID, (short) 5, request));
     }
 
-    private void plant(int broker, InjectedException.Site site, String place) {
+    private void inject(int broker, InjectedException.Site site, String place) {
         cluster.broker(broker)
-                .plant(site, injectedException -> injectedException.place.startsWith(place) && !thrown.getAndSet(true));
+                .inject(site, injectedException -> injectedException.place.startsWith(place) && !thrown.getAndSet(true));
     }
 
     private void restartAndAudit(int broker) {

@@ -16,7 +16,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
-/** Suspicion, deposal and handover. Broker 1 is the controller, and times are the simulation's. */
+/**
+ * Failure detection, controller failover and controlled shutdown. Broker 1 is the controller, and times are simulated.
+ */
 class FailureScenarioTest {
     private final SimulatedCluster cluster = SimulatedCluster.of(3, Map.of());
     private final TopicPartition partition = cluster.createPartition("t", List.of(2, 3, 1), Map.of());
@@ -111,10 +113,10 @@ class FailureScenarioTest {
     }
 
     @Test
-    void handoverIsAnsweredOnceTheOthersLead() {
-        ControlledShutdown.Response answer = cluster.await(cluster.broker(2).askToHandOver());
+    void controlledShutdownRespondsOnceTheOthersLead() {
+        ControlledShutdown.Response response = cluster.await(cluster.broker(2).requestControlledShutdown());
 
-        assertThat(answer).isEqualTo(new ControlledShutdown.Response(Errors.NONE.code(), List.of()));
+        assertThat(response).isEqualTo(new ControlledShutdown.Response(Errors.NONE.code(), List.of()));
         assertThat(cluster.brokers())
                 .allMatch(broker -> broker.image().partition("t", 0).leader() == 3);
         assertThat(cluster.await(cluster.clients.write(partition, 3))).isEqualTo(Errors.NONE);
@@ -125,15 +127,15 @@ class FailureScenarioTest {
     }
 
     @Test
-    void handoverNamesOnlyThePartitionsThatAreWorthWaitingFor() {
+    void controlledShutdownNamesOnlyThePartitionsThatAreWorthWaitingFor() {
         TopicPartition lone = cluster.createPartition("lone", List.of(2), Map.of());
         TopicPartition lagging = cluster.createPartition("lagging", List.of(2, 3), Map.of());
         cluster.network.cut(2, 3, 5000);
         cluster.write(lagging);
 
-        ControlledShutdown.Response answer = cluster.await(cluster.broker(2).askToHandOver());
+        ControlledShutdown.Response response = cluster.await(cluster.broker(2).requestControlledShutdown());
 
-        assertThat(answer)
+        assertThat(response)
                 .isEqualTo(new ControlledShutdown.Response(
                         Errors.NONE.code(), List.of(new ControlledShutdown.Partition("lagging", 0))));
         assertThat(cluster.state(lone).leader()).isEqualTo(2);
@@ -144,9 +146,9 @@ class FailureScenarioTest {
     void requestThatArrivesAfterItsSuccessorsUndoesNothing() {
         List<LeaderAndIsr.Request> roles = new ArrayList<>();
         List<UpdateMetadata.Request> updates = new ArrayList<>();
-        cluster.network.meddle((from, to, request) -> {
-            if (to == 3 && request instanceof LeaderAndIsr.Request order) {
-                roles.add(order);
+        cluster.network.intercept((from, to, request) -> {
+            if (to == 3 && request instanceof LeaderAndIsr.Request leaderAndIsr) {
+                roles.add(leaderAndIsr);
             } else if (to == 3 && request instanceof UpdateMetadata.Request update) {
                 updates.add(update);
             }
@@ -156,7 +158,7 @@ class FailureScenarioTest {
         cluster.broker(3).start();
         cluster.world.runFor(1000);
         var allRolesThen = roles.stream()
-                .filter(order -> order.brokerEpoch() == cluster.broker(3).epoch())
+                .filter(leaderAndIsr -> leaderAndIsr.brokerEpoch() == cluster.broker(3).epoch())
                 .findFirst();
         var allMetadataThen = updates.stream()
                 .filter(update -> update.brokerEpoch() == cluster.broker(3).epoch())

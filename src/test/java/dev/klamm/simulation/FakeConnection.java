@@ -27,7 +27,7 @@ final class FakeConnection implements ClientConnection {
     }
 
     <Q, R> Future<R> serve(Api<Q, R> api, short version, Q request) {
-        @SuppressWarnings("unchecked") // Each handler is filed under its own API.
+        @SuppressWarnings("unchecked") // Each handler is stored under its own API.
         var handler = (RequestHandler<Q, R>) handlers.get(api);
         Future<R> response = previous.transform(done -> handler.handle(request, new Call(version, this)))
                 .map(FakeConnection::asReceived);

@@ -20,23 +20,23 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.KafkaStorageException;
 
-/** One broker's logs, across the lives of its process. */
+/** One broker's logs, which outlive its incarnations. */
 final class FakeDisk implements LogSource, BlockingExecutor {
-    /** A whole log, or the records that were cut from one. It survives a loss of power. */
+    /** A whole log, or the records that were truncated from one. It survives a loss of power. */
     record Stray(TopicPartition partition, Uuid topicId, List<SingleRecordBatch> batches) {}
 
     /** All that is on the disk at one moment. */
-    record Copy(List<FakeLog> logs, List<Stray> strays, OptionalLong vouched, boolean stoppedCleanly, Bounds counter) {}
+    record Copy(List<FakeLog> logs, List<Stray> strays, OptionalLong intactThrough, boolean stoppedCleanly, Bounds counter) {}
 
     final DisabledRule disabledRule;
     /** What was set aside, oldest first. */
     final List<Stray> strays = new ArrayList<>();
 
-    /** The incarnation of whose writes the disk shows no loss. */
+    /** The token of the incarnation whose writes are all still on the disk. */
     OptionalLong intactThrough = OptionalLong.empty();
 
     boolean stoppedCleanly;
-    /** A replica has gone offline after an exception, and stays so for this life of the broker. */
+    /** A replica has gone offline after an exception, and stays so until the broker restarts. */
     boolean hasAbandonedLog;
 
     Bounds counter = Bounds.NONE;
@@ -48,7 +48,7 @@ final class FakeDisk implements LogSource, BlockingExecutor {
     private HangInjector hangs;
     private boolean failed;
 
-    /** {@code onErased} hears of the records that the broker has removed, whether it set them aside or not. */
+    /** {@code onErased} is called with the records that the broker has removed, whether it set them aside or not. */
     FakeDisk(SimulatedWorld world, DisabledRule disabledRule, Consumer<Stray> onErased) {
         this.onErased = onErased;
         this.world = world;
@@ -97,12 +97,12 @@ final class FakeDisk implements LogSource, BlockingExecutor {
         wipe();
         copy.logs().forEach(log -> logs.put(log.partition(), log.copy()));
         strays.addAll(copy.strays());
-        intactThrough = copy.vouched();
+        intactThrough = copy.intactThrough();
         stoppedCleanly = copy.stoppedCleanly();
         counter = copy.counter();
     }
 
-    /** In a log, or set aside. */
+    /** Whether the batch is in the partition's log, or was set aside. */
     boolean holds(TopicPartition partition, SingleRecordBatch batch) {
         FakeLog log = logs.get(partition);
         return (log != null && log.holds(batch.offset(), batch.value()))

@@ -27,8 +27,8 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.OffsetOutOfRangeException;
 
 /**
- * A log in memory that outlives its process, and knows which of its records a loss of power could take.
- * {@link FakeLogContractTest} holds it to the behaviour of the real one.
+ * A log in memory that outlives its process, and knows which of its records a loss of power could lose. {@link
+ * FakeLogContractTest} checks that it behaves like the real one.
  */
 final class FakeLog implements Log {
     record Slice(ByteBuffer bytes) implements LogSlice {
@@ -51,7 +51,7 @@ final class FakeLog implements Log {
         public void release() {}
     }
 
-    /** One a record, so an index is an offset. */
+    /** One batch per record, so an index is an offset. */
     final List<SingleRecordBatch> batches = new ArrayList<>();
 
     private final FakeDisk disk;
@@ -86,10 +86,10 @@ final class FakeLog implements Log {
         return offset < endOffset() && batches.get((int) offset).value() == value;
     }
 
-    /** What the next process finds: the records below this offset, and the last checkpoint. */
+    /** Leaves what the next incarnation finds: the records below this offset, and the last checkpoint. */
     void recoverUpTo(long offset) {
-        truncation = Future.succeededFuture(); // One that was under way has died with the process.
-        cutAt(offset);
+        truncation = Future.succeededFuture(); // A truncation under way ended with the process.
+        dropFrom(offset);
         highWatermark = Math.min(checkpointedHighWatermark, offset);
     }
 
@@ -317,7 +317,7 @@ final class FakeLog implements Log {
         }
         truncation = disk.later(() -> {
             FakeDisk.Stray tail = strayFrom(offset);
-            cutAt(offset);
+            dropFrom(offset);
             disk.onErased(tail);
         });
         return truncation;
@@ -358,7 +358,7 @@ final class FakeLog implements Log {
         producers.onAppended(batch.bytes());
     }
 
-    private void cutAt(long offset) {
+    private void dropFrom(long offset) {
         batches.subList((int) offset, batches.size()).clear();
         producers = new InMemoryProducerState();
         batches.forEach(batch -> producers.onAppended(batch.bytes()));

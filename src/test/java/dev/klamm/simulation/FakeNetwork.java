@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Who listens where, and what the way between two hosts does to a message. {@link FakePeer} is one line over it. */
+/** The simulated network: which hosts listen, and how messages are delayed or lost. {@link FakePeer} is a client. */
 final class FakeNetwork {
     private static final int LONGEST_RETRANSMISSION_MS = 600;
     static final int LONGEST_DELAY_MS = 1500;
@@ -22,8 +22,8 @@ final class FakeNetwork {
     /** A running broker's side of the network. */
     record Listening(FakeProcess process, Map<Api<?, ?>, RequestHandler<?, ?>> handlers, Set<Runnable> onKilled) {}
 
-    /** Sees each request as it is sent, may change it, and says for how much longer it is on its way. */
-    interface Meddler {
+    /** Sees each request as it is sent, may change it, and returns an extra delay for it. */
+    interface Interceptor {
         long delayMs(int from, int to, Object request);
     }
 
@@ -33,8 +33,8 @@ final class FakeNetwork {
     private final Map<List<Integer>, Long> cutUntilMs = new HashMap<>();
     private final Map<List<Integer>, Long> refusedUntilMs = new HashMap<>();
     private final Map<Integer, Set<Runnable>> outgoingClosers = new HashMap<>();
-    private final List<Meddler> meddlers = new ArrayList<>();
-    private double mishapChance;
+    private final List<Interceptor> interceptors = new ArrayList<>();
+    private double faultChance;
 
     FakeNetwork(SimulatedWorld world) {
         this.world = world;
@@ -61,12 +61,12 @@ final class FakeNetwork {
         List.copyOf(closersOfCallsBy(host)).forEach(Runnable::run);
     }
 
-    /** One for each connection that the host has opened. */
+    /** One action for each connection that the host has opened, which closes it. */
     Set<Runnable> closersOfCallsBy(int host) {
         return outgoingClosers.computeIfAbsent(host, any -> new LinkedHashSet<>());
     }
 
-    /** Nothing answers, not even with a refusal. */
+    /** The host goes silent: it does not even refuse connections. */
     void onPoweredOff(int host) {
         listening.remove(host);
         outgoingClosers.remove(host);
@@ -82,13 +82,13 @@ final class FakeNetwork {
         return poweredOff.contains(host);
     }
 
-    /** What is sent meanwhile arrives some time after the link is back, even if its sender has given up on it. */
+    /** Breaks the link both ways. What is sent meanwhile arrives after it is back, even if its sender has given up. */
     void cut(int host, int otherHost, long durationMs) {
         cutCalls(host, otherHost, durationMs);
         cutCalls(otherHost, host, durationMs);
     }
 
-    /** Only the connections that the one host opens are silent, as behind a firewall. It can still be called. */
+    /** Silences only the connections that the caller opens, as a firewall does. The other direction still works. */
     void cutCalls(int caller, int callee, long durationMs) {
         cutUntilMs.merge(List.of(caller, callee), world.nowMs() + durationMs, Math::max);
     }
@@ -102,19 +102,19 @@ final class FakeNetwork {
         return world.nowMs() < refusedUntilMs.getOrDefault(List.of(caller, callee), Long.MIN_VALUE);
     }
 
-    /** Returns what removes the meddler. */
-    Runnable meddle(Meddler meddler) {
-        meddlers.add(meddler);
-        return () -> meddlers.remove(meddler);
+    /** Returns an action that removes the interceptor. */
+    Runnable intercept(Interceptor interceptor) {
+        interceptors.add(interceptor);
+        return () -> interceptors.remove(interceptor);
     }
 
-    /** The chance of each of these for each message: that it is delayed, that it is lost, that it comes again. */
-    void setMishapChance(double chance) {
-        mishapChance = chance;
+    /** For each message, the chance of each of a delay, a loss and a duplicate. */
+    void setFaultChance(double chance) {
+        faultChance = chance;
     }
 
-    boolean hasMishap() {
-        return mishapChance > 0 && world.chance(mishapChance);
+    boolean drawsFault() {
+        return faultChance > 0 && world.chance(faultChance);
     }
 
     long longDelayMs() {
@@ -122,19 +122,19 @@ final class FakeNetwork {
     }
 
     long latencyMs() {
-        return hasMishap() ? longDelayMs() : world.between(1, 3);
+        return drawsFault() ? longDelayMs() : world.between(1, 3);
     }
 
-    /** In either direction of a connection. */
+    /** The latency in either direction of a connection that the caller opened. */
     long latencyMs(int caller, int callee) {
         long cutForMs = cutUntilMs.getOrDefault(List.of(caller, callee), 0L) - world.nowMs();
         return cutForMs > 0 ? cutForMs + world.between(1, LONGEST_RETRANSMISSION_MS) : latencyMs();
     }
 
-    long meddledDelayMs(int from, int to, Object request) {
+    long interceptedDelayMs(int from, int to, Object request) {
         long delayMs = 0;
-        for (Meddler meddler : meddlers) {
-            delayMs += meddler.delayMs(from, to, request);
+        for (Interceptor interceptor : interceptors) {
+            delayMs += interceptor.delayMs(from, to, request);
         }
         return delayMs;
     }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 
-/** A line over the {@link FakeNetwork}. Messages travel as objects; those of one connection stay in order. */
+/** A {@link Peer} on the {@link FakeNetwork}. Messages travel as objects; those of one connection stay in order. */
 final class FakePeer implements Peer {
     private final FakeNetwork network;
     private final SimulatedWorld world;
@@ -32,29 +32,29 @@ final class FakePeer implements Peer {
     @Override
     public <Q, R> Future<R> send(Api<Q, R> api, short version, Q request, long timeoutMs) {
         caller.onCall(InjectedException.Site.PEER);
-        Promise<R> answer = Promise.promise();
+        Promise<R> response = Promise.promise();
         if (closed) {
-            caller.execute(() -> answer.fail(new IOException("The line is closed")));
-            return answer.future();
+            caller.execute(() -> response.fail(new IOException("The peer is closed")));
+            return response.future();
         }
         if (current == null) {
             current = new Connection();
         }
         Connection connection = current;
-        connection.unanswered.add(answer);
+        connection.unanswered.add(response);
         caller.schedule(timeoutMs, () -> {
-            if (connection.unanswered.contains(answer)) {
+            if (connection.unanswered.contains(response)) {
                 connection.abandon(new TimeoutException());
             }
         });
-        long delayMs = network.meddledDelayMs(caller.host, target, request);
-        connection.transmit(api, version, request, answer, delayMs);
-        if (network.hasMishap()) {
-            // As if the sender had given up on an earlier connection, whose bytes still arrive.
+        long delayMs = network.interceptedDelayMs(caller.host, target, request);
+        connection.transmit(api, version, request, response, delayMs);
+        if (network.drawsFault()) {
+            // A duplicate, as if the sender had abandoned an earlier connection whose bytes still arrive.
             var stray = new Connection();
             stray.transmit(api, version, request, Promise.promise(), delayMs + network.longDelayMs());
         }
-        return answer.future();
+        return response.future();
     }
 
     @Override
@@ -71,7 +71,7 @@ final class FakePeer implements Peer {
     public void close() {
         closed = true;
         if (current != null) {
-            current.abandon(new IOException("The line is closed"));
+            current.abandon(new IOException("The peer is closed"));
         }
     }
 
@@ -85,10 +85,10 @@ final class FakePeer implements Peer {
         private FakeConnection accepted;
         private boolean wasReset;
 
-        <Q, R> void transmit(Api<Q, R> api, short version, Q request, Promise<R> answer, long delayMs) {
+        <Q, R> void transmit(Api<Q, R> api, short version, Q request, Promise<R> response, long delayMs) {
             up.send(delayMs + network.latencyMs(caller.host, target), () -> {
                 if (arrives()) {
-                    server.process().run(() -> serve(api, version, request, answer));
+                    server.process().run(() -> serve(api, version, request, response));
                 }
             });
         }
@@ -101,7 +101,7 @@ final class FakePeer implements Peer {
             up.send(network.latencyMs(caller.host, target), this::closeServerSide);
             List<Promise<?>> lost = List.copyOf(unanswered);
             unanswered.clear();
-            lost.forEach(answer -> answer.fail(cause));
+            lost.forEach(response -> response.fail(cause));
         }
 
         private boolean arrives() {
@@ -120,20 +120,20 @@ final class FakePeer implements Peer {
                 server.onKilled().add(onServerKilled);
                 network.closersOfCallsBy(caller.host).add(onCallerKilled);
             }
-            if (refused || !server.process().isAlive() || network.hasMishap()) {
+            if (refused || !server.process().isAlive() || network.drawsFault()) {
                 reset();
             }
             return !wasReset;
         }
 
-        private <Q, R> void serve(Api<Q, R> api, short version, Q request, Promise<R> answer) {
+        private <Q, R> void serve(Api<Q, R> api, short version, Q request, Promise<R> response) {
             accepted.serve(api, version, request).onComplete(outcome -> {
-                if (outcome.failed() || network.hasMishap()) {
+                if (outcome.failed() || network.drawsFault()) {
                     reset();
                 } else if (!wasReset) {
                     toCaller(() -> {
-                        if (unanswered.remove(answer)) {
-                            answer.complete(outcome.result());
+                        if (unanswered.remove(response)) {
+                            response.complete(outcome.result());
                         }
                     });
                 }

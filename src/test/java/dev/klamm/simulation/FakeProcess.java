@@ -6,7 +6,7 @@ import java.util.Deque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 
-/** One life of a process, as one loop. Its tasks wait while it is paused, and are dropped once it is dead. */
+/** One incarnation of a process, as one loop. Its tasks wait while it is paused, and are dropped once it is dead. */
 final class FakeProcess implements Loop {
     /** The broker's id, or a negative number for a client. */
     final int host;
@@ -65,13 +65,13 @@ final class FakeProcess implements Loop {
     }
 
     /** The first call at the site for which the predicate holds throws. If nothing catches that, the process ends. */
-    void plant(InjectedException.Site site, Predicate<InjectedException> strikes, Runnable end) {
+    void inject(InjectedException.Site site, Predicate<InjectedException> triggers, Runnable end) {
         bugSite = site;
-        bug = strikes;
+        bug = triggers;
         onUncaught = end;
     }
 
-    void removeBug() {
+    void removeInjection() {
         bugSite = null;
     }
 
@@ -79,7 +79,7 @@ final class FakeProcess implements Loop {
         if (site == bugSite && inTask) {
             var thrown = new InjectedException();
             if (bug.test(thrown)) {
-                removeBug();
+                removeInjection();
                 world.note("broker " + host + " has a bug in " + thrown.place);
                 throw thrown;
             }

@@ -32,14 +32,14 @@ final class FakeSession implements ZooKeeperClient {
     private final Set<Runnable> watches = new LinkedHashSet<>();
     private final Set<Consumer<SessionEvent>> listeners = new LinkedHashSet<>();
 
-    // The server's side. Whatever was sent on an earlier link is lost.
+    // The server's side. Whatever was sent on an earlier connection is lost.
     private long liveSessionId;
     private long lastHeardMs;
     private long downUntilMs;
     private int link;
     private boolean linkUp = true;
 
-    // The client's side, which hears of changes late.
+    // The client's side, which learns of changes late.
     private long sessionId;
     private int clientLink;
     private boolean connected = true;
@@ -102,7 +102,7 @@ final class FakeSession implements ZooKeeperClient {
         expire();
     }
 
-    /** Calls that are under way may or may not have been applied. */
+    /** Drops the connection. Calls in flight may or may not have been applied. */
     void disconnect(long durationMs) {
         downUntilMs = Math.max(downUntilMs, world.nowMs() + durationMs);
         if (linkUp) {
@@ -141,24 +141,24 @@ final class FakeSession implements ZooKeeperClient {
 
     private <T> Future<T> call(Supplier<T> operation) {
         process.onCall(InjectedException.Site.ZOOKEEPER);
-        Promise<T> answer = Promise.promise();
+        Promise<T> response = Promise.promise();
         if (!connected) {
-            process.schedule(WAIT_FOR_CONNECTION_MS, () -> answer.fail(failure(Reason.UNAVAILABLE)));
-            return answer.future();
+            process.schedule(WAIT_FOR_CONNECTION_MS, () -> response.fail(failure(Reason.UNAVAILABLE)));
+            return response.future();
         }
-        unanswered.add(answer);
+        unanswered.add(response);
         int sentOn = clientLink;
         up.send(latencyMs.getAsLong(), () -> {
             if (sentOn == link) {
                 Future<T> outcome = outcomeOf(operation);
                 reply(() -> {
-                    if (unanswered.remove(answer)) {
-                        answer.handle(outcome);
+                    if (unanswered.remove(response)) {
+                        response.handle(outcome);
                     }
                 });
             }
         });
-        return answer.future();
+        return response.future();
     }
 
     private static <T> Future<T> outcomeOf(Supplier<T> operation) {

@@ -67,7 +67,7 @@ final class FakeZooKeeper {
         return copy;
     }
 
-    /** For when every session has ended. */
+    /** To be called only after every session has ended. */
     void restore(Map<String, Znode> copy) {
         nodes.clear();
         nodes.putAll(copy);
@@ -83,7 +83,7 @@ final class FakeZooKeeper {
         return names;
     }
 
-    /** For an observer, about the write that it is seeing. */
+    /** For an observer: whether the write that it is seeing came from {@link #write}. */
     boolean isWrittenFromOutside() {
         return lastWriter == ZooKeeperClient.NO_SESSION;
     }
@@ -117,7 +117,7 @@ final class FakeZooKeeper {
         return results;
     }
 
-    /** Returns what ends the watch. */
+    /** Returns an action that cancels the watch. */
     Runnable watch(String path, Runnable listener) {
         Set<Runnable> listeners = watches.computeIfAbsent(path, first -> new LinkedHashSet<>());
         listeners.add(listener);

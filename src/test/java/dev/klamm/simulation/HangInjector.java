@@ -9,7 +9,7 @@ import dev.klamm.metadata.BrokerIdentity;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Hangs the disk or the storage loop of one life of a broker, and runs the product's watchdog on them. */
+/** Hangs the disk or the storage loop of one broker incarnation, and runs the product's watchdog on them. */
 final class HangInjector {
     static final long STALL_TIMEOUT_MS = 500;
 
@@ -40,7 +40,7 @@ final class HangInjector {
         return diskIsStalled;
     }
 
-    /** Ends a disk's task on the storage loop, after the delay or else when the disk wakes. */
+    /** Completes a disk task on the storage loop, after the delay or, during a hang, when that ends. */
     void afterDiskDelay(long delayMs, Runnable task) {
         storageLoop.schedule(delayMs, () -> {
             if (world.nowMs() < diskWakesAtMs) {
@@ -51,10 +51,10 @@ final class HangInjector {
         });
     }
 
-    /** A broker with other directories goes on answering pings. */
+    /** A broker with other directories keeps responding to pings. */
     void hangDisk(long durationMs, boolean hasOtherDirectories) {
         diskWakesAtMs = Math.max(diskWakesAtMs, world.nowMs() + durationMs);
-        afterDiskDelay(1, () -> {}); // The inspection of the directory.
+        afterDiskDelay(1, () -> {}); // Stands for the broker's periodic check of the directory.
         process.schedule(durationMs, () -> {
             List<Runnable> woken = List.copyOf(sleepingTasks);
             sleepingTasks.clear();
@@ -63,12 +63,12 @@ final class HangInjector {
         watchFor(durationMs, hasOtherDirectories);
     }
 
-    void stickLoop(long durationMs) {
-        storageLoop.stick(durationMs);
+    void stallLoop(long durationMs) {
+        storageLoop.stall(durationMs);
         watchFor(durationMs, false);
     }
 
-    /** Only around a hang, since its ticks would slow every run. */
+    /** Runs the watchdog only around a hang, since its ticks would slow every run. */
     private void watchFor(long durationMs, boolean hasOtherDirectories) {
         lastHangEndsAtMs = Math.max(lastHangEndsAtMs, world.nowMs() + durationMs);
         if (watching) {

@@ -37,7 +37,7 @@ class HangScenarioTest {
     }
 
     @Test
-    void anOrderThatWaitsForAHangingDiskHoldsUpNoLaterOne() {
+    void aLeaderAndIsrThatWaitsForAHangingDiskHoldsUpNoLaterRequest() {
         cluster.broker(2).hangs().hangDisk(HANG_MS, true);
 
         cluster.createTopic("first", List.of(List.of(2, 3, 1)), Map.of());
@@ -54,7 +54,7 @@ class HangScenarioTest {
     }
 
     @Test
-    void aSoleReplicaKeepsLeadingAndServesAgainWhenItsDiskWakes() {
+    void aSoleReplicaKeepsLeadingAndServesAgainWhenTheHangEnds() {
         TopicPartition partition = cluster.createPartition("t", List.of(2), FLUSHING);
         cluster.broker(2).hangs().hangDisk(HANG_MS, false);
         cluster.world.runFor(HANG_MS / 2);
@@ -68,9 +68,9 @@ class HangScenarioTest {
     }
 
     @Test
-    void aControllerWithAStuckLoopLosesItsLeaseBeforeItsLeadershipAndStaysOutOfOffice() {
+    void aControllerWithAStuckLoopLosesItsLeaseBeforeItsLeadershipAndIsNotReelected() {
         TopicPartition partition = cluster.createPartition("t", List.of(1, 2, 3), Map.of());
-        cluster.broker(1).hangs().stickLoop(HANG_MS);
+        cluster.broker(1).hangs().stallLoop(HANG_MS);
 
         assertThat(cluster.await("2 leads", () -> cluster.state(partition).leader() == 2))
                 .isLessThan(STALL_TIMEOUT_MS + 2 * FAILURE_TIMEOUT_MS + 300);

@@ -10,7 +10,7 @@ final class InjectedException extends RuntimeException {
         PEER,
         ZOOKEEPER,
         LOG_READ,
-        /** After the log has changed, so that its replica knows less than the log holds. */
+        /** After the log has changed, so that the replica's state lags behind the log. */
         LOG_WRITE
     }
 

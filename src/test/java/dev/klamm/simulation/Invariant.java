@@ -2,23 +2,25 @@ package dev.klamm.simulation;
 
 /** What must hold in every run. */
 enum Invariant {
-    /** No two brokers, and no two lives of one broker, lead a partition in the same leader epoch. */
+    /** No two brokers, and no two incarnations of one broker, lead a partition in the same leader epoch. */
     ONE_LEADER_AN_EPOCH,
     /** Every new leader, and in the end every replica, has each record that was acknowledged or shown to a consumer. */
     NO_ACKNOWLEDGED_RECORD_LOST,
-    /** Where faults take more than the guarantees cover, what they leave of an acknowledged record is still kept. */
+    /** Even under faults beyond the guarantees, no broker erases the last copy of an acknowledged record. */
     NO_LAST_COPY_ERASED,
     /** Producers, consumers and, in the end, all replicas agree on what lies at each offset. */
     NO_OFFSET_WITH_TWO_VALUES,
     /** The end offset that a consumer is told never falls. */
     HIGH_WATERMARK_NEVER_GOES_BACK,
-    /** Each replica that ZooKeeper lists as in sync or eligible has all that is committed, or is known to be suspect. */
+    /**
+     * Each replica in the stored ISR or ELR has all committed records, unless it is untrusted or listed as restarted.
+     */
     LISTED_REPLICAS_ARE_COMPLETE,
-    /** No partition's state is written by a controller that has been succeeded. */
+    /** No partition's state is written by a controller after a later one was elected. */
     ONLY_THE_LATEST_CONTROLLER_WRITES,
     /** A reader of committed records sees all of a transaction once, or none of it, as its producer was told. */
     TRANSACTIONS_ARE_ATOMIC,
-    /** Once the producers are gone, each partition's stable offset reaches its end. */
+    /** Once the producers are gone, each partition's last stable offset reaches its end. */
     NO_TRANSACTION_HANGS,
     /** Once the faults stop, every replica is in sync again, every broker knows it, and writes are acknowledged. */
     RECOVERS_ONCE_FAULTS_STOP

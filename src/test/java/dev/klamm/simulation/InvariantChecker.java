@@ -16,7 +16,9 @@ import java.util.TreeMap;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
-/** Remembers what clients were promised, and checks the safety invariants against it as the run goes. */
+/**
+ * Remembers which records were acknowledged or consumed, and checks the safety invariants against them during a run.
+ */
 final class InvariantChecker {
     private record LeaderTerm(Uuid topicId, int partition, int leaderEpoch) {}
 
@@ -38,7 +40,7 @@ final class InvariantChecker {
     private final Map<TopicPartition, PartitionStateZnode> storedStates = new HashMap<>();
 
     private final Set<Acknowledged> everPromised = new HashSet<>();
-    /** Replicas that a move has dropped while, for all that the controller could know, others held their records. */
+    /** Replicas that a reassignment dropped while, as far as the controller could know, others held their records. */
     private final Set<Dropped> dropped = new HashSet<>();
 
     private boolean lossExpected;
@@ -49,7 +51,9 @@ final class InvariantChecker {
         cluster.zooKeeper.observe(this::onStored);
     }
 
-    /** For a run whose faults go beyond the guarantees. From now on only the brokers' own erasures are faults. */
+    /**
+     * For a run whose faults go beyond the guarantees. From now on a loss is a violation only if a broker erased it.
+     */
     void expectLoss() {
         lossExpected = true;
         promises.clear();
@@ -86,7 +90,7 @@ final class InvariantChecker {
         checkListedReplicas(partition);
     }
 
-    /** For a test that is about to give up records on purpose. */
+    /** Forgets the partition's acknowledged records, for a test that is about to lose them on purpose. */
     void release(TopicPartition partition) {
         promises.remove(partition);
     }
@@ -111,7 +115,7 @@ final class InvariantChecker {
                     Invariant.ONE_LEADER_AN_EPOCH,
                     "%d and %d both led %s in epoch %d".formatted(earlier.host, broker.id, partition, leaderEpoch));
         }
-        // A broker may hear late of an election that has been overtaken. It can commit nothing then.
+        // A broker may get a LeaderAndIsr after a later election. It can commit nothing then.
         Promises made = promisesOf(partition);
         if (leaderEpoch >= made.newestLeaderEpoch) {
             made.newestLeaderEpoch = leaderEpoch;
@@ -119,7 +123,7 @@ final class InvariantChecker {
         }
     }
 
-    /** For when all replicas are in sync. */
+    /** To be called once all replicas are in sync. */
     void checkFinalLogs(TopicPartition partition, List<Integer> replicas) {
         List<SingleRecordBatch> first = cluster.broker(replicas.get(0)).disk.log(partition).batches;
         for (int id : replicas) {
@@ -158,7 +162,7 @@ final class InvariantChecker {
             if (log == null || staying.contains(broker)) {
                 continue;
             }
-            if (staying.stream().anyMatch(SimulatedBroker::isUnderSuspicion)
+            if (staying.stream().anyMatch(SimulatedBroker::isUntrusted)
                     || firstHeldByNone(staying, log.strayFrom(0)).isEmpty()) {
                 dropped.add(new Dropped(partition, broker.id));
             }
@@ -172,7 +176,7 @@ final class InvariantChecker {
                     .partitions()
                     .forEach((index, replicas) -> onAssigned(new TopicPartition(topic, index), replicas.all()));
         }
-        // What an operator writes is no doing of the cluster.
+        // An operator's writes are not checked.
         if (!path.endsWith("/state") || cluster.zooKeeper.isWrittenFromOutside()) {
             return;
         }
@@ -202,7 +206,7 @@ final class InvariantChecker {
             for (int id : listed) {
                 SimulatedBroker broker = cluster.broker(id);
                 FakeLog log = broker.disk.log(partition);
-                boolean suspect = broker.isUnderSuspicion() || state.restarted().contains(id);
+                boolean suspect = broker.isUntrusted() || state.restarted().contains(id);
                 if (!suspect && (log == null || !log.holds(last.getKey(), last.getValue()))) {
                     world.violate(
                             Invariant.LISTED_REPLICAS_ARE_COMPLETE,

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** When a leader answers {@code acks=1} by itself. Broker 1 is the controller, and times are the simulation's. */
+/** When a leader acknowledges {@code acks=1} without its followers. Broker 1 is the controller; times are simulated. */
 class LeaseScenarioTest {
     private static final long LONG_MS = 20L * FAILURE_TIMEOUT_MS;
 
@@ -25,7 +25,7 @@ class LeaseScenarioTest {
         TopicPartition partition = partitionLedBy(leader, likeKafka);
         assertLeaseIsHeldThroughout(leader);
 
-        cluster.network.meddle((from, to, request) -> request instanceof FetchRequestData ? LONG_MS : 0);
+        cluster.network.intercept((from, to, request) -> request instanceof FetchRequestData ? LONG_MS : 0);
         cluster.world.runFor(FAILURE_TIMEOUT_MS);
         assertThat(cluster.await(write(partition, leader))).isEqualTo(Errors.NONE);
     }
@@ -34,8 +34,8 @@ class LeaseScenarioTest {
     @CsvSource({"1, false", "2, false", "2, true"})
     void aLeaderThatWasReplacedWhileFrozenAcknowledgesNoBacklog(int leader, boolean likeKafka) {
         TopicPartition partition = partitionLedBy(leader, likeKafka);
-        // Its news comes late, so that only the lease can stop it.
-        cluster.network.meddle(
+        // Delays the controller's requests to it, so that only the lease can stop it.
+        cluster.network.intercept(
                 (from, to, request) -> from > 0 && to == leader && !(request instanceof FetchRequestData) ? 300 : 0);
         cluster.broker(leader).pause(2L * FAILURE_TIMEOUT_MS);
         cluster.world.runFor(2L * FAILURE_TIMEOUT_MS - 50);
@@ -53,7 +53,7 @@ class LeaseScenarioTest {
     @Test
     void aLeaderThatReachesTheControllerButIsNotReachedLosesItsLeaseBeforeItsRole() {
         TopicPartition partition = partitionLedBy(2, false);
-        cluster.network.meddle((from, to, request) -> from == 1 && to == 2 ? LONG_MS : 0);
+        cluster.network.intercept((from, to, request) -> from == 1 && to == 2 ? LONG_MS : 0);
 
         cluster.awaitLeader(partition, 3);
         assertThat(cluster.broker(2).holdsLease()).isFalse();
@@ -105,7 +105,7 @@ class LeaseScenarioTest {
 
     private TopicPartition partitionLedBy(int leader, boolean controllerLikeKafka) {
         if (controllerLikeKafka) {
-            cluster.broker(1).answerPingsLikeKafka();
+            cluster.broker(1).respondToPingsLikeKafka();
         }
         int second = leader % 3 + 1;
         TopicPartition partition = cluster.createPartition("t", List.of(leader, second, second % 3 + 1), Map.of());

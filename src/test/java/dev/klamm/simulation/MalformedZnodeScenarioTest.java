@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What an operator writes to ZooKeeper by hand is no unexpected failure: the controller, broker 1, stays in office. */
+/** A znode that an operator wrote by hand is no unexpected failure: broker 1 stays the controller. */
 class MalformedZnodeScenarioTest {
     private final SimulatedCluster cluster = SimulatedCluster.of(3, Map.of());
     private final TopicPartition partition = cluster.createPartition("t", List.of(2, 3, 1), Map.of());
@@ -24,7 +24,7 @@ class MalformedZnodeScenarioTest {
     @ParameterizedTest
     @NullSource
     @ValueSource(strings = {"{", "{'broker':1,'block_start':'0','block_end':'9223372036854775807'}"})
-    void producerIdsAreRefusedUntilTheirZnodeIsMended(String json) {
+    void producerIdsAreRefusedUntilTheirZnodeIsFixed(String json) {
         String path = ZnodePaths.PRODUCER_ID_BLOCK;
         cluster.zooKeeper.write(json == null ? Write.delete(path, Write.ANY_VERSION) : put(path, json));
 

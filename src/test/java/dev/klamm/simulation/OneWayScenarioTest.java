@@ -12,7 +12,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Brokers that can be called but cannot call out, and the reverse. Broker 1 is the controller at first. */
+/**
+ * Brokers whose outgoing connections fail while incoming ones work, and the reverse. Broker 1 is the first controller.
+ */
 class OneWayScenarioTest {
     private static final long LONG_MS = 100L * FAILURE_TIMEOUT_MS;
     /** A second, at the scale of the simulation's failure timeout. */
@@ -31,7 +33,7 @@ class OneWayScenarioTest {
         "3, 1, true",
         "3, 2, true"
     })
-    void aBrokerThatCannotCallOutSoonHasNoOfficeNoLeadershipAndNoPlaceInAnIsr(int brokers, int cut, boolean refused) {
+    void aBrokerThatCannotCallOutSoonLosesTheControllerRoleItsLeadershipsAndItsIsrPlaces(int brokers, int cut, boolean refused) {
         for (long seed = 0; seed < 5; seed++) {
             start(brokers, seed);
             List<Integer> others = cluster.brokers().stream()

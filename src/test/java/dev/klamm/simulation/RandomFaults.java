@@ -16,9 +16,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.AlterPartitionRequestData;
 
 /**
- * Random faults, as many at once as chance has it. Only the loss of records is rationed, to what the guarantees cover:
- * fewer than {@code min.insync.replicas} brokers at a time, or all of them if one in-sync replica keeps its log. Where
- * the {@link InvariantChecker} expects loss, any disk may lose its records, and an operator holds unclean elections.
+ * Injects random faults, any number at once. Only the loss of records is limited, to what the guarantees cover: fewer
+ * than {@code min.insync.replicas} brokers at a time, or all of them if one in-sync replica keeps its log. If the
+ * {@link InvariantChecker} expects loss, any disk may lose its records, and an operator holds unclean elections.
  */
 final class RandomFaults {
     private static final String PASSING_TOPIC = "passing";
@@ -33,12 +33,12 @@ final class RandomFaults {
     private final List<Consumer<SimulatedBroker>> kinds = new ArrayList<>();
     private long lastEndsMs;
     private boolean stopped;
-    /** No other fault strikes meanwhile. */
+    /** ZooKeeper holds an older copy. No other fault is injected meanwhile. */
     private boolean zooKeeperIsOlder;
-    /** The disk that may come back as an older copy. There is one at a time, since two could vouch for each other. */
+    /** The broker whose disk is an older copy. Only one at a time: a log comparison would accept two such witnesses. */
     private SimulatedBroker copied;
 
-    /** Each run has only some kinds of fault, since a few kinds meet more often than all do. */
+    /** Each run uses only some kinds of fault, so that any two of those coincide more often. */
     RandomFaults(SimulatedCluster cluster, List<TopicPartition> partitions, int minIsr) {
         this.cluster = cluster;
         this.world = cluster.world;
@@ -51,7 +51,7 @@ final class RandomFaults {
                 this::powerOffAll,
                 this::freeze,
                 this::hangDisk,
-                this::stickLoop,
+                this::stallLoop,
                 this::cutLink,
                 this::isolate,
                 this::disconnectFromZooKeeper,
@@ -74,14 +74,14 @@ final class RandomFaults {
     }
 
     void start() {
-        cluster.network.setMishapChance(world.oneOf(List.of(0.0, 0.001, 0.01)));
+        cluster.network.setFaultChance(world.oneOf(List.of(0.0, 0.001, 0.01)));
         injectLater(world.between(150, 700));
     }
 
     /** Returns once the faults under way have run their course. */
     void stop() {
         stopped = true;
-        cluster.network.setMishapChance(0);
+        cluster.network.setFaultChance(0);
         while (world.nowMs() <= lastEndsMs) {
             world.runFor(lastEndsMs - world.nowMs() + 1);
         }
@@ -140,7 +140,7 @@ final class RandomFaults {
         restartLater(victim, durationMs());
     }
 
-    /** All lose power and trust. The lucky one happens to have all its records on disk. */
+    /** All brokers lose power and become untrusted. The {@code lucky} one happens to have all its records on disk. */
     private void powerOffAll(SimulatedBroker lucky) {
         forgetHealed();
         if (!damaged.isEmpty()
@@ -166,9 +166,9 @@ final class RandomFaults {
     private void wipeWhileJoining(SimulatedBroker victim) {
         var armed = new AtomicBoolean(true);
         kill(victim);
-        cluster.network.meddle((from, to, request) -> {
-            boolean strikes = request instanceof AlterPartitionRequestData && from != victim.id && victim.isUp();
-            if (stopped || !strikes || !armed.getAndSet(false) || !mayDamage(victim)) {
+        cluster.network.intercept((from, to, request) -> {
+            boolean triggers = request instanceof AlterPartitionRequestData && from != victim.id && victim.isUp();
+            if (stopped || !triggers || !armed.getAndSet(false) || !mayDamage(victim)) {
                 return 0;
             }
             damaged.add(victim);
@@ -199,7 +199,7 @@ final class RandomFaults {
         });
     }
 
-    /** It is the last in sync, and comes back empty. No minimum covers that, but the others have what it had. */
+    /** The last in-sync replica comes back empty. No minimum ISR covers that, but the others have all its records. */
     private void wipeLastToStop(SimulatedBroker victim) {
         cluster.brokers().stream()
                 .filter(other -> other != victim && other.isUp())
@@ -266,7 +266,7 @@ final class RandomFaults {
         });
     }
 
-    /** A broker that has seen no change since the copy cannot tell it from the newest data. */
+    /** A broker whose metadata counter has not advanced since the copy cannot tell it from the newest data. */
     private boolean hasCountedPast(Map<String, Znode> older, SimulatedBroker broker) {
         long then = CounterZnode.parse(Optional.ofNullable(older.get(ZnodePaths.counter(broker.id))))
                 .value();
@@ -285,7 +285,7 @@ final class RandomFaults {
     }
 
     private void forgetHealed() {
-        damaged.removeIf(broker -> !broker.isUnderSuspicion() && isInEveryIsr(broker));
+        damaged.removeIf(broker -> !broker.isUntrusted() && isInEveryIsr(broker));
         if (!damaged.contains(copied)) {
             copied = null;
         }
@@ -304,12 +304,14 @@ final class RandomFaults {
         victim.pause(durationMs());
     }
 
-    /** The broker is restarted only if it has ended or asks for that, so whatever else is left waiting shows. */
+    /**
+     * The broker is restarted only if it has exited or has an offline replica, so that anything else left stuck shows.
+     */
     private void throwException(SimulatedBroker victim) {
         double chance = world.oneOf(List.of(0.02, 0.1, 0.5));
-        victim.plant(world.oneOf(List.of(InjectedException.Site.values())), injectedException -> world.chance(chance));
+        victim.inject(world.oneOf(List.of(InjectedException.Site.values())), injectedException -> world.chance(chance));
         int durationMs = durationMs();
-        world.after(durationMs, victim::removeBug);
+        world.after(durationMs, victim::removeInjection);
         lastEndsMs = Math.max(lastEndsMs, world.nowMs() + durationMs + 1);
         world.after(durationMs + 1, () -> {
             if (victim.isUp() && victim.disk.hasAbandonedLog) {
@@ -325,17 +327,19 @@ final class RandomFaults {
         victim.hangs().hangDisk(durationMs, world.chance(0.5));
     }
 
-    private void stickLoop(SimulatedBroker victim) {
+    private void stallLoop(SimulatedBroker victim) {
         int durationMs = durationMs();
         world.note("the storage loop of broker " + victim.id + " is stuck for " + durationMs + " ms");
-        victim.hangs().stickLoop(durationMs);
+        victim.hangs().stallLoop(durationMs);
     }
 
     private void cutLink(SimulatedBroker victim) {
         cut(victim, world.oneOf(cluster.brokers()), durationMs());
     }
 
-    /** It cannot call one other broker or any, or cannot be called. The other way stays open. */
+    /**
+     * Breaks the victim's outgoing or incoming connections, with one broker or all. The other direction still works.
+     */
     private void cutCalls(SimulatedBroker victim) {
         int durationMs = durationMs();
         boolean outgoing = world.chance(0.5);
@@ -349,7 +353,7 @@ final class RandomFaults {
         }
     }
 
-    /** Clients still reach it, and so may ZooKeeper. */
+    /** Cuts the victim off from all brokers. Clients still reach it, and it may still reach ZooKeeper. */
     private void isolate(SimulatedBroker victim) {
         int durationMs = durationMs();
         cluster.brokers().forEach(other -> cut(victim, other, durationMs));
@@ -380,7 +384,7 @@ final class RandomFaults {
         cluster.brokers().forEach(broker -> broker.session().onOutage(durationMs));
     }
 
-    /** Never below the minimum that the damage is rationed by. Leaders hear of it only when they next start. */
+    /** Never below the minimum that limits the loss of records. Leaders read the new value only at their next start. */
     private void changeMinIsr(SimulatedBroker unused) {
         int newMinIsr = world.between(minIsr, Simulation.REPLICAS);
         world.note("min.insync.replicas becomes " + newMinIsr);

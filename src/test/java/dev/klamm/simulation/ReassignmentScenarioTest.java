@@ -34,7 +34,7 @@ class ReassignmentScenarioTest {
 
     @BeforeEach
     void letBrokersStall() {
-        cluster.network.meddle(
+        cluster.network.intercept(
                 (from, to, request) -> request instanceof FetchRequestData && stalled.contains(from) ? 600_000 : 0);
     }
 
@@ -56,7 +56,7 @@ class ReassignmentScenarioTest {
     }
 
     @Test
-    void newcomerDoesNotRaiseTheMinimumIsrOfALoneReplicaBeforeItIsInSync() {
+    void addingReplicaDoesNotRaiseTheMinimumIsrOfALoneReplicaBeforeItIsInSync() {
         TopicPartition lone = cluster.createPartition("lone", List.of(2), Map.of("min.insync.replicas", "2"));
         stalled.add(4);
 
@@ -92,7 +92,7 @@ class ReassignmentScenarioTest {
     }
 
     @Test
-    void cancelledMoveKeepsANewcomerForAsLongAsTheRecordsNeedIt() {
+    void cancelledMoveKeepsAnAddingReplicaForAsLongAsTheRecordsNeedIt() {
         stalled.add(5);
         move(4, 5);
         cluster.awaitIsr(partition, 2, 3, 4);
@@ -249,9 +249,9 @@ class ReassignmentScenarioTest {
         return outcomeOf(cluster.reassign(partition, null));
     }
 
-    private Errors outcomeOf(Future<AlterPartitionReassignmentsResponseData> answer) {
+    private Errors outcomeOf(Future<AlterPartitionReassignmentsResponseData> response) {
         return Errors.forCode(
-                cluster.await(answer).responses().get(0).partitions().get(0).errorCode());
+                cluster.await(response).responses().get(0).partitions().get(0).errorCode());
     }
 
     private void writePlan(byte[] plan) {

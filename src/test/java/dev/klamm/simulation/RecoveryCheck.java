@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
-/** What a cluster must come back to once all its brokers are up and nothing more goes wrong. */
+/** The healthy state that a cluster must reach once all its brokers are up and the faults have stopped. */
 final class RecoveryCheck {
     private RecoveryCheck() {}
 

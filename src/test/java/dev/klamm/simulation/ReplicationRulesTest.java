@@ -14,8 +14,8 @@ import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
 /**
- * One scenario for each rule that keeps records. Each runs twice: it must hold, and it must fail once its rule is taken
- * out. Broker 1 is the controller, and the partition lies on 2, 3 and 4 with {@code min.insync.replicas} 2.
+ * One scenario for each rule that protects records. Each runs twice: it must pass, and it must fail with its rule
+ * disabled. Broker 1 is the controller, and the partition is on 2, 3 and 4 with {@code min.insync.replicas} 2.
  */
 class ReplicationRulesTest {
     private SimulatedCluster cluster;
@@ -23,7 +23,7 @@ class ReplicationRulesTest {
 
     @Test
     void formerLeaderDropsWhatItsSuccessorNeverHad() {
-        holdsOnlyWithout(DisabledRule.LOG_HIDES_ITS_EPOCHS, () -> {
+        failsOnlyWith(DisabledRule.LOG_HIDES_ITS_EPOCHS, () -> {
             cut(2, 300, 3, 4);
             cluster.clients.write(partition, 2);
             cluster.await(
@@ -40,22 +40,22 @@ class ReplicationRulesTest {
 
     @Test
     void deposedLeaderRefusesAClientThatKnowsItsSuccessor() {
-        holdsOnlyWithout(DisabledRule.REQUESTS_LACK_LEADER_EPOCHS, () -> {
+        failsOnlyWith(DisabledRule.REQUESTS_LACK_LEADER_EPOCHS, () -> {
             cut(2, 5000, 1, 3, 4);
             cluster.broker(2).session().disconnect(5000);
             cluster.awaitLeader(partition, 3);
             cluster.write(partition);
 
-            var answer = cluster.await(cluster.clients.endOffset(
+            var response = cluster.await(cluster.clients.endOffset(
                     partition, 2, cluster.state(partition).leaderEpoch()));
 
-            assertThat(Errors.forCode(answer.errorCode())).isEqualTo(Errors.UNKNOWN_LEADER_EPOCH);
+            assertThat(Errors.forCode(response.errorCode())).isEqualTo(Errors.UNKNOWN_LEADER_EPOCH);
         });
     }
 
     @Test
     void deposedControllerStoresNothing() {
-        holdsOnlyWithout(DisabledRule.ZOOKEEPER_IGNORES_CHECKS, () -> {
+        failsOnlyWith(DisabledRule.ZOOKEEPER_IGNORES_CHECKS, () -> {
             cluster.broker(2).kill();
             cluster.awaitLeader(partition, 3);
             cluster.broker(2).start();
@@ -72,7 +72,7 @@ class ReplicationRulesTest {
 
     @Test
     void leaderWaitsForASilentFollowerUntilItsRemovalIsStored() {
-        holdsOnlyWithout(DisabledRule.LEADER_CHANGES_ISR_ITSELF, () -> {
+        failsOnlyWith(DisabledRule.LEADER_CHANGES_ISR_ITSELF, () -> {
             cluster.brokers().forEach(broker -> broker.session().onOutage(4000));
             cut(2, 10_000, 4);
             for (int attempt = 0; attempt < 4; attempt++) {
@@ -86,7 +86,7 @@ class ReplicationRulesTest {
 
     @Test
     void followerThatHasNotCaughtUpStaysOutOfTheIsr() {
-        holdsOnlyWithout(DisabledRule.LAGGING_FOLLOWERS_ARE_PROPOSED, () -> {
+        failsOnlyWith(DisabledRule.LAGGING_FOLLOWERS_ARE_PROPOSED, () -> {
             killUntilOutOfSync(4);
             cluster.write(partition);
             killUntilOutOfSync(3);
@@ -103,11 +103,11 @@ class ReplicationRulesTest {
 
     @Test
     void lateProposalDoesNotAdmitABrokerThatCameBackEmpty() {
-        holdsOnlyWithout(DisabledRule.PROPOSALS_LACK_BROKER_EPOCHS, () -> {
+        failsOnlyWith(DisabledRule.PROPOSALS_LACK_BROKER_EPOCHS, () -> {
             killUntilOutOfSync(4);
             cluster.write(partition);
             var proposed = new AtomicBoolean();
-            cluster.network.meddle((from, to, request) ->
+            cluster.network.intercept((from, to, request) ->
                     request instanceof AlterPartitionRequestData && !proposed.getAndSet(true) ? 400 : 0);
             cluster.broker(4).start();
             cluster.await("4 is proposed", proposed::get);
@@ -123,7 +123,7 @@ class ReplicationRulesTest {
 
     @Test
     void brokerThatLostItsFilesDoesNotLead() {
-        holdsOnlyWithout(DisabledRule.BROKER_OMITS_ITS_MARK, () -> {
+        failsOnlyWith(DisabledRule.BROKER_OMITS_ITS_MARK, () -> {
             cluster.brokers().forEach(SimulatedBroker::kill);
             cluster.broker(1).start();
             restartEmpty(2);
@@ -138,7 +138,7 @@ class ReplicationRulesTest {
 
     @Test
     void replicaThatLeftWhileNothingWasCommittedLeadsWhileTheLastInSyncIsAway() {
-        holdsOnlyWithout(DisabledRule.NO_REPLICA_STAYS_ELIGIBLE, () -> {
+        failsOnlyWith(DisabledRule.NO_REPLICA_STAYS_ELIGIBLE, () -> {
             killUntilOutOfSync(3);
             cluster.write(partition);
             cluster.await(cluster.broker(4).stop());
@@ -172,7 +172,7 @@ class ReplicationRulesTest {
 
     @Test
     void mostCompleteLogLeadsWhenAllHaveLostPower() {
-        holdsOnlyWithout(DisabledRule.LOGS_ARE_NOT_COMPARED, () -> {
+        failsOnlyWith(DisabledRule.LOGS_ARE_NOT_COMPARED, () -> {
             cluster.brokers().forEach(SimulatedBroker::powerOff);
             cluster.broker(1).start();
             restartEmpty(2);
@@ -189,7 +189,7 @@ class ReplicationRulesTest {
 
     @Test
     void leaderThatComesBackAsACopyOfItsRunningSelfDoesNotLead() {
-        holdsOnlyWithout(DisabledRule.CRASH_LEAVES_NO_MARK, () -> {
+        failsOnlyWith(DisabledRule.CRASH_LEAVES_NO_MARK, () -> {
             cluster.world.runFor(200);
             FakeDisk.Copy copy = cluster.broker(2).disk.copy();
             cluster.write(partition);
@@ -207,7 +207,7 @@ class ReplicationRulesTest {
 
     @Test
     void brokersRefuseAZooKeeperThatHasGoneBack() {
-        holdsOnlyWithout(DisabledRule.DISK_FORGETS_WHAT_ZOOKEEPER_HELD, () -> {
+        failsOnlyWith(DisabledRule.DISK_FORGETS_WHAT_ZOOKEEPER_HELD, () -> {
             var older = cluster.zooKeeper.copy();
             cluster.reassign(partition, List.of(1));
             cluster.awaitIsr(partition, 1);
@@ -229,7 +229,7 @@ class ReplicationRulesTest {
 
     @Test
     void recordsThatAnUncleanLeaderLacksAreSetAside() {
-        holdsOnlyWithout(DisabledRule.NOTHING_IS_SET_ASIDE, () -> {
+        failsOnlyWith(DisabledRule.NOTHING_IS_SET_ASIDE, () -> {
             killUntilOutOfSync(4);
             cluster.write(partition);
             cluster.invariants.release(partition);
@@ -246,7 +246,7 @@ class ReplicationRulesTest {
         });
     }
 
-    private void holdsOnlyWithout(DisabledRule disabledRule, Runnable scenario) {
+    private void failsOnlyWith(DisabledRule disabledRule, Runnable scenario) {
         startWith(DisabledRule.NONE);
         scenario.run();
         startWith(disabledRule);

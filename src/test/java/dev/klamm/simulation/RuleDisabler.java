@@ -20,45 +20,45 @@ import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
 
-/** Carries out those {@link DisabledRule}s that work by changing what the product's parts tell each other. */
+/** Implements those {@link DisabledRule}s that work by changing the messages between the product's parts. */
 final class RuleDisabler {
     private RuleDisabler() {}
 
-    static FakeNetwork.Meddler onTheWire(SimulatedCluster cluster) {
+    static FakeNetwork.Interceptor onTheWire(SimulatedCluster cluster) {
         return (from, to, request) -> {
             if (cluster.disabledRule == DisabledRule.REQUESTS_LACK_LEADER_EPOCHS) {
                 dropLeaderEpochs(request);
             } else if (request instanceof AlterPartitionRequestData proposals) {
                 proposals
                         .topics()
-                        .forEach(topic -> topic.partitions().forEach(wish -> alter(cluster, topic.topicId(), wish)));
+                        .forEach(topic -> topic.partitions().forEach(proposal -> alter(cluster, topic.topicId(), proposal)));
             }
             return 0;
         };
     }
 
-    /** The leader hears at once that its wish was granted. The request itself still goes its way. */
-    static <Q, R> Future<R> forLeader(DisabledRule disabledRule, Q request, Future<R> trueAnswer) {
+    /** Tells the leader at once that its proposal was accepted. The real request is still sent. */
+    static <Q, R> Future<R> forLeader(DisabledRule disabledRule, Q request, Future<R> realResponse) {
         if (disabledRule != DisabledRule.LEADER_CHANGES_ISR_ITSELF
                 || !(request instanceof AlterPartitionRequestData proposals)) {
-            return trueAnswer;
+            return realResponse;
         }
         var granted = new AlterPartitionResponseData();
         for (var topic : proposals.topics()) {
             var results = new AlterPartitionResponseData.TopicData().setTopicId(topic.topicId());
-            for (var wish : topic.partitions()) {
+            for (var proposal : topic.partitions()) {
                 results.partitions()
                         .add(new AlterPartitionResponseData.PartitionData()
-                                .setPartitionIndex(wish.partitionIndex())
-                                .setLeaderEpoch(wish.leaderEpoch())
-                                .setPartitionEpoch(wish.partitionEpoch() + 1)
-                                .setIsr(idsIn(wish)));
+                                .setPartitionIndex(proposal.partitionIndex())
+                                .setLeaderEpoch(proposal.leaderEpoch())
+                                .setPartitionEpoch(proposal.partitionEpoch() + 1)
+                                .setIsr(idsIn(proposal)));
             }
             granted.topics().add(results);
         }
-        @SuppressWarnings("unchecked") // The request's type says what its answer's is.
-        R answer = (R) granted;
-        return Future.succeededFuture(answer);
+        @SuppressWarnings("unchecked") // The request's type determines the response's.
+        R response = (R) granted;
+        return Future.succeededFuture(response);
     }
 
     static boolean dropsMark(DisabledRule disabledRule, Write write) {
@@ -87,12 +87,12 @@ final class RuleDisabler {
         });
     }
 
-    static RequestHandler<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> forLogQuestions(
-            DisabledRule disabledRule, OffsetForLeaderEpochHandler honest) {
+    static RequestHandler<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> forLogEndQueries(
+            DisabledRule disabledRule, OffsetForLeaderEpochHandler real) {
         if (disabledRule != DisabledRule.LOGS_ARE_NOT_COMPARED) {
-            return honest;
+            return real;
         }
-        return (request, context) -> honest.handle(request, context).map(response -> {
+        return (request, context) -> real.handle(request, context).map(response -> {
             response.topics()
                     .forEach(topic -> topic.partitions()
                             .forEach(end -> end.setLeaderEpoch(0).setEndOffset(0)));
@@ -112,23 +112,23 @@ final class RuleDisabler {
         }
     }
 
-    private static void alter(SimulatedCluster cluster, Uuid topicId, AlterPartitionRequestData.PartitionData wish) {
+    private static void alter(SimulatedCluster cluster, Uuid topicId, AlterPartitionRequestData.PartitionData proposal) {
         if (cluster.disabledRule == DisabledRule.PROPOSALS_LACK_BROKER_EPOCHS) {
-            wish.newIsrWithEpochs().forEach(member -> member.setBrokerEpoch(BrokerIdentity.NO_EPOCH));
+            proposal.newIsrWithEpochs().forEach(member -> member.setBrokerEpoch(BrokerIdentity.NO_EPOCH));
         } else if (cluster.disabledRule == DisabledRule.LAGGING_FOLLOWERS_ARE_PROPOSED) {
             for (SimulatedBroker broker : cluster.brokers()) {
                 boolean isReplica = broker.disk.existing().stream()
                         .anyMatch(log ->
-                                log.topicId().equals(topicId) && log.partition().partition() == wish.partitionIndex());
-                if (broker.isUp() && isReplica && !idsIn(wish).contains(broker.id)) {
-                    wish.newIsrWithEpochs()
+                                log.topicId().equals(topicId) && log.partition().partition() == proposal.partitionIndex());
+                if (broker.isUp() && isReplica && !idsIn(proposal).contains(broker.id)) {
+                    proposal.newIsrWithEpochs()
                             .add(new BrokerState().setBrokerId(broker.id).setBrokerEpoch(broker.epoch()));
                 }
             }
         }
     }
 
-    private static List<Integer> idsIn(AlterPartitionRequestData.PartitionData wish) {
-        return wish.newIsrWithEpochs().stream().map(BrokerState::brokerId).toList();
+    private static List<Integer> idsIn(AlterPartitionRequestData.PartitionData proposal) {
+        return proposal.newIsrWithEpochs().stream().map(BrokerState::brokerId).toList();
     }
 }

@@ -61,13 +61,15 @@ import org.apache.kafka.common.protocol.Errors;
 final class SimulatedBroker {
     private static final long SESSION_TIMEOUT_MS = 3000;
     private static final long WRITE_BACK_MS = 1500;
-    private static final long HANDOVER_TIMEOUT_MS = 1000;
+    private static final long CONTROLLER_TIMEOUT_MS = 1000;
 
     final int id;
     final FakeDisk disk;
     private final SimulatedCluster cluster;
     private final SimulatedWorld world;
-    /** From a crash that may have lost records until the next life knows that it has registered. */
+    /**
+     * True from a crash that may have lost records until the next incarnation has registered, with its untrusted mark.
+     */
     private boolean owesMark;
 
     private boolean grantsLeases = true;
@@ -85,8 +87,8 @@ final class SimulatedBroker {
         return running != null && running.process.isAlive();
     }
 
-    /** Whether ZooKeeper's lists may still count on records that this broker is known to have lost. */
-    boolean isUnderSuspicion() {
+    /** Whether a stored ISR or ELR may still rely on records that this broker may have lost. */
+    boolean isUntrusted() {
         return owesMark || cluster.zooKeeper.get(ZnodePaths.untrusted(id)).isPresent();
     }
 
@@ -114,7 +116,7 @@ final class SimulatedBroker {
         cluster.network.onKilled(id);
     }
 
-    /** The broker falls silent and loses trust. What its disk loses is up to the caller. */
+    /** The broker goes silent and becomes untrusted. What its disk loses is up to the caller. */
     void powerOff() {
         world.note("broker " + id + " loses power");
         running.process.die();
@@ -164,20 +166,20 @@ final class SimulatedBroker {
     }
 
     /** See {@link FakeProcess#plant}. A process that ends loses nothing, as after a kill. */
-    void plant(InjectedException.Site site, Predicate<InjectedException> strikes) {
-        running.process.plant(site, strikes, () -> {
+    void inject(InjectedException.Site site, Predicate<InjectedException> triggers) {
+        running.process.inject(site, triggers, () -> {
             if (isUp()) {
                 kill();
             }
         });
     }
 
-    void removeBug() {
-        running.process.removeBug();
+    void removeInjection() {
+        running.process.removeInjection();
     }
 
-    /** From now on its answers to pings carry no lease, like those of Kafka. */
-    void answerPingsLikeKafka() {
+    /** From now on its ping responses carry no lease, like Kafka's. */
+    void respondToPingsLikeKafka() {
         grantsLeases = false;
     }
 
@@ -196,13 +198,13 @@ final class SimulatedBroker {
                 Write.createSequential(ZnodePaths.LOG_DIR_EVENT_PREFIX, new LogDirEventZnode(id).toBytes()));
     }
 
-    /** Makes one attempt at a handover, resigns, and ends. The future stays open if the broker crashes first. */
+    /** Tries a controlled shutdown once, resigns, and exits. The future never completes if the broker crashes first. */
     Future<Void> stop() {
         world.note("broker " + id + " is asked to stop");
         RunningProcess stopping = running;
         Promise<Void> ended = Promise.promise();
-        stopping.process.execute(() -> askToHandOver()
-                .transform(answered -> stopping.controller.resign())
+        stopping.process.execute(() -> requestControlledShutdown()
+                .transform(done -> stopping.controller.resign())
                 .onComplete(resigned -> stopping.process.execute(() -> {
                     kill();
                     stopping.registrarHost.onCleanStop();
@@ -212,8 +214,8 @@ final class SimulatedBroker {
         return ended.future();
     }
 
-    Future<ControlledShutdown.Response> askToHandOver() {
-        return running.ask(Apis.CONTROLLED_SHUTDOWN, new ControlledShutdown.Request(id, epoch()), HANDOVER_TIMEOUT_MS);
+    Future<ControlledShutdown.Response> requestControlledShutdown() {
+        return running.ask(Apis.CONTROLLED_SHUTDOWN, new ControlledShutdown.Request(id, epoch()), CONTROLLER_TIMEOUT_MS);
     }
 
     private final class RunningProcess implements ControllerListener, RoleListener {
@@ -244,12 +246,12 @@ final class SimulatedBroker {
             var fetchers = new ReplicaFetcherManager(process, context, partitions, dial, partition -> true);
             context.roles().add(fetchers);
             context.roles().add(this);
-            var orders =
+            var controllerRequests =
                     new ControllerRequests(process, context, partitions, session, dial, fetchers::onLeaderAddresses);
-            var outside = new ControllerEnvironment(
+            var environment = new ControllerEnvironment(
                     RuleDisabler.forController(cluster.disabledRule, session), dial, process, world::randomId);
-            controller = new ControllerNode(self, config, outside, this);
-            var handlers = new ArrayList<>(handlers(orders));
+            controller = new ControllerNode(self, config, environment, this);
+            var handlers = new ArrayList<>(handlers(controllerRequests));
             handlers.addAll(coordinateTransactions(context));
             cluster.network.listen(process, handlers);
             registrarHost.start(process, session, metadata);
@@ -276,7 +278,7 @@ final class SimulatedBroker {
             return registry.bindings();
         }
 
-        private List<ApiBinding<?, ?>> handlers(ControllerRequests orders) {
+        private List<ApiBinding<?, ?>> handlers(ControllerRequests controllerRequests) {
             var handlers = new ArrayList<ApiBinding<?, ?>>(List.of(
                     new ApiBinding<>(Apis.PRODUCE, new ProduceHandler(partitions, metadata, new TopicTraffic())),
                     new ApiBinding<>(
@@ -284,14 +286,14 @@ final class SimulatedBroker {
                     new ApiBinding<>(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions)),
                     new ApiBinding<>(
                             Apis.OFFSET_FOR_LEADER_EPOCH,
-                            RuleDisabler.forLogQuestions(
+                            RuleDisabler.forLogEndQueries(
                                     cluster.disabledRule, new OffsetForLeaderEpochHandler(partitions))),
-                    new ApiBinding<>(Apis.LEADER_AND_ISR, new LeaderAndIsrHandler(orders)),
-                    new ApiBinding<>(Apis.STOP_REPLICA, new StopReplicaHandler(orders)),
+                    new ApiBinding<>(Apis.LEADER_AND_ISR, new LeaderAndIsrHandler(controllerRequests)),
+                    new ApiBinding<>(Apis.STOP_REPLICA, new StopReplicaHandler(controllerRequests)),
                     new ApiBinding<>(Apis.UPDATE_METADATA, (request, context) -> updateMetadata(request)),
                     new ApiBinding<>(
                             Apis.API_VERSIONS,
-                            (ping, context) -> answerPing(ping, PingResponses.Source.of(context.connection())))));
+                            (ping, context) -> respondToPing(ping, PingResponses.Source.of(context.connection())))));
             ControllerApi.ALL.forEach(type -> handlers.add(toController(type)));
             return handlers;
         }
@@ -310,11 +312,11 @@ final class SimulatedBroker {
             });
         }
 
-        private Future<ApiVersionsResponseData> answerPing(ApiVersionsRequestData ping, PingResponses.Source source) {
+        private Future<ApiVersionsResponseData> respondToPing(ApiVersionsRequestData ping, PingResponses.Source source) {
             return Future.fromCompletionStage(self.registered())
                     .map(registered -> PingResponses.to(ping, source, true, self, process.nowMs()))
-                    .map(answer ->
-                            grantsLeases ? answer : new ApiVersionsResponseData().setErrorCode(answer.errorCode()));
+                    .map(response ->
+                            grantsLeases ? response : new ApiVersionsResponseData().setErrorCode(response.errorCode()));
         }
 
         private void writeBack(ReplicaManager manager) {
@@ -326,9 +328,9 @@ final class SimulatedBroker {
 
         <Q, R> Future<R> ask(Api<Q, R> api, Q request, long timeoutMs) {
             Peer peer = dial.apply(FakeNetwork.endpointOf(metadata.image().controllerId()));
-            Future<R> answer = peer.send(api, api.latestVersion(), request, Math.min(timeoutMs, HANDOVER_TIMEOUT_MS))
+            Future<R> response = peer.send(api, api.latestVersion(), request, Math.min(timeoutMs, CONTROLLER_TIMEOUT_MS))
                     .andThen(done -> peer.close());
-            return RuleDisabler.forLeader(cluster.disabledRule, request, answer);
+            return RuleDisabler.forLeader(cluster.disabledRule, request, response);
         }
 
         @Override

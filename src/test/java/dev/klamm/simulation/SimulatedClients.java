@@ -20,7 +20,7 @@ import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
-/** Producers and consumers. Each asks a random broker for metadata, so they often act on old news. */
+/** Producers and consumers. Each asks a random broker for metadata, so they often act on stale metadata. */
 final class SimulatedClients {
     static final int HOST = -2;
 
@@ -42,7 +42,7 @@ final class SimulatedClients {
     /** Keeps writing to the partition and reading from it. */
     void start(TopicPartition partition) {
         repeat(40, () -> route(partition).ifPresent(route -> write(partition, route.leader(), ACKS_ALL)));
-        // These records are promised next to nothing. They are what a new leader's followers must truncate.
+        // With acks=1 these records may be lost. They give a new leader's followers something to truncate.
         repeat(200, () -> route(partition).ifPresent(route -> write(partition, route.leader(), (short) 1)));
         var consumer = new Reader(partition);
         repeat(100, () -> route(partition).ifPresent(consumer::poll));
@@ -92,7 +92,7 @@ final class SimulatedClients {
                 .add(new ProduceRequestData.TopicProduceData()
                         .setTopicId(cluster.topicId(partition.topic()))
                         .setPartitionData(List.of(records)));
-        // A leader that was replaced while it stood still may answer acks=1 only as it would acks=all.
+        // A leader that was replaced while it was frozen may acknowledge acks=1 only as it would acks=all.
         Optional<Integer> successor =
                 cluster.findState(partition).map(PartitionStateZnode::leader).filter(leader -> leader != broker);
         boolean toReplacedLeader = successor.isPresent()
@@ -100,17 +100,17 @@ final class SimulatedClients {
                 && cluster.broker(broker).isFrozenPastTheFailureTimeout();
         return call(broker, Apis.PRODUCE, request)
                 .map(response -> {
-                    var answer = response.responses()
+                    var result = response.responses()
                             .iterator()
                             .next()
                             .partitionResponses()
                             .get(0);
                     boolean promised = acks == ACKS_ALL
                             || (toReplacedLeader && cluster.state(partition).leader() != broker);
-                    if (answer.errorCode() == Errors.NONE.code() && promised) {
-                        cluster.invariants.onCommitted(partition, answer.baseOffset(), value);
+                    if (result.errorCode() == Errors.NONE.code() && promised) {
+                        cluster.invariants.onCommitted(partition, result.baseOffset(), value);
                     }
-                    return Errors.forCode(answer.errorCode());
+                    return Errors.forCode(result.errorCode());
                 })
                 .otherwise(Errors.NETWORK_EXCEPTION);
     }
@@ -131,7 +131,7 @@ final class SimulatedClients {
                 .filter(info -> info.leader() != NO_LEADER);
     }
 
-    /** Like a real consumer, it names the newest leader epoch that it has heard of. */
+    /** Like a real consumer, it sends the newest leader epoch that it has seen. */
     private final class Reader {
         private final TopicPartition partition;
         private int leaderEpoch;
@@ -159,9 +159,9 @@ final class SimulatedClients {
                     .setPartitions(List.of(wanted));
             call(broker, Apis.FETCH, new FetchRequestData().setTopics(List.of(topic)))
                     .onSuccess(response -> {
-                        var answer = response.responses().get(0).partitions().get(0);
+                        var result = response.responses().get(0).partitions().get(0);
                         for (SingleRecordBatch batch :
-                                SingleRecordBatch.allIn(((MemoryRecords) answer.records()).buffer())) {
+                                SingleRecordBatch.allIn(((MemoryRecords) result.records()).buffer())) {
                             cluster.invariants.onCommitted(partition, batch.offset(), batch.value());
                             position = Math.max(position, batch.offset() + 1);
                         }
@@ -170,16 +170,16 @@ final class SimulatedClients {
 
         private void askForEnd(int broker) {
             long knownBefore = highestEndOffset;
-            endOffset(partition, broker, leaderEpoch).onSuccess(answer -> {
-                if (answer.errorCode() == Errors.NONE.code()
-                        && answer.offset() < knownBefore
+            endOffset(partition, broker, leaderEpoch).onSuccess(result -> {
+                if (result.errorCode() == Errors.NONE.code()
+                        && result.offset() < knownBefore
                         && !cluster.invariants.isLossExpected()) {
                     world.violate(
                             Invariant.HIGH_WATERMARK_NEVER_GOES_BACK,
                             "broker %d shows %d for %s, after %d"
-                                    .formatted(broker, answer.offset(), partition, knownBefore));
+                                    .formatted(broker, result.offset(), partition, knownBefore));
                 }
-                highestEndOffset = Math.max(highestEndOffset, answer.offset());
+                highestEndOffset = Math.max(highestEndOffset, result.offset());
             });
         }
     }

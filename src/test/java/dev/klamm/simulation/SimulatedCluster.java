@@ -39,7 +39,7 @@ import org.apache.kafka.common.protocol.Errors;
 /** Brokers, ZooKeeper, the network and clients in one {@link SimulatedWorld}, with an operator's view of them. */
 final class SimulatedCluster {
     static final int FAILURE_TIMEOUT_MS = 900;
-    static final long PATIENCE_MS = 60_000;
+    static final long AWAIT_TIMEOUT_MS = 60_000;
 
     /** Time is scaled down, so that a run of seconds sees what a real cluster would in minutes. */
     private static final Map<String, String> SETTINGS = Map.of(
@@ -75,7 +75,7 @@ final class SimulatedCluster {
         this.network = new FakeNetwork(world);
         this.invariants = new InvariantChecker(this);
         this.clients = new SimulatedClients(this);
-        network.meddle(RuleDisabler.onTheWire(this));
+        network.intercept(RuleDisabler.onTheWire(this));
     }
 
     /** For a scenario that is driven by hand. */
@@ -128,7 +128,7 @@ final class SimulatedCluster {
         return new TopicZnode(id, partitions).toBytes();
     }
 
-    /** Every session ends with that. */
+    /** Expires every session, and replaces ZooKeeper's data. */
     void replaceZooKeeper(Map<String, Znode> tree, String description) {
         brokers().forEach(broker -> broker.session().expire());
         world.note("ZooKeeper comes back with " + description);
@@ -140,7 +140,7 @@ final class SimulatedCluster {
         zooKeeper.write(Write.create(ZnodePaths.deleteTopic(name)));
     }
 
-    /** Only the controller hears of it: simulated brokers do not watch for changes. */
+    /** Only the controller sees the change: simulated brokers do not watch for config notifications. */
     void reconfigure(String topic, Map<String, String> overrides) {
         zooKeeper.write(
                 Write.set(ZnodePaths.topicConfig(topic), new ConfigZnode(overrides).toBytes(), Write.ANY_VERSION),
@@ -149,15 +149,15 @@ final class SimulatedCluster {
                         new ConfigChangeZnode(ZnodePaths.TOPIC_ENTITIES, topic).toBytes()));
     }
 
-    /** Asks whichever broker is the controller just now. No target cancels the partition's move. */
+    /** Asks the current controller. A null target cancels the partition's reassignment. */
     Future<AlterPartitionReassignmentsResponseData> reassign(TopicPartition partition, List<Integer> target) {
         world.note(partition + (target == null ? " is to stay" : " is to move to " + target));
-        var wish = new AlterPartitionReassignmentsRequestData.ReassignablePartition()
+        var requested = new AlterPartitionReassignmentsRequestData.ReassignablePartition()
                 .setPartitionIndex(partition.partition())
                 .setReplicas(target);
         var topic = new AlterPartitionReassignmentsRequestData.ReassignableTopic()
                 .setName(partition.topic())
-                .setPartitions(List.of(wish));
+                .setPartitions(List.of(requested));
         return clients.call(
                 controllerId(),
                 Apis.ALTER_PARTITION_REASSIGNMENTS,
@@ -234,11 +234,11 @@ final class SimulatedCluster {
         }
     }
 
-    /** Returns how long it took. */
+    /** Runs until the condition holds, and returns how long that took. */
     long await(String what, BooleanSupplier condition) {
         long startMs = world.nowMs();
         while (!condition.getAsBoolean()) {
-            if (world.nowMs() - startMs > PATIENCE_MS) {
+            if (world.nowMs() - startMs > AWAIT_TIMEOUT_MS) {
                 throw new AssertionError(world.report("It never happened that " + what));
             }
             world.runFor(1 + (world.nowMs() - startMs) / 50);
@@ -256,20 +256,20 @@ final class SimulatedCluster {
                 () -> Set.copyOf(state(partition).isr()).equals(Set.of(members)));
     }
 
-    <T> T await(Future<T> answer) {
-        await("an answer came", answer::isComplete);
-        assertThat(answer.cause()).isNull();
-        return answer.result();
+    <T> T await(Future<T> response) {
+        await("a response came", response::isComplete);
+        assertThat(response.cause()).isNull();
+        return response.result();
     }
 
     /** Waits until the cluster is healthy. */
     void settle() {
-        long endMs = world.nowMs() + PATIENCE_MS;
-        for (Optional<String> ailment = RecoveryCheck.problemOf(this);
-                ailment.isPresent();
-                ailment = RecoveryCheck.problemOf(this)) {
+        long endMs = world.nowMs() + AWAIT_TIMEOUT_MS;
+        for (Optional<String> problem = RecoveryCheck.problemOf(this);
+                problem.isPresent();
+                problem = RecoveryCheck.problemOf(this)) {
             if (world.nowMs() > endMs) {
-                world.violate(Invariant.RECOVERS_ONCE_FAULTS_STOP, ailment.get());
+                world.violate(Invariant.RECOVERS_ONCE_FAULTS_STOP, problem.get());
             }
             world.runFor(100);
         }
@@ -284,7 +284,7 @@ final class SimulatedCluster {
 
     /** Writes one record with {@code acks=all} to the stored leader, and tries again until it is acknowledged. */
     void write(TopicPartition partition) {
-        long endMs = world.nowMs() + PATIENCE_MS;
+        long endMs = world.nowMs() + AWAIT_TIMEOUT_MS;
         while (await(clients.write(partition, state(partition).leader())) != Errors.NONE) {
             if (world.nowMs() > endMs) {
                 world.violate(Invariant.RECOVERS_ONCE_FAULTS_STOP, partition + " takes no writes");

@@ -10,7 +10,9 @@ import java.util.Map;
 import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.TopicPartition;
 
-/** Moves partitions, changes their replication factors, thinks better of it and asks for elections, all at random. */
+/**
+ * Reassigns partitions, changes their replication factors, cancels reassignments and asks for elections, all at random.
+ */
 final class SimulatedOperator {
     private final SimulatedCluster cluster;
     private final SimulatedWorld world;

@@ -15,7 +15,7 @@ import java.util.OptionalLong;
 
 /** Connects the product's {@link BrokerRegistrar} and {@link MetadataCounter} to a simulated machine. */
 final class SimulatedRegistrarHost implements BrokerRegistrar.Host {
-    private static final long PATIENCE_MS = 5000;
+    private static final long TIMEOUT_MS = 5000;
 
     private final SimulatedBroker broker;
     private final FakeDisk disk;
@@ -38,10 +38,10 @@ final class SimulatedRegistrarHost implements BrokerRegistrar.Host {
                 new BrokerZnode.Origin(incarnation.name(), "machine"));
         var counter = new MetadataCounter(process, zooKeeper, self, disk.counter, disk::storeCounter, this::onRefused);
         counter.start(metadata);
-        new BrokerRegistrar(process, zooKeeper, self, details, incarnation, counter, PATIENCE_MS, this).start();
+        new BrokerRegistrar(process, zooKeeper, self, details, incarnation, counter, TIMEOUT_MS, this).start();
     }
 
-    /** As the product's logs do, it hides no crash that it has not yet registered with. */
+    /** As in the product, a clean stop does not hide an earlier crash that no registration has reported yet. */
     void onCleanStop() {
         disk.stoppedCleanly = incarnation.stoppedCleanly() || self.epoch() != BrokerIdentity.NO_EPOCH;
     }

@@ -26,13 +26,13 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /**
- * A transactional producer that writes one number to every partition in each transaction. It commits, aborts, dawdles
+ * A transactional producer that writes one number to every partition in each transaction. It commits, aborts, waits
  * past its timeout, or starts again as if it had crashed. It retries each request for as long as a real client would.
  */
 final class SimulatedTransactionalProducer {
     static final int TIMEOUT_MS = 1000;
 
-    private static final Set<Errors> PASSING = Set.of(
+    private static final Set<Errors> RETRIABLE = Set.of(
             Errors.NETWORK_EXCEPTION,
             Errors.REQUEST_TIMED_OUT,
             Errors.NOT_COORDINATOR,
@@ -64,9 +64,9 @@ final class SimulatedTransactionalProducer {
 
     void start() {
         var request = new InitProducerIdRequestData().setTransactionalId(id).setTransactionTimeoutMs(TIMEOUT_MS);
-        persist(() -> askCoordinator(Apis.INIT_PRODUCER_ID, 5, request).map(answer -> {
-                    become(answer.errorCode(), answer.producerId(), answer.producerEpoch());
-                    return answer.errorCode();
+        withRetries(() -> askCoordinator(Apis.INIT_PRODUCER_ID, 5, request).map(response -> {
+                    become(response.errorCode(), response.producerId(), response.producerEpoch());
+                    return response.errorCode();
                 }))
                 .onSuccess(this::goOn);
     }
@@ -103,8 +103,8 @@ final class SimulatedTransactionalProducer {
                         .setPartitions(TransactionSimulation.PARTITIONS.stream()
                                 .map(TopicPartition::partition)
                                 .toList()));
-        return persist(() -> askCoordinator(Apis.ADD_PARTITIONS_TO_TXN, 3, request)
-                .map(answer -> answer.resultsByTopicV3AndBelow()
+        return withRetries(() -> askCoordinator(Apis.ADD_PARTITIONS_TO_TXN, 3, request)
+                .map(response -> response.resultsByTopicV3AndBelow()
                         .find(TransactionSimulation.TOPIC)
                         .resultsByPartition()
                         .find(0)
@@ -138,12 +138,12 @@ final class SimulatedTransactionalProducer {
                 .add(new ProduceRequestData.TopicProduceData()
                         .setName(partition.topic())
                         .setPartitionData(List.of(data)));
-        return persist(() -> ask(
+        return withRetries(() -> ask(
                         image -> image.partition(partition.topic(), partition.partition()),
                         Apis.PRODUCE,
                         v2 ? 12 : 11,
                         request)
-                .map(answer -> answer.responses()
+                .map(response -> response.responses()
                         .iterator()
                         .next()
                         .partitionResponses()
@@ -160,16 +160,16 @@ final class SimulatedTransactionalProducer {
         if (commits) {
             transactionSimulation.onCommitSent(number);
         }
-        persist(() -> askCoordinator(Apis.END_TXN, v2 ? 5 : 4, request).map(answer -> {
+        withRetries(() -> askCoordinator(Apis.END_TXN, v2 ? 5 : 4, request).map(response -> {
                     if (v2) {
-                        become(answer.errorCode(), answer.producerId(), answer.producerEpoch());
+                        become(response.errorCode(), response.producerId(), response.producerEpoch());
                     }
-                    return answer.errorCode();
+                    return response.errorCode();
                 }))
                 .onSuccess(error -> {
                     world.note(id + (commits ? " commits " : " aborts ") + number + ": " + error);
                     if (commits) {
-                        transactionSimulation.onCommitAnswered(number, error);
+                        transactionSimulation.onCommitResponse(number, error);
                     }
                     goOn(error);
                 });
@@ -183,16 +183,16 @@ final class SimulatedTransactionalProducer {
     }
 
     /** Never completes once the clients have stopped, which leaves the transaction to its timeout. */
-    private Future<Errors> persist(Supplier<Future<Short>> attempt) {
+    private Future<Errors> withRetries(Supplier<Future<Short>> attempt) {
         Promise<Errors> outcome = Promise.promise();
         if (!transactionSimulation.isStopped()) {
             attempt.get()
                     .map(Errors::forCode)
                     .otherwise(Errors.NETWORK_EXCEPTION)
                     .onSuccess(error -> {
-                        if (PASSING.contains(error)) {
+                        if (RETRIABLE.contains(error)) {
                             world.after(
-                                    world.between(5, 50), () -> persist(attempt).onComplete(outcome));
+                                    world.between(5, 50), () -> withRetries(attempt).onComplete(outcome));
                         } else {
                             outcome.complete(error);
                         }

@@ -10,7 +10,9 @@ import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.Uuid;
 
-/** The clock, the dice and the trace of one run. Tasks that are due at the same time run in the order given. */
+/**
+ * The clock, the random numbers and the trace of one run. Tasks due at the same time run in the order of submission.
+ */
 final class SimulatedWorld {
     private static final int TRACE_LINES = 150;
 
@@ -21,7 +23,7 @@ final class SimulatedWorld {
         }
     }
 
-    /** Delivers in order, as a TCP connection does: what is held up holds up all behind it. */
+    /** Delivers in order, as a TCP connection does: a delayed message delays all later ones. */
     final class Lane {
         private long lastDueMs;
 

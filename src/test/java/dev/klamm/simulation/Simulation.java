@@ -5,7 +5,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
-/** One seeded run: clients and an operator work while faults strike, then the faults stop and the cluster must recover. */
+/**
+ * One seeded run: clients and an operator work under random faults, then the faults stop and the cluster must recover.
+ */
 final class Simulation {
     static final int REPLICAS = 3;
 
@@ -15,7 +17,7 @@ final class Simulation {
 
     private Simulation() {}
 
-    /** Throws a {@link InvariantViolation} if an invariant breaks, and otherwise gives the cluster as it ended. */
+    /** Throws an {@link InvariantViolation} if an invariant breaks, and otherwise returns the cluster as it ended. */
     static SimulatedCluster run(long seed, DisabledRule disabledRule) {
         return run(seed, disabledRule, false);
     }

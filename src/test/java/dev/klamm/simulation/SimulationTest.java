@@ -15,8 +15,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("klamm.simulation.first", 0);
     private static final long SEEDS = Long.getLong("klamm.simulation.seeds", 200);
-    /** Each flaw shows far sooner. The search ends at the first seed that shows it. */
-    private static final int MOST_SEEDS_FOR_A_FLAW = 1000;
+    /** Each disabled rule breaks an invariant far sooner. The search ends at the first seed that does. */
+    private static final int MAX_SEEDS_PER_RULE = 1000;
 
     @Test
     void everyInvariantHoldsUnderRandomFaults() {
@@ -49,13 +49,13 @@ class SimulationTest {
         }
     }
 
-    /** With no eligible replica a partition waits longer, but loses nothing. {@link ReplicationRulesTest} shows the wait. */
+    /** With no ELR a partition waits longer, but loses nothing. {@link ReplicationRulesTest} shows the wait. */
     @ParameterizedTest
     @EnumSource(
             mode = EnumSource.Mode.EXCLUDE,
             names = {"NONE", "NO_REPLICA_STAYS_ELIGIBLE"})
-    void aRuleThatIsTakenOutIsMissed(DisabledRule disabledRule) {
-        Optional<Invariant> broken = LongStream.range(0, MOST_SEEDS_FOR_A_FLAW)
+    void disablingARuleBreaksAnInvariant(DisabledRule disabledRule) {
+        Optional<Invariant> broken = LongStream.range(0, MAX_SEEDS_PER_RULE)
                 .mapToObj(seed -> brokenIn(seed, disabledRule))
                 .flatMap(Optional::stream)
                 .filter(invariant -> invariant != Invariant.RECOVERS_ONCE_FAULTS_STOP)

@@ -5,7 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A second loop of a process, which can stand still while the first goes on answering pings and clients. */
+/** A second loop of a process, which can stall while the first keeps responding to pings and clients. */
 final class StallableLoop implements Loop {
     private final SimulatedWorld world;
     private final FakeProcess process;
@@ -17,7 +17,7 @@ final class StallableLoop implements Loop {
         this.process = process;
     }
 
-    void stick(long durationMs) {
+    void stall(long durationMs) {
         stuckUntilMs = Math.max(stuckUntilMs, world.nowMs() + durationMs);
         process.schedule(durationMs, () -> {
             while (process.isAlive() && world.nowMs() >= stuckUntilMs && !backlog.isEmpty()) {

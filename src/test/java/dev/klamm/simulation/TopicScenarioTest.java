@@ -18,13 +18,13 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 
-/** The lives of topics, and the notes that others leave for the controller, which is broker 1. */
+/** Creating, changing and deleting topics, and the notification znodes for the controller, which is broker 1. */
 class TopicScenarioTest {
     private final SimulatedCluster cluster = SimulatedCluster.of(3, Map.of());
     private final TopicPartition partition = cluster.createPartition("t", List.of(2, 3), Map.of());
 
     @Test
-    void lateOrderToDeleteATopicSparesItsSuccessorOfTheSameName() {
+    void staleDeletionMarkerSparesALaterTopicOfTheSameName() {
         Write late = Write.create(ZnodePaths.deleteTopic("t"), new TopicDeletionZnode(cluster.topicId("t")).toBytes());
         cluster.zooKeeper.write(late);
         cluster.await("the topic is gone", () -> !cluster.has(ZnodePaths.topic("t")));
@@ -119,7 +119,7 @@ class TopicScenarioTest {
     }
 
     @Test
-    void spoiltSettingsKeepOnlyTheirOwnTopicFromARestartedBroker() {
+    void malformedSettingsKeepOnlyTheirOwnTopicOfflineOnARestartedBroker() {
         TopicPartition spoilt = cluster.createPartition("spoilt", List.of(2, 3), Map.of());
         cluster.zooKeeper.write(Write.set(ZnodePaths.topicConfig("spoilt"), "{".getBytes(UTF_8), Write.ANY_VERSION));
         cluster.broker(3).kill();
@@ -158,7 +158,7 @@ class TopicScenarioTest {
     }
 
     @Test
-    void spoiltStateHoldsUpNoOtherTopicAndIsTakenUpOnceMended() {
+    void malformedStateHoldsUpNoOtherTopicAndIsReadOnceFixed() {
         TopicPartition spoilt = cluster.createPartition("spoilt", List.of(2, 3), Map.of());
         String path = ZnodePaths.partitionState("spoilt", 0);
         byte[] sound = cluster.state(spoilt).toBytes();
@@ -172,7 +172,7 @@ class TopicScenarioTest {
     }
 
     @Test
-    void isrThatALeaderStoredItselfReachesEveryBrokerThroughItsNote() {
+    void isrThatALeaderStoredItselfReachesEveryBrokerThroughItsNotification() {
         storeIsrAsAnOldKafkaLeaderDoes(List.of(2));
 
         cluster.await(
@@ -198,7 +198,7 @@ class TopicScenarioTest {
     }
 
     @Test
-    void newControllerClearsOldNotesAndStillLearnsWhatTheySaid() {
+    void newControllerDeletesOldNotificationsAndStillLearnsWhatTheySaid() {
         cluster.broker(1).pause(10_000);
         cluster.broker(2).failDisk();
         cluster.zooKeeper.write(

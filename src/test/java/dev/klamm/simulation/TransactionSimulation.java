@@ -34,7 +34,7 @@ final class TransactionSimulation {
                 .toList();
     }
 
-    /** Throws a {@link InvariantViolation} if an invariant breaks. */
+    /** Throws an {@link InvariantViolation} if an invariant breaks. */
     static TransactionSimulation run(long seed, boolean v2) {
         var transactionSimulation = new TransactionSimulation(seed);
         transactionSimulation.work(v2);
@@ -51,7 +51,7 @@ final class TransactionSimulation {
     }
 
     /** A producer that is fenced learns nothing of its transaction's outcome. */
-    void onCommitAnswered(long number, Errors error) {
+    void onCommitResponse(long number, Errors error) {
         if (error == Errors.NONE) {
             acknowledged.add(number);
         } else if (error != Errors.PRODUCER_FENCED) {
@@ -117,7 +117,7 @@ final class TransactionSimulation {
     }
 
     private void readToEnd(CommittedReader reader) {
-        long endMs = world.nowMs() + SimulatedCluster.PATIENCE_MS;
+        long endMs = world.nowMs() + SimulatedCluster.AWAIT_TIMEOUT_MS;
         while (!cluster.await(reader.poll(cluster.state(reader.partition).leader()))) {
             if (world.nowMs() > endMs) {
                 world.violate(Invariant.NO_TRANSACTION_HANGS, "the stable offset of " + reader.partition + " is stuck");
