@@ -70,8 +70,8 @@ final class BenchmarkReport {
 
     String toMarkdown() {
         StringBuilder text = new StringBuilder();
-        text.append(row("figure", bySystem.keySet().stream(), "Klamm against the better Kafka", "goal"));
-        text.append(row("---", bySystem.keySet().stream().map(system -> "---:"), "---:", "---"));
+        text.append(row("figure", bySystem.keySet().stream(), "Klamm against the better Kafka"));
+        text.append(row("---", bySystem.keySet().stream().map(system -> "---:"), "---:"));
         for (ReportRow figure : ReportRow.values()) {
             if (bySystem.values().stream().anyMatch(figures -> figures.containsKey(figure))) {
                 text.append(rowOf(figure));
@@ -82,11 +82,11 @@ final class BenchmarkReport {
         return text.toString();
     }
 
-    /** Of the figures whose goal is a ratio. */
+    /** Draws the figures that were measured for both Klamm and another system. */
     String toChart() {
         Map<ReportRow, Double> advantages = new EnumMap<>(ReportRow.class);
         for (ReportRow figure : ReportRow.values()) {
-            if (!Double.isNaN(figure.goalRatio) && !Double.isNaN(advantage(figure))) {
+            if (!Double.isNaN(advantage(figure))) {
                 advantages.put(figure, advantage(figure));
             }
         }
@@ -113,12 +113,11 @@ final class BenchmarkReport {
                 figure.label,
                 bySystem.values().stream()
                         .map(figures -> figures.containsKey(figure) ? figure.format(figures.get(figure)) : ""),
-                Double.isNaN(advantage) ? "" : ReportRow.rounded(advantage) + "×",
-                figure.verdict(ours(figure), advantage));
+                Double.isNaN(advantage) ? "" : ReportRow.rounded(advantage) + "×");
     }
 
-    private static String row(String label, Stream<String> systems, String ratio, String goal) {
-        return "| %s | %s | %s | %s |\n".formatted(label, systems.collect(joining(" | ")), ratio, goal);
+    private static String row(String label, Stream<String> systems, String ratio) {
+        return "| %s | %s | %s |\n".formatted(label, systems.collect(joining(" | ")), ratio);
     }
 
     private void progress(String text) {

@@ -3,15 +3,14 @@ package dev.klamm.bench;
 import java.util.Locale;
 import java.util.Map;
 
-/** Klamm's ratios to the better Kafka as an SVG picture: one bar a figure, on a logarithmic scale, with a tick at its goal. */
+/** Klamm's ratios to the better Kafka as an SVG picture: one bar for each figure, on a logarithmic scale. */
 final class RatioChart {
     private static final int ROW = 20;
     private static final int TOP = 44;
     private static final int WIDTH = 860;
     private static final int PARITY_X = 420;
     private static final double PIXELS_PER_DOUBLING = 75;
-    private static final String STYLE =
-            "text{font:12px sans-serif;fill:#222}line{stroke:#ccc}.goal{stroke:#222;stroke-width:2}";
+    private static final String STYLE = "text{font:12px sans-serif;fill:#222}line{stroke:#ccc}";
 
     private RatioChart() {}
 
@@ -20,7 +19,7 @@ final class RatioChart {
         StringBuilder svg = new StringBuilder();
         add(svg, "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %d'><style>%s</style>", WIDTH, height, STYLE);
         add(svg, "<rect width='%d' height='%d' fill='#fff'/>", WIDTH, height);
-        add(svg, "<text x='%d' y='16'>Times better than the better Kafka. A tick marks the goal.</text>", PARITY_X);
+        add(svg, "<text x='%d' y='16'>Times better than the better Kafka</text>", PARITY_X);
         for (int ratio = 1; ratio <= 32; ratio *= 2) {
             add(svg, "<line x1='%1$.0f' x2='%1$.0f' y1='%2$d' y2='%3$d'/>", xOf(ratio), TOP - 4, height);
             add(svg, "<text x='%.0f' y='%d' text-anchor='middle'>%d×</text>", xOf(ratio), TOP - 8, ratio);
@@ -35,8 +34,7 @@ final class RatioChart {
 
     private static void addBar(StringBuilder svg, ReportRow figure, double advantage, int y) {
         double end = xOf(advantage);
-        double goal = xOf(figure.goalRatio);
-        String colour = advantage >= figure.goalRatio ? "#2a7f62" : "#d08a1e";
+        String colour = advantage >= 1 ? "#2a7f62" : "#d08a1e";
         add(svg, "<text x='8' y='%d'>%s</text>", y + 13, figure.label.replace("`", ""));
         add(
                 svg,
@@ -45,8 +43,7 @@ final class RatioChart {
                 y + 2,
                 Math.abs(end - PARITY_X),
                 colour);
-        add(svg, "<line class='goal' x1='%1$.0f' x2='%1$.0f' y1='%2$d' y2='%3$d'/>", goal, y, y + 18);
-        add(svg, "<text x='%.0f' y='%d'>%s×</text>", Math.max(end, goal) + 6, y + 13, ReportRow.rounded(advantage));
+        add(svg, "<text x='%.0f' y='%d'>%s×</text>", Math.max(end, PARITY_X) + 6, y + 13, ReportRow.rounded(advantage));
     }
 
     private static double xOf(double ratio) {
