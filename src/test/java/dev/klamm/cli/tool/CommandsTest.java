@@ -10,12 +10,15 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The everyday commands, against one broker. */
 class CommandsTest {
@@ -151,6 +154,19 @@ class CommandsTest {
                 .contains("no file");
         Path file = Files.writeString(dir.resolve("client.properties"), "\uFEFFsecurity.protocol=TLS\r\n");
         assertThat(shell.fails(2, "topics list --command-config " + file)).contains("security.protocol");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-16", "UTF-16BE", "UTF-16LE", "x-UTF-16LE-BOM"})
+    void settingsAndAssignmentsAreReadFromFilesInUtf16(Charset encoding, @TempDir Path dir) throws IOException {
+        Path settings = Files.writeString(dir.resolve("client.properties"), "security.protocol=TLS\r\n", encoding);
+        assertThat(shell.fails(2, "topics list --command-config " + settings)).contains("security.protocol");
+        Files.writeString(settings, "security.protocol=PLAINTEXT\r\n", encoding);
+        shell.ok("topics create encoded --if-not-exists --command-config " + settings);
+
+        String json = "{\"version\":1,\"partitions\":[{\"topic\":\"encoded\",\"partition\":0,\"replicas\":[9]}]}";
+        Path plan = Files.writeString(dir.resolve("plan.json"), json, encoding);
+        assertThat(shell.fails(1, "cluster reassign -y " + plan)).contains("no broker 9");
     }
 
     @Test
