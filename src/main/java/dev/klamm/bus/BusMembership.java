@@ -89,7 +89,9 @@ final class BusMembership {
         }
     }
 
-    /** Those of a killed process or a lost session would take their turn at each request until they expire. */
+    /**
+     * Nodes left by a killed process or a lost session would get a share of this broker's requests until they expire.
+     */
     private static void evictEarlierNodes(CuratorFramework zooKeeper, String prefix) throws Exception {
         List<String> parents = new ArrayList<>(List.of("/cluster/nodes"));
         childrenOf(zooKeeper, SUBSCRIPTIONS).forEach(subject -> parents.add(SUBSCRIPTIONS + "/" + subject));
@@ -127,7 +129,7 @@ final class BusMembership {
 
     void leave() {
         if (curator.hasExpired()) {
-            curator.close(); // The manager's farewells then fail at once, instead of waiting for a connection.
+            curator.close(); // The cluster manager's cleanup then fails at once, instead of waiting to reconnect.
         }
         try {
             vertx.close().await(LEAVE_TIMEOUT_SECONDS, TimeUnit.SECONDS);

@@ -26,8 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The bus has no SASL and no ACLs, so it admits only brokers. Each announces its certificates in ZooKeeper for as long as
- * its session lasts, and a handshake is accepted only with one of those.
+ * Mutual TLS for the bus, which has no SASL and no ACLs and so admits only brokers. Each broker registers its
+ * certificates in ephemeral znodes, and a handshake is accepted only with a registered certificate.
  */
 final class BusTls {
     private static final Logger LOG = LoggerFactory.getLogger(BusTls.class);

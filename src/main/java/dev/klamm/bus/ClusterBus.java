@@ -25,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Carries JSON figures and events between brokers, and never a command. Delivery is at most once: what is published
- * while a broker is off the bus is lost. Subscriptions outlive ZooKeeper sessions. Any thread may call it.
+ * Carries metrics and events between brokers as JSON, never commands. Delivery is at most once: what is published while
+ * a broker is off the bus is lost. Subscriptions outlive ZooKeeper sessions. Any thread may call it.
  */
 public final class ClusterBus implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterBus.class);
@@ -35,7 +35,7 @@ public final class ClusterBus implements AutoCloseable {
     private static final long CLOSE_TIMEOUT_MS = 5000;
     private static final int FAILED = 500;
 
-    /** Where the bus listens, the name by which other brokers reach it, and the certificates that it shows, if any. */
+    /** Where the bus listens, the name by which other brokers reach it, and its TLS certificates, if any. */
     public record Address(String host, int port, String advertisedHost, Optional<ListenerTls> tls) {}
 
     private record Subscription(String address, Context context, Consumer<Message<JsonObject>> handler) {}
@@ -46,7 +46,7 @@ public final class ClusterBus implements AutoCloseable {
     private final Address address;
     private final Function<VertxOptions, VertxBuilder> builder;
 
-    /** Curator's and Vert.x's threads inherit it. Records do not depend on the bus, so only an Error goes further. */
+    /** Inherited by Curator's and Vert.x's threads. Records do not depend on the bus, so only an Error is fatal. */
     private final ThreadGroup threads = new ThreadGroup("klamm-cluster-bus") {
         @Override
         public void uncaughtException(Thread thread, Throwable thrown) {
@@ -58,7 +58,7 @@ public final class ClusterBus implements AutoCloseable {
         }
     };
 
-    /** Its one thread joins and leaves, and owns the subscriptions. */
+    /** The one thread that joins and leaves the bus, and owns the subscriptions. */
     private final ScheduledThreadPoolExecutor membershipThread =
             new ScheduledThreadPoolExecutor(1, task -> new Thread(threads, task, "klamm-cluster-bus"));
 
@@ -76,7 +76,7 @@ public final class ClusterBus implements AutoCloseable {
         address.tls().ifPresent(tls -> tls.onChange(renewed -> onMembershipThread(0, this::rejoin)));
     }
 
-    /** Joins in the background, and again in each new session. Called on the context of the client. */
+    /** Joins in the background, and again in each new ZooKeeper session. Call it on the ZooKeeper client's context. */
     public void join(ZooKeeperClient zooKeeper) {
         zooKeeper.onSession(event -> follow(zooKeeper.sessionId()));
         follow(zooKeeper.sessionId());
@@ -101,20 +101,20 @@ public final class ClusterBus implements AutoCloseable {
         add(new Subscription(subject, context, message -> listener.accept(message.body())));
     }
 
-    /** Asks one broker, and completes on the context. Fails if either broker is off the bus, or the answer is late. */
-    public Future<JsonObject> request(int toBrokerId, String subject, JsonObject question, Context context) {
+    /** Sends a request to one broker, and completes on the context. Fails on a timeout, or if either is off the bus. */
+    public Future<JsonObject> request(int toBrokerId, String subject, JsonObject request, Context context) {
         BusMembership current = membership;
         if (current == null) {
             return Future.failedFuture("Broker " + brokerId + " is not on the cluster bus.");
         }
         Future<JsonObject> answer = current.eventBus()
                 .<JsonObject>request(
-                        subject + "." + toBrokerId, question, new DeliveryOptions().setSendTimeout(REQUEST_TIMEOUT_MS))
+                        subject + "." + toBrokerId, request, new DeliveryOptions().setSendTimeout(REQUEST_TIMEOUT_MS))
                 .map(Message::body);
         return Future.fromCompletionStage(answer.toCompletionStage(), context);
     }
 
-    /** Answers this broker's requests on a subject. */
+    /** Handles the requests that are sent to this broker on a subject. */
     public void answer(String subject, Context context, Function<JsonObject, Future<JsonObject>> responder) {
         add(new Subscription(
                 subject + "." + brokerId,

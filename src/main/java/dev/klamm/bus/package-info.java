@@ -1,4 +1,4 @@
-/** The cluster bus, over which brokers share live figures and events, on a disposable Vert.x of its own. */
+/** The cluster bus, over which brokers share live figures and events, on a separate Vert.x per ZooKeeper session. */
 @NullMarked
 package dev.klamm.bus;
 

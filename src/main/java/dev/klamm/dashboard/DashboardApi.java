@@ -48,7 +48,7 @@ public final class DashboardApi {
     private final HttpAccessControl accessControl;
     private final Router router;
 
-    /** Blocks. {@code onChange} runs after each action, before its answer. */
+    /** Blocks. {@code onChange} runs after each route that changes something, before its response is sent. */
     public DashboardApi(
             Vertx vertx, HttpAccessControl accessControl, List<Route> resources, WorkerPool workers, Runnable onChange)
             throws IOException {
@@ -61,7 +61,7 @@ public final class DashboardApi {
         router.getWithRegex("(?!/api/).*").method(HttpMethod.HEAD).handler(new StaticFiles(workers)::serve);
     }
 
-    /** Throws for a route that the contract lacks, so that none can be added without its description. */
+    /** Throws for a route that openapi.json lacks, so that no route can be added without its description. */
     public static void requireDescribed(List<Route> routes, JsonObject contract) {
         for (Route route : routes) {
             JsonObject methods = contract.getJsonObject("paths").getJsonObject(route.path(), JsonObject.of());
@@ -76,7 +76,7 @@ public final class DashboardApi {
         router.handle(request);
     }
 
-    /** For the scrape, which is no route. Fails with a {@code HttpError}. */
+    /** Checks access to /metrics, which the router does not serve. Fails with an {@code HttpError}. */
     public Future<ScrapeScope> admitScrape(HttpServerRequest request) {
         return Future.succeededFuture().compose(begun -> accessControl.admitScrape(request));
     }

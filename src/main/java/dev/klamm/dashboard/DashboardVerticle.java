@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * The HTTP server. It answers health checks and scrapes from its first moment. The API and the pages are loaded when
- * somebody first asks for them, and the sampling of figures begins a little after the broker serves.
+ * The HTTP server. It serves health checks and scrapes as soon as it listens. The API and the pages are loaded at their
+ * first request, and sampling begins shortly after the broker starts serving.
  */
 public final class DashboardVerticle extends VerticleBase {
     private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
@@ -39,14 +39,14 @@ public final class DashboardVerticle extends VerticleBase {
     private static final int WORKER_THREADS = 2;
 
     /**
-     * What protects the server from its first moment.
+     * The security settings that apply before the broker serves.
      *
      * @param tls null for plain HTTP
      * @param scrapesNeedRights whether a login or ACLs hide the topics and groups that the metrics name
      */
     public record Protection(@Nullable ListenerTls tls, boolean scrapesNeedRights) {}
 
-    /** Each gives the reason why its check fails, or nothing. Neither may block. */
+    /** The health checks. Each returns why it fails, or empty if it passes. Neither may block. */
     public record Probes(Supplier<Optional<String>> whyNotLive, Supplier<Optional<String>> whyNotReady) {}
 
     private final InetSocketAddress address;
@@ -56,8 +56,8 @@ public final class DashboardVerticle extends VerticleBase {
     private volatile @Nullable LocalBroker broker;
     private volatile @Nullable HttpSecurity security;
     private @Nullable WorkerPool workers;
-    private @Nullable ClusterClient brokers;
-    private @Nullable ClusterMonitor observatory;
+    private @Nullable ClusterClient client;
+    private @Nullable ClusterMonitor monitor;
     private @Nullable Future<DashboardApi> api;
 
     /**
@@ -83,19 +83,19 @@ public final class DashboardVerticle extends VerticleBase {
     public void show(LocalBroker serving, HttpSecurity usersAndAcls, long delayMs) {
         security = usersAndAcls;
         broker = serving;
-        context.runOnContext(ignored -> vertx.setTimer(delayMs, timer -> observatory(serving)));
+        context.runOnContext(ignored -> vertx.setTimer(delayMs, timer -> monitor(serving)));
     }
 
     private void dispatch(HttpServerRequest request) {
         LocalBroker serving = broker;
         switch (Objects.toString(request.path())) {
-            case "/health/live" -> answerProbe(request, probes.whyNotLive().get(), "live");
-            case "/health/ready" -> answerProbe(request, probes.whyNotReady().get(), "ready");
+            case "/health/live" -> respondToProbe(request, probes.whyNotLive().get(), "live");
+            case "/health/ready" -> respondToProbe(request, probes.whyNotReady().get(), "ready");
             case "/metrics" -> {
                 if (!protection.scrapesNeedRights()) {
                     scrape(request, serving, ScrapeScope.ALL);
                 } else if (serving == null) {
-                    // No login can be checked yet, and a refusal would count as a broker that is down.
+                    // No login can be checked yet, and Prometheus would take an error for a broker that is down.
                     scrape(request, null, ScrapeScope.PUBLIC);
                 } else {
                     api(serving)
@@ -115,14 +115,14 @@ public final class DashboardVerticle extends VerticleBase {
         }
     }
 
-    private static void answerProbe(HttpServerRequest request, Optional<String> whyNot, String otherwise) {
-        answer(request, whyNot.isEmpty() ? OK : SERVICE_UNAVAILABLE, whyNot.orElse(otherwise));
+    private static void respondToProbe(HttpServerRequest request, Optional<String> whyNot, String otherwise) {
+        respond(request, whyNot.isEmpty() ? OK : SERVICE_UNAVAILABLE, whyNot.orElse(otherwise));
     }
 
     private void scrape(HttpServerRequest request, @Nullable LocalBroker serving, ScrapeScope scope) {
         Future<?> measured = serving == null
                 ? Future.succeededFuture()
-                : observatory(serving).gauges().measure();
+                : monitor(serving).gauges().measure();
         measured.transform(evenIfFailed -> workers().run(() -> metrics.apply(scope)))
                 .onComplete(
                         text -> request.response()
@@ -133,8 +133,8 @@ public final class DashboardVerticle extends VerticleBase {
 
     private Future<DashboardApi> api(LocalBroker serving) {
         if (api == null) {
-            ClusterMonitor monitor = observatory(serving);
-            ClusterClient client = brokers(serving);
+            ClusterMonitor monitor = monitor(serving);
+            ClusterClient client = client(serving);
             WorkerPool pool = workers();
             boolean onLoopback = address.getAddress().isLoopbackAddress();
             api = pool.run(() -> {
@@ -147,18 +147,18 @@ public final class DashboardVerticle extends VerticleBase {
         return api;
     }
 
-    private ClusterMonitor observatory(LocalBroker serving) {
-        if (observatory == null) {
-            observatory = new ClusterMonitor(context, serving, workers(), new OffsetClient(brokers(serving))::ranges);
+    private ClusterMonitor monitor(LocalBroker serving) {
+        if (monitor == null) {
+            monitor = new ClusterMonitor(context, serving, workers(), new OffsetClient(client(serving))::ranges);
         }
-        return observatory;
+        return monitor;
     }
 
-    private ClusterClient brokers(LocalBroker serving) {
-        if (brokers == null) {
-            brokers = new ClusterClient(context, serving);
+    private ClusterClient client(LocalBroker serving) {
+        if (client == null) {
+            client = new ClusterClient(context, serving);
         }
-        return brokers;
+        return client;
     }
 
     private WorkerPool workers() {
@@ -187,7 +187,7 @@ public final class DashboardVerticle extends VerticleBase {
         LoggerFactory.getLogger(DashboardVerticle.class).error("The dashboard failed unexpectedly", cause);
     }
 
-    private static void answer(HttpServerRequest request, int status, String line) {
+    private static void respond(HttpServerRequest request, int status, String line) {
         request.response()
                 .setStatusCode(status)
                 .putHeader(HttpHeaders.CONTENT_TYPE, PLAIN_TEXT)

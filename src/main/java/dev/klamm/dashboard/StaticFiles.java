@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The pages' files, read from the class path at each request. A browser keeps them, and asks whether they changed. */
+/** Serves the pages' files from the class path, read at each request. Browsers cache them, and revalidate by ETag. */
 final class StaticFiles {
     private static final String OWN = "/dashboard/web";
     private static final String UPLOT_PATH = "/vendor/uplot/";

@@ -1,4 +1,4 @@
-/** The dashboard on the broker's HTTP port: its pages, its API, the metrics and the health checks. */
+/** The dashboard on the broker's HTTP port and its event loop: the pages, the API, metrics and health checks. */
 @NullMarked
 package dev.klamm.dashboard;
 

@@ -8,13 +8,13 @@ import io.vertx.core.http.HttpServerResponse;
 import java.util.function.Function;
 
 /**
- * How one API appears on the wire. The server, the routing and the logins are the same for all.
+ * The wire format of one HTTP API. The server, the routing and the logins are shared by all APIs.
  *
  * @param prefix comes before the path of each route
- * @param contentType of requests and answers, whose bodies are JSON
+ * @param contentType of requests and responses, whose bodies are JSON
  */
 public record ApiFormat(String prefix, String contentType, Function<HttpError, Record> errorBody) {
-    /** A body that nobody has read is dropped, or its sender would never get as far as the answer. */
+    /** Sends the error. An unread body is discarded, or a client that is still sending would never read the error. */
     public void refuse(HttpServerRequest request, HttpError httpError) {
         if (!request.isEnded()) {
             request.resume();

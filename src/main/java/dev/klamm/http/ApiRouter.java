@@ -14,11 +14,11 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Leads each request of one API through the {@link HttpAccessControl} to its route, and answers each failure in the API's format. */
+/** Routes the requests of one API, through the {@link HttpAccessControl}, and reports failures in the API's format. */
 public final class ApiRouter {
     private static final Logger LOG = LoggerFactory.getLogger(ApiRouter.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
-    private static final String VIEWER = "viewer";
+    private static final String CALLER = "caller";
     private static final long MAX_BODY_BYTES = 4L << 20;
 
     private final ApiFormat format;
@@ -27,7 +27,7 @@ public final class ApiRouter {
     private final Runnable onChange;
     private final Router router;
 
-    /** {@code onChange} runs after each action, before its answer. */
+    /** {@code onChange} runs after each route that changes something, before its response is sent. */
     public ApiRouter(
             Vertx vertx,
             ApiFormat format,
@@ -53,12 +53,12 @@ public final class ApiRouter {
         }
     }
 
-    /** Takes the requests. What is added to it, such as pages, is behind the check of the host but needs no login. */
+    /** Handlers that are added to this router, such as for pages, get the Host check but need no login. */
     public Router router() {
         return router;
     }
 
-    /** The gate comes before the body, so that a stranger cannot make the broker hold one. */
+    /** Access is checked before the body is read, so an unauthenticated client cannot make the broker buffer one. */
     private void add(Route route) {
         String path = format.prefix() + route.path().replaceAll("\\{(\\w+)}", ":$1");
         router.route(route.method(), path)
@@ -67,7 +67,7 @@ public final class ApiRouter {
                                 exchange.request(),
                                 route.access(),
                                 name -> HttpCall.required(name, HttpCall.find(exchange, name)))
-                        .onComplete(caller -> exchange.put(VIEWER, caller).next(), exchange::fail));
+                        .onComplete(caller -> exchange.put(CALLER, caller).next(), exchange::fail));
         router.route(route.method(), path)
                 .handler(BodyHandler.create(false)
                         .setMergeFormAttributes(false)
@@ -76,7 +76,7 @@ public final class ApiRouter {
     }
 
     private void serve(Route route, RoutingContext exchange) {
-        var call = new HttpCall(exchange, format.contentType(), exchange.get(VIEWER));
+        var call = new HttpCall(exchange, format.contentType(), exchange.get(CALLER));
         route.handler()
                 .apply(call)
                 .andThen(outcome -> {
@@ -87,8 +87,8 @@ public final class ApiRouter {
                         onChange.run();
                     }
                 })
-                .compose(answer ->
-                        route.hasAnswer() ? workers.run(() -> encode(answer)) : Future.succeededFuture(Buffer.buffer()))
+                .compose(response ->
+                        route.hasAnswer() ? workers.run(() -> encode(response)) : Future.succeededFuture(Buffer.buffer()))
                 .onComplete(body -> format.send(exchange.response(), route.status(), body), exchange::fail);
     }
 
@@ -119,9 +119,9 @@ public final class ApiRouter {
         };
     }
 
-    private static Buffer encode(Object answer) {
-        return answer instanceof Buffer json
+    private static Buffer encode(Object response) {
+        return response instanceof Buffer json
                 ? json
-                : JsonMapper.write((Record) answer).toBuffer();
+                : JsonMapper.write((Record) response).toBuffer();
     }
 }

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a request may go on. Each check throws a {@link HttpError}. */
+/** Checks the Host, origin, login and ACLs of each HTTP request. A failed check throws an {@link HttpError}. */
 public final class HttpAccessControl {
     private static final String ANY_HOST = "*";
 
@@ -50,7 +50,7 @@ public final class HttpAccessControl {
                 .forEach(host -> hosts.add(host.toLowerCase(Locale.ROOT)));
     }
 
-    /** Whether some visitor may not see everything, for want of a login or of rights. */
+    /** Whether a login or ACLs may hide something from a caller. */
     public static boolean restrictsViews(BrokerConfig config, boolean onLoopback) {
         return hasAcls(config) || !allowsAnonymous(config, onLoopback);
     }
@@ -67,7 +67,7 @@ public final class HttpAccessControl {
         return readOnly;
     }
 
-    /** Another site can point a name of its own at this address, and the browser would then let it read our answers. */
+    /** Prevents DNS rebinding: another site could point its own name at this address, and so read our responses. */
     void checkHost(HttpServerRequest request) {
         String host = hostOf(request);
         InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
@@ -78,11 +78,11 @@ public final class HttpAccessControl {
         }
     }
 
-    /** @param parameters gives those of the request's path and query, by name */
+    /** @param parameters looks up the request's path and query parameters by name */
     Future<HttpCaller> admit(HttpServerRequest request, RouteAccess access, UnaryOperator<String> parameters) {
         checkOrigin(request);
         if (access == RouteAccess.OPEN) {
-            return Future.succeededFuture(viewer(request, null));
+            return Future.succeededFuture(callerOf(request, null));
         }
         return logins.userOf(request).map(user -> {
             if (user.isEmpty() && !anonymousAllowed) {
@@ -95,17 +95,17 @@ public final class HttpAccessControl {
                 throw HttpError.Kind.READ_ONLY.because(
                         "This dashboard is read-only.", "Use the command line, or unset dashboard.read.only.");
             }
-            HttpCaller caller = viewer(request, user.orElse(null));
+            HttpCaller caller = callerOf(request, user.orElse(null));
             caller.require(access, parameters);
             return caller;
         });
     }
 
-    /** A scrape with no login is never refused. One with a login gets all series or none. */
+    /** An anonymous scrape is never rejected, but may get only the public series. One with a login gets all or none. */
     public Future<ScrapeScope> admitScrape(HttpServerRequest request) {
         checkOrigin(request);
         return logins.userOf(request).map(user -> {
-            HttpCaller caller = viewer(request, user.orElse(null));
+            HttpCaller caller = callerOf(request, user.orElse(null));
             if (user.isEmpty()) {
                 return anonymousAllowed && caller.has(RouteAccess.SCRAPE_METRICS)
                         ? ScrapeScope.ALL
@@ -116,7 +116,7 @@ public final class HttpAccessControl {
         });
     }
 
-    /** In lower case, with no port and no brackets. */
+    /** The request's Host, in lower case, with no port and no brackets. */
     static String hostOf(HttpServerRequest request) {
         HostAndPort authority = request.authority();
         return authority == null
@@ -124,7 +124,7 @@ public final class HttpAccessControl {
                 : authority.host().replaceAll("[\\[\\]]", "").toLowerCase(Locale.ROOT);
     }
 
-    /** Either scheme will do, since a proxy may end TLS. Programs other than browsers send neither header. */
+    /** Rejects cross-origin requests. Any scheme passes, as a proxy may end TLS. Only browsers send these headers. */
     private static void checkOrigin(HttpServerRequest request) {
         String origin = request.getHeader(HttpHeaders.ORIGIN);
         String host = request.getHeader(HttpHeaders.HOST);
@@ -139,7 +139,7 @@ public final class HttpAccessControl {
         }
     }
 
-    public HttpCaller viewer(HttpServerRequest request, @Nullable String user) {
+    public HttpCaller callerOf(HttpServerRequest request, @Nullable String user) {
         var principal = user == null ? KafkaPrincipal.ANONYMOUS : new KafkaPrincipal(KafkaPrincipal.USER_TYPE, user);
         String host = request.remoteAddress().hostAddress();
         return new HttpCaller(
@@ -148,7 +148,7 @@ public final class HttpAccessControl {
                 audit);
     }
 
-    /** The dashboard acts as a broker, so in a cluster that tells its clients apart, being on its host is not enough. */
+    /** The dashboard has a broker's rights, so loopback is trusted only in a cluster with no authentication or ACLs. */
     private static boolean allowsAnonymous(BrokerConfig config, boolean onLoopback) {
         boolean trustsLoopback = onLoopback
                 && !hasAcls(config)

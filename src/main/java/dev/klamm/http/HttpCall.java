@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One request that has passed the {@link HttpAccessControl}. Each method throws a {@link HttpError} for input that is not valid. */
+/** One request that has passed the {@link HttpAccessControl}. Each method throws an {@link HttpError} for input that is not valid. */
 public final class HttpCall {
     private final RoutingContext exchange;
     private final String contentType;
@@ -31,7 +31,7 @@ public final class HttpCall {
         return caller;
     }
 
-    /** Tells the audit log what an action is about, where only its body says so. The text must hold no secret. */
+    /** Names what a request changes for the audit log, where only its body says so. The text must hold no secret. */
     public void addAuditSubject(String subject) {
         subjects.add(subject);
     }
@@ -81,7 +81,7 @@ public final class HttpCall {
         return text;
     }
 
-    /** Other sites can make a browser send forms and plain text, but not JSON. */
+    /** Requires JSON's content type against CSRF: other sites can make a browser send forms and text, but not JSON. */
     public <T extends Record> T body(Class<T> type) {
         String given = exchange.request().getHeader(HttpHeaders.CONTENT_TYPE);
         if (given == null || !given.split(";", -1)[0].strip().equalsIgnoreCase(contentType)) {
@@ -124,7 +124,7 @@ public final class HttpCall {
         return given == null ? otherwise : given;
     }
 
-    /** An action that loses data is done only for a caller who repeats the name of what it acts on. */
+    /** A request that loses data must repeat the name of the topic, group or user that it acts on. */
     public static void requireConfirmation(@Nullable String given, String name) {
         if (!name.equals(given)) {
             throw HttpError.Kind.CONFIRMATION_NEEDED.because(
@@ -139,7 +139,7 @@ public final class HttpCall {
                 return json;
             }
         } catch (DecodeException malformed) {
-            // The parser's own words would quote the body, which may hold a password.
+            // The parser's message would quote the body, which may hold a password.
         }
         throw HttpError.notAsDescribed(HttpError.Kind.BAD_REQUEST, "The body is not a JSON object.");
     }
@@ -151,7 +151,7 @@ public final class HttpCall {
                 return value;
             }
         } catch (NumberFormatException notANumber) {
-            // Refused below, like one that is out of range.
+            // Rejected below, like a number that is out of range.
         }
         throw HttpError.badRequest(name + " cannot be \"" + text + "\".", "Give a whole number from 0 to " + max + ".");
     }

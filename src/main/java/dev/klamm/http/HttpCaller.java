@@ -12,8 +12,8 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who sent a request. The dashboard reaches brokers with its own broker's identity, so nothing behind it checks this
- * person: a route must. Any thread may ask.
+ * The sender of an HTTP request, and their rights. The dashboard reaches brokers with its own broker's identity, so no
+ * broker checks the caller's ACLs: the route must. Thread-safe.
  */
 public final class HttpCaller {
     private final @Nullable AccessRights rights;
@@ -43,7 +43,7 @@ public final class HttpCaller {
         return rights == null || rights.allow(DESCRIBE, type, name);
     }
 
-    /** Refuses alike whether the topic exists or not, so it comes before any look-up. Null names no topic, and passes. */
+    /** Call it before looking the topic up, so that a 403 does not reveal whether it exists. A null name passes. */
     public void requireOnTopic(AclOperation operation, @Nullable String name) {
         if (rights != null && name != null) {
             refuseIf(RequiredRight.lacking(rights, operation, TOPIC, name));
@@ -60,7 +60,7 @@ public final class HttpCaller {
         refuseIf(lacking(access, parameters));
     }
 
-    /** For an access that names no topic or group. */
+    /** Only for a {@link RouteAccess} that names no topic or group. */
     public boolean has(RouteAccess access) {
         return lacking(access, UnaryOperator.identity()) == null;
     }

@@ -6,22 +6,22 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Bounds the HTTP server's connections in number and in time. An idle timeout alone would not: a byte now and then
- * defeats it, and the sockets come out of the open files that the logs need. For use on the server's event loop.
+ * Bounds the number and the lifetime of the HTTP server's connections, which share the open-file limit with the logs.
+ * An idle timeout would not do: a client that trickles bytes never hits it. Runs on the server's event loop.
  */
 final class HttpConnectionLimits {
     private final Vertx vertx;
     private final int maxConnections;
     private final long firstRequestMs;
     private final long nextRequestMs;
-    /** The timer that closes each, in the order of their last requests. */
+    /** The id of the timer that closes each connection, least recently used first. */
     private final Map<HttpConnection, Long> deadlines = new LinkedHashMap<>();
 
     /**
      * Sets the limits.
      *
      * @param firstRequestMs the time for the headers of a connection's first request
-     * @param nextRequestMs the time from a request's headers to the next one's, which covers its body and its answer
+     * @param nextRequestMs the time from a request's headers to the next one's, which covers its body and its response
      */
     HttpConnectionLimits(Vertx vertx, int maxConnections, long firstRequestMs, long nextRequestMs) {
         this.vertx = vertx;
@@ -30,7 +30,7 @@ final class HttpConnectionLimits {
         this.nextRequestMs = nextRequestMs;
     }
 
-    /** A new connection displaces the one that has been quiet for longest, so that a health check always gets in. */
+    /** At the limit, the least recently used connection is closed, so that a health check can always connect. */
     void onOpened(HttpConnection connection) {
         if (deadlines.size() >= maxConnections) {
             close(deadlines.keySet().iterator().next());

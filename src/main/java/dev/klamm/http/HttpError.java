@@ -3,11 +3,11 @@ package dev.klamm.http;
 import dev.klamm.security.acl.AclProblem;
 import org.jspecify.annotations.Nullable;
 
-/** Ends a request with a cause and a fix, which the {@link ApiFormat} puts into shape. See {@link Kind#because}. */
+/** Fails an HTTP request with a cause and a fix, which the {@link ApiFormat} renders. See {@link Kind#because}. */
 public final class HttpError extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    /** The kinds of refusal, each with its HTTP status. */
+    /** The kinds of error, each with its HTTP status. */
     public enum Kind {
         BAD_REQUEST(400),
         CONFIRMATION_NEEDED(400),
@@ -47,7 +47,7 @@ public final class HttpError extends RuntimeException {
         this.fix = fix;
     }
 
-    /** For a request that is not as its API describes it. The fix is to read that description. */
+    /** For a request that does not match the API's specification. The fix is to read that specification. */
     static HttpError notAsDescribed(Kind kind, String cause) {
         return new HttpError(kind, cause, null);
     }
@@ -77,7 +77,7 @@ public final class HttpError extends RuntimeException {
         return kind;
     }
 
-    /** Null where the fix is to read the API's description, whose place only that API knows. */
+    /** Null if the fix is to read the API's specification, whose URL each API adds itself. */
     public @Nullable String fix() {
         return fix;
     }

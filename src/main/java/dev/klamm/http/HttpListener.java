@@ -22,7 +22,7 @@ public final class HttpListener {
 
     private HttpListener() {}
 
-    /** The handler runs on the caller's context, with which the server ends. Null for {@code tls} means plain HTTP. */
+    /** The handler runs on the caller's context, and the server closes with it. A null {@code tls} means plain HTTP. */
     public static Future<?> listen(
             Vertx vertx, InetSocketAddress address, @Nullable ListenerTls tls, Handler<HttpServerRequest> handler) {
         var options = new HttpServerOptions()

@@ -26,8 +26,8 @@ import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who is logged in to this broker, by cookie or by basic authentication. A login ends with the process, and when its
- * user's password changes.
+ * The logins to this broker's HTTP port, by cookie or by basic authentication. A login ends when the process does, and
+ * when its user's password changes.
  */
 public final class HttpLogins {
     private static final int MAX_REMEMBERED = 1000;
@@ -44,7 +44,7 @@ public final class HttpLogins {
     private final @Nullable PasswordVerifier passwordVerifier;
     private final AuditLog audit;
 
-    /** Browsers share cookies between ports, and so between the brokers of one host. */
+    /** Includes the broker id, since browsers share cookies between ports, and so between the brokers of one host. */
     private final String cookieName;
 
     private final Map<String, Login> oldestFirst = new LinkedHashMap<>();
@@ -65,7 +65,7 @@ public final class HttpLogins {
         return ownPassword != null || passwordVerifier != null;
     }
 
-    /** Empty for a request with no login. A wrong password is a {@link HttpError}. */
+    /** Empty for a request with no login. A wrong password fails with an {@link HttpError}. */
     public Future<Optional<String>> userOf(HttpServerRequest request) {
         String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
         if (isPossible() && authorization != null && authorization.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
@@ -85,7 +85,8 @@ public final class HttpLogins {
             var random = new byte[TOKEN_BYTES];
             new SecureRandom().nextBytes(random);
             String token = HexFormat.of().formatHex(random);
-            // A user that was created during the check would otherwise get a login that its deletion makes valid.
+            // The credentials must not have changed during the check. Otherwise a user created meanwhile would get a
+            // login tied to "no credentials", which deleting the user would make valid.
             if (credentials.equals(credentialsOf(user))) {
                 remember(token, new Login(user, credentials, nowMs()));
             }
@@ -140,7 +141,7 @@ public final class HttpLogins {
         return passwordVerifier == null ? "" : passwordVerifier.credentialsVersionOf(user);
     }
 
-    /** One user's many logins displace that user's own first. */
+    /** A user with too many logins loses their own oldest, before any other user's is evicted. */
     private void remember(String token, Login login) {
         oldestFirst.put(token, login);
         List<String> own = oldestFirst.entrySet().stream()
@@ -165,7 +166,7 @@ public final class HttpLogins {
                         .setSameSite(CookieSameSite.STRICT));
     }
 
-    /** The time that this takes depends on the given text alone. */
+    /** Compares in a time that does not depend on the secret. */
     private static boolean matches(String given, String secret) {
         return MessageDigest.isEqual(given.getBytes(UTF_8), secret.getBytes(UTF_8));
     }

@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cluster's users and ACLs, for the dashboard to go by.
+ * The cluster's users and ACLs, against which HTTP requests are checked.
  *
  * @param passwords null where no listener takes SASL with a password
  * @param authorizer null with ACLs off

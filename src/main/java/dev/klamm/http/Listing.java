@@ -21,12 +21,12 @@ public final class Listing<T> {
     private final Function<T, String> names;
     private final Map<String, Order<T>> orders = new LinkedHashMap<>();
 
-    /** The function gives the text in which a search looks. */
+    /** {@code names} gives the text of an item that a search matches against. */
     public Listing(Function<T, String> names) {
         this.names = names;
     }
 
-    /** The first key is the default. Items with no value come last in both directions. */
+    /** Adds a sort key. The first one added is the default. Items with no value come last in both directions. */
     public <K extends Comparable<? super K>> Listing<T> by(String name, Function<T, @Nullable K> key) {
         orders.put(
                 name,
@@ -36,12 +36,12 @@ public final class Listing<T> {
         return this;
     }
 
-    /** Names the order in which the items come. */
+    /** Adds a sort key that keeps the items in their given order. */
     public Listing<T> asGiven(String name) {
         return by(name, item -> 0);
     }
 
-    /** Reads the call's wishes at once. The result cuts the page from a list, on any thread. */
+    /** Parses the paging, search and sort parameters now. The function applies them to a list, on any thread. */
     public Function<List<T>, Page<T>> pager(HttpCall call) {
         int page = HttpCall.positive("page", call.findInt("page"), Integer.MAX_VALUE, 1);
         int size = HttpCall.positive("pageSize", call.findInt("pageSize"), MAX_PAGE_SIZE, DEFAULT_PAGE_SIZE);

@@ -5,8 +5,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Slows the guessing of passwords, from one address and against one name. An attempt counts as wrong from its start until
- * it proves right, so that sending many at once gains nothing.
+ * Limits failed logins per address and per user name. An attempt counts as failed from its start until it succeeds, so
+ * that concurrent attempts cannot exceed the limit.
  */
 final class LoginRateLimiter {
     static final int MAX_PER_ADDRESS = 10;
@@ -27,7 +27,7 @@ final class LoginRateLimiter {
 
     private final Map<String, Window> oldestFirst = new LinkedHashMap<>();
 
-    /** Throws a {@link HttpError}, or gives what to run if the password proves right. */
+    /** Counts an attempt, and returns what to run if it succeeds. Throws an {@link HttpError} past a limit. */
     Runnable begin(String address, String name, long nowMs) {
         Window fromAddress = windowOf("address " + address, nowMs);
         if (fromAddress.wrong >= MAX_PER_ADDRESS) {

@@ -12,12 +12,12 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
-/** One right that a route takes. */
+/** One ACL permission that a route requires. */
 interface RequiredRight {
     /**
-     * The right in words if the caller lacks it, or else null.
+     * A description of the permission if the caller lacks it, or else null.
      *
-     * @param parameters gives those of the request's path and query, by name
+     * @param parameters looks up the request's path and query parameters by name
      */
     @Nullable
     String lackingIn(AccessRights rights, UnaryOperator<String> parameters);

@@ -8,7 +8,7 @@ import java.util.function.Function;
  * One operation of the API.
  *
  * @param path as in openapi.json
- * @param handler gives a record, a buffer of JSON, or nothing for the status 204; it refuses with a {@link HttpError}
+ * @param handler returns a record, a buffer of JSON, or nothing for the status 204; it fails with an {@link HttpError}
  */
 public record Route(
         HttpMethod method, String path, RouteAccess access, int status, Function<HttpCall, Future<?>> handler) {

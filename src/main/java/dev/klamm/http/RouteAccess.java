@@ -28,16 +28,16 @@ public enum RouteAccess {
     DESCRIBE_CLUSTER_SETTINGS(false, onCluster(DESCRIBE_CONFIGS)),
     ALTER_CLUSTER(true, onCluster(ALTER)),
     ALTER_CLUSTER_SETTINGS(true, onCluster(ALTER_CONFIGS)),
-    /** Clients name themselves after their groups and transactional ids, unless they are told otherwise. */
+    /** By default, client ids contain the client's group id or transactional id. */
     DESCRIBE_CLIENTS(false, onCluster(DESCRIBE), onEvery(DESCRIBE, GROUP), onEvery(DESCRIBE, TRANSACTIONAL_ID)),
-    /** A plan, and the reason why there is none, may name any topic. */
+    /** A plan, or the error that rejects one, may name any topic. */
     DESCRIBE_PLACEMENT(false, onCluster(DESCRIBE), onEvery(DESCRIBE, TOPIC)),
     ALTER_PLACEMENT(true, onCluster(ALTER), onEvery(DESCRIBE, TOPIC)),
-    /** A run sets throttles, and takes them off again. */
+    /** Running a plan sets and removes replication throttles. */
     RUN_PLAN(true, onCluster(ALTER), onCluster(ALTER_CONFIGS), onEvery(ALTER_CONFIGS, TOPIC), onEvery(DESCRIBE, TOPIC)),
     /** The labels name every topic and group. */
     SCRAPE_METRICS(false, onCluster(DESCRIBE), onEvery(DESCRIBE, TOPIC), onEvery(DESCRIBE, GROUP)),
-    /** Znodes hold a little of everything, in shapes that cannot be filtered. */
+    /** Znodes name brokers, topics, settings and groups, in formats that cannot be filtered. */
     READ_ZOOKEEPER(
             false,
             onCluster(DESCRIBE),
@@ -49,13 +49,13 @@ public enum RouteAccess {
     DESCRIBE_TOPIC_SETTINGS(false, onTopic(DESCRIBE_CONFIGS)),
     READ_TOPIC(false, onTopic(READ)),
     WRITE_TOPIC(true, onTopic(WRITE)),
-    /** The name comes in the body, so the route checks again. */
+    /** The topic's name is in the body, so the route checks it again. */
     CREATE_TOPIC(true, RequiredRight.toCreateSomeTopic()),
     ALTER_TOPIC(true, onTopic(ALTER)),
     ALTER_TOPIC_SETTINGS(true, onTopic(ALTER_CONFIGS)),
     DELETE_TOPIC(true, onTopic(DELETE)),
     DESCRIBE_GROUP(false, onGroup(DESCRIBE)),
-    /** The route checks the topics. */
+    /** The route also checks Read on each topic. */
     COMMIT_OFFSETS(true, onGroup(READ)),
     DELETE_GROUP(true, onGroup(DELETE));
 

@@ -64,7 +64,7 @@ public final class JsonMapper {
     }
 
     /**
-     * Parses one object that a person wrote into maps, lists, strings, numbers and booleans.
+     * Parses one hand-written JSON object into maps, lists, strings, numbers and booleans.
      *
      * @param origin names the text in the message of the {@link DecodeException}, as a file's name would
      */
@@ -92,7 +92,7 @@ public final class JsonMapper {
         return new JsonMapper(false).toRecord(json, type, "");
     }
 
-    /** Refuses unknown keys too: a misspelt one would otherwise widen an action without a word. */
+    /** Also rejects unknown keys: a misspelt filter would otherwise silently make a request apply to more. */
     public static <T extends Record> T readStrictly(JsonObject json, Class<T> type) {
         return new JsonMapper(true).toRecord(json, type, "");
     }

@@ -4,6 +4,6 @@ import java.util.function.DoubleSupplier;
 
 /** The source of one time series. */
 sealed interface Meter permits Counter, Meter.Gauge, Histogram {
-    /** A value that its owner is asked for at each scrape. */
+    /** A value that is read from its supplier at each scrape. */
     record Gauge(DoubleSupplier value) implements Meter {}
 }

@@ -9,7 +9,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.stream.Stream;
 
-/** The series of one name at one scrape, for labels that come and go, such as topics and groups. */
+/** The series of one metric in one scrape, for label values that come and go, such as topics and groups. */
 public final class MetricTable {
     static final int MAX_LABEL_CHARS = 249;
 
@@ -25,7 +25,7 @@ public final class MetricTable {
         series.merge(shorten(labels), value, Double::sum);
     }
 
-    /** For labels that come once. Only as many as a scrape shows are kept, so there may be any number. */
+    /** For labels that are added only once. Only the greatest values are kept, so any number may be added. */
     public void addDistinct(double value, String... labels) {
         distinctCount++;
         if (greatestDistinct.size() == Metrics.MAX_SERIES_PER_NAME) {
@@ -41,7 +41,7 @@ public final class MetricTable {
         return series.size() + distinctCount;
     }
 
-    /** Where there are too many, the greatest are those that somebody is looking for. */
+    /** The series with the greatest values, which matter most when not all can be exported. */
     List<Map.Entry<List<String>, Double>> greatest(int count) {
         return Stream.concat(series.entrySet().stream(), greatestDistinct.stream())
                 .sorted(Map.Entry.<List<String>, Double>comparingByValue().reversed())

@@ -16,7 +16,7 @@ import java.util.function.DoubleSupplier;
  * counter. Labels are given as name, value, name, value. Asking twice for the same name and labels gives the same meter.
  */
 public final class Metrics {
-    /** Further series of a name still work, but are not exported: a label fed by users cannot swamp a scrape. */
+    /** Further series of a metric work but are not exported, so that user-chosen labels cannot bloat a scrape. */
     static final int MAX_SERIES_PER_NAME = 1_000;
 
     record Family(String name, String help, Class<? extends Meter> kind, Map<List<String>, Meter> series) {}
@@ -41,12 +41,12 @@ public final class Metrics {
         register(name, help, new Gauge(value), labels);
     }
 
-    /** Exports a histogram that its owner made. */
+    /** Exports an existing histogram. */
     public void adopt(String name, String help, Histogram histogram, String... labels) {
         register(name, help, histogram, labels);
     }
 
-    /** Exports a counter that its owner made. */
+    /** Exports an existing counter. */
     public void adopt(String name, String help, Counter counter, String... labels) {
         register(name, help, counter, labels);
     }

@@ -41,7 +41,7 @@ public final class PrometheusExport implements AutoCloseable {
     public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    /** Has no meters of its own, and shows a part of the other's. */
+    /** Exports the public series of {@link #registry}, and has no meters of its own. */
     private final PrometheusMeterRegistry publicView = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
     private final JvmGcMetrics collections = new JvmGcMetrics();
@@ -69,7 +69,7 @@ public final class PrometheusExport implements AutoCloseable {
         publicView.getPrometheusRegistry().register(shown);
     }
 
-    /** A builder for a Vert.x that reports its own meters here. They cost each message a little: not for the data path. */
+    /** A builder for a Vert.x that reports its meters here. They add a cost per message: not for the data path. */
     public VertxBuilder meteredVertx(VertxOptions options) {
         return Vertx.builder()
                 .with(options.setMetricsOptions(new MicrometerMetricsOptions().setEnabled(true)))
@@ -91,7 +91,7 @@ public final class PrometheusExport implements AutoCloseable {
         publicView.close();
     }
 
-    /** With a gauge that tells so, since an alert on a hidden series would otherwise just stay silent. */
+    /** Adds a gauge that says series are hidden, since an alert on a hidden series would otherwise never fire. */
     private static MetricSnapshots publicPartOf(MetricSnapshots all) {
         MetricSnapshot notice = gauges(new Metrics.Family(
                 "klamm_metrics_login_needed",
@@ -102,7 +102,7 @@ public final class PrometheusExport implements AutoCloseable {
                 .toList());
     }
 
-    /** Each table as a family of meters that stand still, and one more that tells what had no room. */
+    /** Turns each table into a family of constant meters, and adds a family that counts the omitted series. */
     private static Stream<Metrics.Family> filled(Collection<Metrics.Tabled> tables) {
         var omitted = new Metrics.Family(
                 "klamm_metrics_omitted_series",

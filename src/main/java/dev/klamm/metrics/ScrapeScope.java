@@ -11,8 +11,8 @@ public enum ScrapeScope {
     PUBLIC;
 
     /**
-     * The labels whose values no client chooses, by the first word of a metric's name. Any other label hides its metric,
-     * so a new one is private until it is listed here.
+     * The labels whose values no client chooses, by the first word of a metric's name. A metric with any other label is
+     * not public, so a new label is private until it is listed here.
      */
     private static final Map<String, Set<String>> PUBLIC_LABELS = Map.of(
             "klamm", Set.of("api", "dir", "error", "limit", "listener", "outcome", "phase"),

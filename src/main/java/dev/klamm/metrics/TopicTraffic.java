@@ -29,7 +29,7 @@ public final class TopicTraffic {
 
     private final Map<String, Counts> topics = new ConcurrentHashMap<>();
 
-    /** Only for a topic that exists, since each name is kept until {@link #retain} drops it. */
+    /** Call it only for a topic that exists, since each name is kept until {@link #retain} drops it. */
     public void onAppended(String topic, long records, int bytes) {
         Counts counts = of(topic);
         counts.recordsIn.add(records);

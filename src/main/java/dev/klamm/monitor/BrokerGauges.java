@@ -12,8 +12,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The metrics that take a look at partitions, disks or groups. Each partition and group is counted by one broker, so a
- * sum over the brokers gives the cluster's figure.
+ * Registers the metrics of partitions, disks and groups. Each partition and group is counted by one broker, so a sum
+ * over the brokers gives the cluster's figure.
  */
 public final class BrokerGauges {
     private static final long MEASURE_TIMEOUT_SECONDS = 2;
@@ -87,7 +87,7 @@ public final class BrokerGauges {
                 }));
     }
 
-    /** To be called before a scrape. */
+    /** Refreshes the replica statuses that the gauges read. Call it before a scrape. */
     public Future<?> measure() {
         return reporter.replicas().map(now -> replicas = now).timeout(MEASURE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
     }

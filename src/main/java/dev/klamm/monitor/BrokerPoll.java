@@ -14,12 +14,12 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts one question to every broker. However many pages are open, a broker is asked twice a second at most, and one that
- * hangs delays only the first of the surveys that keep coming.
+ * Sends one query to every broker, and caches the responses. However many pages are open, a broker is queried twice a
+ * second at most. A broker that hangs delays only the first of a series of polls.
  */
 public final class BrokerPoll<A extends Record> {
     interface Asker<A> {
-        /** Where the answer comes in parts, {@code onPart} tells that the broker does not hang. */
+        /** For a response in parts, call {@code onPart} after each, to restart the timeout. */
         Future<A> ask(int brokerId, Runnable onPart);
     }
 
@@ -29,17 +29,17 @@ public final class BrokerPoll<A extends Record> {
 
     private final Context context;
     private final LocalBroker local;
-    private final Asker<A> question;
+    private final Asker<A> asker;
     private final Map<Integer, Source> sources = new HashMap<>();
 
-    BrokerPoll(Context context, LocalBroker local, Asker<A> question) {
+    BrokerPoll(Context context, LocalBroker local, Asker<A> asker) {
         this.context = context;
         this.local = local;
-        this.question = question;
+        this.asker = asker;
     }
 
-    /** It never fails. */
-    public Future<PollResult<A>> survey() {
+    /** Never fails: a broker that does not respond in time keeps its last response, marked as not fresh. */
+    public Future<PollResult<A>> poll() {
         List<Integer> live =
                 local.image().brokers().stream().map(BrokerInfo::id).toList();
         List<Future<?>> waits = new ArrayList<>();
@@ -50,7 +50,7 @@ public final class BrokerPoll<A extends Record> {
             sources.forEach((id, source) -> {
                 if (source.timedAnswer != null) {
                     answers.put(id, source.timedAnswer);
-                    if (!source.silent && live.contains(id)) {
+                    if (!source.unresponsive && live.contains(id)) {
                         fresh.add(id);
                     }
                 }
@@ -59,7 +59,7 @@ public final class BrokerPoll<A extends Record> {
         });
     }
 
-    /** Makes the next survey ask again. */
+    /** Makes the next poll query the brokers again instead of reusing their responses. */
     void expire() {
         sources.values().forEach(source -> source.expired = true);
     }
@@ -67,7 +67,7 @@ public final class BrokerPoll<A extends Record> {
     private final class Source {
         private final int brokerId;
         private PollResult.@Nullable TimedAnswer<A> timedAnswer;
-        private boolean silent;
+        private boolean unresponsive;
         private boolean hangs;
         private boolean expired = true;
         private long askedNanos;
@@ -92,10 +92,10 @@ public final class BrokerPoll<A extends Record> {
             askedNanos = System.nanoTime();
             Promise<Void> wait = Promise.promise();
             waiting = wait.future();
-            awaitAnswer(wait);
-            asking = question.ask(brokerId, () -> awaitAnswer(wait)).andThen(outcome -> {
+            restartTimeout(wait);
+            asking = asker.ask(brokerId, () -> restartTimeout(wait)).andThen(outcome -> {
                 context.owner().cancelTimer(timer);
-                silent = outcome.failed();
+                unresponsive = outcome.failed();
                 if (outcome.succeeded()) {
                     hangs = false;
                     timedAnswer = new PollResult.TimedAnswer<>(outcome.result(), System.currentTimeMillis());
@@ -104,10 +104,10 @@ public final class BrokerPoll<A extends Record> {
             });
         }
 
-        private void awaitAnswer(Promise<Void> wait) {
+        private void restartTimeout(Promise<Void> wait) {
             context.owner().cancelTimer(timer);
             timer = context.owner().setTimer(TIMEOUT_MS, late -> {
-                silent = true;
+                unresponsive = true;
                 hangs = true;
                 wait.tryComplete();
             });

@@ -8,9 +8,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one broker says of itself and its replicas.
+ * One broker's report on itself and its replicas.
  *
- * @param sample null before the first step has passed
+ * @param sample null before the first sample is taken
  * @param rates of the topics that had traffic
  * @param replicas by topic
  * @param limits by the name of their setting; null from a broker that does not report them

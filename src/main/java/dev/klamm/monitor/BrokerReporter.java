@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Answers other brokers' questions about this one. Nothing that it gives is a secret, since the bus has no login. */
+/** Builds this broker's responses to other brokers' queries. They hold no secrets, since the bus has no login. */
 public final class BrokerReporter {
     private static final int MAX_CLIENTS = 20_000;
     private static final int MAX_TEXT_CHARS = 256;
@@ -89,7 +89,7 @@ public final class BrokerReporter {
                         .toList())));
     }
 
-    SettingSources origins() {
+    SettingSources settingSources() {
         return new SettingSources(Settings.all().stream()
                 .filter(setting -> local.config().sourceOf(setting) != SettingSource.DEFAULT)
                 .collect(toMap(
@@ -112,7 +112,7 @@ public final class BrokerReporter {
                                 local.metrics().gaugeValue(Capacity.MAX_METRIC, "limit", key))));
     }
 
-    /** A directory that is offline or stalled is left alone, since it may hang whoever touches it. */
+    /** An offline or stalled directory is not accessed, since the access could hang this thread. */
     private BrokerReport.Disk disk(Path path) {
         if (!local.logs().isOnline(path)) {
             return new BrokerReport.Disk(path.toString(), false, null, null, null, null, null);
@@ -168,15 +168,15 @@ public final class BrokerReporter {
                 open.listener(),
                 NetUtil.toSocketAddressString(
                         open.address().getHostString(), open.address().getPort()),
-                cut(open.clientId()),
-                cut(open.software()),
-                cut(open.softwareVersion()),
+                truncate(open.clientId()),
+                truncate(open.software()),
+                truncate(open.softwareVersion()),
                 open.receivedBytes(),
                 open.sentBytes(),
                 open.since().toEpochMilli());
     }
 
-    private static String cut(String text) {
+    private static String truncate(String text) {
         return text.length() <= MAX_TEXT_CHARS ? text : text.substring(0, MAX_TEXT_CHARS) + "…";
     }
 }

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The cluster's state in words, the worst first. */
+/** The cluster's health as messages for people, the most severe first. */
 public record ClusterHealth(Severity level, String summary, List<Finding> findings) {
     private static final double NEARLY_FULL = 0.9;
 

@@ -18,9 +18,9 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Samples this broker, answers the others, and asks them. While nobody looks, it wakes once in a step. */
+/** Samples this broker, serves other brokers' queries, and queries them. When unused, it only wakes to sample. */
 public final class ClusterMonitor {
-    /** Asks the partitions' leaders. One whose leader does not answer is left out of the result, which never fails. */
+    /** Gets offset ranges from the leaders. Never fails: a partition whose leader does not respond is left out. */
     public interface RangeLookup {
         Future<Map<TopicPartition, OffsetRange>> ranges(Collection<TopicPartition> partitions);
     }
@@ -38,11 +38,11 @@ public final class ClusterMonitor {
     private final BusQuery<GroupReport.WhichPart, GroupReport.Part> groupPart;
     private final BusQuery<GroupReport.Id, GroupReport.Found> group;
     private final BusQuery<BusQuery.NoParameters, BrokerReporter.Clients> clients;
-    private final BusQuery<BusQuery.NoParameters, BrokerReporter.SettingSources> origins;
+    private final BusQuery<BusQuery.NoParameters, BrokerReporter.SettingSources> settingSources;
     private @Nullable TrafficSample sample;
     private @Nullable KafkaBrokers kafkaBrokers;
 
-    /** To be built on the context, whose timers end with it. */
+    /** Call it on the context. The sampling timer stops when the context is closed. */
     public ClusterMonitor(Context context, LocalBroker local, WorkerPool workers, RangeLookup leaders) {
         this.context = context;
         this.local = local;
@@ -62,9 +62,9 @@ public final class ClusterMonitor {
                 (id, onPart) -> groupsFrom(id, new GroupReport.WhichPart(null, null), new ArrayList<>(), onPart));
         group = question("klamm.group", GroupReport.Id.class, GroupReport.Found.class, groupLagMonitor::one);
         clients = plain("klamm.clients", BrokerReporter.Clients.class, reporter::clients);
-        origins = plain(
-                "klamm.origins", BrokerReporter.SettingSources.class, () -> Future.succeededFuture(reporter.origins()));
-        awaitNextStep();
+        settingSources = plain(
+                "klamm.origins", BrokerReporter.SettingSources.class, () -> Future.succeededFuture(reporter.settingSources()));
+        scheduleNextStep();
     }
 
     public ClusterImage image() {
@@ -95,11 +95,11 @@ public final class ClusterMonitor {
     }
 
     public Future<PollResult<BrokerReport>> brokers() {
-        return brokers.survey();
+        return brokers.poll();
     }
 
     public Future<PollResult<GroupReport.All>> groups() {
-        return groups.survey();
+        return groups.poll();
     }
 
     public Future<GroupReport.Found> group(int coordinator, String id) {
@@ -110,17 +110,17 @@ public final class ClusterMonitor {
         return clients.ask(brokerId, new BusQuery.NoParameters());
     }
 
-    public Future<BrokerReporter.SettingSources> origins(int brokerId) {
-        return origins.ask(brokerId, new BusQuery.NoParameters());
+    public Future<BrokerReporter.SettingSources> settingSources(int brokerId) {
+        return settingSources.ask(brokerId, new BusQuery.NoParameters());
     }
 
-    /** After an action, so that its author sees what it did. */
+    /** Drops the cached reports after a change, so that the next page shows its effect. */
     public void expire() {
         brokers.expire();
         groups.expire();
     }
 
-    /** Adds this part of a broker's groups, and then each later one. */
+    /** Fetches this part of a broker's groups into {@code reports}, and then each later part. */
     private Future<GroupReport.All> groupsFrom(
             int brokerId, GroupReport.WhichPart which, List<GroupReport> reports, Runnable onPart) {
         return groupPart.ask(brokerId, which).compose(answer -> {
@@ -133,12 +133,12 @@ public final class ClusterMonitor {
         });
     }
 
-    /** A step is never much shorter than it should be, or its rates would be noise. */
-    private void awaitNextStep() {
+    /** Schedules the next sample at a multiple of the step, but not too soon: a very short step gives noisy rates. */
+    private void scheduleNextStep() {
         long nowMs = System.currentTimeMillis();
         long stepEndMs = ((nowMs + TrafficSample.STEP_MS / 5) / TrafficSample.STEP_MS + 1) * TrafficSample.STEP_MS;
         context.owner().setTimer(stepEndMs - nowMs, timer -> {
-            awaitNextStep();
+            scheduleNextStep();
             step(stepEndMs);
         });
     }

@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The controller's description of the cluster together with the brokers' reports, at one moment. */
+/** The cluster's metadata image together with the brokers' reports, at one moment. */
 public record ClusterSnapshot(
         ClusterImage image, PollResult<BrokerReport> reports, Set<Integer> suspects, Set<Integer> kafka) {
     public enum Status {
@@ -35,7 +35,7 @@ public record ClusterSnapshot(
                         .map(reports -> new ClusterSnapshot(monitor.image(), reports, monitor.suspects(), kafka)));
     }
 
-    /** With those that are down and still hold replicas. */
+    /** Includes the brokers that are down and still hold replicas. */
     public NavigableSet<Integer> brokerIds() {
         NavigableSet<Integer> ids = new TreeSet<>();
         image.brokers().forEach(broker -> ids.add(broker.id()));
@@ -56,7 +56,7 @@ public record ClusterSnapshot(
         return answers ? Status.UP : Status.STALE;
     }
 
-    /** Null for a broker that is down, since it may come back as either. */
+    /** Null for a broker that is down, since it may come back as Klamm or as Kafka. */
     public @Nullable Software software(int brokerId) {
         if (status(brokerId) == Status.DOWN) {
             return null;
@@ -64,7 +64,7 @@ public record ClusterSnapshot(
         return kafka.contains(brokerId) ? Software.KAFKA : Software.KLAMM;
     }
 
-    /** Silence on the bus alone proves nothing, so a stale broker counts as gone only if the controller misses it too. */
+    /** The bus alone may be at fault, so a stale broker counts as gone only if the controller suspects it too. */
     boolean isGone(int brokerId) {
         return status(brokerId) == Status.DOWN || (status(brokerId) == Status.STALE && suspects.contains(brokerId));
     }

@@ -16,9 +16,9 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** One group's offsets set against the partitions' ranges, at one moment. */
+/** One group's lag at one moment, from its committed offsets and the partitions' offset ranges. */
 final class GroupLag {
-    /** {@code fresh} is false where the leader did not answer this time. */
+    /** {@code fresh} is false if the leader did not respond, and the range is the last known. */
     record KnownRange(OffsetRange range, boolean fresh) {}
 
     private final GroupDescription group;

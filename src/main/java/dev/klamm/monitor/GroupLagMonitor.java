@@ -22,15 +22,15 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the lag of the groups that this broker coordinates. With none, it asks nobody anything. Its maps are shared
- * with the workers, which do the sums.
+ * Tracks the lag of the groups that this broker coordinates. With no groups, it sends no requests. The lag is computed
+ * on workers, which share its maps.
  */
 final class GroupLagMonitor {
-    /** Each takes 3 KB, and all a thirtieth of the heap at most. Further groups have a lag, but no history and no trend. */
+    /** A history takes 3 KB, and all at most a thirtieth of the heap. Further groups have no history or trend. */
     private static final long MAX_HISTORIES =
             Math.min(10_000, Runtime.getRuntime().maxMemory() / (30 * 3 * 1024));
 
-    /** A copy takes more heap than its group, so only this many groups are copied at a time. */
+    /** A snapshot takes more heap than its group, so only this many groups are copied at a time. */
     private static final int GROUPS_PER_SLICE = 1_000;
 
     private static final int GROUPS_PER_PART = 4_000;
@@ -63,14 +63,14 @@ final class GroupLagMonitor {
 
     void sample(long timeMs) {
         if (sampling.isComplete()) {
-            sampling = here(local.groups().takeChanges())
+            sampling = onContext(local.groups().takeChanges())
                     .compose(workers.then(this::choose))
                     .compose(chosen -> measureInSlices(chosen, group -> remember(group, timeMs)));
         }
     }
 
     Future<GroupReport.Part> part(GroupReport.WhichPart which) {
-        return here(local.groups().ids()).compose(all -> {
+        return onContext(local.groups().ids()).compose(all -> {
             int parts = requireNonNullElse(which.parts(), 1 + all.value().size() / GROUPS_PER_PART);
             int part = requireNonNullElse(which.part(), 0);
             List<GroupReport> reports = new ArrayList<>();
@@ -82,14 +82,14 @@ final class GroupLagMonitor {
         });
     }
 
-    /** The hash is scrambled, as the groups of one coordinator have only a few of its remainders. */
+    /** The hash is mixed first: one coordinator's groups were chosen by hash, and so share a few remainders. */
     private static int partOf(String groupId, int parts) {
         return Math.floorMod(Integer.reverse(groupId.hashCode() * 0x9E3779B9), parts);
     }
 
     Future<GroupReport.Found> one(GroupReport.Id asked) {
-        var description = here(local.groups().describe(asked.id()));
-        var committed = here(local.groups().offsets(asked.id(), null));
+        var description = onContext(local.groups().describe(asked.id()));
+        var committed = onContext(local.groups().offsets(asked.id(), null));
         return Future.all(description, committed).compose(both -> {
             description.result().error().maybeThrow();
             committed.result().error().maybeThrow();
@@ -112,7 +112,7 @@ final class GroupLagMonitor {
         return done.future();
     }
 
-    /** It completes a promise, since a chain of futures would take a stack as deep as there are slices. */
+    /** Completes a promise instead of chaining futures, which would take a stack as deep as there are slices. */
     private void measureRest(
             List<String> ids,
             Map<TopicPartition, GroupLag.@Nullable KnownRange> ranges,
@@ -123,7 +123,7 @@ final class GroupLagMonitor {
             return;
         }
         List<String> slice = ids.subList(0, Math.min(ids.size(), GROUPS_PER_SLICE));
-        here(local.groups().snapshots(slice))
+        onContext(local.groups().snapshots(slice))
                 .compose(snapshots -> measure(snapshots, ranges))
                 .compose(workers.then(lags -> {
                     lags.forEach(action);
@@ -132,7 +132,7 @@ final class GroupLagMonitor {
                 .onComplete(rest -> measureRest(rest, ranges, action, done), done::fail);
     }
 
-    /** Asks the leaders only for what {@code ranges} lacks, and adds that. A null there is a range that is unknown. */
+    /** Fetches only the ranges that {@code ranges} lacks, and adds them to it. A null value is an unknown range. */
     private Future<List<GroupLag>> measure(
             List<GroupSnapshot> groups, Map<TopicPartition, GroupLag.@Nullable KnownRange> ranges) {
         return workers.run(() -> groups.stream()
@@ -185,7 +185,7 @@ final class GroupLagMonitor {
                 histories.getOrDefault(group.id(), NO_HISTORY).chart());
     }
 
-    private <T> Future<T> here(Future<T> elsewhere) {
+    private <T> Future<T> onContext(Future<T> elsewhere) {
         return Future.fromCompletionStage(elsewhere.toCompletionStage(), context);
     }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One group as its coordinator sees it.
  *
- * @param topics those that it reads, in order, each with its lag where that is known
+ * @param topics the topics that it reads, in order, each with its lag where that is known
  * @param stale whether some end offsets are only the last known, or missing
  */
 public record GroupReport(
@@ -23,7 +23,7 @@ public record GroupReport(
         LagSeries.Outlook outlook,
         boolean stale) {
 
-    /** Leaves out the other topics. The totals stay those of the whole group, as its history does: they name nothing. */
+    /** Leaves out the other topics. The totals and the history still cover the whole group: they reveal no names. */
     public GroupReport withTopics(Predicate<String> shown) {
         var kept = topics.stream().filter(topic -> shown.test(topic.name())).toList();
         return new GroupReport(id, state, type, protocolType, protocol, members, partitions, kept, lag, outlook, stale);
@@ -35,14 +35,14 @@ public record GroupReport(
     public record All(List<GroupReport> groups) {}
 
     /**
-     * Asks for one of several parts of {@link All}, since a message takes five times the heap of its reports.
+     * Requests one part of {@link All}, which is split because a message takes five times the heap of its reports.
      *
-     * @param parts null in the first question, whose answer says how many there are
+     * @param parts null in the first request, whose response says how many there are
      */
     public record WhichPart(
             @Nullable Integer part, @Nullable Integer parts) {}
 
-    /** With null for {@code parts}, it is the only one. */
+    /** One part of {@link All}. A null {@code parts} means that it is the only one. */
     public record Part(List<GroupReport> groups, @Nullable Integer parts) {}
 
     public record Id(String id) {}

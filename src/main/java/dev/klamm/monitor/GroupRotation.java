@@ -9,8 +9,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Chooses the groups that a sample measures, and keeps the last figures of all. Measuring copies a group, so a sample takes
- * a bounded number of active and of idle ones: those that have waited longest. One thread at a time may use it.
+ * Chooses the groups that each sample measures, and keeps every group's last figures. Measuring copies a group, so a
+ * sample takes a bounded number of active and of idle groups, least recently measured first. Not thread-safe.
  */
 final class GroupRotation {
     /** What the metrics show of a group. */
@@ -19,7 +19,7 @@ final class GroupRotation {
     private final int maxActive;
     private final int maxIdle;
 
-    // A group is in one of the two, and the one that has waited longest comes first.
+    // Each group is in one of these maps, least recently measured first.
     private final Map<String, Figures> active = new LinkedHashMap<>();
     private final Map<String, Figures> idle = new LinkedHashMap<>();
 
@@ -28,15 +28,14 @@ final class GroupRotation {
         this.maxIdle = maxIdle;
     }
 
-    /** Takes what has changed since the last call. */
+    /** Applies the changes since the last call, and returns the ids of the groups to measure. */
     Set<String> choose(List<GroupActivity> changes) {
         Set<String> chosen = new HashSet<>();
         for (GroupActivity group : changes) {
             switch (group.status()) {
                 case ACTIVE -> move(group.id(), idle, active);
                 case IDLE -> {
-                    // Its figures would otherwise show the members that have left, until every idle group has had a
-                    // turn.
+                    // Measured now, or it would show its former members until its turn among the idle groups.
                     if (active.containsKey(group.id()) && chosen.size() < maxActive) {
                         chosen.add(group.id());
                     }
@@ -60,12 +59,12 @@ final class GroupRotation {
         }
     }
 
-    /** Idle groups that take turns are measured too rarely for a history, and would use up the room for others'. */
+    /** Idle groups that need several samples are measured too rarely for a history, and would crowd out others. */
     boolean deservesHistory(String id) {
         return active.containsKey(id) || (idle.size() <= maxIdle && idle.containsKey(id));
     }
 
-    /** A group that waits for its first turn has no members and no topics. */
+    /** A group that has not been measured yet has no members and no topics. */
     void forEach(Consumer<Figures> action) {
         active.values().forEach(action);
         idle.values().forEach(action);

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Tells every broker of this one's samples and events, so that they outlive it. The bus may lose messages, so a broker
- * that notices a gap in another's pulses asks it for its past.
+ * Publishes this broker's samples and events to all brokers, so that they survive its restart. The bus may lose
+ * messages, so a broker that notices a gap in another's samples or events requests that broker's history.
  */
 final class HistoryExchange {
     private static final String SAMPLES = "klamm.pulse";
@@ -24,18 +24,18 @@ final class HistoryExchange {
 
     private record HistoryRequest(int brokerId) {}
 
-    /** The asker's own samples are from before its restart. */
+    /** {@code mine} are the responder's samples. {@code yours} are the requester's, from before its restart. */
     private record HistoryResponse(List<TrafficSample> mine, List<TrafficSample> yours, List<TimelineEvent> events) {}
 
     private final LocalBroker local;
     private final SampleHistory history;
-    private final BusQuery<HistoryRequest, HistoryResponse> past;
+    private final BusQuery<HistoryRequest, HistoryResponse> historyQuery;
     private final Map<Integer, SampleMessage> latest = new HashMap<>();
 
     HistoryExchange(Context context, LocalBroker local, SampleHistory history, WorkerPool workers) {
         this.local = local;
         this.history = history;
-        past = new BusQuery<>(
+        historyQuery = new BusQuery<>(
                 context,
                 local,
                 workers,
@@ -68,7 +68,7 @@ final class HistoryExchange {
         return latest.values().stream()
                 .collect(toMap(
                         SampleMessage::brokerId,
-                        sampleMessage -> sampleMessage.sample().timeMs()));
+                        message -> message.sample().timeMs()));
     }
 
     private void publishEvents() {
@@ -86,31 +86,31 @@ final class HistoryExchange {
         local.timeline().merge(eventsMessage.events());
         latest.computeIfPresent(
                 eventsMessage.brokerId(),
-                (id, sampleMessage) -> new SampleMessage(
+                (id, message) -> new SampleMessage(
                         id,
-                        sampleMessage.sample(),
-                        sampleMessage.eventCount() + eventsMessage.events().size()));
+                        message.sample(),
+                        message.eventCount() + eventsMessage.events().size()));
     }
 
-    private void onSample(SampleMessage sampleMessage) {
-        int id = sampleMessage.brokerId();
+    private void onSample(SampleMessage message) {
+        int id = message.brokerId();
         if (id == local.id()) {
             return;
         }
-        history.add(id, sampleMessage.sample(), System.currentTimeMillis());
-        SampleMessage before = latest.put(id, sampleMessage);
+        history.add(id, message.sample(), System.currentTimeMillis());
+        SampleMessage before = latest.put(id, message);
         if (before == null
-                || before.eventCount() != sampleMessage.eventCount()
-                || sampleMessage.sample().timeMs() - before.sample().timeMs() > TrafficSample.STEP_MS) {
-            past.ask(id, new HistoryRequest(local.id()))
-                    .onComplete(told -> mergeHistory(id, told), failure -> latest.remove(id));
+                || before.eventCount() != message.eventCount()
+                || message.sample().timeMs() - before.sample().timeMs() > TrafficSample.STEP_MS) {
+            historyQuery.ask(id, new HistoryRequest(local.id()))
+                    .onComplete(response -> mergeHistory(id, response), failure -> latest.remove(id));
         }
     }
 
-    private void mergeHistory(int teller, HistoryResponse told) {
+    private void mergeHistory(int responder, HistoryResponse response) {
         long nowMs = System.currentTimeMillis();
-        told.mine().forEach(sample -> history.add(teller, sample, nowMs));
-        told.yours().forEach(sample -> history.add(local.id(), sample, nowMs));
-        local.timeline().merge(told.events());
+        response.mine().forEach(sample -> history.add(responder, sample, nowMs));
+        response.yours().forEach(sample -> history.add(local.id(), sample, nowMs));
+        local.timeline().merge(response.events());
     }
 }

@@ -24,7 +24,7 @@ final class KafkaBrokers {
         firstRead = read().timeout(FIRST_READ_TIMEOUT_MS, TimeUnit.MILLISECONDS);
     }
 
-    /** As last read. It never fails. */
+    /** The ids as last read from ZooKeeper. Never fails. */
     Future<Set<Integer>> ids() {
         return firstRead.transform(evenIfFailed -> Future.succeededFuture(ids));
     }

@@ -10,7 +10,7 @@ import java.util.TreeMap;
 
 /** A group as some coordinator last reported it. */
 public record KnownGroup(GroupReport report, int coordinator, boolean fresh) {
-    /** In the order of their ids. An old report counts only while the group's present coordinator has given none. */
+    /** Sorted by id. A stale report counts only while the group's current coordinator has not responded. */
     public static Collection<KnownGroup> allIn(PollResult<GroupReport.All> pollResult, ClusterImage image) {
         SortedMap<String, KnownGroup> groups = new TreeMap<>();
         pollResult.answers().forEach((brokerId, timedAnswer) -> {

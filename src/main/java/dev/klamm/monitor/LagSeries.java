@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One group's lag over the last hour, and where it is heading. */
+/** One group's lag over the last hour, and its trend. */
 public final class LagSeries {
     static final long STEP_MS = 10_000;
     private static final int POINTS = (int) (SampleHistory.SPAN_MS / STEP_MS);
     /** A trend looks back over a minute, which spans many commits. */
     private static final int RECENT_POINTS = 7;
-    /** Lag jumps with each commit. A change below this share of what was consumed is such noise. */
+    /** Lag jumps with each commit. A change below this fraction of the records consumed counts as noise. */
     private static final double STEADY_SHARE = 0.1;
 
     public enum Trend {
@@ -32,10 +32,10 @@ public final class LagSeries {
     /** Negative where the lag was not known. */
     public record Chart(long stepMs, long firstMs, List<Long> lag) {}
 
-    /** {@code position} is the sum of the committed offsets of so many partitions. */
+    /** {@code position} is the sum of the committed offsets, and {@code partitions} is how many were summed. */
     record Point(long timeMs, long lag, long position, int partitions) {}
 
-    /** A ring, in which the point of a step lies at the step's number modulo the size. */
+    /** A ring buffer, indexed by the step's number modulo its size. */
     private final long[] lags = new long[POINTS];
 
     private final Deque<Point> recent = new ArrayDeque<>();
@@ -94,7 +94,7 @@ public final class LagSeries {
         return new Outlook(trend, catchUpSeconds, (double) consumed / seconds);
     }
 
-    /** After a rewind, or with other partitions, the earlier points say nothing of the pace. */
+    /** After an offset rewind or a change of partitions, earlier points cannot be used to compute the rate. */
     private static boolean follows(Point earlier, Point later) {
         return earlier.partitions() == later.partitions() && later.position() >= earlier.position();
     }

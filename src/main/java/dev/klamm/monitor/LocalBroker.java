@@ -22,8 +22,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * What the monitor and the dashboard see of their broker. They only look: every change is a request over {@code peers}.
- * The futures may complete on any thread.
+ * The parts of the broker that the monitor and the dashboard read. They change nothing directly: every change is a
+ * Kafka request over {@code peers}. The futures may complete on any thread.
  */
 public record LocalBroker(
         BrokerConfig config,

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One partition in a {@link ClusterSnapshot}. */
 public record PartitionSnapshot(ClusterSnapshot snapshot, String topic, PartitionInfo info) {
-    /** The best first. */
+    /** In order of increasing severity. */
     public enum State {
         HEALTHY,
         UNDER_REPLICATED,
@@ -48,7 +48,7 @@ public record PartitionSnapshot(ClusterSnapshot snapshot, String topic, Partitio
         return info.replicas().stream().map(this::replica).filter(Objects::nonNull);
     }
 
-    /** The leader's word, or failing that, the furthest that any replica has got. */
+    /** The leader's replica if its report is fresh, or else the replica with the highest high watermark. */
     public BrokerReport.@Nullable Replica best() {
         return isStale()
                 ? replicas()
@@ -62,7 +62,7 @@ public record PartitionSnapshot(ClusterSnapshot snapshot, String topic, Partitio
         return best == null ? null : best.committed() - best.start();
     }
 
-    /** As a leader applies it: never more than there are replicas. */
+    /** The effective {@code min.insync.replicas}, which a leader caps at the number of replicas. */
     public @Nullable Integer minInSync() {
         Integer known = null;
         for (int brokerId : info.replicas()) {

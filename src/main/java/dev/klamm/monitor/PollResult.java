@@ -7,10 +7,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the brokers said to one question.
+ * The brokers' responses to one {@link BrokerPoll}.
  *
- * @param answers by broker, the last known ones included
- * @param fresh the brokers that answered just now
+ * @param answers by broker, including the last known ones
+ * @param fresh the brokers that responded to this poll
  */
 public record PollResult<A>(Map<Integer, TimedAnswer<A>> answers, Set<Integer> fresh) {
     public record TimedAnswer<A>(A answer, long timeMs) {}

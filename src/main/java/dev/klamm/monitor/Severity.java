@@ -1,6 +1,6 @@
 package dev.klamm.monitor;
 
-/** How bad something is, the best first. */
+/** The levels of health findings and events, in order of increasing severity. */
 public enum Severity {
     OK,
     WARNING,

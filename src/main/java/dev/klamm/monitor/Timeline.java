@@ -18,8 +18,9 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The latest events of the cluster: those that this broker saw as the controller, and those that others told of. Changes
- * of partitions come by the thousand, so like ones within a moment make one event. Any thread may call it.
+ * The latest events of the cluster: those that this broker recorded as the controller, and those that other brokers
+ * published. Partitions change by the thousand, so similar changes within a second are merged into one event.
+ * Thread-safe.
  */
 public final class Timeline {
     static final int MAX_EVENTS = 1000;
@@ -28,7 +29,7 @@ public final class Timeline {
     private static final Comparator<TimelineEvent> OLDEST_FIRST =
             Comparator.comparingLong(TimelineEvent::timeMs).thenComparing(TimelineEvent::id);
 
-    /** An event of our own that others have yet to hear of in its final form. */
+    /** An event of this broker that is not published yet, and into which similar changes are still merged. */
     private static final class PendingEvent {
         final String id;
         final long timeMs;
@@ -106,7 +107,7 @@ public final class Timeline {
                 .toList();
     }
 
-    /** The brokers that the controller last found silent. It takes ZooKeeper much longer to drop them. */
+    /** The brokers that the controller last found unresponsive. Their ZooKeeper sessions take much longer to expire. */
     public synchronized Set<Integer> suspects() {
         Set<Integer> suspects = new HashSet<>();
         for (TimelineEvent event : events.values().stream().sorted(OLDEST_FIRST).toList()) {
@@ -119,7 +120,7 @@ public final class Timeline {
         return suspects;
     }
 
-    /** The listener hears when there is something for {@link #settle} again. It must not block. */
+    /** The listener is called when the first event becomes pending after a {@link #settle}. It must not block. */
     synchronized void onPending(Runnable listener) {
         onPending = listener;
         if (!pending.isEmpty()) {
@@ -127,7 +128,7 @@ public final class Timeline {
         }
     }
 
-    /** Gives the drafts their final form, and returns them. */
+    /** Makes the pending events final, and returns them. */
     synchronized List<TimelineEvent> settle() {
         List<TimelineEvent> settled =
                 pending.stream().map(PendingEvent::toEvent).toList();
@@ -140,13 +141,13 @@ public final class Timeline {
         return List.copyOf(events.values());
     }
 
-    /** How many events of our own have their final form. */
+    /** How many of this broker's own events are final. */
     synchronized int settledCount() {
         return nextNumber - pending.size();
     }
 
-    synchronized void merge(List<TimelineEvent> told) {
-        told.forEach(event -> events.put(event.id(), event));
+    synchronized void merge(List<TimelineEvent> received) {
+        received.forEach(event -> events.put(event.id(), event));
         if (events.size() > MAX_EVENTS) {
             events.values().stream()
                     .sorted(OLDEST_FIRST.reversed())

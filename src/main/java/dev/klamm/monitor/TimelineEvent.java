@@ -23,7 +23,7 @@ public record TimelineEvent(
         return new TimelineEvent(id, timeMs, kind, level, message, brokerId, count, shown);
     }
 
-    /** Each sentence takes the broker's id, the partitions in words, and the controller's epoch. */
+    /** Each sentence is a format that takes the broker's id, the partitions in words, and the controller epoch. */
     public enum Kind {
         CONTROLLER_ELECTED(Severity.OK, "Broker %1$d became the controller, in epoch %3$d."),
         CONTROLLER_RESIGNED(Severity.WARNING, "Broker %1$d stopped being the controller."),

@@ -6,7 +6,7 @@ import dev.klamm.metrics.TopicTraffic;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Turns this broker's meters, which only rise, into what happened since the last look. */
+/** Turns this broker's cumulative meters into rates and latencies since the last sample. */
 final class TrafficSampler {
     private static final String DURATIONS = "klamm_request_duration_seconds";
 

@@ -8,19 +8,19 @@ public record OffsetPosition(Anchor anchor, long value) {
     /** What the value means. */
     public enum Anchor {
         OFFSET,
-        /** So many records before the high watermark. */
+        /** A number of records before the high watermark. */
         BEFORE_END,
         /** The first record at or after this timestamp, or the end if there is none. */
         TIME,
-        /** So many records after a group's committed offset, or if negative, before it. */
+        /** A number of records after a group's committed offset, or if negative, before it. */
         SHIFT
     }
 
     /**
-     * The offset in one partition, brought within what the partition holds.
+     * The offset in one partition, clamped to the partition's range.
      *
-     * @param base for {@code TIME} the leader's answer, which is negative if no record is that new; for {@code SHIFT} the
-     *     committed offset; otherwise it is ignored
+     * @param base for {@code TIME} the offset from ListOffsets, which is negative if no record is that new; for {@code
+     *     SHIFT} the committed offset; otherwise it is ignored
      */
     public long resolve(OffsetRange range, long base) {
         return range.clamp(

@@ -1,4 +1,4 @@
-/** What the commands and the dashboard both work out: positions for offset resets, and lag. */
+/** The logic that the commands and the dashboard share: positions for offset resets, lag, and lists of partitions. */
 @NullMarked
 package dev.klamm.ops;
 

@@ -29,14 +29,14 @@ import org.apache.kafka.common.protocol.ObjectSerializationCache;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one way by which the dashboard reaches brokers, this one included: Kafka requests to their inter-broker listeners.
- * So an action is validated as a client's would be, but with this broker's rights. Every failure is a {@link HttpError}.
+ * The dashboard's only path to brokers, this one included: Kafka requests to their inter-broker listeners. A change is
+ * thus validated as a client's would be, but with this broker's rights. Every failure is an {@link HttpError}.
  */
 public final class ClusterClient {
-    /** How long a broker may work on an action. */
+    /** The timeout in a request that changes something. */
     public static final int ACTION_TIMEOUT_MS = 15_000;
 
-    private static final int QUESTION_TIMEOUT_MS = 5000;
+    private static final int READ_TIMEOUT_MS = 5000;
 
     private record SharedConnection(Endpoint endpoint, Peer peer) {}
 
@@ -59,7 +59,7 @@ public final class ClusterClient {
         return local.id();
     }
 
-    /** For requests that are answered at once. They share one line to each broker. */
+    /** Sends a read-only request that gets a quick response. All of these share one connection to each broker. */
     public <Q, R> Future<R> ask(int brokerId, Api<Q, R> api, int version, Q request) {
         return ask(brokerId, api, version, request, response -> response);
     }
@@ -68,7 +68,7 @@ public final class ClusterClient {
     public <Q, R, T> Future<T> ask(int brokerId, Api<Q, R> api, int version, Q request, Function<R, T> copy) {
         return endpoint(brokerId)
                 .compose(endpoint -> sharedConnection(brokerId, endpoint)
-                        .sendAndHold(api, (short) version, request, QUESTION_TIMEOUT_MS)
+                        .sendAndHold(api, (short) version, request, READ_TIMEOUT_MS)
                         .recover(asUnavailable(brokerId)))
                 .map(held -> {
                     try {
@@ -79,17 +79,17 @@ public final class ClusterClient {
                 });
     }
 
-    /** An action may wait for other brokers, so it gets a line of its own and holds up no question. */
+    /** Sends a change. It may wait for other brokers, so it gets its own connection and does not delay reads. */
     public <Q, R> Future<R> act(int brokerId, Api<Q, R> api, int version, Q request) {
         if (request instanceof Message message) {
             requireFits(message, (short) version);
         }
         return endpoint(brokerId).compose(endpoint -> {
             Peer peer = local.peers().open(context, endpoint, clientId);
-            return peer.send(api, (short) version, request, ACTION_TIMEOUT_MS + QUESTION_TIMEOUT_MS)
+            return peer.send(api, (short) version, request, ACTION_TIMEOUT_MS + READ_TIMEOUT_MS)
                     .andThen(done -> context.runOnContext(later -> peer.close()))
                     .recover(cause -> Future.failedFuture(HttpError.Kind.UNAVAILABLE.because(
-                            noAnswerMessage(brokerId, cause),
+                            noResponseMessage(brokerId, cause),
                             "The change may have been made: look before you try again.")));
         });
     }
@@ -111,7 +111,7 @@ public final class ClusterClient {
         return topic;
     }
 
-    /** The given partitions of the topic, which must exist, or with null, all. */
+    /** The given partitions of the topic, or all if {@code indexes} is null. Throws for one that does not exist. */
     public List<TopicPartition> partitions(String name, @Nullable List<Integer> indexes) {
         Set<Integer> existing = topic(name).partitions().keySet();
         Collection<Integer> wanted = indexes == null ? existing : new TreeSet<>(indexes);
@@ -151,9 +151,9 @@ public final class ClusterClient {
         return partition.leader();
     }
 
-    /** For {@link Future#recover}, after a question to a broker. */
+    /** For {@link Future#recover}: turns the failure of a request to a broker into a 503. */
     public static <T> Function<Throwable, Future<T>> asUnavailable(int brokerId) {
-        return cause -> Future.failedFuture(HttpError.unavailable(noAnswerMessage(brokerId, cause)));
+        return cause -> Future.failedFuture(HttpError.unavailable(noResponseMessage(brokerId, cause)));
     }
 
     public static HttpError noSuchGroup(String groupId) {
@@ -193,7 +193,7 @@ public final class ClusterClient {
         }
     }
 
-    private static String noAnswerMessage(int brokerId, Throwable cause) {
+    private static String noResponseMessage(int brokerId, Throwable cause) {
         return "Broker " + brokerId + " did not answer (" + cause.getMessage() + ").";
     }
 }

@@ -23,7 +23,7 @@ import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.Altera
 
 /** Describes and changes the settings of topics, brokers and loggers. */
 public record ConfigClient(ClusterClient client) {
-    /** The protocol's ids for where a value comes from. */
+    /** The values of {@code configSource} in a DescribeConfigs response. */
     public static final byte OF_TOPIC = 1;
 
     public static final byte OF_BROKER_LIVE = 2;
@@ -93,15 +93,15 @@ public record ConfigClient(ClusterClient client) {
         });
     }
 
-    /** Only a broker itself knows its own settings. Any broker knows the others. */
+    /** Sends each broker's resources to that broker, which alone knows them, and all other resources to this one. */
     private Future<?> toOwners(
             Collection<ConfigResource> resources, BiFunction<Integer, List<ConfigResource>, Future<?>> send) {
-        List<Future<?>> answers = new ArrayList<>();
+        List<Future<?>> responses = new ArrayList<>();
         resources.stream()
                 .collect(groupingBy(resource -> resource.type() == ConfigResource.Type.TOPIC || resource.isDefault()
                         ? client.self()
                         : Integer.parseInt(resource.name())))
-                .forEach((owner, owned) -> answers.add(send.apply(owner, owned)));
-        return Future.join(answers);
+                .forEach((owner, owned) -> responses.add(send.apply(owner, owned)));
+        return Future.join(responses);
     }
 }

@@ -9,7 +9,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a broker's error code into the API's refusal. */
+/** Turns a Kafka error code into an {@link HttpError}. */
 public final class KafkaErrors {
     private KafkaErrors() {}
 

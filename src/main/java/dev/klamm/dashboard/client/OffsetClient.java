@@ -18,7 +18,7 @@ import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsPartit
 import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsTopicResponse;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Asks leaders for offsets. A partition whose leader gives none is left out of the result, which never fails. */
+/** Sends ListOffsets to leaders. Never fails: a partition whose leader returns no offset is left out of the result. */
 public record OffsetClient(ClusterClient client) {
     private static final int VERSION = 8;
     private static final int CONSUMER = -1;
@@ -46,23 +46,23 @@ public record OffsetClient(ClusterClient client) {
         return at(partitions, EARLIEST_LOCAL);
     }
 
-    /** The first offset at or after the time, or the greatest possible one where no record is that new. */
+    /** The first offset at or after the time, or {@code Long.MAX_VALUE} where no record is that new. */
     public Future<Map<TopicPartition, Long>> after(Collection<TopicPartition> partitions, long timeMs) {
         return at(partitions, Math.max(0, timeMs));
     }
 
     private Future<Map<TopicPartition, Long>> at(Collection<TopicPartition> partitions, long timestamp) {
         Map<TopicPartition, Long> found = new HashMap<>();
-        List<Future<?>> answers = new ArrayList<>();
+        List<Future<?>> responses = new ArrayList<>();
         client.byLeader(partitions)
                 .forEach((leader, led) ->
-                        answers.add(client.ask(leader, Apis.LIST_OFFSETS, VERSION, request(led, timestamp))
-                                .andThen(answer -> {
-                                    if (answer.succeeded()) {
-                                        collect(answer.result(), found);
+                        responses.add(client.ask(leader, Apis.LIST_OFFSETS, VERSION, request(led, timestamp))
+                                .andThen(outcome -> {
+                                    if (outcome.succeeded()) {
+                                        collect(outcome.result(), found);
                                     }
                                 })));
-        return Future.join(answers).transform(done -> Future.succeededFuture(found));
+        return Future.join(responses).transform(done -> Future.succeededFuture(found));
     }
 
     private static ListOffsetsRequestData request(List<TopicPartition> partitions, long timestamp) {

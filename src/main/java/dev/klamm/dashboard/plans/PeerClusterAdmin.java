@@ -33,10 +33,10 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
 import org.apache.kafka.common.protocol.Errors;
 
-/** A plan's requests, sent over the dashboard's lines. Each call blocks, and throws a {@link HttpError} if it fails. */
+/** Sends a plan's requests through the {@link ClusterClient}. Each call blocks, and fails with an {@link HttpError}. */
 final class PeerClusterAdmin implements ClusterAdmin {
-    /** Requests have shorter timeouts of their own. This one is for a loop that has stopped. */
-    private static final long PATIENCE_SECONDS = 30;
+    /** Requests have shorter timeouts of their own. This one ends the wait if the event loop has stopped. */
+    private static final long TIMEOUT_SECONDS = 30;
 
     private final Context context;
     private final ClusterClient client;
@@ -133,10 +133,10 @@ final class PeerClusterAdmin implements ClusterAdmin {
 
     private <T> T await(Supplier<Future<T>> request) {
         Promise<Void> onLoop = Promise.promise();
-        Future<T> answer = onLoop.future().compose(there -> request.get());
+        Future<T> response = onLoop.future().compose(there -> request.get());
         context.runOnContext(onLoop::complete);
         try {
-            return answer.toCompletionStage().toCompletableFuture().get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+            return response.toCompletionStage().toCompletableFuture().get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
         } catch (ExecutionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
         } catch (InterruptedException e) {

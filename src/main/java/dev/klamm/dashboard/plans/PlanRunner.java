@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** The run that this broker follows. It belongs to the plans' thread, and its methods block. */
+/** Tracks the {@link PlanRun} that this broker started or took over. Its methods block, on the klamm-plans thread. */
 final class PlanRunner {
     enum State {
         NONE,
@@ -57,7 +57,7 @@ final class PlanRunner {
         return status();
     }
 
-    /** Takes over whatever moves are under way, if it follows none. */
+    /** Sets the throttle rate, if one is given. With no run of its own, it first takes over the moves under way. */
     void change(@Nullable Long rate) {
         if (run == null) {
             PlanRun resumed = PlanRun.resume(cluster);
@@ -84,7 +84,7 @@ final class PlanRunner {
         }
     }
 
-    /** Returns whether there is more to follow. A failure is shown, and the next poll tries again. */
+    /** Returns whether the run goes on. A failure becomes the status's warning, and the next poll tries again. */
     boolean poll() {
         if (run != null) {
             try {

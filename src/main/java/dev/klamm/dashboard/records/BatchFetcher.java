@@ -20,10 +20,10 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.utils.Utils;
 
-/** Fetches the first batches from {@code from} on. It gives none only if there are none below {@code until}. */
+/** Fetches the first batches from {@code from} on. The result is empty only if there are none below {@code until}. */
 record BatchFetcher(ClusterClient client, TopicPartition partition, long from, long until, int maxBytes) {
     private static final int FETCH_VERSION = 12;
-    /** The dashboard's other questions share the line, so the remote tier gets many short waits. */
+    /** The dashboard's other requests share the connection, so a remote read uses many short fetch waits. */
     private static final int REMOTE_WAIT_MS = 200;
 
     private static final int MAX_REMOTE_WAITS = 50;
@@ -34,7 +34,7 @@ record BatchFetcher(ClusterClient client, TopicPartition partition, long from, l
         }
     }
 
-    /** Only {@code read_committed} tells which transactions were aborted, and it stops at the stable offset. */
+    /** Tries {@code read_committed} first: only it lists aborted transactions, but it stops at the stable offset. */
     Future<Batches> fetch() {
         return ask(IsolationLevel.READ_COMMITTED, 0).compose(stable -> {
             if (!stable.isEmpty()) {
@@ -45,7 +45,7 @@ record BatchFetcher(ClusterClient client, TopicPartition partition, long from, l
         });
     }
 
-    /** It keeps the earlier stable offset, since this answer would not tell of an abort in between. */
+    /** Reads past the last stable offset, but keeps its earlier value: this response lists no abort since then. */
     private Future<Batches> unstable(long stableOffset) {
         return ask(IsolationLevel.READ_UNCOMMITTED, 0).map(all -> new Batches(all.records(), stableOffset, List.of()));
     }
@@ -60,7 +60,7 @@ record BatchFetcher(ClusterClient client, TopicPartition partition, long from, l
         });
     }
 
-    /** A leader answers with no records until its download is done. */
+    /** A leader responds with no records until its download from the remote tier is done. */
     private Future<Batches> awaitRemote(int waits) {
         if (waits == 0) {
             throw HttpError.unavailable("The remote store is slow to give the records of " + partition + ".");
@@ -87,7 +87,7 @@ record BatchFetcher(ClusterClient client, TopicPartition partition, long from, l
     private Batches copy(FetchResponseData response) {
         KafkaErrors.check(response.errorCode());
         if (response.responses().isEmpty()) {
-            // Kafka and older releases take the dashboard for a client.
+            // Kafka and older releases apply client quotas to the dashboard, and a throttled response is empty.
             throw HttpError.unavailable("The leader of " + partition + " holds this read to a quota.");
         }
         var data = response.responses().get(0).partitions().get(0);

@@ -14,7 +14,7 @@ import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
-/** Looks through fetched batches for the records of a span. It decompresses, so it runs on a worker. */
+/** Searches fetched batches for the matching records of a span. It decompresses, so it runs on a worker. */
 final class BatchSearcher {
     private static final int MAX_RECORD_BYTES = 32 << 20;
 
@@ -27,7 +27,7 @@ final class BatchSearcher {
     private int records;
     private int bytes;
     private long reached;
-    /** Reading backwards keeps the newest hits. This is the offset after the last one that it dropped. */
+    /** A backward read keeps only the newest hits. This is the offset after the last hit that was dropped. */
     private long keptFrom;
 
     private int recordsDropped;
@@ -105,7 +105,7 @@ final class BatchSearcher {
                     reached = record.offset();
                     return false;
                 }
-                look(batch, outcome, record);
+                examine(batch, outcome, record);
             }
         } catch (KafkaException e) {
             warning = "A batch of " + partition + " that ends at offset " + batch.lastOffset() + " cannot be read: "
@@ -114,7 +114,7 @@ final class BatchSearcher {
         return true;
     }
 
-    private void look(RecordBatch batch, @Nullable Outcome outcome, Record record) {
+    private void examine(RecordBatch batch, @Nullable Outcome outcome, Record record) {
         if (limits.search().matches(record)) {
             hits.add(new FoundRecord(partition.partition(), batch, outcome, record, records));
             heldBytes += record.sizeInBytes();

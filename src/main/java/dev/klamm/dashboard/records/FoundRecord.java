@@ -32,7 +32,7 @@ record FoundRecord(
             boolean transactional,
             @Nullable Outcome outcome) {}
 
-    /** The headers share one allowance, so that many of them cannot make a record large. */
+    /** The headers share one size limit, so that many headers cannot make the response large. */
     Shown show(int maxBytes) {
         Header[] headers = record.headers();
         int headerBytes = maxBytes / Math.max(1, Math.min(MAX_HEADERS, headers.length) / 4);

@@ -62,17 +62,17 @@ record NewRecord(
                         .setPartitionData(List.of(
                                 new PartitionProduceData().setIndex(index).setRecords(batch))));
         return client.act(leader, Apis.PRODUCE, PRODUCE_VERSION, request).map(response -> {
-            var answer =
+            var result =
                     response.responses().iterator().next().partitionResponses().get(0);
-            KafkaErrors.check(answer.errorCode(), answer.errorMessage());
+            KafkaErrors.check(result.errorCode(), result.errorMessage());
             return new Produced(
                     index,
-                    Long.toString(answer.baseOffset()),
-                    answer.logAppendTimeMs() < 0 ? nowMs : answer.logAppendTimeMs());
+                    Long.toString(result.baseOffset()),
+                    result.logAppendTimeMs() < 0 ? nowMs : result.logAppendTimeMs());
         });
     }
 
-    /** As the Java client does, so that the record joins the others of its key. */
+    /** Hashes the key as the Java client does, so that the record goes to the same partition as others with its key. */
     private static int choose(byte @Nullable [] key, int partitions) {
         return key == null
                 ? ThreadLocalRandom.current().nextInt(partitions)

@@ -4,10 +4,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one look at a partition found.
+ * The result of one scan of a partition.
  *
  * @param hits in the order of reading
- * @param rest what is left once all of the hits are taken
+ * @param rest what is left of the span once all of the hits are taken
  */
 record PartitionScan(
         List<Found> hits,
@@ -21,9 +21,9 @@ record PartitionScan(
     /**
      * The limits of one scan.
      *
-     * @param maxRecords how many to look at
+     * @param maxRecords how many records to examine
      * @param fetchBytes how much to fetch, and about how much of it to keep
-     * @param payloadBytes where to cut what is shown
+     * @param payloadBytes the size to which shown keys and values are truncated
      */
     record Limits(
             boolean backwards, RecordSearch search, int maxHits, long maxRecords, int fetchBytes, int payloadBytes) {}

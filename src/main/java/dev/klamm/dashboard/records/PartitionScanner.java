@@ -5,7 +5,7 @@ import dev.klamm.loop.WorkerPool;
 import io.vertx.core.Future;
 import org.apache.kafka.common.TopicPartition;
 
-/** Takes one look at a partition, from either end of a span. Every scan makes the span shorter. */
+/** Scans a partition once, from either end of a span. Every scan makes the span shorter. */
 record PartitionScanner(ClusterClient client, WorkerPool workers) {
     private static final int WINDOW_GROWTH = 4;
 
@@ -19,25 +19,25 @@ record PartitionScanner(ClusterClient client, WorkerPool workers) {
                     Math.max(1, Math.min(Math.min(span.window(), limits.maxRecords()), span.high() - span.low())));
         }
         return read(partition, limits, span.low(), span.high())
-                .compose(workers.then(reader -> reader.result(
-                        new ReadCursor.Span(span.partition(), reader.reached(), span.high(), span.window()))));
+                .compose(workers.then(searcher -> searcher.result(
+                        new ReadCursor.Span(span.partition(), searcher.reached(), span.high(), span.window()))));
     }
 
     /**
-     * A log can be fetched only forwards, so this guesses how far back one fetch may start and still reach the end. A
-     * window of one always does.
+     * A log can be fetched only forwards, so this guesses a window: how far back one fetch may start and still reach
+     * the span's end. It retries with a smaller window if the fetch falls short, which a window of one never does.
      */
     private Future<PartitionScan> scanBack(
             TopicPartition partition, ReadCursor.Span span, PartitionScan.Limits limits, long window) {
         long from = span.high() - window;
-        return read(partition, limits, from, span.high()).compose(reader -> {
-            if (reader.reached() < span.high() && window > 1) {
-                return scanBack(partition, span, limits, Math.max(1, Math.min(window / 2, reader.reached() - from)));
+        return read(partition, limits, from, span.high()).compose(searcher -> {
+            if (searcher.reached() < span.high() && window > 1) {
+                return scanBack(partition, span, limits, Math.max(1, Math.min(window / 2, searcher.reached() - from)));
             }
-            boolean hadRoom = reader.keptFrom() == from && reader.bytes() < limits.fetchBytes() / WINDOW_GROWTH;
+            boolean hadRoom = searcher.keptFrom() == from && searcher.bytes() < limits.fetchBytes() / WINDOW_GROWTH;
             long next = hadRoom ? Math.min(window, Long.MAX_VALUE / WINDOW_GROWTH) * WINDOW_GROWTH : window;
             return workers.run(
-                    () -> reader.result(new ReadCursor.Span(span.partition(), span.low(), reader.keptFrom(), next)));
+                    () -> searcher.result(new ReadCursor.Span(span.partition(), span.low(), searcher.keptFrom(), next)));
         });
     }
 

@@ -18,10 +18,10 @@ import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bytes as people can read them.
+ * A key, value or znode's data, rendered as text, JSON or hex.
  *
  * @param pretty indented JSON, with its numbers as they were written
- * @param sizeBytes of the whole
+ * @param sizeBytes the size before truncation
  */
 public record Payload(Format format, String data, @Nullable String pretty, int sizeBytes, boolean truncated) {
     /** Indentation grows with the square of the depth. */
@@ -40,7 +40,7 @@ public record Payload(Format format, String data, @Nullable String pretty, int s
         boolean truncated = size > maxBytes;
         ByteBuffer shown = bytes.slice(bytes.position(), Math.min(size, maxBytes));
         CharBuffer chars = CharBuffer.allocate(shown.remaining());
-        // A cut may fall within a character, which is then left out.
+        // Truncation may split a character, which is then left out.
         boolean valid =
                 !UTF_8.newDecoder().decode(shown.duplicate(), chars, !truncated).isError();
         String text = chars.flip().toString();

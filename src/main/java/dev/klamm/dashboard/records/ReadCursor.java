@@ -10,19 +10,19 @@ import java.util.Base64;
 import java.util.List;
 
 /**
- * Where a read stands.
+ * The position of a read, which the caller passes back with the next request.
  *
- * @param spans what is left of each partition, the one that has waited longest first
- * @param sinceBound the records looked at since the caller last agreed to go on
+ * @param spans what is left of each partition, least recently scanned first
+ * @param sinceBound the records scanned since the read last stopped at its scan limit
  */
 record ReadCursor(String topicId, List<Span> spans, long scannedRecords, long scannedBytes, long sinceBound) {
     /**
-     * The offsets from {@code low} up to {@code high}, which is left out.
+     * The offsets from {@code low} to {@code high}, exclusive.
      *
      * @param window how many offsets a backward scan tries to take at once
      */
     record Span(int partition, long low, long high, long window) {
-        /** For {@code low}: wherever the partition ends when its leader first answers. */
+        /** For {@code low}: the partition's end at the time that its leader first responds. */
         static final long AT_END = -1;
 
         boolean isEmpty() {

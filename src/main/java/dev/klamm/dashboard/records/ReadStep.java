@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** One bounded step of a read: rounds that each scan the partitions and merge their hits by time. */
+/** The work of one HTTP request of a read: rounds that each scan the partitions and merge their hits by time. */
 final class ReadStep {
     static final int MAX_MERGED_PARTITIONS = 256;
     private static final long MAX_NANOS = TimeUnit.MILLISECONDS.toNanos(700);
@@ -66,7 +66,7 @@ final class ReadStep {
         sinceBound = options.live() ? 0 : Math.max(0, cursor.sinceBound());
     }
 
-    /** Runs rounds until the answer is full, the time is up or nothing is left. */
+    /** Runs rounds until the response is full, the time is up or nothing is left. */
     Future<ReadStep> run() {
         List<ReadCursor.Span> open =
                 spans.values().stream().filter(span -> !span.isEmpty()).toList();
@@ -135,30 +135,30 @@ final class ReadStep {
      * may be the next in time. A search goes on instead: it would otherwise scan the same records over and over.
      */
     private void merge(List<PartitionScan> scans) {
-        List<HitIterator> lanes = scans.stream().map(HitIterator::new).toList();
+        List<HitIterator> iterators = scans.stream().map(HitIterator::new).toList();
         Comparator<HitIterator> oldestFirst =
-                Comparator.comparingLong(hitIterator -> hitIterator.next().timestampMs());
+                Comparator.comparingLong(hits -> hits.next().timestampMs());
         Queue<HitIterator> waiting = new PriorityQueue<>(options.backwards() ? oldestFirst.reversed() : oldestFirst);
-        lanes.stream().filter(HitIterator::hasNext).forEach(waiting::add);
+        iterators.stream().filter(HitIterator::hasNext).forEach(waiting::add);
         boolean strict = !options.search().isSelective();
-        boolean blocked = strict && lanes.stream().anyMatch(HitIterator::needsScan);
+        boolean blocked = strict && iterators.stream().anyMatch(HitIterator::needsScan);
         while (!blocked && !waiting.isEmpty() && shown.size() < options.limit()) {
-            HitIterator hitIterator = waiting.remove();
-            shown.add(hitIterator.take().shown());
-            if (hitIterator.hasNext()) {
-                waiting.add(hitIterator);
+            HitIterator hits = waiting.remove();
+            shown.add(hits.take().shown());
+            if (hits.hasNext()) {
+                waiting.add(hits);
             }
-            blocked = strict && hitIterator.needsScan();
+            blocked = strict && hits.needsScan();
         }
-        lanes.forEach(this::advance);
+        iterators.forEach(this::advance);
     }
 
-    private void advance(HitIterator hitIterator) {
-        ReadCursor.Span rest = hitIterator.scan.rest();
-        long records = hitIterator.scan.records();
-        if (hitIterator.hasNext()) {
-            long offset = hitIterator.next().offset();
-            records = hitIterator.next().before();
+    private void advance(HitIterator hits) {
+        ReadCursor.Span rest = hits.scan.rest();
+        long records = hits.scan.records();
+        if (hits.hasNext()) {
+            long offset = hits.next().offset();
+            records = hits.next().before();
             rest = new ReadCursor.Span(
                     rest.partition(),
                     options.backwards() ? rest.low() : offset,
@@ -167,11 +167,11 @@ final class ReadStep {
         }
         scannedRecords += records;
         sinceBound += records;
-        scannedBytes += hitIterator.scan.bytes() * records / Math.max(1, hitIterator.scan.records());
+        scannedBytes += hits.scan.bytes() * records / Math.max(1, hits.scan.records());
         spans.remove(rest.partition()); // To the back of the queue.
         spans.put(rest.partition(), rest);
-        if (hitIterator.scan.warning() != null) {
-            warnings.add(hitIterator.scan.warning());
+        if (hits.scan.warning() != null) {
+            warnings.add(hits.scan.warning());
         }
     }
 

@@ -114,9 +114,9 @@ public final class RecordRoutes {
                                     : ReadCursor.Span.AT_END,
                             options.limit())
                     : null;
-            List<Integer> silent = new ArrayList<>();
-            ReadCursor fitted = fit(cursor, options, chosen, ranges, silent);
-            return new ReadStep(client, scanner, options, fitted, warningsOf(silent))
+            List<Integer> leaderless = new ArrayList<>();
+            ReadCursor fitted = fit(cursor, options, chosen, ranges, leaderless);
+            return new ReadStep(client, scanner, options, fitted, warningsOf(leaderless))
                     .run()
                     .compose(workers.then(step -> step.result(liveCursor)));
         }));
@@ -168,15 +168,15 @@ public final class RecordRoutes {
     }
 
     /**
-     * Moves each span into what its partition holds now. A partition with no leader is named in {@code silent}: a live
-     * read keeps its place there, and any other leaves it out.
+     * Clamps each span to its partition's current range. A partition with no leader is added to {@code leaderless}: a
+     * live read keeps its position there, and any other read leaves it out.
      */
     private static ReadCursor fit(
             ReadCursor cursor,
             ReadStep.Options options,
             List<TopicPartition> chosen,
             Map<TopicPartition, OffsetRange> ranges,
-            List<Integer> silent) {
+            List<Integer> leaderless) {
         Map<Integer, ReadCursor.Span> spans = new LinkedHashMap<>();
         cursor.spans().forEach(span -> spans.put(span.partition(), span));
         spans.keySet().retainAll(chosen.stream().map(TopicPartition::partition).collect(toSet()));
@@ -188,7 +188,7 @@ public final class RecordRoutes {
             OffsetRange range = ranges.get(new TopicPartition(options.topic(), index));
             boolean atEnd = span.low() == ReadCursor.Span.AT_END;
             if (range == null || (atEnd && !options.live())) {
-                silent.add(index);
+                leaderless.add(index);
                 return new ReadCursor.Span(index, span.low(), span.low(), span.window());
             }
             return new ReadCursor.Span(
@@ -200,14 +200,14 @@ public final class RecordRoutes {
         return cursor.withSpans(List.copyOf(spans.values()));
     }
 
-    private static List<String> warningsOf(List<Integer> silent) {
-        String named = silent.stream()
+    private static List<String> warningsOf(List<Integer> leaderless) {
+        String named = leaderless.stream()
                 .sorted()
                 .limit(NAMED_PARTITIONS)
                 .map(String::valueOf)
                 .collect(joining(", "));
-        String more = silent.size() > NAMED_PARTITIONS ? " and " + (silent.size() - NAMED_PARTITIONS) + " more" : "";
-        return silent.isEmpty()
+        String more = leaderless.size() > NAMED_PARTITIONS ? " and " + (leaderless.size() - NAMED_PARTITIONS) + " more" : "";
+        return leaderless.isEmpty()
                 ? List.of()
                 : List.of("These partitions are left out, since no leader answers for them: " + named + more + ".");
     }

@@ -10,7 +10,7 @@ import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
-/** Text to look for, in any case. It is never a pattern. */
+/** A case-insensitive search for literal text, never a pattern. */
 record RecordSearch(String lowerCase, Set<Part> parts) {
     static final RecordSearch EVERYTHING = new RecordSearch("", Set.of());
 

@@ -10,12 +10,12 @@ import org.apache.kafka.common.message.FetchResponseData.AbortedTransaction;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Tells how the transactions of one fetch's batches have ended. It must be shown every batch, in order. */
+/** Finds the transaction outcome of each batch of one fetch response. It must be given every batch, in order. */
 final class TransactionOutcomes {
     enum Outcome {
         COMMITTED,
         ABORTED,
-        /** This transaction is open, or one that began before it. */
+        /** At or past the last stable offset: this transaction is open, or one that began before it. */
         PENDING
     }
 

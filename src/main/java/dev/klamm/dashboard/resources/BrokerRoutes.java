@@ -99,18 +99,18 @@ record BrokerRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool wor
 
     private Future<Page<Broker>> list(HttpCall call) {
         var pager = BROKERS.pager(call);
-        Map<Integer, Long> pulses = monitor.lastSampleMs();
+        Map<Integer, Long> sampleTimes = monitor.lastSampleMs();
         return ClusterSnapshot.take(monitor)
                 .compose(workers.then(snapshot -> pager.apply(snapshot.brokerIds().stream()
-                                .map(id -> describe(snapshot, id, pulses.get(id)))
+                                .map(id -> describe(snapshot, id, sampleTimes.get(id)))
                                 .toList())
                         .withStale(snapshot.staleBrokers())));
     }
 
     private Future<Broker> one(HttpCall call) {
         int id = brokerOf(call, client.image());
-        Long pulseMs = monitor.lastSampleMs().get(id);
-        return ClusterSnapshot.take(monitor).compose(workers.then(snapshot -> describe(snapshot, id, pulseMs)));
+        Long sampleMs = monitor.lastSampleMs().get(id);
+        return ClusterSnapshot.take(monitor).compose(workers.then(snapshot -> describe(snapshot, id, sampleMs)));
     }
 
     private Future<Page<BrokerReporter.Client>> clients(HttpCall call) {
@@ -118,10 +118,10 @@ record BrokerRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool wor
         int id = brokerOf(call, client.image());
         return monitor.clients(id)
                 .recover(ClusterClient.asUnavailable(id))
-                .compose(workers.then(told -> pager.apply(told.clients())));
+                .compose(workers.then(response -> pager.apply(response.clients())));
     }
 
-    private static Broker describe(ClusterSnapshot snapshot, int id, @Nullable Long pulseMs) {
+    private static Broker describe(ClusterSnapshot snapshot, int id, @Nullable Long sampleMs) {
         BrokerInfo info = snapshot.image().broker(id);
         BrokerReport report = snapshot.reports().of(id);
         TrafficSample sample = ifKnown(report, BrokerReport::sample);
@@ -131,7 +131,7 @@ record BrokerRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool wor
         return new Broker(
                 id,
                 snapshot.status(id),
-                Stream.concat(Stream.ofNullable(reportMs), Stream.ofNullable(pulseMs))
+                Stream.concat(Stream.ofNullable(reportMs), Stream.ofNullable(sampleMs))
                         .max(Long::compare)
                         .orElse(null),
                 info != null && snapshot.image().controllerId() == id,

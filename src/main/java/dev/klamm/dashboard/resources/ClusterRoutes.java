@@ -86,7 +86,7 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
                 .toList()));
     }
 
-    /** Only the sentence about a single partition names its topic. */
+    /** Hides topics that the caller may not describe. Only a single partition's event has the topic in its message. */
     private static Stream<TimelineEvent> asSeen(TimelineEvent event, HttpCaller caller) {
         List<PartitionName> visible = event.partitions().stream()
                 .filter(partition -> caller.seesTopic(partition.topic()))

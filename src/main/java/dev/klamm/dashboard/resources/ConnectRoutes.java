@@ -23,7 +23,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.security.auth.SecurityProtocol;
 
-/** How clients connect, and why they may not be able to. No name is looked up: the warnings judge by appearance. */
+/** How clients connect, and why they may not be able to. The warnings judge host names by their form, without DNS. */
 record ConnectRoutes(LocalBroker local) {
     private static final Pattern TOPIC_NAME = Pattern.compile("[\\w.-]{1,249}");
     private static final String ADVERTISE = "Set advertised.listeners to a name or an address that clients can reach.";

@@ -154,7 +154,7 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                 .map(found -> Optional.ofNullable(found.detail()).orElseThrow(() -> ClusterClient.noSuchGroup(id)));
     }
 
-    /** Those that the viewer may describe, without the topics that it may not. */
+    /** The groups that the caller may describe, each without the topics that the caller may not. */
     static Stream<KnownGroup> visible(Collection<KnownGroup> groups, HttpCaller caller) {
         return groups.stream()
                 .filter(group -> caller.sees(GROUP, group.report().id()))
@@ -162,7 +162,7 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                         group.report().withTopics(caller::seesTopic), group.coordinator(), group.fresh()));
     }
 
-    /** Where a partition has no leader, its state is with whichever replica comes back. */
+    /** The leaders of a coordinators' topic. All replicas of a leaderless partition count, as any may lead it next. */
     static Set<Integer> coordinators(ClusterImage image, String stateTopic) {
         return Stream.ofNullable(image.topic(stateTopic))
                 .flatMap(topic -> topic.partitions().values().stream())

@@ -30,7 +30,7 @@ import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitReque
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestTopic;
 import org.jspecify.annotations.Nullable;
 
-/** Moves a group's offsets in two steps: a preview, and then exactly the offsets that it showed. */
+/** Resets a group's offsets in two steps: a preview, and then a commit of exactly the offsets that it showed. */
 record OffsetResetRoutes(ClusterMonitor monitor, ClusterClient client, OffsetClient offsets) {
     private static final int COMMIT_VERSION = 8;
 

@@ -90,39 +90,39 @@ record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
                         .withStale(snapshot.staleBrokers())));
     }
 
-    private static Partition describe(PartitionSnapshot facts) {
-        PartitionInfo info = facts.info();
-        BrokerReport.Replica best = facts.best();
-        long end = facts.replicas().mapToLong(BrokerReport.Replica::end).max().orElse(0);
+    private static Partition describe(PartitionSnapshot partition) {
+        PartitionInfo info = partition.info();
+        BrokerReport.Replica best = partition.best();
+        long end = partition.replicas().mapToLong(BrokerReport.Replica::end).max().orElse(0);
         return new Partition(
-                facts.topic(),
+                partition.topic(),
                 info.index(),
-                facts.state(),
-                facts.is(PartitionSnapshot.State.OFFLINE) ? null : info.leader(),
+                partition.state(),
+                partition.is(PartitionSnapshot.State.OFFLINE) ? null : info.leader(),
                 info.leaderEpoch(),
-                facts.minInSync(),
+                partition.minInSync(),
                 ifKnown(best, known -> Long.toString(known.start())),
                 ifKnown(best, known -> Long.toString(known.stable())),
                 ifKnown(best, known -> Long.toString(known.committed())),
                 best == null ? null : Long.toString(end),
-                facts.records(),
+                partition.records(),
                 ifKnown(best, known -> known.committed() - known.stable()),
                 ifKnown(best, known -> end - known.committed()),
                 ifKnown(best, BrokerReport.Replica::bytes),
-                facts.isStale(),
-                info.replicas().stream().map(id -> describe(facts, id, end)).toList());
+                partition.isStale(),
+                info.replicas().stream().map(id -> describe(partition, id, end)).toList());
     }
 
-    private static Replica describe(PartitionSnapshot facts, int brokerId, long end) {
-        BrokerReport.Replica replica = facts.replica(brokerId);
-        ClusterSnapshot.Status status = facts.snapshot().status(brokerId);
+    private static Replica describe(PartitionSnapshot partition, int brokerId, long end) {
+        BrokerReport.Replica replica = partition.replica(brokerId);
+        ClusterSnapshot.Status status = partition.snapshot().status(brokerId);
         return new Replica(
                 brokerId,
-                facts.info().leader() == brokerId,
-                facts.info().isr().contains(brokerId),
+                partition.info().leader() == brokerId,
+                partition.info().isr().contains(brokerId),
                 status == ClusterSnapshot.Status.DOWN
-                        || facts.info().offlineReplicas().contains(brokerId),
-                !facts.snapshot().reports().isFresh(brokerId),
+                        || partition.info().offlineReplicas().contains(brokerId),
+                !partition.snapshot().reports().isFresh(brokerId),
                 ifKnown(replica, known -> Long.toString(known.end())),
                 ifKnown(replica, known -> end - known.end()),
                 ifKnown(replica, BrokerReport.Replica::bytes));

@@ -4,7 +4,7 @@ import dev.klamm.http.HttpError;
 import java.util.Locale;
 import java.util.Objects;
 
-/** A refusal as the dashboard's API writes it: why something is refused, and what to do about it. */
+/** An error as the dashboard's API writes it: its cause, and under the key {@code mend}, its fix. */
 public record Problem(String code, String cause, String mend) {
     public static Problem of(HttpError httpError) {
         return new Problem(

@@ -9,7 +9,7 @@ import io.vertx.core.Future;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Logs in and out, and tells the pages what their visitor may see. */
+/** Logs in and out, and tells the pages what the caller may see. */
 public record SessionRoutes(HttpAccessControl accessControl, int brokerId) {
     private enum State {
         OPEN,
@@ -26,7 +26,7 @@ public record SessionRoutes(HttpAccessControl accessControl, int brokerId) {
             @Nullable Problem problem,
             @Nullable Views views) {}
 
-    /** Which pages are worth a link. */
+    /** The pages that the caller may open, and which the navigation therefore links. */
     private record Views(boolean cluster, boolean clusterSettings, boolean moves, boolean zooKeeper, boolean acls) {}
 
     private record Login(String username, String password) {}
@@ -66,7 +66,7 @@ public record SessionRoutes(HttpAccessControl accessControl, int brokerId) {
                             Problem.of(HttpAccessControl.loginNotConfigured()),
                             null);
         }
-        HttpCaller caller = accessControl.viewer(call.request(), user);
+        HttpCaller caller = accessControl.callerOf(call.request(), user);
         var views = new Views(
                 caller.has(RouteAccess.DESCRIBE_CLUSTER),
                 caller.has(RouteAccess.DESCRIBE_CLUSTER_SETTINGS),

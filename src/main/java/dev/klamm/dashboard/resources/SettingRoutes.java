@@ -71,7 +71,7 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
                         call -> change(call, topic(call))));
     }
 
-    /** The protocol gives only those that are set. */
+    /** DescribeConfigs returns only the cluster-wide settings that are set, so the defaults are added here. */
     private Future<Page<Entry>> ofCluster(HttpCall call) {
         var pager = pager(call);
         return describe(ALL_BROKERS).map(stored -> {
@@ -102,12 +102,12 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
     private Future<Page<Entry>> ofBroker(HttpCall call) {
         var pager = pager(call);
         ConfigResource broker = broker(call, ConfigResource.Type.BROKER);
-        // The protocol does not tell a file from a flag, so for a broker that is off the bus, neither can we.
-        Future<Map<String, String>> origins = monitor.origins(call.integer("broker"))
+        // DescribeConfigs does not tell a file from a flag. The bus does; if it fails, the source is shown as "file".
+        Future<Map<String, String>> sources = monitor.settingSources(call.integer("broker"))
                 .map(BrokerReporter.SettingSources::sources)
                 .otherwise(Map.of());
         return describe(broker)
-                .compose(settings -> origins.map(given -> pager.apply(settings.stream()
+                .compose(settings -> sources.map(given -> pager.apply(settings.stream()
                         .map(setting -> entry(
                                 setting,
                                 sourceOf(setting, given.getOrDefault(setting.name(), "file")),

@@ -32,7 +32,10 @@ import org.apache.kafka.common.message.DeleteTopicsRequestData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Creates, widens, trims and deletes topics. Each answers once this broker knows of the change, so that the next page shows it. */
+/**
+ * Creates and deletes topics, adds partitions, and deletes records. A change of metadata is answered only once it is in
+ * this broker's metadata cache, so that the next page shows it.
+ */
 record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient client) {
     private static final int CREATE_VERSION = 7;
     private static final int DELETE_VERSION = 5;
@@ -91,12 +94,12 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
         return client.act(client.controller(), Apis.CREATE_TOPICS, CREATE_VERSION, request)
                 .compose(response -> {
                     CreatableTopicResult result = response.topics().iterator().next();
-                    // The message about a name that is too like another's gives that one away.
-                    boolean telling = result.errorCode() == Errors.INVALID_TOPIC_EXCEPTION.code()
+                    // The message about a name collision would reveal the other topic's name.
+                    boolean revealsTopic = result.errorCode() == Errors.INVALID_TOPIC_EXCEPTION.code()
                             && !call.caller().seesEveryTopic();
                     KafkaErrors.check(
                             result.errorCode(),
-                            telling
+                            revealsTopic
                                     ? "The name is not valid, or differs from another only in dots and underscores."
                                     : result.errorMessage());
                     return once(image -> validateOnly || image.topic(body.name()) != null)

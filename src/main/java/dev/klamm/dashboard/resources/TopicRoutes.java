@@ -95,9 +95,9 @@ record TopicRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
             HttpCaller caller, BiFunction<ClusterSnapshot, Map<String, List<String>>, T> view) {
         Future<PollResult<GroupReport.All>> groups = monitor.groups();
         return ClusterSnapshot.take(monitor)
-                .compose(snapshot -> groups.compose(workers.then(told -> {
+                .compose(snapshot -> groups.compose(workers.then(pollResult -> {
                     Map<String, List<String>> readers = new HashMap<>();
-                    for (KnownGroup group : GroupRoutes.visible(KnownGroup.allIn(told, snapshot.image()), caller)
+                    for (KnownGroup group : GroupRoutes.visible(KnownGroup.allIn(pollResult, snapshot.image()), caller)
                             .toList()) {
                         group.report()
                                 .topics()

@@ -38,12 +38,12 @@ import org.apache.kafka.common.message.ListTransactionsResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Open transactions, as their coordinators and the partitions see them. A broker that does not answer is named stale. */
+/** Open transactions, as their coordinators and the partitions see them. Unresponsive brokers are listed as stale. */
 record TransactionRoutes(ClusterClient client, WorkerPool workers) {
     private static final int VERSION = 0;
     private static final int NAMED_PARTITIONS = 20;
 
-    /** In place of a transactional id that the viewer may not describe. Null would mean that no coordinator knows it. */
+    /** Replaces a transactional id that the caller may not describe. Null would mean that no coordinator knows it. */
     private static final String HIDDEN = "(hidden)";
 
     private static final List<String> UNFINISHED =
@@ -156,23 +156,23 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
                                 .setName(topic)
                                 .setPartitionIndexes(indexes)));
         return client.ask(leader, Apis.DESCRIBE_PRODUCERS, VERSION, request).map(response -> {
-            var answers = response.topics().get(0).partitions();
-            answers.forEach(partition -> KafkaErrors.check(partition.errorCode()));
-            return answers;
+            var responses = response.topics().get(0).partitions();
+            responses.forEach(partition -> KafkaErrors.check(partition.errorCode()));
+            return responses;
         });
     }
 
     private static <T> Future<List<T>> fromEach(
             Set<Integer> brokerIds, Set<Integer> stale, Function<Integer, Future<List<T>>> ask) {
-        List<Future<List<T>>> answers = brokerIds.stream()
-                .map(id -> ask.apply(id).otherwise(silence -> {
+        List<Future<List<T>>> responses = brokerIds.stream()
+                .map(id -> ask.apply(id).otherwise(failure -> {
                     stale.add(id);
                     return List.of();
                 }))
                 .toList();
-        return Future.all(answers)
-                .map(all -> answers.stream()
-                        .flatMap(answer -> answer.result().stream())
+        return Future.all(responses)
+                .map(all -> responses.stream()
+                        .flatMap(response -> response.result().stream())
                         .toList());
     }
 

@@ -66,7 +66,7 @@ record ZooKeeperRoutes(ZooKeeperClient zooKeeper, WorkerPool workers) {
                 }));
     }
 
-    /** Numbers come in the order of their values. */
+    /** Numeric names are sorted by value. */
     private static List<Child> childrenOf(String path, List<String> names) {
         return names.stream()
                 .sorted(Comparator.comparingLong(

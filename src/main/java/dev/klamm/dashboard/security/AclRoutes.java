@@ -97,7 +97,7 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
 
     private record Batch(List<Acl> acls) {}
 
-    /** What holds for a principal besides its ACLs. */
+    /** What allows a principal access without a matching ACL. */
     private record Exemptions(boolean superUser, boolean openWithoutAcls) {}
 
     private record Answer(boolean allowed, AclDecision.Reason reason, String explanation, List<Acl> acls) {}
@@ -120,7 +120,7 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
     }
 
     private Future<Exemptions> exemptions(HttpCall call) {
-        // No ACL has an empty principal, so none is sent.
+        // No ACL has an empty principal, so this filter keeps the response free of ACLs.
         var none = new AclBindingFilter(
                 ResourcePatternFilter.ANY,
                 new AccessControlEntryFilter("", null, AclOperation.ANY, AclPermissionType.ANY));

@@ -51,7 +51,7 @@ public record UserRoutes(ClusterClient client, WorkerPool workers) {
         return all().compose(workers.then(pager));
     }
 
-    /** For every mechanism, so that no earlier password stays valid under one of them. */
+    /** Sets it for every SCRAM mechanism, so that no earlier password stays valid under one of them. */
     private Future<?> setPassword(HttpCall call) {
         NewPassword body = call.body(NewPassword.class);
         if (body.password().isEmpty()) {
@@ -83,7 +83,7 @@ public record UserRoutes(ClusterClient client, WorkerPool workers) {
         });
     }
 
-    /** One request may change a user only once. */
+    /** Sends one request per mechanism, in sequence, since a request may change a user only once. */
     private Future<?> inTurn(
             List<ScramMechanism> mechanisms,
             Function<ScramMechanism, Future<AlterUserScramCredentialsRequestData>> change) {

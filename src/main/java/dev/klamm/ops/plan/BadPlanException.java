@@ -1,6 +1,6 @@
 package dev.klamm.ops.plan;
 
-/** A plan that is refused before anything has changed. The message gives the cause and the mend. */
+/** A plan that is rejected before anything has changed. The message gives the cause and the fix. */
 public final class BadPlanException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -15,7 +15,7 @@ public final class BadPlanException extends RuntimeException {
         this.tooFewRacks = tooFewRacks;
     }
 
-    /** Whether {@link ReassignmentPlanner.Racks#MAY_SHARE} would lift this refusal. */
+    /** Whether {@link ReassignmentPlanner.Racks#MAY_SHARE} would make the plan acceptable. */
     public boolean tooFewRacks() {
         return tooFewRacks;
     }

@@ -8,9 +8,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 
 /**
- * The admin requests that running a plan takes. Only their transport differs between the front ends: the commands use
- * Kafka's admin client, and the dashboard uses its broker's own connections, whose credentials no admin client could
- * take over. Each call blocks for a bounded time, and throws the failure of its first part that failed.
+ * The admin requests that running a plan needs. The commands send them with Kafka's admin client. The dashboard uses
+ * its broker's own connections, whose credentials an admin client could not reuse. Each call blocks for a bounded time,
+ * and throws the first error in the response.
  */
 public interface ClusterAdmin {
     /** Metadata, ListPartitionReassignments and DescribeLogDirs. */

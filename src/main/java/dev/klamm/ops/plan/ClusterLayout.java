@@ -16,8 +16,8 @@ public record ClusterLayout(List<Broker> brokers, List<Partition> partitions) {
      *
      * @param replicas the preferred leader first; during a move, both the old and the new ones
      * @param leader -1 if there is none
-     * @param target the replicas that a move under way will leave; empty if there is no such move
-     * @param bytesByBroker the size of each replica whose broker told it
+     * @param target the replicas after the move that is under way; empty if there is no such move
+     * @param bytesByBroker the size of each replica whose broker reported it
      */
     public record Partition(
             TopicPartition id,
@@ -27,7 +27,7 @@ public record ClusterLayout(List<Broker> brokers, List<Partition> partitions) {
             List<Integer> target,
             Map<Integer, Long> bytesByBroker) {
 
-        /** From a broker's metadata and the controller's move, if there is one. The move is newer, so its replicas count. */
+        /** From a broker's metadata and the controller's reassignment, if any, whose newer replicas prevail. */
         public static Partition of(
                 TopicPartition id,
                 List<Integer> replicas,

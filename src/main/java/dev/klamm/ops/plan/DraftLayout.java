@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A layout while it is being planned, with each broker's load kept up to date. */
 final class DraftLayout {
-    /** A broker. */
+    /** A broker, with the replicas that the draft assigns to it. */
     static final class DraftBroker {
         final int id;
         final @Nullable String rack;
@@ -40,7 +40,7 @@ final class DraftLayout {
             return replicasByTopic.getOrDefault(part.topic(), 0);
         }
 
-        /** Each search goes on where the last one stopped, so that many of them cost little more than one. */
+        /** Searches on from where the last search stopped, so that many searches cost little more than one. */
         List<DraftPartition> sample(int limit, Predicate<DraftPartition> wanted) {
             List<DraftPartition> found = new ArrayList<>();
             for (int seen = 0; seen < parts.size() && found.size() < limit; seen++) {
@@ -58,7 +58,7 @@ final class DraftLayout {
         }
     }
 
-    /** A partition. Its first host counts as its leader. */
+    /** A partition, whose {@code hosts} are the brokers of its replicas. The first counts as its leader. */
     static final class DraftPartition {
         final ClusterLayout.Partition before;
         final long bytes;
@@ -78,11 +78,11 @@ final class DraftLayout {
         }
 
         List<Integer> replicas() {
-            return hosts.stream().map(draftBroker -> draftBroker.id).toList();
+            return hosts.stream().map(host -> host.id).toList();
         }
 
-        boolean wasOn(DraftBroker draftBroker) {
-            return before.replicas().contains(draftBroker.id);
+        boolean wasOn(DraftBroker host) {
+            return before.replicas().contains(host.id);
         }
 
         boolean hasChanged() {
@@ -93,25 +93,25 @@ final class DraftLayout {
             return changed;
         }
 
-        /** The other replicas in a host's rack, but for one that leaves. With no rack, a host is a rack of its own. */
-        int rackMates(DraftBroker draftBroker, DraftBroker leaving) {
+        /** Counts the other replicas in the broker's rack, except on {@code leaving}. Zero if it has no rack. */
+        int rackMates(DraftBroker host, DraftBroker leaving) {
             int mates = 0;
             for (DraftBroker other : hosts) {
-                if (other != draftBroker
+                if (other != host
                         && other != leaving
-                        && draftBroker.rack != null
-                        && draftBroker.rack.equals(other.rack)) {
+                        && host.rack != null
+                        && host.rack.equals(other.rack)) {
                     mates++;
                 }
             }
             return mates;
         }
 
-        int rackMates(DraftBroker draftBroker) {
-            return rackMates(draftBroker, draftBroker);
+        int rackMates(DraftBroker host) {
+            return rackMates(host, host);
         }
 
-        /** Whether the replica can go there without coming closer to the others. */
+        /** Whether the replica can move without sharing a rack with more replicas than it does now. */
         boolean mayMove(DraftBroker from, DraftBroker to) {
             return !hosts.contains(to) && rackMates(to, from) <= rackMates(from);
         }
@@ -122,14 +122,14 @@ final class DraftLayout {
             place(next);
         }
 
-        void add(DraftBroker draftBroker) {
+        void add(DraftBroker host) {
             List<DraftBroker> next = new ArrayList<>(hosts);
-            next.add(draftBroker);
+            next.add(host);
             place(next);
         }
 
-        void remove(DraftBroker draftBroker) {
-            place(hosts.stream().filter(other -> other != draftBroker).toList());
+        void remove(DraftBroker host) {
+            place(hosts.stream().filter(other -> other != host).toList());
         }
 
         void handTo(DraftBroker leader) {
@@ -139,16 +139,16 @@ final class DraftLayout {
         }
 
         void place(List<DraftBroker> next) {
-            for (DraftBroker draftBroker : hosts) {
-                if (!next.contains(draftBroker)) {
-                    draftBroker.parts.remove(this);
-                    draftBroker.count(this, -1);
+            for (DraftBroker host : hosts) {
+                if (!next.contains(host)) {
+                    host.parts.remove(this);
+                    host.count(this, -1);
                 }
             }
-            for (DraftBroker draftBroker : next) {
-                if (!hosts.contains(draftBroker)) {
-                    draftBroker.parts.add(this);
-                    draftBroker.count(this, 1);
+            for (DraftBroker host : next) {
+                if (!hosts.contains(host)) {
+                    host.parts.add(this);
+                    host.count(this, 1);
                 }
             }
             if (!hosts.isEmpty()) {
@@ -181,13 +181,13 @@ final class DraftLayout {
                     .toList());
             leading.merge(part.before.leader(), 1, Integer::sum);
         }
-        for (DraftBroker draftBroker : hosts.values()) {
+        for (DraftBroker host : hosts.values()) {
             loadsBefore.put(
-                    draftBroker.id,
+                    host.id,
                     new ReassignmentPlan.Load(
-                            draftBroker.replicas(), leading.getOrDefault(draftBroker.id, 0), draftBroker.bytes));
+                            host.replicas(), leading.getOrDefault(host.id, 0), host.bytes));
             // A sample should hold many topics. The seed is fixed, so that one layout always gives one plan.
-            Collections.shuffle(draftBroker.parts, new Random(draftBroker.id));
+            Collections.shuffle(host.parts, new Random(host.id));
         }
     }
 
@@ -201,7 +201,7 @@ final class DraftLayout {
         return hosts.get(id);
     }
 
-    /** Partitions that have changed get their preferred leaders, and so do those that the test selects. */
+    /** The plan elects the preferred leader of each changed partition, and of those that {@code alsoElect} selects. */
     ReassignmentPlan toPlan(Predicate<DraftPartition> alsoElect) {
         List<ReassignmentPlan.Move> moves = new ArrayList<>();
         List<TopicPartition> elections = new ArrayList<>();
@@ -220,11 +220,11 @@ final class DraftLayout {
             leading.merge(elect ? part.leader().id : before.leader(), 1, Integer::sum);
         }
         List<ReassignmentPlan.BrokerChange> brokers = new ArrayList<>();
-        for (DraftBroker draftBroker : hosts.values()) {
+        for (DraftBroker host : hosts.values()) {
             var after = new ReassignmentPlan.Load(
-                    draftBroker.replicas(), leading.getOrDefault(draftBroker.id, 0), draftBroker.bytes);
+                    host.replicas(), leading.getOrDefault(host.id, 0), host.bytes);
             brokers.add(new ReassignmentPlan.BrokerChange(
-                    draftBroker.id, draftBroker.rack, loadsBefore.getOrDefault(draftBroker.id, after), after));
+                    host.id, host.rack, loadsBefore.getOrDefault(host.id, after), after));
         }
         return new ReassignmentPlan(List.copyOf(moves), List.copyOf(elections), List.copyOf(brokers));
     }

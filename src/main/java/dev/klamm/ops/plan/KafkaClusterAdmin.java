@@ -44,10 +44,10 @@ public final class KafkaClusterAdmin implements ClusterAdmin {
         this.admin = admin;
     }
 
-    /** Waits for an answer, and throws its failure as it is. */
-    public static <T> T await(KafkaFuture<T> answer) {
+    /** Waits for the future, and throws its failure unwrapped. */
+    public static <T> T await(KafkaFuture<T> future) {
         try {
-            return answer.get();
+            return future.get();
         } catch (ExecutionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : new KafkaException(e.getCause());
         } catch (InterruptedException e) {
@@ -92,10 +92,10 @@ public final class KafkaClusterAdmin implements ClusterAdmin {
     public void cancel(Collection<TopicPartition> partitions) {
         Map<TopicPartition, Optional<NewPartitionReassignment>> request = new HashMap<>();
         partitions.forEach(id -> request.put(id, Optional.empty()));
-        for (KafkaFuture<Void> answer :
+        for (KafkaFuture<Void> future :
                 admin.alterPartitionReassignments(request).values().values()) {
             try {
-                await(answer);
+                await(future);
             } catch (NoReassignmentInProgressException | UnknownTopicOrPartitionException alreadyOver) {
                 // Nothing is left to cancel.
             }
@@ -107,8 +107,8 @@ public final class KafkaClusterAdmin implements ClusterAdmin {
         Map<ConfigResource, Map<String, String>> settings = new HashMap<>();
         admin.describeConfigs(resources)
                 .values()
-                .forEach((resource, answer) ->
-                        unlessDeleted(answer).ifPresent(config -> settings.put(resource, own(config))));
+                .forEach((resource, future) ->
+                        unlessDeleted(future).ifPresent(config -> settings.put(resource, own(config))));
         return settings;
     }
 
@@ -147,7 +147,7 @@ public final class KafkaClusterAdmin implements ClusterAdmin {
                 admin.listTopics(new ListTopicsOptions().listInternal(true)).names());
         return new TreeMap<>(admin.describeTopics(names).topicNameValues())
                 .values().stream()
-                        .flatMap(answer -> unlessDeleted(answer).stream())
+                        .flatMap(future -> unlessDeleted(future).stream())
                         .toList();
     }
 
@@ -182,9 +182,9 @@ public final class KafkaClusterAdmin implements ClusterAdmin {
         return nodes.stream().map(Node::id).toList();
     }
 
-    private static <T> Optional<T> unlessDeleted(KafkaFuture<T> answer) {
+    private static <T> Optional<T> unlessDeleted(KafkaFuture<T> future) {
         try {
-            return Optional.ofNullable(await(answer));
+            return Optional.ofNullable(await(future));
         } catch (UnknownTopicOrPartitionException deleted) {
             return Optional.empty();
         }

@@ -5,11 +5,11 @@ import java.util.OptionalLong;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * How far a run has come.
+ * The progress of a {@link PlanRun}.
  *
- * @param remainingMs empty while there is nothing to tell it from
+ * @param remainingMs empty while it cannot be estimated
  * @param ended whether the moves are over, the leaders elected and the throttle removed
- * @param diverted the partitions whose moves ended elsewhere than planned: cancelled, overruled or deleted
+ * @param diverted the partitions whose moves did not end as planned: cancelled, overridden or deleted
  */
 public record PlanProgress(
         int movesDone,

@@ -10,11 +10,11 @@ import java.util.OptionalLong;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * A plan being carried out. The controller does the moving, so a run that is dropped loses nothing: {@link #resume}
- * picks it up from any process, and tidies up after it. For one thread at a time.
+ * A plan being carried out. The controller does the moving, so an abandoned run loses nothing: {@link #resume}
+ * continues it from any process, and removes its throttle at the end. Not thread-safe.
  */
 public final class PlanRun {
-    /** Gentle on a gigabit link, and still 180 GB an hour for each broker. */
+    /** Under half of a gigabit link, and still 180 GB an hour for each broker. */
     public static final long DEFAULT_BYTES_PER_SECOND = 50L << 20;
 
     /** How long brokers' metadata may take to show what the controller has done. */
@@ -76,7 +76,7 @@ public final class PlanRun {
         return run;
     }
 
-    /** Takes over the moves under way, whoever started them. With none, the first poll removes a throttle left over. */
+    /** Takes over the moves under way, whoever started them. With none, the first poll removes a leftover throttle. */
     public static PlanRun resume(ClusterAdmin cluster) {
         List<ReassignmentPlan.Move> moves = movesUnderWay(cluster.layout());
         return new PlanRun(
@@ -101,7 +101,7 @@ public final class PlanRun {
         return moves;
     }
 
-    /** How long moves take at a rate: as long as the broker needs that has the most to receive, or to send. */
+    /** How long the moves take at a rate, which is decided by the broker with the most to receive or to send. */
     public static OptionalLong estimateMs(List<ReassignmentPlan.Move> moves, long bytesPerSecond) {
         Map<Integer, Long> sent = new HashMap<>();
         Map<Integer, Long> received = new HashMap<>();
@@ -130,8 +130,8 @@ public final class PlanRun {
     }
 
     /**
-     * Looks at the cluster, and tidies up if the moves are over. To be called every second or so until it has ended,
-     * also after a call that failed.
+     * Reads the progress, and once the moves are over, removes the throttle and elects the leaders. Call it about once
+     * a second until the run has ended, also after a call that failed.
      *
      * @param nowMs from a monotonic clock
      */
@@ -177,7 +177,7 @@ public final class PlanRun {
                 ended ? List.copyOf(elsewhere) : List.of());
     }
 
-    /** Takes back the moves that have not ended, and removes the throttle. */
+    /** Cancels the moves that have not ended, and removes the throttle. */
     public void cancel() {
         List<TopicPartition> ours =
                 moves.stream().map(ReassignmentPlan.Move::partition).toList();
@@ -187,14 +187,14 @@ public final class PlanRun {
         removeThrottleUnlessInUse(cluster.layout());
     }
 
-    /** Moves that someone else has started meanwhile would flood the network without it. */
+    /** The throttle stays while any partition is moving, or moves that someone else started would run unthrottled. */
     private void removeThrottleUnlessInUse(ClusterLayout layout) {
         if (layout.partitions().stream().noneMatch(ClusterLayout.Partition::isMoving)) {
             ReassignmentThrottle.remove(cluster, layout);
         }
     }
 
-    /** Scaled to the size that was planned with, so that the total stands still while producers write on. */
+    /** Scaled to the partition's size at planning, so that the total does not grow while producers write. */
     private static long bytesLeft(ReassignmentPlan.Move move, ClusterLayout.Partition now) {
         long left = 0;
         for (int id : move.added()) {

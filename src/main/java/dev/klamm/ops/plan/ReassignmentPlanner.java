@@ -19,14 +19,14 @@ import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Plans moves of replicas. One layout always gives one plan, or one {@link BadPlanException}.
+ * Plans moves of replicas. It is deterministic: a layout always gives the same plan or {@link BadPlanException}.
  *
- * <p>In order of weight: a partition's replicas lie in different racks; brokers hold as many replicas as each other;
- * their bytes differ by no more than a tenth, as far as the sizes of partitions allow; and they lead as many
- * partitions, which takes no copying.
+ * <p>The goals, in order of priority: a partition's replicas are in different racks; brokers hold equally many
+ * replicas; their bytes differ by no more than a tenth, as far as the sizes of partitions allow; and they lead equally
+ * many partitions, which takes no copying.
  */
 public final class ReassignmentPlanner {
-    /** Whether a plan may bring replicas of a partition into one rack that were apart. */
+    /** Whether a plan may put replicas of a partition that were in different racks into the same rack. */
     public enum Racks {
         KEEP_APART,
         MAY_SHARE
@@ -37,13 +37,13 @@ public final class ReassignmentPlanner {
     /** Evens out the whole cluster. */
     public static ReassignmentPlan rebalance(ClusterLayout layout) {
         DraftLayout draft = draft(layout);
-        for (DraftBroker draftBroker : draft.hosts()) {
-            if (!draftBroker.live) {
+        for (DraftBroker host : draft.hosts()) {
+            if (!host.live) {
                 throw new BadPlanException(
-                        "Broker " + draftBroker.id + " holds replicas and is down. Start it or drain it.");
+                        "Broker " + host.id + " holds replicas and is down. Start it or drain it.");
             }
         }
-        var balancer = new ReplicaBalancer(draft.hosts(), (part, draftBroker) -> true);
+        var balancer = new ReplicaBalancer(draft.hosts(), (part, host) -> true);
         draft.parts.forEach(balancer::separateRacks);
         balancer.evenReplicasAndBytes();
         balancer.evenLeaders(part -> true);
@@ -56,20 +56,20 @@ public final class ReassignmentPlanner {
         List<DraftBroker> leaving =
                 brokerIds.stream().sorted().map(id -> known(draft, id)).toList();
         List<DraftBroker> staying = draft.hosts().stream()
-                .filter(draftBroker -> draftBroker.live && !leaving.contains(draftBroker))
+                .filter(host -> host.live && !leaving.contains(host))
                 .toList();
         if (staying.isEmpty()) {
             throw new BadPlanException("No broker would be left. Add one first.");
         }
-        var balancer = new ReplicaBalancer(staying, (part, draftBroker) -> !part.wasOn(draftBroker));
-        for (DraftBroker draftBroker : leaving) {
-            for (DraftPartition part : largestFirst(draftBroker.parts)) {
+        var balancer = new ReplicaBalancer(staying, (part, host) -> !part.wasOn(host));
+        for (DraftBroker host : leaving) {
+            for (DraftPartition part : largestFirst(host.parts)) {
                 if (part.hosts.containsAll(staying)) {
                     throw new BadPlanException(("%s has %d replicas, and too few brokers would be left: %d. "
                                     + "Add a broker, or give the topic fewer replicas.")
                             .formatted(part.before.id(), part.hosts.size(), staying.size()));
                 }
-                part.move(draftBroker, balancer.bestHost(part, draftBroker, ReplicaBalancer.byLoad(part)));
+                part.move(host, balancer.bestHost(part, host, ReplicaBalancer.byLoad(part)));
             }
         }
         balancer.evenReplicasAndBytes();
@@ -77,11 +77,11 @@ public final class ReassignmentPlanner {
         return checked(draft, racks, part -> false);
     }
 
-    /** Adds or removes replicas until each partition of a topic has the count. None is copied that could stay. */
+    /** Adds or removes replicas until each partition of a topic has {@code count}. Existing replicas are not moved. */
     public static ReassignmentPlan setReplicas(ClusterLayout layout, String topic, int count, Racks racks) {
         DraftLayout draft = draft(layout);
         List<DraftBroker> live =
-                draft.hosts().stream().filter(draftBroker -> draftBroker.live).toList();
+                draft.hosts().stream().filter(host -> host.live).toList();
         List<DraftPartition> parts =
                 draft.parts.stream().filter(part -> part.topic().equals(topic)).toList();
         if (parts.isEmpty()) {
@@ -92,9 +92,9 @@ public final class ReassignmentPlanner {
                     "A partition cannot have %d replicas: with the brokers that are up, it can have 1 to %d."
                             .formatted(count, live.size()));
         }
-        var balancer = new ReplicaBalancer(live, (part, draftBroker) -> !part.wasOn(draftBroker));
+        var balancer = new ReplicaBalancer(live, (part, host) -> !part.wasOn(host));
         for (DraftPartition part : largestFirst(parts)) {
-            Comparator<DraftBroker> load = comparingInt((DraftBroker draftBroker) -> draftBroker.replicasOfTopic(part))
+            Comparator<DraftBroker> load = comparingInt((DraftBroker host) -> host.replicasOfTopic(part))
                     .thenComparing(ReplicaBalancer.byLoad(part));
             while (part.hosts.size() < count) {
                 part.add(balancer.bestHost(part, null, load));
@@ -108,7 +108,7 @@ public final class ReassignmentPlanner {
         return checked(draft, racks, part -> false);
     }
 
-    /** Checks lists of replicas that someone else has chosen. */
+    /** Validates an assignment that the user wrote, and makes a plan of it. */
     public static ReassignmentPlan assign(
             ClusterLayout layout, Map<TopicPartition, List<Integer>> targets, Racks racks) {
         DraftLayout draft = draft(layout);
@@ -147,12 +147,12 @@ public final class ReassignmentPlanner {
     }
 
     private static DraftBroker known(DraftLayout draft, int id) {
-        DraftBroker draftBroker = draft.host(id);
-        if (draftBroker == null) {
+        DraftBroker host = draft.host(id);
+        if (host == null) {
             throw new BadPlanException("There is no broker " + id + ". The brokers are "
                     + draft.hosts().stream().map(other -> other.id).toList() + ".");
         }
-        return draftBroker;
+        return host;
     }
 
     private static List<DraftPartition> largestFirst(List<DraftPartition> parts) {
@@ -161,12 +161,12 @@ public final class ReassignmentPlanner {
         return sorted;
     }
 
-    /** The leader stays, since it is certain to hold every record. */
+    /** Orders replicas so that the greatest is removed. The leader stays, as it is certain to hold every record. */
     private static Comparator<DraftBroker> byDispensability(DraftPartition part) {
-        return comparing((DraftBroker draftBroker) -> draftBroker.id != part.before.leader())
-                .thenComparing(draftBroker -> !draftBroker.live)
+        return comparing((DraftBroker host) -> host.id != part.before.leader())
+                .thenComparing(host -> !host.live)
                 .thenComparingInt(part::rackMates)
-                .thenComparing(draftBroker -> !part.before.isr().contains(draftBroker.id));
+                .thenComparing(host -> !part.before.isr().contains(host.id));
     }
 
     private static ReassignmentPlan checked(DraftLayout draft, Racks racks, Predicate<DraftPartition> alsoElect) {
@@ -187,10 +187,10 @@ public final class ReassignmentPlanner {
             throw new BadPlanException(part.before.id() + " has no leader to copy from. Start one of the brokers "
                     + part.before.replicas() + ", or elect a leader uncleanly.");
         }
-        for (DraftBroker draftBroker : part.hosts) {
-            if (!draftBroker.live) {
+        for (DraftBroker host : part.hosts) {
+            if (!host.live) {
                 throw new BadPlanException("The move of " + part.before.id() + " would wait for broker "
-                        + draftBroker.id + ", which is down. Start it or drain it.");
+                        + host.id + ", which is down. Start it or drain it.");
             }
         }
     }
@@ -213,7 +213,7 @@ public final class ReassignmentPlanner {
 
     private static List<String> racksOf(Collection<DraftBroker> hosts) {
         return hosts.stream()
-                .map(draftBroker -> draftBroker.rack)
+                .map(host -> host.rack)
                 .filter(Objects::nonNull)
                 .toList();
     }

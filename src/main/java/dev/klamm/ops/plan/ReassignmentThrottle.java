@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Kafka's settings for throttling moves: a list of replicas on each topic, and a rate on each broker.
  *
- * <p>What to remove is read from the cluster, so anyone can tidy up after a run that was cut off. A list of {@code *} is
- * an operator's standing throttle. It is left alone, and so are the rates while there is one.
+ * <p>What to remove is read from the cluster, so any process can clean up after an interrupted run. A list of {@code *}
+ * is a permanent throttle that an operator set. It is left alone, and so are the rates while there is one.
  */
 final class ReassignmentThrottle {
     static final String LEADER_REPLICAS = "leader.replication.throttled.replicas";
@@ -26,7 +26,7 @@ final class ReassignmentThrottle {
 
     private ReassignmentThrottle() {}
 
-    /** Replaces whatever an earlier run has left. A rate of 0 only removes. */
+    /** Replaces the throttle of any earlier run. A rate of 0 only removes it. */
     static void set(
             ClusterAdmin cluster, ClusterLayout layout, List<ReassignmentPlan.Move> moves, long bytesPerSecond) {
         Map<ConfigResource, Map<String, String>> wanted =
@@ -35,8 +35,8 @@ final class ReassignmentThrottle {
                         layout.brokers().stream().map(broker -> broker(broker.id())),
                         layout.partitions().stream().map(ReassignmentThrottle::topicOf))
                 .collect(Collectors.toSet()));
-        boolean standing = present.values().stream()
-                .anyMatch(own -> isStanding(own.get(LEADER_REPLICAS)) || isStanding(own.get(FOLLOWER_REPLICAS)));
+        boolean permanent = present.values().stream()
+                .anyMatch(own -> isPermanent(own.get(LEADER_REPLICAS)) || isPermanent(own.get(FOLLOWER_REPLICAS)));
 
         Map<ConfigResource, Map<String, Optional<String>>> changes = new HashMap<>();
         present.forEach((resource, own) -> {
@@ -44,10 +44,10 @@ final class ReassignmentThrottle {
                 Optional<String> now = Optional.ofNullable(own.get(key));
                 Optional<String> next = Optional.ofNullable(
                         wanted.getOrDefault(resource, Map.of()).get(key));
-                boolean operators = resource.type() == ConfigResource.Type.BROKER
-                        ? standing && now.isPresent()
-                        : isStanding(own.get(key));
-                if (!operators && !next.equals(now)) {
+                boolean setByOperator = resource.type() == ConfigResource.Type.BROKER
+                        ? permanent && now.isPresent()
+                        : isPermanent(own.get(key));
+                if (!setByOperator && !next.equals(now)) {
                     changes.computeIfAbsent(resource, absent -> new HashMap<>()).put(key, next);
                 }
             }
@@ -85,7 +85,7 @@ final class ReassignmentThrottle {
         return settings;
     }
 
-    private static boolean isStanding(@Nullable String replicas) {
+    private static boolean isPermanent(@Nullable String replicas) {
         return replicas != null && replicas.strip().equals(EVERY_REPLICA);
     }
 

@@ -21,31 +21,31 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Evens out a draft among some hosts, always from the fullest to the emptiest, so that no replica is copied that could
- * have stayed. No step brings a partition's racks closer. Each narrows a gap, which is why it ends.
+ * Balances a draft layout over some brokers, always from the fullest to the emptiest, so that no replica is copied
+ * needlessly. No step makes more replicas share a rack. Each step narrows a difference in load, so it terminates.
  */
 final class ReplicaBalancer {
-    /** How many partitions compete for each move. More would plan slower and hardly better. */
+    /** How many partitions are candidates for each move. More would plan slower and hardly better. */
     private static final int SAMPLE = 64;
     /** Brokers whose bytes differ by less than this part of the mean count as even. */
     private static final double BYTE_TOLERANCE = 0.1;
-    /** A step must narrow a gap by this much, and by a tenth of what it copies. */
+    /** A step must narrow the difference in bytes by this much, and by a tenth of what it copies. */
     private static final long WORTHWHILE_BYTES = 1 << 20;
 
     private final List<DraftBroker> hosts;
     private final BiPredicate<DraftPartition, DraftBroker> movable;
 
-    /** Only the replicas that the test selects may leave their hosts. */
+    /** Only the replicas that {@code movable} selects may leave their brokers. */
     ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, DraftBroker> movable) {
         this.hosts = hosts;
         this.movable = movable;
     }
 
-    /** Of two brokers, the one that should rather get a replica of the partition is the lesser. */
+    /** Sorts first the broker that should get the partition's next replica. */
     static Comparator<DraftBroker> byLoad(DraftPartition part) {
         return comparingInt(DraftBroker::replicas)
-                .thenComparingInt(draftBroker -> draftBroker.replicasOfTopic(part))
-                .thenComparingLong(draftBroker -> draftBroker.bytes);
+                .thenComparingInt(host -> host.replicasOfTopic(part))
+                .thenComparingLong(host -> host.bytes);
     }
 
     /** Spreads a partition over as many racks as there are. */
@@ -53,7 +53,7 @@ final class ReplicaBalancer {
         while (part.hosts.size() < hosts.size()) {
             DraftBroker from = Collections.max(
                     part.hosts,
-                    comparingInt((DraftBroker draftBroker) -> part.rackMates(draftBroker))
+                    comparingInt((DraftBroker host) -> part.rackMates(host))
                             .thenComparing(byLoad(part)));
             if (part.rackMates(from) == 0) {
                 return;
@@ -66,40 +66,40 @@ final class ReplicaBalancer {
         }
     }
 
-    /** Where a new replica is farthest from those that stay. Some host must be without one. */
+    /** The broker for a new replica: fewest other replicas in its rack, then least load. Some broker must lack one. */
     DraftBroker bestHost(DraftPartition part, @Nullable DraftBroker leaving, Comparator<DraftBroker> load) {
         return hosts.stream()
-                .filter(draftBroker -> !part.hosts.contains(draftBroker))
-                .min(comparingInt((DraftBroker draftBroker) ->
-                                part.rackMates(draftBroker, leaving == null ? draftBroker : leaving))
+                .filter(host -> !part.hosts.contains(host))
+                .min(comparingInt((DraftBroker host) ->
+                                part.rackMates(host, leaving == null ? host : leaving))
                         .thenComparing(load))
                 .orElseThrow();
     }
 
     void evenReplicasAndBytes() {
         long totalBytes =
-                hosts.stream().mapToLong(draftBroker -> draftBroker.bytes).sum();
+                hosts.stream().mapToLong(host -> host.bytes).sum();
         long tolerance = (long) (BYTE_TOLERANCE * totalBytes / hosts.size());
         do {
             even(DraftBroker::replicas, 1, this::shiftReplica);
-        } while (even(draftBroker -> draftBroker.bytes, Math.max(tolerance, WORTHWHILE_BYTES), this::shiftBytes));
+        } while (even(host -> host.bytes, Math.max(tolerance, WORTHWHILE_BYTES), this::shiftBytes));
     }
 
     /** Changes only the order of replicas, first in partitions that change anyway. */
     void evenLeaders(Predicate<DraftPartition> allowed) {
         even(
-                draftBroker -> draftBroker.leaders,
+                host -> host.leaders,
                 1,
                 (from, to) -> shiftLeader(from, to, allowed.and(DraftPartition::hasChanged)));
-        even(draftBroker -> draftBroker.leaders, 1, (from, to) -> shiftLeader(from, to, allowed));
+        even(host -> host.leaders, 1, (from, to) -> shiftLeader(from, to, allowed));
         boolean shifted;
         do {
-            shifted = fullestFirst(draftBroker -> draftBroker.leaders).stream()
+            shifted = fullestFirst(host -> host.leaders).stream()
                     .anyMatch(from -> relayLeader(from, allowed));
         } while (shifted);
     }
 
-    /** Shifts until no two hosts differ by more than the slack, or nothing can shift. Tells whether anything did. */
+    /** Shifts load until no two brokers differ by more than the slack, or none can shift. Returns whether any did. */
     private boolean even(ToLongFunction<DraftBroker> measure, long slack, BiPredicate<DraftBroker, DraftBroker> shift) {
         int shifts = 0;
         int shiftsBefore;
@@ -135,12 +135,12 @@ final class ReplicaBalancer {
     private List<DraftBroker> fullestFirst(ToLongFunction<DraftBroker> measure) {
         List<DraftBroker> order = new ArrayList<>(hosts);
         order.sort(comparingLong(measure)
-                .thenComparingLong(draftBroker -> draftBroker.bytes)
+                .thenComparingLong(host -> host.bytes)
                 .reversed());
         return order;
     }
 
-    /** Takes a replica of the size that would even out the two hosts' bytes along with their counts. */
+    /** Moves the replica whose size best evens out the two brokers' bytes along with their counts. */
     private boolean shiftReplica(DraftBroker from, DraftBroker to) {
         List<DraftPartition> candidates = from.sample(SAMPLE, part -> mayMove(part, from, to));
         if (candidates.isEmpty()) {
@@ -157,7 +157,7 @@ final class ReplicaBalancer {
         return true;
     }
 
-    /** Moves one replica if the counts stay as even as they are, and else trades it for the other host's smallest. */
+    /** Moves one replica if the counts stay as even as they are, or else swaps it for the other broker's smallest. */
     private boolean shiftBytes(DraftBroker from, DraftBroker to) {
         DraftPartition back = null;
         if (from.replicas() <= to.replicas()) {
@@ -202,27 +202,27 @@ final class ReplicaBalancer {
         return !found.isEmpty();
     }
 
-    /** Two hosts that share no partition can still pass on a leadership, along the shortest chain of others. */
+    /** Moves a leadership between brokers that share no partition, along the shortest chain of brokers that do. */
     private boolean relayLeader(DraftBroker from, Predicate<DraftPartition> allowed) {
-        if (hosts.stream().allMatch(draftBroker -> draftBroker.leaders >= from.leaders - 1)) {
+        if (hosts.stream().allMatch(host -> host.leaders >= from.leaders - 1)) {
             return false;
         }
         Map<DraftBroker, DraftPartition> reachedBy = new HashMap<>();
         Queue<DraftBroker> frontier = new ArrayDeque<>(List.of(from));
         while (!frontier.isEmpty()) {
-            DraftBroker draftBroker = frontier.remove();
-            if (draftBroker.leaders < from.leaders - 1) {
-                for (DraftPartition link = reachedBy.get(draftBroker);
+            DraftBroker host = frontier.remove();
+            if (host.leaders < from.leaders - 1) {
+                for (DraftPartition link = reachedBy.get(host);
                         link != null;
-                        link = reachedBy.get(draftBroker)) {
+                        link = reachedBy.get(host)) {
                     DraftBroker giver = link.leader();
-                    link.handTo(draftBroker);
-                    draftBroker = giver;
+                    link.handTo(host);
+                    host = giver;
                 }
                 return true;
             }
-            for (DraftPartition part : draftBroker.parts) {
-                if (part.leader() == draftBroker && allowed.test(part)) {
+            for (DraftPartition part : host.parts) {
+                if (part.leader() == host && allowed.test(part)) {
                     for (DraftBroker next : part.hosts) {
                         if (next != from && next.live && reachedBy.putIfAbsent(next, part) == null) {
                             frontier.add(next);

@@ -1,4 +1,7 @@
-/** Plans that move replicas, the same for the commands and the dashboard. Planning is pure. A run sends Kafka's admin requests and blocks meanwhile. Neither is for an event loop. */
+/**
+ * Plans that move replicas, shared by the commands and the dashboard. Planning does no I/O. A run sends Kafka's admin
+ * requests and blocks on them. Neither may run on an event loop.
+ */
 @NullMarked
 package dev.klamm.ops.plan;
 
