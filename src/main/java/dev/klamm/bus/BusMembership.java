@@ -26,22 +26,12 @@ import org.slf4j.LoggerFactory;
  * One clustered Vert.x, tied to one ZooKeeper session. The cluster manager does not survive the loss of its session, so
  * each session gets a new one under a new node id. Joining and leaving block.
  */
-final class BusMembership {
+record BusMembership(SessionCurator curator, ZookeeperClusterManager manager, Vertx vertx) {
     private static final Logger LOG = LoggerFactory.getLogger(BusMembership.class);
     private static final int JOIN_TIMEOUT_SECONDS = 20;
     private static final int LEAVE_TIMEOUT_SECONDS = 2;
     private static final int WORKERS = 2;
     private static final String SUBSCRIPTIONS = "/__vertx.subs";
-
-    private final SessionCurator curator;
-    private final ZookeeperClusterManager manager;
-    private final Vertx vertx;
-
-    private BusMembership(SessionCurator curator, ZookeeperClusterManager manager, Vertx vertx) {
-        this.curator = curator;
-        this.manager = manager;
-        this.vertx = vertx;
-    }
 
     static BusMembership join(
             ZooKeeperSession session,

@@ -105,7 +105,9 @@ public final class DashboardVerticle extends VerticleBase {
             }
             default -> {
                 if (serving == null) {
-                    DashboardApi.FORMAT.refuse(request, starting());
+                    var starting =
+                            HttpError.Kind.UNAVAILABLE.because("The broker is starting.", "Try again in a moment.");
+                    DashboardApi.FORMAT.refuse(request, starting);
                 } else {
                     // The router resumes the request when it wants the body.
                     request.pause();
@@ -116,7 +118,10 @@ public final class DashboardVerticle extends VerticleBase {
     }
 
     private static void respondToProbe(HttpServerRequest request, Optional<String> whyNot, String otherwise) {
-        respond(request, whyNot.isEmpty() ? OK : SERVICE_UNAVAILABLE, whyNot.orElse(otherwise));
+        request.response()
+                .setStatusCode(whyNot.isEmpty() ? OK : SERVICE_UNAVAILABLE)
+                .putHeader(HttpHeaders.CONTENT_TYPE, PLAIN_TEXT)
+                .end(whyNot.orElse(otherwise) + "\n");
     }
 
     private void scrape(HttpServerRequest request, @Nullable LocalBroker serving, ScrapeScope scope) {
@@ -168,10 +173,6 @@ public final class DashboardVerticle extends VerticleBase {
         return workers;
     }
 
-    private static HttpError starting() {
-        return HttpError.Kind.UNAVAILABLE.because("The broker is starting.", "Try again in a moment.");
-    }
-
     private static void fail(HttpServerRequest request, Throwable cause) {
         if (cause instanceof HttpError httpError) {
             DashboardApi.FORMAT.refuse(request, httpError);
@@ -185,12 +186,5 @@ public final class DashboardVerticle extends VerticleBase {
     private static void onUnexpected(Throwable cause) {
         UnexpectedErrors.inRequest(cause);
         LoggerFactory.getLogger(DashboardVerticle.class).error("The dashboard failed unexpectedly", cause);
-    }
-
-    private static void respond(HttpServerRequest request, int status, String line) {
-        request.response()
-                .setStatusCode(status)
-                .putHeader(HttpHeaders.CONTENT_TYPE, PLAIN_TEXT)
-                .end(line + "\n");
     }
 }

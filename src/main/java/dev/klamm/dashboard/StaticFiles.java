@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Serves the pages' files from the class path, read at each request. Browsers cache them, and revalidate by ETag. */
-final class StaticFiles {
+record StaticFiles(WorkerPool workers) {
     private static final String OWN = "/dashboard/web";
     private static final String UPLOT_PATH = "/vendor/uplot/";
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/";
@@ -33,12 +33,6 @@ final class StaticFiles {
             "ico", "image/x-icon");
 
     private record Asset(Buffer content, String type, String tag) {}
-
-    private final WorkerPool workers;
-
-    StaticFiles(WorkerPool workers) {
-        this.workers = workers;
-    }
 
     void serve(RoutingContext exchange) {
         String path = exchange.normalizedPath();

@@ -88,7 +88,7 @@ public final class ApiRouter {
                     }
                 })
                 .compose(response ->
-                        route.hasAnswer() ? workers.run(() -> encode(response)) : Future.succeededFuture(Buffer.buffer()))
+                        route.hasBody() ? workers.run(() -> encode(response)) : Future.succeededFuture(Buffer.buffer()))
                 .onComplete(body -> format.send(exchange.response(), route.status(), body), exchange::fail);
     }
 

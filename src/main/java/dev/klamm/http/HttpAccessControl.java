@@ -13,11 +13,10 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import java.net.InetAddress;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
@@ -40,14 +39,10 @@ public final class HttpAccessControl {
         readOnly = config.get(Settings.DASHBOARD_READ_ONLY);
         logins = new HttpLogins(config, brokerId, security.passwords(), audit);
         anonymousAllowed = allowsAnonymous(config, onLoopback);
-        Stream.of(
-                        List.of(config.get(Settings.DASHBOARD_HOST)),
-                        config.advertisedListeners().stream()
-                                .map(Listener::host)
-                                .toList(),
-                        config.get(Settings.DASHBOARD_ALLOWED_HOSTS))
-                .flatMap(List::stream)
-                .forEach(host -> hosts.add(host.toLowerCase(Locale.ROOT)));
+        Consumer<String> allow = host -> hosts.add(host.toLowerCase(Locale.ROOT));
+        allow.accept(config.get(Settings.DASHBOARD_HOST));
+        config.advertisedListeners().forEach(listener -> allow.accept(listener.host()));
+        config.get(Settings.DASHBOARD_ALLOWED_HOSTS).forEach(allow);
     }
 
     /** Whether a login or ACLs may hide something from a caller. */

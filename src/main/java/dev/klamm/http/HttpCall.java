@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One request that has passed the {@link HttpAccessControl}. Each method throws an {@link HttpError} for input that is not valid. */
+/** One request that has passed the {@link HttpAccessControl}. Invalid input throws an {@link HttpError}. */
 public final class HttpCall {
     private final RoutingContext exchange;
     private final String contentType;

@@ -9,6 +9,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How one kind of item is searched and sorted. Items come in their default order, which also breaks ties. */
@@ -28,11 +30,9 @@ public final class Listing<T> {
 
     /** Adds a sort key. The first one added is the default. Items with no value come last in both directions. */
     public <K extends Comparable<? super K>> Listing<T> by(String name, Function<T, @Nullable K> key) {
-        orders.put(
-                name,
-                new Order<>(
-                        Comparator.comparing(key, Comparator.nullsLast(Comparator.<K>naturalOrder())),
-                        Comparator.comparing(key, Comparator.nullsLast(Comparator.<K>reverseOrder()))));
+        Comparator<T> ascending = Comparator.comparing(key, Comparator.nullsLast(Comparator.<K>naturalOrder()));
+        Comparator<T> descending = Comparator.comparing(key, Comparator.nullsLast(Comparator.<K>reverseOrder()));
+        orders.put(name, new Order<>(ascending, descending));
         return this;
     }
 
@@ -41,8 +41,8 @@ public final class Listing<T> {
         return by(name, item -> 0);
     }
 
-    /** Parses the paging, search and sort parameters now. The function applies them to a list, on any thread. */
-    public Function<List<T>, Page<T>> pager(HttpCall call) {
+    /** Parses the paging, search and sort parameters now. The function applies them to the items, on any thread. */
+    public Function<Stream<T>, Page<T>> pager(HttpCall call) {
         int page = HttpCall.positive("page", call.findInt("page"), Integer.MAX_VALUE, 1);
         int size = HttpCall.positive("pageSize", call.findInt("pageSize"), MAX_PAGE_SIZE, DEFAULT_PAGE_SIZE);
         String search = Objects.requireNonNullElse(call.find("search"), "").toLowerCase(Locale.ROOT);
@@ -52,7 +52,7 @@ public final class Listing<T> {
                 ? orders.get(sort)
                 : orders.values().stream().findFirst().orElse(null);
         return items -> {
-            List<T> found = new ArrayList<>(items);
+            List<T> found = items.collect(Collectors.toCollection(ArrayList::new));
             found.removeIf(item -> !search.isEmpty()
                     && !names.apply(item).toLowerCase(Locale.ROOT).contains(search));
             if (descending) {

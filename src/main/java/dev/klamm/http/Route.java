@@ -36,11 +36,12 @@ public record Route(
         return new Route(HttpMethod.DELETE, path, access, NO_CONTENT, handler);
     }
 
-    public Route withoutAnswer() {
-        return new Route(method, path, access, NO_CONTENT, handler);
+    /** A POST whose response has no body. */
+    public static Route action(String path, RouteAccess access, Function<HttpCall, Future<?>> handler) {
+        return new Route(HttpMethod.POST, path, access, NO_CONTENT, handler);
     }
 
-    boolean hasAnswer() {
+    boolean hasBody() {
         return status != NO_CONTENT;
     }
 }

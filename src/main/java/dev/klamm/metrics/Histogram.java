@@ -29,10 +29,6 @@ public final class Histogram implements Meter {
         sumMicros.add(micros);
     }
 
-    public long count() {
-        return Arrays.stream(counts()).sum();
-    }
-
     /**
      * Estimates a quantile of the durations recorded between two readings of the buckets, taking those of one bucket to
      * be evenly spread. Null if there were none. The earlier reading may be empty.

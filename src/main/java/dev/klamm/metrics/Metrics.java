@@ -41,14 +41,9 @@ public final class Metrics {
         register(name, help, new Gauge(value), labels);
     }
 
-    /** Exports an existing histogram. */
-    public void adopt(String name, String help, Histogram histogram, String... labels) {
-        register(name, help, histogram, labels);
-    }
-
-    /** Exports an existing counter. */
-    public void adopt(String name, String help, Counter counter, String... labels) {
-        register(name, help, counter, labels);
+    /** Exports an existing counter or histogram. */
+    public void adopt(String name, String help, Meter meter, String... labels) {
+        register(name, help, meter, labels);
     }
 
     /** The table is filled on the thread that scrapes. It holds counters if the name ends with {@code _total}. */

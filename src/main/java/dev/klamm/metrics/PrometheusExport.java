@@ -76,10 +76,6 @@ public final class PrometheusExport implements AutoCloseable {
                 .withMetrics(new MicrometerMetricsFactory(registry));
     }
 
-    public String scrape() {
-        return scrape(ScrapeScope.ALL);
-    }
-
     public String scrape(ScrapeScope scope) {
         return (scope == ScrapeScope.ALL ? registry : publicView).scrape();
     }
@@ -118,10 +114,8 @@ public final class PrometheusExport implements AutoCloseable {
                     source.name(), source.help(), counts ? Counter.class : Gauge.class, new HashMap<>());
             table.greatest(Metrics.MAX_SERIES_PER_NAME)
                     .forEach(series -> family.series().put(series.getKey(), new Gauge(series::getValue)));
-            omitted.series()
-                    .put(
-                            List.of("name", source.name()),
-                            new Gauge(() -> table.size() - family.series().size()));
+            int leftOut = table.size() - family.series().size();
+            omitted.series().put(List.of("name", source.name()), new Gauge(() -> leftOut));
             families.add(family);
         }
         return families.stream();

@@ -3,29 +3,13 @@ package dev.klamm.metrics;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
 
 /** What clients wrote to and read from each topic on this broker. Counting costs a lookup and an addition for a batch. */
 public final class TopicTraffic {
     /** One topic's counts. */
-    public static final class Counts {
-        private final Counter recordsIn = new Counter();
-        private final Counter bytesIn = new Counter();
-        private final Counter bytesOut = new Counter();
-
-        public long recordsIn() {
-            return recordsIn.value();
-        }
-
-        public long bytesIn() {
-            return bytesIn.value();
-        }
-
-        public long bytesOut() {
-            return bytesOut.value();
-        }
-    }
+    public record Counts(Counter recordsIn, Counter bytesIn, Counter bytesOut) {}
 
     private final Map<String, Counts> topics = new ConcurrentHashMap<>();
 
@@ -54,16 +38,18 @@ public final class TopicTraffic {
         export(metrics, "klamm_topic_bytes_out_total", "Bytes of batches sent to consumers.", Counts::bytesOut);
     }
 
-    private void export(Metrics metrics, String name, String help, ToLongFunction<Counts> count) {
+    private void export(Metrics metrics, String name, String help, Function<Counts, Counter> counter) {
         metrics.table(
                 name,
                 help,
                 table -> topics.forEach(
-                        (topic, counts) -> table.add((double) count.applyAsLong(counts), "topic", topic)));
+                        (topic, counts) -> table.add((double) counter.apply(counts).value(), "topic", topic)));
     }
 
     private Counts of(String topic) {
         Counts known = topics.get(topic);
-        return known != null ? known : topics.computeIfAbsent(topic, name -> new Counts());
+        return known != null
+                ? known
+                : topics.computeIfAbsent(topic, name -> new Counts(new Counter(), new Counter(), new Counter()));
     }
 }

@@ -3,6 +3,7 @@ package dev.klamm.monitor;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.monitor.BrokerReport.Disk;
 import dev.klamm.partition.ReplicaStatus;
 import io.vertx.core.Future;
 import java.util.List;
@@ -62,13 +63,10 @@ public final class BrokerGauges {
                         "topic",
                         replica.partition().topic())));
         disks("klamm_log_dir_online", "1 while a log directory works.", disk -> disk.online() ? 1L : 0L);
-        disks("klamm_log_dir_capacity_bytes", "Size of a log directory's file system.", BrokerReport.Disk::totalBytes);
-        disks(
-                "klamm_log_dir_free_bytes",
-                "Usable space on a log directory's file system.",
-                BrokerReport.Disk::freeBytes);
-        disks("klamm_log_dir_stray_folders", "Folders of records that are set aside.", BrokerReport.Disk::strayFolders);
-        disks("klamm_log_dir_stray_bytes", "Size of the records that are set aside.", BrokerReport.Disk::strayBytes);
+        disks("klamm_log_dir_capacity_bytes", "Size of a log directory's file system.", Disk::totalBytes);
+        disks("klamm_log_dir_free_bytes", "Usable space on a log directory's file system.", Disk::freeBytes);
+        disks("klamm_log_dir_stray_folders", "Folders of records that are set aside.", Disk::strayFolders);
+        disks("klamm_log_dir_stray_bytes", "Size of the records that are set aside.", Disk::strayBytes);
         local.logs().producerIds().exportTo(metrics);
         local.groups().exportTo(metrics);
         metrics.table(
@@ -114,16 +112,14 @@ public final class BrokerGauges {
                         .count();
     }
 
-    private void disks(String name, String help, Function<BrokerReport.Disk, @Nullable Long> figure) {
-        local.metrics()
-                .table(
-                        name,
-                        help,
-                        table -> reporter.disks().forEach(disk -> {
-                            Long value = figure.apply(disk);
-                            if (value != null) {
-                                table.add(value.doubleValue(), "dir", disk.path());
-                            }
-                        }));
+    private void disks(String name, String help, Function<Disk, @Nullable Long> figure) {
+        local.metrics().table(name, help, table -> {
+            for (Disk disk : reporter.disks()) {
+                Long value = figure.apply(disk);
+                if (value != null) {
+                    table.add(value.doubleValue(), "dir", disk.path());
+                }
+            }
+        });
     }
 }

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
+import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Setting;
 import dev.klamm.config.SettingSource;
 import dev.klamm.config.Settings;
@@ -89,12 +90,11 @@ public final class BrokerReporter {
                         .toList())));
     }
 
-    SettingSources settingSources() {
-        return new SettingSources(Settings.all().stream()
-                .filter(setting -> local.config().sourceOf(setting) != SettingSource.DEFAULT)
-                .collect(toMap(
-                        Setting::key,
-                        setting -> JsonMapper.nameOf(local.config().sourceOf(setting)))));
+    Future<SettingSources> settingSources() {
+        BrokerConfig config = local.config();
+        return Future.succeededFuture(new SettingSources(Settings.all().stream()
+                .filter(setting -> config.sourceOf(setting) != SettingSource.DEFAULT)
+                .collect(toMap(Setting::key, setting -> JsonMapper.nameOf(config.sourceOf(setting))))));
     }
 
     /** Blocks. */

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.monitor.PartitionSnapshot.State;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -13,17 +14,14 @@ import java.util.NavigableSet;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster's health as messages for people, the most severe first. */
 public record ClusterHealth(Severity level, String summary, List<Finding> findings) {
     private static final double NEARLY_FULL = 0.9;
 
-    record Finding(
-            Severity level,
-            String message,
-            @Nullable Integer brokerId,
-            PartitionSnapshot.@Nullable State partitionState) {}
+    record Finding(Severity level, String message, @Nullable Integer brokerId, @Nullable State partitionState) {}
 
     public static ClusterHealth of(ClusterSnapshot snapshot, List<PartitionSnapshot> partitions) {
         List<Finding> findings = new ArrayList<>();
@@ -31,17 +29,16 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
             findings.add(new Finding(
                     Severity.CRITICAL, "The cluster has no controller, so no leader can change.", null, null));
         }
-        for (var state : List.of(
-                PartitionSnapshot.State.OFFLINE,
-                PartitionSnapshot.State.UNDER_MIN_ISR,
-                PartitionSnapshot.State.UNDER_REPLICATED)) {
+        for (var state : List.of(State.OFFLINE, State.UNDER_MIN_ISR, State.UNDER_REPLICATED)) {
             List<PartitionSnapshot> affected =
                     partitions.stream().filter(partition -> partition.is(state)).toList();
             if (!affected.isEmpty()) {
                 findings.add(aboutPartitions(snapshot, state, affected));
             }
         }
-        snapshot.brokerIds().forEach(id -> addAboutBroker(snapshot, id, findings));
+        for (int id : snapshot.brokerIds()) {
+            checkBroker(snapshot, id, (level, message) -> findings.add(new Finding(level, message, id, null)));
+        }
         findings.sort(Comparator.comparing(Finding::level).reversed());
         if (findings.isEmpty()) {
             int brokers = snapshot.image().brokers().size();
@@ -52,8 +49,7 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
         return new ClusterHealth(findings.get(0).level(), findings.get(0).message(), findings);
     }
 
-    private static Finding aboutPartitions(
-            ClusterSnapshot snapshot, PartitionSnapshot.State state, List<PartitionSnapshot> affected) {
+    private static Finding aboutPartitions(ClusterSnapshot snapshot, State state, List<PartitionSnapshot> affected) {
         SortedMap<String, NavigableSet<Integer>> brokersByFault = new TreeMap<>();
         for (PartitionSnapshot partition : affected) {
             for (int id : partition.info().replicas()) {
@@ -75,7 +71,7 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
         };
         String subject = affected.size() == 1 ? "1 partition is " : affected.size() + " partitions are ";
         return new Finding(
-                state == PartitionSnapshot.State.UNDER_REPLICATED ? Severity.WARNING : Severity.CRITICAL,
+                state == State.UNDER_REPLICATED ? Severity.WARNING : Severity.CRITICAL,
                 subject + what + " because " + (cause.isEmpty() ? "no leader has been elected yet" : cause) + ".",
                 brokersByFault.values().stream()
                         .map(NavigableSet::first)
@@ -104,59 +100,52 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
                 + " are ";
     }
 
-    private static void addAboutBroker(ClusterSnapshot snapshot, int id, List<Finding> findings) {
+    private static void checkBroker(ClusterSnapshot snapshot, int id, BiConsumer<Severity, String> finding) {
         if (snapshot.status(id) != ClusterSnapshot.Status.UP) {
             String silence = snapshot.isGone(id) ? " does not answer" : " does not answer on the cluster bus";
             String what = snapshot.status(id) == ClusterSnapshot.Status.DOWN
                     ? " is down."
                     : silence + ", so its figures are the last known.";
-            findings.add(new Finding(Severity.WARNING, "Broker " + id + what, id, null));
+            finding.accept(Severity.WARNING, "Broker " + id + what);
             return;
         }
         if (snapshot.kafka().contains(id)) {
-            findings.add(new Finding(
-                    Severity.WARNING,
-                    "Broker " + id + " runs Kafka, so its figures and groups are not shown.",
-                    id,
-                    null));
+            finding.accept(Severity.WARNING, "Broker " + id + " runs Kafka, so its figures and groups are not shown.");
             return;
         }
         BrokerReport report = requireNonNull(snapshot.reports().of(id));
+        String ensemble = "The embedded ZooKeeper of broker " + id + " ";
         if (report.zooKeeperFault() != null) {
-            String message = "The embedded ZooKeeper of broker " + id + " " + report.zooKeeperFault();
-            findings.add(new Finding(Severity.CRITICAL, message, id, null));
+            finding.accept(Severity.CRITICAL, ensemble + report.zooKeeperFault());
         }
         if (report.zooKeeperWarning() != null) {
-            String message = "The embedded ZooKeeper of broker " + id + " " + report.zooKeeperWarning();
-            findings.add(new Finding(Severity.WARNING, message, id, null));
+            finding.accept(Severity.WARNING, ensemble + report.zooKeeperWarning());
         }
         for (Limit limit : Limit.values()) {
             BrokerReport.LimitUse use = report.use(limit);
             if (use != null && use.max() > 0 && (double) use.used() >= Capacity.NEARLY_FULL * (double) use.max()) {
                 Severity severity = use.used() >= use.max() ? Severity.CRITICAL : Severity.WARNING;
-                findings.add(new Finding(severity, limit.describe("Broker " + id, use.used(), use.max()), id, null));
+                finding.accept(severity, limit.describe("Broker " + id, use.used(), use.max()));
             }
         }
         for (BrokerReport.Disk disk : report.disks()) {
             String which = "The log directory " + disk.path() + " of broker " + id;
             if (!disk.online()) {
-                findings.add(new Finding(Severity.CRITICAL, which + " has failed.", id, null));
+                finding.accept(Severity.CRITICAL, which + " has failed.");
             } else if (Boolean.TRUE.equals(disk.stalled())) {
-                findings.add(new Finding(
-                        Severity.CRITICAL, which + " hangs: a file operation makes no progress.", id, null));
+                finding.accept(Severity.CRITICAL, which + " hangs: a file operation makes no progress.");
             } else if (disk.freeBytes() != null && disk.totalBytes() != null) {
                 double used =
                         1 - disk.freeBytes().doubleValue() / disk.totalBytes().doubleValue();
                 if (used >= NEARLY_FULL) {
-                    findings.add(
-                            new Finding(Severity.WARNING, which + " is " + (int) (100 * used) + "% full.", id, null));
+                    finding.accept(Severity.WARNING, which + " is " + (int) (100 * used) + "% full.");
                 }
             }
             Long strays = disk.strayFolders();
             if (strays != null && strays > 0) {
                 String message = which + " holds " + strays + (strays == 1 ? " stray folder" : " stray folders")
                         + " of records that were set aside. Run klamm strays list on that machine.";
-                findings.add(new Finding(Severity.WARNING, message, id, null));
+                finding.accept(Severity.WARNING, message);
             }
         }
     }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.klamm.loop.WorkerPool;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.InternalTopic;
+import dev.klamm.monitor.BrokerReporter.SettingSources;
+import dev.klamm.monitor.GroupReport.WhichPart;
 import dev.klamm.ops.OffsetRange;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -12,9 +14,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.IntFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,6 @@ public final class ClusterMonitor {
 
     private final Context context;
     private final LocalBroker local;
-    private final WorkerPool workers;
     private final SampleHistory history = new SampleHistory();
     private final TrafficSampler sampler;
     private final HistoryExchange historyExchange;
@@ -35,10 +34,10 @@ public final class ClusterMonitor {
     private final BrokerGauges gauges;
     private final BrokerPoll<BrokerReport> brokers;
     private final BrokerPoll<GroupReport.All> groups;
-    private final BusQuery<GroupReport.WhichPart, GroupReport.Part> groupPart;
-    private final BusQuery<GroupReport.Id, GroupReport.Found> group;
-    private final BusQuery<BusQuery.NoParameters, BrokerReporter.Clients> clients;
-    private final BusQuery<BusQuery.NoParameters, BrokerReporter.SettingSources> settingSources;
+    private final BusQueries.Query<WhichPart, GroupReport.Part> groupPart;
+    private final BusQueries.Query<GroupReport.Id, GroupReport.Found> group;
+    private final IntFunction<Future<BrokerReporter.Clients>> clients;
+    private final IntFunction<Future<SettingSources>> settingSources;
     private @Nullable TrafficSample sample;
     private @Nullable KafkaBrokers kafkaBrokers;
 
@@ -46,29 +45,22 @@ public final class ClusterMonitor {
     public ClusterMonitor(Context context, LocalBroker local, WorkerPool workers, RangeLookup leaders) {
         this.context = context;
         this.local = local;
-        this.workers = workers;
         var reporter = new BrokerReporter(context, local, workers);
         sampler = new TrafficSampler(local.metrics(), local.traffic(), System.nanoTime());
-        historyExchange = new HistoryExchange(context, local, history, workers);
+        var queries = new BusQueries(context, local, workers);
+        historyExchange = new HistoryExchange(context, local, history, queries);
         groupLagMonitor = new GroupLagMonitor(context, local, workers, leaders);
         gauges = new BrokerGauges(local, reporter, groupLagMonitor);
-        var report = plain("klamm.broker", BrokerReport.class, () -> reporter.report(sample, sampler.topicRates()));
-        brokers = new BrokerPoll<>(context, local, (id, onPart) -> report.ask(id, new BusQuery.NoParameters()));
-        groupPart =
-                question("klamm.groups", GroupReport.WhichPart.class, GroupReport.Part.class, groupLagMonitor::part);
+        var report =
+                queries.serve("klamm.broker", BrokerReport.class, () -> reporter.report(sample, sampler.topicRates()));
+        brokers = new BrokerPoll<>(context, local, (id, onPart) -> report.apply(id));
+        groupPart = queries.serve("klamm.groups", WhichPart.class, GroupReport.Part.class, groupLagMonitor::part);
         groups = new BrokerPoll<>(
-                context,
-                local,
-                (id, onPart) -> groupsFrom(id, new GroupReport.WhichPart(null, null), new ArrayList<>(), onPart));
-        group = question("klamm.group", GroupReport.Id.class, GroupReport.Found.class, groupLagMonitor::one);
-        clients = plain("klamm.clients", BrokerReporter.Clients.class, reporter::clients);
-        settingSources = plain(
-                "klamm.origins", BrokerReporter.SettingSources.class, () -> Future.succeededFuture(reporter.settingSources()));
+                context, local, (id, onPart) -> groupsFrom(id, new WhichPart(null, null), new ArrayList<>(), onPart));
+        group = queries.serve("klamm.group", GroupReport.Id.class, GroupReport.Found.class, groupLagMonitor::one);
+        clients = queries.serve("klamm.clients", BrokerReporter.Clients.class, reporter::clients);
+        settingSources = queries.serve("klamm.origins", SettingSources.class, reporter::settingSources);
         scheduleNextStep();
-    }
-
-    public ClusterImage image() {
-        return local.image();
     }
 
     public BrokerGauges gauges() {
@@ -79,23 +71,19 @@ public final class ClusterMonitor {
         return history;
     }
 
-    public Set<Integer> suspects() {
-        return local.timeline().suspects();
-    }
-
-    public Future<Set<Integer>> kafkaBrokers() {
+    public Future<ClusterSnapshot> snapshot() {
         if (kafkaBrokers == null) {
             kafkaBrokers = new KafkaBrokers(local.zooKeeper().apply(context));
         }
-        return kafkaBrokers.ids();
+        Timeline timeline = local.timeline();
+        return kafkaBrokers
+                .ids()
+                .compose(kafka -> brokers.poll()
+                        .map(reports -> new ClusterSnapshot(local.image(), reports, timeline.suspects(), kafka)));
     }
 
     public Map<Integer, Long> lastSampleMs() {
         return historyExchange.lastHeardMs();
-    }
-
-    public Future<PollResult<BrokerReport>> brokers() {
-        return brokers.poll();
     }
 
     public Future<PollResult<GroupReport.All>> groups() {
@@ -107,11 +95,11 @@ public final class ClusterMonitor {
     }
 
     public Future<BrokerReporter.Clients> clients(int brokerId) {
-        return clients.ask(brokerId, new BusQuery.NoParameters());
+        return clients.apply(brokerId);
     }
 
-    public Future<BrokerReporter.SettingSources> settingSources(int brokerId) {
-        return settingSources.ask(brokerId, new BusQuery.NoParameters());
+    public Future<SettingSources> settingSources(int brokerId) {
+        return settingSources.apply(brokerId);
     }
 
     /** Drops the cached reports after a change, so that the next page shows its effect. */
@@ -122,13 +110,13 @@ public final class ClusterMonitor {
 
     /** Fetches this part of a broker's groups into {@code reports}, and then each later part. */
     private Future<GroupReport.All> groupsFrom(
-            int brokerId, GroupReport.WhichPart which, List<GroupReport> reports, Runnable onPart) {
+            int brokerId, WhichPart which, List<GroupReport> reports, Runnable onPart) {
         return groupPart.ask(brokerId, which).compose(answer -> {
             onPart.run();
             reports.addAll(answer.groups());
             int next = requireNonNullElse(which.part(), 0) + 1;
             return next < requireNonNullElse(answer.parts(), 1)
-                    ? groupsFrom(brokerId, new GroupReport.WhichPart(next, answer.parts()), reports, onPart)
+                    ? groupsFrom(brokerId, new WhichPart(next, answer.parts()), reports, onPart)
                     : Future.succeededFuture(new GroupReport.All(reports));
         });
     }
@@ -151,15 +139,5 @@ public final class ClusterMonitor {
         if (timeMs % LagSeries.STEP_MS == 0 && image.topic(InternalTopic.CONSUMER_OFFSETS) != null) {
             groupLagMonitor.sample(timeMs);
         }
-    }
-
-    private <A extends Record> BusQuery<BusQuery.NoParameters, A> plain(
-            String subject, Class<A> type, Supplier<Future<A>> answer) {
-        return question(subject, BusQuery.NoParameters.class, type, noParameters -> answer.get());
-    }
-
-    private <Q extends Record, A extends Record> BusQuery<Q, A> question(
-            String subject, Class<Q> questionType, Class<A> answerType, Function<Q, Future<A>> answerer) {
-        return new BusQuery<>(context, local, workers, subject, questionType, answerType, answerer);
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.TopicInfo;
-import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
@@ -27,12 +26,6 @@ public record ClusterSnapshot(
     public enum Software {
         KLAMM,
         KAFKA
-    }
-
-    public static Future<ClusterSnapshot> take(ClusterMonitor monitor) {
-        return monitor.kafkaBrokers()
-                .compose(kafka -> monitor.brokers()
-                        .map(reports -> new ClusterSnapshot(monitor.image(), reports, monitor.suspects(), kafka)));
     }
 
     /** Includes the brokers that are down and still hold replicas. */

@@ -3,14 +3,15 @@ package dev.klamm.monitor;
 import dev.klamm.group.GroupSnapshot;
 import dev.klamm.group.common.CommittedOffset;
 import dev.klamm.group.common.GroupDescription;
+import dev.klamm.monitor.GroupReport.TopicLag;
 import dev.klamm.ops.OffsetRange;
 import dev.klamm.ops.PartitionLists;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -76,20 +77,15 @@ final class GroupLag {
     }
 
     List<GroupReport.Member> members() {
-        return group.members().stream()
-                .map(member -> {
-                    List<TopicPartition> assigned = group.partitionsOf(member).stream()
-                            .sorted(PartitionLists.BY_NAME)
-                            .toList();
-                    return new GroupReport.Member(
-                            member.id(),
-                            member.instanceId(),
-                            member.clientId(),
-                            hostOf(member),
-                            PartitionLists.byTopic(assigned, GroupReport.Assigned::new),
-                            lagIn(assigned));
-                })
-                .toList();
+        List<GroupReport.Member> members = new ArrayList<>();
+        for (GroupDescription.MemberDescription member : group.members()) {
+            List<TopicPartition> assigned = new ArrayList<>(group.partitionsOf(member));
+            assigned.sort(PartitionLists.BY_NAME);
+            var byTopic = PartitionLists.byTopic(assigned, GroupReport.Assigned::new);
+            members.add(new GroupReport.Member(
+                    member.id(), member.instanceId(), member.clientId(), hostOf(member), byTopic, lagIn(assigned)));
+        }
+        return members;
     }
 
     List<GroupReport.Position> positions() {
@@ -114,22 +110,12 @@ final class GroupLag {
                 .toList();
     }
 
-    private List<GroupReport.TopicLag> topics() {
-        return List.copyOf(PartitionLists.byTopic(
-                partitions,
-                (topic, indexes) -> new GroupReport.TopicLag(
-                        topic,
-                        lagIn(indexes.stream()
-                                .map(index -> new TopicPartition(topic, index))
-                                .toList()))));
+    private List<TopicLag> topics() {
+        return PartitionLists.byTopic(partitions, id -> id, (topic, ids) -> new TopicLag(topic, lagIn(ids)));
     }
 
     private @Nullable Long lagIn(Collection<TopicPartition> some) {
-        return some.stream()
-                .map(this::lagOf)
-                .filter(Objects::nonNull)
-                .reduce(Long::sum)
-                .orElse(null);
+        return ClusterSnapshot.sum(some.stream(), this::lagOf);
     }
 
     private @Nullable Long lagOf(TopicPartition partition) {

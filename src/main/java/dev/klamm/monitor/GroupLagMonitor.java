@@ -8,6 +8,7 @@ import dev.klamm.group.GroupSnapshot;
 import dev.klamm.group.common.GroupState;
 import dev.klamm.loop.WorkerPool;
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.monitor.GroupLag.KnownRange;
 import dev.klamm.ops.OffsetRange;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -96,11 +97,9 @@ final class GroupLagMonitor {
             if (description.result().value().state() == GroupState.DEAD) {
                 return Future.succeededFuture(new GroupReport.Found(null));
             }
-            return measure(
-                            List.of(new GroupSnapshot(
-                                    description.result().value(),
-                                    committed.result().value())),
-                            new HashMap<>())
+            var group = new GroupSnapshot(
+                    description.result().value(), committed.result().value());
+            return measure(List.of(group), new HashMap<>())
                     .compose(workers.then(lags -> new GroupReport.Found(detail(lags.get(0)))));
         });
     }
@@ -115,7 +114,7 @@ final class GroupLagMonitor {
     /** Completes a promise instead of chaining futures, which would take a stack as deep as there are slices. */
     private void measureRest(
             List<String> ids,
-            Map<TopicPartition, GroupLag.@Nullable KnownRange> ranges,
+            Map<TopicPartition, @Nullable KnownRange> ranges,
             Consumer<GroupLag> action,
             Promise<Void> done) {
         if (ids.isEmpty()) {
@@ -134,7 +133,7 @@ final class GroupLagMonitor {
 
     /** Fetches only the ranges that {@code ranges} lacks, and adds them to it. A null value is an unknown range. */
     private Future<List<GroupLag>> measure(
-            List<GroupSnapshot> groups, Map<TopicPartition, GroupLag.@Nullable KnownRange> ranges) {
+            List<GroupSnapshot> groups, Map<TopicPartition, @Nullable KnownRange> ranges) {
         return workers.run(() -> groups.stream()
                         .flatMap(GroupLag::partitionsOf)
                         .filter(partition -> !ranges.containsKey(partition))
@@ -143,9 +142,8 @@ final class GroupLagMonitor {
                     lastRanges.putAll(fresh);
                     for (TopicPartition partition : wanted) {
                         OffsetRange range = fresh.getOrDefault(partition, lastRanges.get(partition));
-                        ranges.put(
-                                partition,
-                                range == null ? null : new GroupLag.KnownRange(range, fresh.containsKey(partition)));
+                        boolean isFresh = fresh.containsKey(partition);
+                        ranges.put(partition, range == null ? null : new KnownRange(range, isFresh));
                     }
                     return groups.stream()
                             .map(group -> new GroupLag(group, ranges))

@@ -3,7 +3,6 @@ package dev.klamm.monitor;
 import static java.util.stream.Collectors.toMap;
 
 import dev.klamm.json.JsonMapper;
-import dev.klamm.loop.WorkerPool;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.HashMap;
@@ -29,23 +28,13 @@ final class HistoryExchange {
 
     private final LocalBroker local;
     private final SampleHistory history;
-    private final BusQuery<HistoryRequest, HistoryResponse> historyQuery;
+    private final BusQueries.Query<HistoryRequest, HistoryResponse> historyQuery;
     private final Map<Integer, SampleMessage> latest = new HashMap<>();
 
-    HistoryExchange(Context context, LocalBroker local, SampleHistory history, WorkerPool workers) {
+    HistoryExchange(Context context, LocalBroker local, SampleHistory history, BusQueries queries) {
         this.local = local;
         this.history = history;
-        historyQuery = new BusQuery<>(
-                context,
-                local,
-                workers,
-                "klamm.past",
-                HistoryRequest.class,
-                HistoryResponse.class,
-                historyRequest -> Future.succeededFuture(new HistoryResponse(
-                        history.of(local.id()),
-                        history.of(historyRequest.brokerId()),
-                        local.timeline().settled())));
+        historyQuery = queries.serve("klamm.past", HistoryRequest.class, HistoryResponse.class, this::historyFor);
         local.bus().subscribe(SAMPLES, context, json -> onSample(JsonMapper.read(json, SampleMessage.class)));
         local.bus().subscribe(EVENTS, context, json -> onEvents(JsonMapper.read(json, EventsMessage.class)));
         local.timeline()
@@ -55,13 +44,7 @@ final class HistoryExchange {
 
     void publish(TrafficSample sample) {
         history.add(local.id(), sample, System.currentTimeMillis());
-        if (!isAlone()) {
-            local.bus()
-                    .publish(
-                            SAMPLES,
-                            JsonMapper.write(new SampleMessage(
-                                    local.id(), sample, local.timeline().settledCount())));
-        }
+        broadcast(SAMPLES, new SampleMessage(local.id(), sample, local.timeline().settledCount()));
     }
 
     Map<Integer, Long> lastHeardMs() {
@@ -71,25 +54,27 @@ final class HistoryExchange {
                         message -> message.sample().timeMs()));
     }
 
+    private Future<HistoryResponse> historyFor(HistoryRequest request) {
+        List<TimelineEvent> events = local.timeline().settled();
+        return Future.succeededFuture(
+                new HistoryResponse(history.of(local.id()), history.of(request.brokerId()), events));
+    }
+
     private void publishEvents() {
-        List<TimelineEvent> events = local.timeline().settle();
-        if (!isAlone()) {
-            local.bus().publish(EVENTS, JsonMapper.write(new EventsMessage(local.id(), events)));
+        broadcast(EVENTS, new EventsMessage(local.id(), local.timeline().settle()));
+    }
+
+    private void broadcast(String subject, Record message) {
+        if (local.image().brokers().size() > 1) {
+            local.bus().publish(subject, JsonMapper.write(message));
         }
     }
 
-    private boolean isAlone() {
-        return local.image().brokers().size() <= 1;
-    }
-
-    private void onEvents(EventsMessage eventsMessage) {
-        local.timeline().merge(eventsMessage.events());
+    private void onEvents(EventsMessage message) {
+        local.timeline().merge(message.events());
+        int added = message.events().size();
         latest.computeIfPresent(
-                eventsMessage.brokerId(),
-                (id, message) -> new SampleMessage(
-                        id,
-                        message.sample(),
-                        message.eventCount() + eventsMessage.events().size()));
+                message.brokerId(), (id, last) -> new SampleMessage(id, last.sample(), last.eventCount() + added));
     }
 
     private void onSample(SampleMessage message) {

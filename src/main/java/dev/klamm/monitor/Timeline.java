@@ -1,6 +1,7 @@
 package dev.klamm.monitor;
 
 import dev.klamm.controller.term.ClusterEvent;
+import dev.klamm.monitor.TimelineEvent.Kind;
 import dev.klamm.ops.PartitionName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,13 +34,13 @@ public final class Timeline {
     private static final class PendingEvent {
         final String id;
         final long timeMs;
-        final TimelineEvent.Kind kind;
+        final Kind kind;
         final int brokerId;
         final List<PartitionName> partitions = new ArrayList<>();
         int count;
         int epoch;
 
-        PendingEvent(String id, long timeMs, TimelineEvent.Kind kind, int brokerId) {
+        PendingEvent(String id, long timeMs, Kind kind, int brokerId) {
             this.id = id;
             this.timeMs = timeMs;
             this.kind = kind;
@@ -47,19 +48,10 @@ public final class Timeline {
         }
 
         TimelineEvent toEvent() {
-            String what = count == 1
-                    ? partitions.get(0).topic() + "-" + partitions.get(0).partition()
-                    : count + " partitions";
+            String what = count == 1 ? partitions.get(0).id().toString() : count + " partitions";
             String message = String.format(Locale.ROOT, kind.sentence, brokerId, what, epoch);
-            return new TimelineEvent(
-                    id,
-                    timeMs,
-                    kind,
-                    kind.severity,
-                    message,
-                    brokerId < 0 ? null : brokerId,
-                    count,
-                    List.copyOf(partitions));
+            Integer broker = brokerId < 0 ? null : brokerId;
+            return new TimelineEvent(id, timeMs, kind, kind.severity, message, broker, count, List.copyOf(partitions));
         }
     }
 
@@ -80,24 +72,23 @@ public final class Timeline {
             if (change.leaderEpoch() == 0 && change.leader() >= 0) {
                 return; // A new partition's first leader is no election.
             }
-            TimelineEvent.Kind led =
-                    change.unclean() ? TimelineEvent.Kind.UNCLEAN_ELECTION : TimelineEvent.Kind.LEADER_CHANGED;
-            add(change.leader() < 0 ? TimelineEvent.Kind.PARTITION_OFFLINE : led, change.leader(), change.partition());
+            Kind led = change.unclean() ? Kind.UNCLEAN_ELECTION : Kind.LEADER_CHANGED;
+            add(change.leader() < 0 ? Kind.PARTITION_OFFLINE : led, change.leader(), change.partition());
         } else if (event instanceof ClusterEvent.IsrChanged change) {
-            addEach(TimelineEvent.Kind.ISR_SHRANK, change.before(), change.after(), change.partition());
-            addEach(TimelineEvent.Kind.ISR_GREW, change.after(), change.before(), change.partition());
+            addEach(Kind.ISR_SHRANK, change.before(), change.after(), change.partition());
+            addEach(Kind.ISR_GREW, change.after(), change.before(), change.partition());
         } else if (event instanceof ClusterEvent.ControllerElected elected) {
-            open(TimelineEvent.Kind.CONTROLLER_ELECTED, elected.brokerId()).epoch = elected.controllerEpoch();
+            open(Kind.CONTROLLER_ELECTED, elected.brokerId()).epoch = elected.controllerEpoch();
         } else if (event instanceof ClusterEvent.ControllerResigned resigned) {
-            open(TimelineEvent.Kind.CONTROLLER_RESIGNED, resigned.brokerId());
+            open(Kind.CONTROLLER_RESIGNED, resigned.brokerId());
         } else if (event instanceof ClusterEvent.BrokerJoined joined) {
-            open(TimelineEvent.Kind.BROKER_JOINED, joined.brokerId());
+            open(Kind.BROKER_JOINED, joined.brokerId());
         } else if (event instanceof ClusterEvent.BrokerLeft left) {
-            open(TimelineEvent.Kind.BROKER_LEFT, left.brokerId());
+            open(Kind.BROKER_LEFT, left.brokerId());
         } else if (event instanceof ClusterEvent.BrokerSuspected suspected) {
-            open(TimelineEvent.Kind.BROKER_SUSPECTED, suspected.brokerId());
+            open(Kind.BROKER_SUSPECTED, suspected.brokerId());
         } else if (event instanceof ClusterEvent.BrokerAnsweredAgain answered) {
-            open(TimelineEvent.Kind.BROKER_ANSWERED_AGAIN, answered.brokerId());
+            open(Kind.BROKER_ANSWERED_AGAIN, answered.brokerId());
         }
     }
 
@@ -157,12 +148,11 @@ public final class Timeline {
         }
     }
 
-    private void addEach(
-            TimelineEvent.Kind kind, List<Integer> brokers, List<Integer> except, TopicPartition partition) {
+    private void addEach(Kind kind, List<Integer> brokers, List<Integer> except, TopicPartition partition) {
         brokers.stream().filter(id -> !except.contains(id)).forEach(id -> add(kind, id, partition));
     }
 
-    private void add(TimelineEvent.Kind kind, int brokerId, TopicPartition partition) {
+    private void add(Kind kind, int brokerId, TopicPartition partition) {
         PendingEvent pendingEvent = pending.stream()
                 .filter(candidate -> candidate.kind == kind && candidate.brokerId == brokerId)
                 .findAny()
@@ -172,7 +162,7 @@ public final class Timeline {
         }
     }
 
-    private PendingEvent open(TimelineEvent.Kind kind, int brokerId) {
+    private PendingEvent open(Kind kind, int brokerId) {
         if (pending.isEmpty()) {
             onPending.run();
         } else if (pending.size() == MAX_EVENTS) {

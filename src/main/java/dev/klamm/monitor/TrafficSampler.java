@@ -61,7 +61,10 @@ final class TrafficSampler {
         Map<TopicTraffic.Counts, Totals> totals = new HashMap<>();
         Map<String, TrafficRates> rates = new HashMap<>();
         traffic.forEach((topic, counts) -> {
-            var now = new Totals(counts.recordsIn(), counts.bytesIn(), counts.bytesOut());
+            var now = new Totals(
+                    counts.recordsIn().value(),
+                    counts.bytesIn().value(),
+                    counts.bytesOut().value());
             Totals before = lastTotals.getOrDefault(counts, Totals.ZERO);
             totals.put(counts, now);
             if (!now.equals(before)) {

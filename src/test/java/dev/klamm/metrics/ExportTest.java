@@ -88,7 +88,7 @@ class ExportTest {
 
     private String scrape() {
         try (var export = new PrometheusExport(metrics)) {
-            return export.scrape();
+            return export.scrape(ScrapeScope.ALL);
         }
     }
 }

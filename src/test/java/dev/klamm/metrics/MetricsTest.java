@@ -25,7 +25,7 @@ class MetricsTest {
         waits.recordNanos(1_000_000);
         waits.recordNanos(60_000_000_000L);
 
-        assertThat(export.scrape())
+        assertThat(export.scrape(ScrapeScope.ALL))
                 .contains(
                         "# HELP klamm_things_total Things.\n",
                         "klamm_things_total{kind=\"a\"} 3.0\n",
@@ -44,7 +44,7 @@ class MetricsTest {
                     .increment();
         }
 
-        assertThat(export.scrape().lines().filter(line -> line.startsWith("klamm_")))
+        assertThat(export.scrape(ScrapeScope.ALL).lines().filter(line -> line.startsWith("klamm_")))
                 .hasSize(Metrics.MAX_SERIES_PER_NAME)
                 .allMatch(line -> line.startsWith("klamm_things_total{"));
     }

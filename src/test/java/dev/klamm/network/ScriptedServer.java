@@ -8,6 +8,7 @@ import dev.klamm.config.Listener;
 import dev.klamm.loop.LoopGroup;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.PrometheusExport;
+import dev.klamm.metrics.ScrapeScope;
 import dev.klamm.peer.BrokerSecrets;
 import dev.klamm.protocol.Apis;
 import dev.klamm.quota.ClientQuotaManager;
@@ -176,7 +177,7 @@ public final class ScriptedServer implements AutoCloseable {
         if (export == null) {
             export = new PrometheusExport(metrics);
         }
-        return export.scrape();
+        return export.scrape(ScrapeScope.ALL);
     }
 
     @Override

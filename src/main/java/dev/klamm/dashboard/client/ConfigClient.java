@@ -16,7 +16,6 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
-import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.AlterConfigsResource;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.AlterableConfig;
@@ -52,13 +51,10 @@ public record ConfigClient(ClusterClient client) {
                                     .toList());
                     return client.ask(owner, Apis.DESCRIBE_CONFIGS, DESCRIBE_VERSION, request)
                             .map(response -> {
-                                for (DescribeConfigsResult result : response.results()) {
+                                for (var result : response.results()) {
                                     if (KafkaErrors.checkUnlessGone(result.errorCode(), result.errorMessage())) {
-                                        found.put(
-                                                new ConfigResource(
-                                                        ConfigResource.Type.forId(result.resourceType()),
-                                                        result.resourceName()),
-                                                result.configs());
+                                        var type = ConfigResource.Type.forId(result.resourceType());
+                                        found.put(new ConfigResource(type, result.resourceName()), result.configs());
                                     }
                                 }
                                 return response;

@@ -14,8 +14,6 @@ import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsTopic;
 import org.apache.kafka.common.message.ListOffsetsResponseData;
-import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsPartitionResponse;
-import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsTopicResponse;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Sends ListOffsets to leaders. Never fails: a partition whose leader returns no offset is left out of the result. */
@@ -54,14 +52,14 @@ public record OffsetClient(ClusterClient client) {
     private Future<Map<TopicPartition, Long>> at(Collection<TopicPartition> partitions, long timestamp) {
         Map<TopicPartition, Long> found = new HashMap<>();
         List<Future<?>> responses = new ArrayList<>();
-        client.byLeader(partitions)
-                .forEach((leader, led) ->
-                        responses.add(client.ask(leader, Apis.LIST_OFFSETS, VERSION, request(led, timestamp))
-                                .andThen(outcome -> {
-                                    if (outcome.succeeded()) {
-                                        collect(outcome.result(), found);
-                                    }
-                                })));
+        for (var led : client.byLeader(partitions).entrySet()) {
+            responses.add(client.ask(led.getKey(), Apis.LIST_OFFSETS, VERSION, request(led.getValue(), timestamp))
+                    .andThen(outcome -> {
+                        if (outcome.succeeded()) {
+                            collect(outcome.result(), found);
+                        }
+                    }));
+        }
         return Future.join(responses).transform(done -> Future.succeededFuture(found));
     }
 
@@ -70,18 +68,15 @@ public record OffsetClient(ClusterClient client) {
                 .setReplicaId(CONSUMER)
                 .setTopics(PartitionLists.byTopic(
                         partitions,
-                        (topic, indexes) -> new ListOffsetsTopic()
-                                .setName(topic)
-                                .setPartitions(indexes.stream()
-                                        .map(index -> new ListOffsetsPartition()
-                                                .setPartitionIndex(index)
-                                                .setTimestamp(timestamp))
-                                        .toList())));
+                        id -> new ListOffsetsPartition()
+                                .setPartitionIndex(id.partition())
+                                .setTimestamp(timestamp),
+                        (topic, entries) -> new ListOffsetsTopic().setName(topic).setPartitions(entries)));
     }
 
     private static void collect(ListOffsetsResponseData response, Map<TopicPartition, Long> found) {
-        for (ListOffsetsTopicResponse topic : response.topics()) {
-            for (ListOffsetsPartitionResponse partition : topic.partitions()) {
+        for (var topic : response.topics()) {
+            for (var partition : topic.partitions()) {
                 if (partition.errorCode() == Errors.NONE.code()) {
                     found.put(
                             new TopicPartition(topic.name(), partition.partitionIndex()),

@@ -63,13 +63,10 @@ public record PlacementClient(ClusterClient client) {
                 .setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS)
                 .setTopics(PartitionLists.byTopic(
                         partitions,
-                        (topic, indexes) -> new ReassignableTopic()
-                                .setName(topic)
-                                .setPartitions(indexes.stream()
-                                        .map(index -> new ReassignablePartition()
-                                                .setPartitionIndex(index)
-                                                .setReplicas(target.apply(new TopicPartition(topic, index))))
-                                        .toList())));
+                        id -> new ReassignablePartition()
+                                .setPartitionIndex(id.partition())
+                                .setReplicas(target.apply(id)),
+                        (topic, entries) -> new ReassignableTopic().setName(topic).setPartitions(entries)));
         return client.act(client.controller(), Apis.ALTER_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
@@ -114,27 +111,21 @@ public record PlacementClient(ClusterClient client) {
     }
 
     public Future<List<StoredReplica>> replicasOn(int brokerId) {
-        return client.ask(
-                        brokerId,
-                        Apis.DESCRIBE_LOG_DIRS,
-                        DESCRIBE_DIRS_VERSION,
-                        new DescribeLogDirsRequestData().setTopics(null))
+        var request = new DescribeLogDirsRequestData().setTopics(null);
+        return client.ask(brokerId, Apis.DESCRIBE_LOG_DIRS, DESCRIBE_DIRS_VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode());
-                    List<StoredReplica> replicas = new ArrayList<>();
-                    for (var directory : response.results()) {
-                        directory
-                                .topics()
-                                .forEach(topic -> topic.partitions()
-                                        .forEach(replica -> replicas.add(new StoredReplica(
-                                                topic.name(),
-                                                replica.partitionIndex(),
-                                                directory.logDir(),
-                                                replica.partitionSize(),
-                                                replica.isFutureKey(),
-                                                replica.offsetLag()))));
-                    }
-                    return replicas;
+                    return response.results().stream()
+                            .flatMap(directory -> directory.topics().stream()
+                                    .flatMap(topic -> topic.partitions().stream()
+                                            .map(replica -> new StoredReplica(
+                                                    topic.name(),
+                                                    replica.partitionIndex(),
+                                                    directory.logDir(),
+                                                    replica.partitionSize(),
+                                                    replica.isFutureKey(),
+                                                    replica.offsetLag()))))
+                            .toList();
                 });
     }
 

@@ -34,21 +34,10 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.apache.kafka.common.protocol.Errors;
 
 /** Sends a plan's requests through the {@link ClusterClient}. Each call blocks, and fails with an {@link HttpError}. */
-final class PeerClusterAdmin implements ClusterAdmin {
+record PeerClusterAdmin(Context context, ClusterClient client, PlacementClient placement, ConfigClient configs)
+        implements ClusterAdmin {
     /** Requests have shorter timeouts of their own. This one ends the wait if the event loop has stopped. */
     private static final long TIMEOUT_SECONDS = 30;
-
-    private final Context context;
-    private final ClusterClient client;
-    private final PlacementClient placement;
-    private final ConfigClient configs;
-
-    PeerClusterAdmin(Context context, ClusterClient client) {
-        this.context = context;
-        this.client = client;
-        this.placement = new PlacementClient(client);
-        this.configs = new ConfigClient(client);
-    }
 
     @Override
     public ClusterLayout layout() {
@@ -70,13 +59,9 @@ final class PeerClusterAdmin implements ClusterAdmin {
                 .toList()) {
             for (PartitionInfo info : topic.partitions().values()) {
                 var id = new TopicPartition(topic.name(), info.index());
+                Map<Integer, Long> bytes = sizes.getOrDefault(id, Map.of());
                 partitions.add(ClusterLayout.Partition.of(
-                        id,
-                        info.replicas(),
-                        info.leader(),
-                        info.isr(),
-                        moves.get(id),
-                        sizes.getOrDefault(id, Map.of())));
+                        id, info.replicas(), info.leader(), info.isr(), moves.get(id), bytes));
             }
         }
         return new ClusterLayout(

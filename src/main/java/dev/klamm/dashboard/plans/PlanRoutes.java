@@ -1,6 +1,8 @@
 package dev.klamm.dashboard.plans;
 
 import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.client.ConfigClient;
+import dev.klamm.dashboard.client.PlacementClient;
 import dev.klamm.http.HttpCall;
 import dev.klamm.http.HttpError;
 import dev.klamm.http.Listing;
@@ -12,6 +14,7 @@ import dev.klamm.ops.plan.BadPlanException;
 import dev.klamm.ops.plan.PlanRun;
 import dev.klamm.ops.plan.ReassignmentPlan;
 import dev.klamm.ops.plan.ReassignmentPlanner;
+import dev.klamm.ops.plan.ReassignmentPlanner.Racks;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.WorkerExecutor;
@@ -90,7 +93,7 @@ public final class PlanRoutes {
 
     public PlanRoutes(Context context, ClusterClient client) {
         this.context = context;
-        cluster = new PeerClusterAdmin(context, client);
+        cluster = new PeerClusterAdmin(context, client, new PlacementClient(client), new ConfigClient(client));
         runner = new PlanRunner(cluster);
         thread = context.owner().createSharedWorkerExecutor("klamm-plans", 1, LONGEST_TASK_MINUTES, TimeUnit.MINUTES);
     }
@@ -98,8 +101,7 @@ public final class PlanRoutes {
     public List<Route> routes() {
         return List.of(
                 Route.get("/reassignments", RouteAccess.DESCRIBE_PLACEMENT, this::moves),
-                Route.post("/reassignments/cancel", RouteAccess.RUN_PLAN, this::cancel)
-                        .withoutAnswer(),
+                Route.action("/reassignments/cancel", RouteAccess.RUN_PLAN, this::cancel),
                 Route.post("/plans/preview", RouteAccess.DESCRIBE_PLACEMENT, this::preview),
                 Route.get("/plans/run", RouteAccess.DESCRIBE_PLACEMENT, call -> inTurn(runner::status)),
                 Route.create("/plans/run", RouteAccess.RUN_PLAN, this::start),
@@ -108,31 +110,26 @@ public final class PlanRoutes {
 
     private Future<Page<Move>> moves(HttpCall call) {
         var pager = MOVES.pager(call);
-        return inTurn(() -> pager.apply(
-                cluster.isMoving()
-                        ? PlanRun.movesUnderWay(cluster.layout()).stream()
-                                .map(Move::of)
-                                .toList()
-                        : List.of()));
+        return inTurn(() -> {
+            List<ReassignmentPlan.Move> moves =
+                    cluster.isMoving() ? PlanRun.movesUnderWay(cluster.layout()) : List.of();
+            return pager.apply(moves.stream().map(Move::of));
+        });
     }
 
     private Future<?> cancel(HttpCall call) {
         List<PartitionName> partitions = call.body(Cancellation.class).partitions();
-        return doInTurn(
-                partitions == null
-                        ? runner::cancelAll
-                        : () -> runner.cancel(partitions.stream()
-                                .map(PartitionName::id)
-                                .distinct()
-                                .toList()));
+        if (partitions == null) {
+            return doInTurn(runner::cancelAll);
+        }
+        return doInTurn(() -> runner.cancel(
+                partitions.stream().map(PartitionName::id).distinct().toList()));
     }
 
     private Future<Preview> preview(HttpCall call) {
         Query query = call.body(Query.class);
         long rate = rateOf(query.bytesPerSecond());
-        ReassignmentPlanner.Racks racks = Boolean.TRUE.equals(query.shareRacks())
-                ? ReassignmentPlanner.Racks.MAY_SHARE
-                : ReassignmentPlanner.Racks.KEEP_APART;
+        Racks racks = Boolean.TRUE.equals(query.shareRacks()) ? Racks.MAY_SHARE : Racks.KEEP_APART;
         return inTurn(() -> {
             ReassignmentPlan plan = switch (query.goal()) {
                 case REBALANCE -> ReassignmentPlanner.rebalance(cluster.layout());

@@ -71,13 +71,10 @@ final class BatchSearcher {
 
     PartitionScan result(ReadCursor.Span rest) {
         List<PartitionScan.Found> found = new ArrayList<>();
-        for (FoundRecord foundRecord : hits) {
-            int before = limits.backwards() ? records - 1 - foundRecord.index() : foundRecord.index();
+        for (FoundRecord hit : hits) {
+            int before = limits.backwards() ? records - 1 - hit.index() : hit.index();
             found.add(new PartitionScan.Found(
-                    foundRecord.record().offset(),
-                    foundRecord.record().timestamp(),
-                    before,
-                    foundRecord.show(limits.payloadBytes())));
+                    hit.record().offset(), hit.record().timestamp(), before, hit.show(limits.payloadBytes())));
         }
         if (limits.backwards()) {
             Collections.reverse(found);

@@ -12,11 +12,8 @@ record PartitionScanner(ClusterClient client, WorkerPool workers) {
     Future<PartitionScan> scan(String topic, ReadCursor.Span span, PartitionScan.Limits limits) {
         var partition = new TopicPartition(topic, span.partition());
         if (limits.backwards()) {
-            return scanBack(
-                    partition,
-                    span,
-                    limits,
-                    Math.max(1, Math.min(Math.min(span.window(), limits.maxRecords()), span.high() - span.low())));
+            long window = Math.min(Math.min(span.window(), limits.maxRecords()), span.high() - span.low());
+            return scanBack(partition, span, limits, Math.max(1, window));
         }
         return read(partition, limits, span.low(), span.high())
                 .compose(workers.then(searcher -> searcher.result(
@@ -36,8 +33,8 @@ record PartitionScanner(ClusterClient client, WorkerPool workers) {
             }
             boolean hadRoom = searcher.keptFrom() == from && searcher.bytes() < limits.fetchBytes() / WINDOW_GROWTH;
             long next = hadRoom ? Math.min(window, Long.MAX_VALUE / WINDOW_GROWTH) * WINDOW_GROWTH : window;
-            return workers.run(
-                    () -> searcher.result(new ReadCursor.Span(span.partition(), span.low(), searcher.keptFrom(), next)));
+            var rest = new ReadCursor.Span(span.partition(), span.low(), searcher.keptFrom(), next);
+            return workers.run(() -> searcher.result(rest));
         });
     }
 

@@ -1,6 +1,7 @@
 package dev.klamm.dashboard.records;
 
 import dev.klamm.dashboard.client.ClusterClient;
+import dev.klamm.dashboard.records.ReadCursor.Span;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -46,7 +47,7 @@ final class ReadStep {
     private final Options options;
     private final String topicId;
     private final long startNanos = System.nanoTime();
-    private final Map<Integer, ReadCursor.Span> spans = new LinkedHashMap<>();
+    private final Map<Integer, Span> spans = new LinkedHashMap<>();
     private final List<FoundRecord.Shown> shown = new ArrayList<>();
     private final Set<String> warnings;
     private long scannedRecords;
@@ -68,8 +69,7 @@ final class ReadStep {
 
     /** Runs rounds until the response is full, the time is up or nothing is left. */
     Future<ReadStep> run() {
-        List<ReadCursor.Span> open =
-                spans.values().stream().filter(span -> !span.isEmpty()).toList();
+        List<Span> open = spans.values().stream().filter(span -> !span.isEmpty()).toList();
         if (open.isEmpty() || isAtBound()) {
             return Future.succeededFuture(this);
         }
@@ -87,7 +87,7 @@ final class ReadStep {
     }
 
     Result result(@Nullable ReadCursor liveCursor) {
-        List<ReadCursor.Span> left = spans.values().stream()
+        List<Span> left = spans.values().stream()
                 .filter(span -> options.live() || !span.isEmpty())
                 .toList();
         var cursor = new ReadCursor(topicId, left, scannedRecords, scannedBytes, isAtBound() ? 0 : sinceBound);
@@ -109,7 +109,7 @@ final class ReadStep {
     }
 
     /** Each leader is asked for one partition at a time, since any fetch may bring a whole large batch. */
-    private Future<List<PartitionScan>> scanAll(List<ReadCursor.Span> some) {
+    private Future<List<PartitionScan>> scanAll(List<Span> some) {
         var limits = new PartitionScan.Limits(
                 options.backwards(),
                 options.search(),
@@ -119,7 +119,7 @@ final class ReadStep {
                 PAYLOAD_BYTES);
         Map<Integer, Future<?>> lastByLeader = new HashMap<>();
         List<Future<PartitionScan>> scans = new ArrayList<>();
-        for (ReadCursor.Span span : some) {
+        for (Span span : some) {
             int leader = client.leader(new TopicPartition(options.topic(), span.partition()));
             Future<PartitionScan> scan = lastByLeader
                     .getOrDefault(leader, Future.succeededFuture())
@@ -136,8 +136,7 @@ final class ReadStep {
      */
     private void merge(List<PartitionScan> scans) {
         List<HitIterator> iterators = scans.stream().map(HitIterator::new).toList();
-        Comparator<HitIterator> oldestFirst =
-                Comparator.comparingLong(hits -> hits.next().timestampMs());
+        Comparator<HitIterator> oldestFirst = Comparator.comparingLong(hits -> hits.next().timestampMs());
         Queue<HitIterator> waiting = new PriorityQueue<>(options.backwards() ? oldestFirst.reversed() : oldestFirst);
         iterators.stream().filter(HitIterator::hasNext).forEach(waiting::add);
         boolean strict = !options.search().isSelective();
@@ -154,16 +153,14 @@ final class ReadStep {
     }
 
     private void advance(HitIterator hits) {
-        ReadCursor.Span rest = hits.scan.rest();
+        Span rest = hits.scan.rest();
         long records = hits.scan.records();
         if (hits.hasNext()) {
             long offset = hits.next().offset();
             records = hits.next().before();
-            rest = new ReadCursor.Span(
-                    rest.partition(),
-                    options.backwards() ? rest.low() : offset,
-                    options.backwards() ? offset + 1 : rest.high(),
-                    rest.window());
+            rest = options.backwards()
+                    ? new Span(rest.partition(), rest.low(), offset + 1, rest.window())
+                    : new Span(rest.partition(), offset, rest.high(), rest.window());
         }
         scannedRecords += records;
         sinceBound += records;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.klamm.dashboard.client.ClusterClient;
 import dev.klamm.dashboard.client.OffsetClient;
+import dev.klamm.dashboard.records.ReadCursor.Span;
 import dev.klamm.http.HttpCall;
 import dev.klamm.http.HttpError;
 import dev.klamm.http.Route;
@@ -105,15 +106,10 @@ public final class RecordRoutes {
                 ? workers.run(() -> ReadCursor.decode(given, topic))
                 : starts(query, from, chosen).map(lows -> cursorAt(topic, chosen, lows, options.limit()));
         return start.compose(cursor -> offsets.ranges(chosen).compose(ranges -> {
-            ReadCursor liveCursor = given == null && from == From.END
-                    ? cursorAt(
-                            topic,
-                            chosen,
-                            partition -> ranges.containsKey(partition)
-                                    ? ranges.get(partition).end()
-                                    : ReadCursor.Span.AT_END,
-                            options.limit())
-                    : null;
+            ToLongFunction<TopicPartition> end =
+                    id -> ranges.containsKey(id) ? ranges.get(id).end() : Span.AT_END;
+            ReadCursor liveCursor =
+                    given == null && from == From.END ? cursorAt(topic, chosen, end, options.limit()) : null;
             List<Integer> leaderless = new ArrayList<>();
             ReadCursor fitted = fit(cursor, options, chosen, ranges, leaderless);
             return new ReadStep(client, scanner, options, fitted, warningsOf(leaderless))
@@ -125,11 +121,11 @@ public final class RecordRoutes {
     private Future<ToLongFunction<TopicPartition>> starts(Query query, From from, List<TopicPartition> chosen) {
         return switch (from) {
             case START, END -> Future.succeededFuture(partition -> 0);
-            case LIVE -> Future.succeededFuture(partition -> ReadCursor.Span.AT_END);
+            case LIVE -> Future.succeededFuture(partition -> Span.AT_END);
             case OFFSET -> Future.succeededFuture(partition -> HttpCall.offset("offset", query.offset()));
             case TIME ->
                 offsets.after(chosen, HttpCall.required("timeMs", query.timeMs()))
-                        .map(found -> partition -> found.getOrDefault(partition, ReadCursor.Span.AT_END));
+                        .map(found -> partition -> found.getOrDefault(partition, Span.AT_END));
         };
     }
 
@@ -147,10 +143,8 @@ public final class RecordRoutes {
                 throw missing;
             }
             var limits = new PartitionScan.Limits(false, RecordSearch.EVERYTHING, 1, 1, 1, WHOLE_PAYLOAD_BYTES);
-            return scanner.scan(
-                            partition.topic(),
-                            new ReadCursor.Span(partition.partition(), offset, offset + 1, 1),
-                            limits)
+            var span = new Span(partition.partition(), offset, offset + 1, 1);
+            return scanner.scan(partition.topic(), span, limits)
                     .map(scan -> scan.hits().stream()
                             .findFirst()
                             .orElseThrow(() -> missing)
@@ -160,9 +154,8 @@ public final class RecordRoutes {
 
     private static ReadCursor cursorAt(
             TopicInfo topic, List<TopicPartition> partitions, ToLongFunction<TopicPartition> low, int window) {
-        List<ReadCursor.Span> spans = partitions.stream()
-                .map(partition ->
-                        new ReadCursor.Span(partition.partition(), low.applyAsLong(partition), Long.MAX_VALUE, window))
+        List<Span> spans = partitions.stream()
+                .map(partition -> new Span(partition.partition(), low.applyAsLong(partition), Long.MAX_VALUE, window))
                 .toList();
         return new ReadCursor(topic.id().toString(), spans, 0, 0, 0);
     }
@@ -177,25 +170,21 @@ public final class RecordRoutes {
             List<TopicPartition> chosen,
             Map<TopicPartition, OffsetRange> ranges,
             List<Integer> leaderless) {
-        Map<Integer, ReadCursor.Span> spans = new LinkedHashMap<>();
+        Map<Integer, Span> spans = new LinkedHashMap<>();
         cursor.spans().forEach(span -> spans.put(span.partition(), span));
         spans.keySet().retainAll(chosen.stream().map(TopicPartition::partition).collect(toSet()));
         if (options.live()) {
-            chosen.forEach(partition ->
-                    spans.computeIfAbsent(partition.partition(), added -> new ReadCursor.Span(added, 0, 0, 1)));
+            chosen.forEach(id -> spans.computeIfAbsent(id.partition(), added -> new Span(added, 0, 0, 1)));
         }
         spans.replaceAll((index, span) -> {
             OffsetRange range = ranges.get(new TopicPartition(options.topic(), index));
-            boolean atEnd = span.low() == ReadCursor.Span.AT_END;
+            boolean atEnd = span.low() == Span.AT_END;
             if (range == null || (atEnd && !options.live())) {
                 leaderless.add(index);
-                return new ReadCursor.Span(index, span.low(), span.low(), span.window());
+                return new Span(index, span.low(), span.low(), span.window());
             }
-            return new ReadCursor.Span(
-                    index,
-                    atEnd ? range.end() : range.clamp(span.low()),
-                    options.live() ? range.end() : range.clamp(span.high()),
-                    span.window());
+            long low = atEnd ? range.end() : range.clamp(span.low());
+            return new Span(index, low, options.live() ? range.end() : range.clamp(span.high()), span.window());
         });
         return cursor.withSpans(List.copyOf(spans.values()));
     }
@@ -206,7 +195,8 @@ public final class RecordRoutes {
                 .limit(NAMED_PARTITIONS)
                 .map(String::valueOf)
                 .collect(joining(", "));
-        String more = leaderless.size() > NAMED_PARTITIONS ? " and " + (leaderless.size() - NAMED_PARTITIONS) + " more" : "";
+        int unnamed = leaderless.size() - NAMED_PARTITIONS;
+        String more = unnamed > 0 ? " and " + unnamed + " more" : "";
         return leaderless.isEmpty()
                 ? List.of()
                 : List.of("These partitions are left out, since no leader answers for them: " + named + more + ".");

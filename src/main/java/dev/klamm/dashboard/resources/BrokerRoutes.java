@@ -100,17 +100,16 @@ record BrokerRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool wor
     private Future<Page<Broker>> list(HttpCall call) {
         var pager = BROKERS.pager(call);
         Map<Integer, Long> sampleTimes = monitor.lastSampleMs();
-        return ClusterSnapshot.take(monitor)
+        return monitor.snapshot()
                 .compose(workers.then(snapshot -> pager.apply(snapshot.brokerIds().stream()
-                                .map(id -> describe(snapshot, id, sampleTimes.get(id)))
-                                .toList())
+                                .map(id -> describe(snapshot, id, sampleTimes.get(id))))
                         .withStale(snapshot.staleBrokers())));
     }
 
     private Future<Broker> one(HttpCall call) {
         int id = brokerOf(call, client.image());
         Long sampleMs = monitor.lastSampleMs().get(id);
-        return ClusterSnapshot.take(monitor).compose(workers.then(snapshot -> describe(snapshot, id, sampleMs)));
+        return monitor.snapshot().compose(workers.then(snapshot -> describe(snapshot, id, sampleMs)));
     }
 
     private Future<Page<BrokerReporter.Client>> clients(HttpCall call) {
@@ -118,7 +117,7 @@ record BrokerRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool wor
         int id = brokerOf(call, client.image());
         return monitor.clients(id)
                 .recover(ClusterClient.asUnavailable(id))
-                .compose(workers.then(response -> pager.apply(response.clients())));
+                .compose(workers.then(response -> pager.apply(response.clients().stream())));
     }
 
     private static Broker describe(ClusterSnapshot snapshot, int id, @Nullable Long sampleMs) {

@@ -68,7 +68,7 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
     }
 
     private Future<Cluster> cluster() {
-        return ClusterSnapshot.take(monitor).compose(workers.then(this::describe));
+        return monitor.snapshot().compose(workers.then(this::describe));
     }
 
     private Future<SampleHistory.Chart> history(HttpCall call) {
@@ -82,8 +82,7 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
         Integer broker = call.findInt("broker");
         return workers.run(() -> pager.apply(local.timeline().newestFirst().stream()
                 .filter(event -> broker == null || broker.equals(event.brokerId()))
-                .flatMap(event -> asSeen(event, call.caller()))
-                .toList()));
+                .flatMap(event -> asSeen(event, call.caller()))));
     }
 
     /** Hides topics that the caller may not describe. Only a single partition's event has the topic in its message. */

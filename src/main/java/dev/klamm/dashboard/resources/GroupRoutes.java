@@ -90,11 +90,11 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                 Route.get(
                         "/group/members",
                         RouteAccess.DESCRIBE_GROUP,
-                        call -> view(call, MEMBERS.pager(call).compose(GroupReport.Detail::members))),
+                        call -> view(call, MEMBERS.pager(call).compose(detail -> detail.members().stream()))),
                 Route.get(
                         "/group/partitions",
                         RouteAccess.DESCRIBE_GROUP,
-                        call -> view(call, POSITIONS.pager(call).compose(GroupReport.Detail::positions))),
+                        call -> view(call, POSITIONS.pager(call).compose(detail -> detail.positions().stream()))),
                 Route.get(
                         "/group/history",
                         RouteAccess.DESCRIBE_GROUP,
@@ -117,8 +117,7 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                                                 describe(group, group.report().lag()))
                                         : group.report().topics().stream()
                                                 .filter(read -> read.name().equals(topic))
-                                                .map(read -> describe(group, read.lag())))
-                                .toList())
+                                                .map(read -> describe(group, read.lag()))))
                         .withStale(pollResult.staleAmong(coordinators(image, InternalTopic.CONSUMER_OFFSETS)))));
     }
 

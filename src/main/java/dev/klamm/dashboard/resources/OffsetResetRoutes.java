@@ -130,23 +130,18 @@ record OffsetResetRoutes(ClusterMonitor monitor, ClusterClient client, OffsetCli
         Map<TopicPartition, Long> targets = new HashMap<>();
         for (Change change : reset.changes()) {
             call.caller().requireOnTopic(READ, change.topic());
-            targets.put(
-                    client.partitions(change.topic(), List.of(change.partition()))
-                            .get(0),
-                    HttpCall.offset("offset", change.offset()));
+            List<TopicPartition> named = client.partitions(change.topic(), List.of(change.partition()));
+            targets.put(named.get(0), HttpCall.offset("offset", change.offset()));
         }
         var request = new OffsetCommitRequestData()
                 .setGroupId(id)
                 .setTopics(PartitionLists.byTopic(
                         targets.keySet(),
-                        (topic, indexes) -> new OffsetCommitRequestTopic()
-                                .setName(topic)
-                                .setPartitions(indexes.stream()
-                                        .map(index -> new OffsetCommitRequestPartition()
-                                                .setPartitionIndex(index)
-                                                .setCommittedOffset(
-                                                        requireNonNull(targets.get(new TopicPartition(topic, index)))))
-                                        .toList())));
+                        partition -> new OffsetCommitRequestPartition()
+                                .setPartitionIndex(partition.partition())
+                                .setCommittedOffset(requireNonNull(targets.get(partition))),
+                        (topic, entries) ->
+                                new OffsetCommitRequestTopic().setName(topic).setPartitions(entries)));
         return client.act(client.coordinator(id), Apis.OFFSET_COMMIT, COMMIT_VERSION, request)
                 .map(response -> {
                     response.topics()

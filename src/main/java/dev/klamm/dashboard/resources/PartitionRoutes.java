@@ -16,6 +16,7 @@ import dev.klamm.monitor.BrokerReport;
 import dev.klamm.monitor.ClusterMonitor;
 import dev.klamm.monitor.ClusterSnapshot;
 import dev.klamm.monitor.PartitionSnapshot;
+import dev.klamm.monitor.PartitionSnapshot.State;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
@@ -27,10 +28,10 @@ import org.jspecify.annotations.Nullable;
 /** Partitions, with the position of every replica. */
 record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool workers) {
     private static final Map<String, Predicate<PartitionSnapshot>> FILTERS = new TreeMap<>(Map.of(
-            "underReplicated", partition -> partition.is(PartitionSnapshot.State.UNDER_REPLICATED),
-            "underMinIsr", partition -> partition.is(PartitionSnapshot.State.UNDER_MIN_ISR),
-            "offline", partition -> partition.is(PartitionSnapshot.State.OFFLINE),
-            "unhealthy", partition -> !partition.is(PartitionSnapshot.State.HEALTHY)));
+            "underReplicated", partition -> partition.is(State.UNDER_REPLICATED),
+            "underMinIsr", partition -> partition.is(State.UNDER_MIN_ISR),
+            "offline", partition -> partition.is(State.OFFLINE),
+            "unhealthy", partition -> !partition.is(State.HEALTHY)));
 
     private static final Listing<Partition> PARTITIONS = new Listing<Partition>(
                     partition -> partition.topic() + "-" + partition.partition())
@@ -53,7 +54,7 @@ record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
     private record Partition(
             String topic,
             int partition,
-            PartitionSnapshot.State state,
+            State state,
             @Nullable Integer leader,
             int leaderEpoch,
             @Nullable Integer minInSyncReplicas,
@@ -78,15 +79,14 @@ record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
         TopicInfo only = ifKnown(call.find("topic"), client::topic);
         Integer broker = call.findInt("broker");
         Predicate<PartitionSnapshot> inState = ifKnown(call.choice("state", FILTERS.keySet()), FILTERS::get);
-        return ClusterSnapshot.take(monitor)
+        return monitor.snapshot()
                 .compose(workers.then(snapshot -> pager.apply((only == null ? snapshot.topics() : Stream.of(only))
                                 .filter(topic -> call.caller().seesTopic(topic.name()))
                                 .flatMap(snapshot::partitions)
                                 .filter(partition -> broker == null
                                         || partition.info().replicas().contains(broker))
                                 .filter(partition -> inState == null || inState.test(partition))
-                                .map(PartitionRoutes::describe)
-                                .toList())
+                                .map(PartitionRoutes::describe))
                         .withStale(snapshot.staleBrokers())));
     }
 
@@ -98,7 +98,7 @@ record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
                 partition.topic(),
                 info.index(),
                 partition.state(),
-                partition.is(PartitionSnapshot.State.OFFLINE) ? null : info.leader(),
+                partition.is(State.OFFLINE) ? null : info.leader(),
                 info.leaderEpoch(),
                 partition.minInSync(),
                 ifKnown(best, known -> Long.toString(known.start())),

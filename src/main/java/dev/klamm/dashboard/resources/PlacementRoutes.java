@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.klamm.dashboard.client.ClusterClient;
 import dev.klamm.dashboard.client.PlacementClient;
+import dev.klamm.dashboard.client.PlacementClient.StoredReplica;
 import dev.klamm.http.HttpCall;
 import dev.klamm.http.HttpError;
 import dev.klamm.http.Listing;
@@ -21,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Elections, and the log directories in which a broker keeps its replicas. */
 record PlacementRoutes(ClusterClient client, PlacementClient placement, WorkerPool workers) {
-    private static final Listing<PlacementClient.StoredReplica> REPLICAS = new Listing<PlacementClient.StoredReplica>(
+    private static final Listing<StoredReplica> REPLICAS = new Listing<StoredReplica>(
                     replica -> replica.topic() + "-" + replica.partition())
             .asGiven("partition")
-            .by("directory", PlacementClient.StoredReplica::directory)
-            .by("sizeBytes", PlacementClient.StoredReplica::sizeBytes);
+            .by("directory", StoredReplica::directory)
+            .by("sizeBytes", StoredReplica::sizeBytes);
 
     private record Election(
             ElectionType type,
@@ -43,8 +44,7 @@ record PlacementRoutes(ClusterClient client, PlacementClient placement, WorkerPo
         return List.of(
                 Route.post("/elections", RouteAccess.ALTER_PLACEMENT, this::elect),
                 Route.get("/brokers/{broker}/replicas", RouteAccess.DESCRIBE_CLUSTER, this::replicas),
-                Route.post("/brokers/{broker}/replicas/move", RouteAccess.ALTER_PLACEMENT, this::move)
-                        .withoutAnswer());
+                Route.action("/brokers/{broker}/replicas/move", RouteAccess.ALTER_PLACEMENT, this::move));
     }
 
     private Future<Outcome> elect(HttpCall call) {
@@ -72,7 +72,7 @@ record PlacementRoutes(ClusterClient client, PlacementClient placement, WorkerPo
                                 .toList()));
     }
 
-    private Future<Page<PlacementClient.StoredReplica>> replicas(HttpCall call) {
+    private Future<Page<StoredReplica>> replicas(HttpCall call) {
         var pager = REPLICAS.pager(call);
         String directory = call.find("directory");
         return placement
@@ -80,9 +80,8 @@ record PlacementRoutes(ClusterClient client, PlacementClient placement, WorkerPo
                 .compose(workers.then(replicas -> pager.apply(replicas.stream()
                         .filter(replica -> call.caller().seesTopic(replica.topic()))
                         .filter(replica -> directory == null || directory.equals(replica.directory()))
-                        .sorted(Comparator.comparing(PlacementClient.StoredReplica::topic)
-                                .thenComparingInt(PlacementClient.StoredReplica::partition))
-                        .toList())));
+                        .sorted(Comparator.comparing(StoredReplica::topic)
+                                .thenComparingInt(StoredReplica::partition)))));
     }
 
     private Future<?> move(HttpCall call) {

@@ -3,6 +3,7 @@ package dev.klamm.dashboard.resources;
 import dev.klamm.http.HttpAccessControl;
 import dev.klamm.http.HttpCall;
 import dev.klamm.http.HttpCaller;
+import dev.klamm.http.HttpLogins;
 import dev.klamm.http.Route;
 import dev.klamm.http.RouteAccess;
 import io.vertx.core.Future;
@@ -32,23 +33,19 @@ public record SessionRoutes(HttpAccessControl accessControl, int brokerId) {
     private record Login(String username, String password) {}
 
     public List<Route> routes() {
+        HttpLogins logins = accessControl.logins();
         return List.of(
                 Route.get(
                         "/session",
                         RouteAccess.OPEN,
-                        call -> accessControl
-                                .logins()
-                                .userOf(call.request())
-                                .map(user -> session(call, user.orElse(null)))),
+                        call -> logins.userOf(call.request()).map(user -> session(call, user.orElse(null)))),
                 Route.post("/session", RouteAccess.OPEN, call -> {
                     Login login = call.body(Login.class);
-                    return accessControl
-                            .logins()
-                            .logIn(call.request(), login.username(), login.password())
+                    return logins.logIn(call.request(), login.username(), login.password())
                             .map(user -> session(call, user));
                 }),
                 Route.delete("/session", RouteAccess.OPEN, call -> {
-                    accessControl.logins().logOut(call.request());
+                    logins.logOut(call.request());
                     return Future.succeededFuture();
                 }));
     }
@@ -56,15 +53,9 @@ public record SessionRoutes(HttpAccessControl accessControl, int brokerId) {
     private Session session(HttpCall call, @Nullable String user) {
         boolean readOnly = accessControl.isReadOnly();
         if (user == null && !accessControl.admitsAnonymous()) {
-            return accessControl.logins().isPossible()
-                    ? new Session(State.LOGIN_NEEDED, readOnly, null, brokerId, null, null)
-                    : new Session(
-                            State.REFUSED,
-                            readOnly,
-                            null,
-                            brokerId,
-                            Problem.of(HttpAccessControl.loginNotConfigured()),
-                            null);
+            boolean canLogIn = accessControl.logins().isPossible();
+            Problem problem = canLogIn ? null : Problem.of(HttpAccessControl.loginNotConfigured());
+            return new Session(canLogIn ? State.LOGIN_NEEDED : State.REFUSED, readOnly, null, brokerId, problem, null);
         }
         HttpCaller caller = accessControl.callerOf(call.request(), user);
         var views = new Views(

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
 import org.jspecify.annotations.Nullable;
@@ -79,23 +80,16 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
             for (Setting<?> setting : Settings.all()) {
                 if (setting.scope() == Setting.Scope.CLUSTER_WIDE) {
                     String byDefault = setting.defaultText().orElse(null);
-                    entries.put(
-                            setting.key(),
-                            new Entry(
-                                    setting.key(),
-                                    byDefault,
-                                    byDefault,
-                                    DEFAULT,
-                                    setting.sensitive(),
-                                    true,
-                                    setting.doc()));
+                    var entry = new Entry(
+                            setting.key(), byDefault, byDefault, DEFAULT, setting.sensitive(), true, setting.doc());
+                    entries.put(setting.key(), entry);
                 }
             }
             for (DescribeConfigsResourceResult setting : stored) {
                 String byDefault = ClusterSnapshot.ifKnown(entries.get(setting.name()), Entry::defaultValue);
                 entries.put(setting.name(), entry(setting, sourceOf(setting, DEFAULT), byDefault));
             }
-            return pager.apply(List.copyOf(entries.values()));
+            return pager.apply(entries.values().stream());
         });
     }
 
@@ -111,24 +105,21 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
                         .map(setting -> entry(
                                 setting,
                                 sourceOf(setting, given.getOrDefault(setting.name(), "file")),
-                                defaultOf(setting)))
-                        .toList())));
+                                defaultOf(setting))))));
     }
 
     private Future<Page<Entry>> ofTopic(HttpCall call) {
         var pager = pager(call);
         return describe(topic(call))
                 .map(settings -> pager.apply(settings.stream()
-                        .map(setting -> entry(setting, sourceOf(setting, "broker"), defaultOf(setting)))
-                        .toList()));
+                        .map(setting -> entry(setting, sourceOf(setting, "broker"), defaultOf(setting)))));
     }
 
     private Future<Page<LogLevel>> loggers(HttpCall call) {
         var pager = LOGGERS.pager(call);
         return describe(broker(call, ConfigResource.Type.BROKER_LOGGER))
                 .map(loggers -> pager.apply(loggers.stream()
-                        .map(logger -> new LogLevel(logger.name(), logger.value()))
-                        .toList()));
+                        .map(logger -> new LogLevel(logger.name(), logger.value()))));
     }
 
     private Future<?> change(HttpCall call, ConfigResource resource) {
@@ -164,12 +155,10 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
                         .toList());
     }
 
-    private static Function<List<Entry>, Page<Entry>> pager(HttpCall call) {
+    private static Function<Stream<Entry>, Page<Entry>> pager(HttpCall call) {
         boolean changedOnly = call.flag("changed");
         return SETTINGS.pager(call)
-                .compose(all -> all.stream()
-                        .filter(entry -> !changedOnly || !entry.source().equals(DEFAULT))
-                        .toList());
+                .compose(all -> all.filter(entry -> !changedOnly || !entry.source().equals(DEFAULT)));
     }
 
     private static Entry entry(DescribeConfigsResourceResult setting, String source, @Nullable String byDefault) {

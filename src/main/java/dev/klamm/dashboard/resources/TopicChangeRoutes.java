@@ -11,6 +11,7 @@ import dev.klamm.http.RouteAccess;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.ops.PartitionLists;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -27,7 +28,6 @@ import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicRe
 import org.apache.kafka.common.message.DeleteRecordsRequestData;
 import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsPartition;
 import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsTopic;
-import org.apache.kafka.common.message.DeleteRecordsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsRequestData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -64,10 +64,8 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
     List<Route> routes() {
         return List.of(
                 Route.create("/topics", RouteAccess.CREATE_TOPIC, this::create),
-                Route.post("/topics/{topic}/partitions", RouteAccess.ALTER_TOPIC, this::addPartitions)
-                        .withoutAnswer(),
-                Route.post("/topics/{topic}/records/delete", RouteAccess.DELETE_TOPIC, this::deleteRecords)
-                        .withoutAnswer(),
+                Route.action("/topics/{topic}/partitions", RouteAccess.ALTER_TOPIC, this::addPartitions),
+                Route.action("/topics/{topic}/records/delete", RouteAccess.DELETE_TOPIC, this::deleteRecords),
                 Route.delete("/topics/{topic}", RouteAccess.DELETE_TOPIC, this::delete));
     }
 
@@ -133,26 +131,24 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
                 : List.of(HttpCall.required("partition", body.partition()));
         return Future.join(
                 client.partitions(name, indexes).stream().collect(groupingBy(client::leader)).entrySet().stream()
-                        .map(led -> deleteRecordsOn(led.getKey(), name, led.getValue(), before))
+                        .map(led -> deleteRecordsOn(led.getKey(), led.getValue(), before))
                         .toList());
     }
 
-    private Future<DeleteRecordsResponseData> deleteRecordsOn(
-            int leader, String topic, List<TopicPartition> partitions, long before) {
+    private Future<?> deleteRecordsOn(int leader, List<TopicPartition> partitions, long before) {
         var request = new DeleteRecordsRequestData()
                 .setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS)
-                .setTopics(List.of(new DeleteRecordsTopic()
-                        .setName(topic)
-                        .setPartitions(partitions.stream()
-                                .map(partition -> new DeleteRecordsPartition()
-                                        .setPartitionIndex(partition.partition())
-                                        .setOffset(before))
-                                .toList())));
+                .setTopics(PartitionLists.byTopic(
+                        partitions,
+                        id -> new DeleteRecordsPartition()
+                                .setPartitionIndex(id.partition())
+                                .setOffset(before),
+                        (topic, entries) -> new DeleteRecordsTopic().setName(topic).setPartitions(entries)));
         return client.act(leader, Apis.DELETE_RECORDS, DELETE_RECORDS_VERSION, request)
                 .map(response -> {
-                    response.topics()
-                            .forEach(answer ->
-                                    answer.partitions().forEach(result -> KafkaErrors.check(result.errorCode())));
+                    for (var topic : response.topics()) {
+                        topic.partitions().forEach(result -> KafkaErrors.check(result.errorCode()));
+                    }
                     return response;
                 });
     }

@@ -81,8 +81,7 @@ record TopicRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                 (snapshot, readers) -> pager.apply(snapshot.topics()
                                 .filter(topic -> call.caller().seesTopic(topic.name()))
                                 .filter(topic -> withInternal || !TopicInfo.isInternal(topic.name()))
-                                .map(topic -> describe(snapshot, topic, readers))
-                                .toList())
+                                .map(topic -> describe(snapshot, topic, readers)))
                         .withStale(snapshot.staleBrokers()));
     }
 
@@ -94,7 +93,7 @@ record TopicRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
     private <T> Future<T> withReaders(
             HttpCaller caller, BiFunction<ClusterSnapshot, Map<String, List<String>>, T> view) {
         Future<PollResult<GroupReport.All>> groups = monitor.groups();
-        return ClusterSnapshot.take(monitor)
+        return monitor.snapshot()
                 .compose(snapshot -> groups.compose(workers.then(pollResult -> {
                     Map<String, List<String>> readers = new HashMap<>();
                     for (KnownGroup group : GroupRoutes.visible(KnownGroup.allIn(pollResult, snapshot.image()), caller)
@@ -110,6 +109,7 @@ record TopicRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
 
     private static Topic describe(ClusterSnapshot snapshot, TopicInfo topic, Map<String, List<String>> readers) {
         List<PartitionSnapshot> partitions = snapshot.partitions(topic).toList();
+        var replicas = partitions.stream().flatMap(PartitionSnapshot::replicas).toList();
         List<String> groups = readers.getOrDefault(topic.name(), List.of());
         Set<Integer> holders = partitions.stream()
                 .flatMap(partition -> partition.info().replicas().stream())
@@ -139,12 +139,9 @@ record TopicRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                 underMinIsr,
                 offline,
                 ClusterSnapshot.sum(partitions.stream(), PartitionSnapshot::records),
-                ClusterSnapshot.sum(
-                        partitions.stream().flatMap(PartitionSnapshot::replicas), BrokerReport.Replica::bytes),
-                ClusterSnapshot.sum(
-                        partitions.stream().flatMap(PartitionSnapshot::replicas), BrokerReport.Replica::remote),
-                ClusterSnapshot.sum(
-                        partitions.stream().flatMap(PartitionSnapshot::replicas), BrokerReport.Replica::backlog),
+                ClusterSnapshot.sum(replicas.stream(), BrokerReport.Replica::bytes),
+                ClusterSnapshot.sum(replicas.stream(), BrokerReport.Replica::remote),
+                ClusterSnapshot.sum(replicas.stream(), BrokerReport.Replica::backlog),
                 ClusterSnapshot.ifKnown(rates, TrafficRates::recordsIn),
                 ClusterSnapshot.ifKnown(rates, TrafficRates::bytesIn),
                 ClusterSnapshot.ifKnown(rates, TrafficRates::bytesOut),

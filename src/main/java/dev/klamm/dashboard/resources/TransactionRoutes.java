@@ -1,7 +1,6 @@
 package dev.klamm.dashboard.resources;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
 import dev.klamm.dashboard.client.ClusterClient;
@@ -20,6 +19,7 @@ import dev.klamm.ops.PartitionName;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -92,8 +92,7 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
         return unfinished(stale, call.caller())
                 .compose(workers.then(found -> pager.apply(found.stream()
                                 .filter(transaction -> call.caller().sees(TRANSACTIONAL_ID, transaction.id()))
-                                .sorted(Comparator.comparing(Transaction::id))
-                                .toList())
+                                .sorted(Comparator.comparing(Transaction::id)))
                         .withStale(stale)));
     }
 
@@ -107,17 +106,14 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
         Set<Integer> stale = new HashSet<>();
         return fromEach(led.keySet(), stale, leader -> producersOn(leader, requireNonNull(led.get(leader))))
                 .compose(partitions -> unfinished(stale, call.caller()).compose(workers.then(transactions -> {
-                    Map<String, String> idsByProducer = transactions.stream()
-                            .collect(toMap(
-                                    Transaction::producerId,
-                                    transaction -> call.caller().sees(TRANSACTIONAL_ID, transaction.id())
-                                            ? transaction.id()
-                                            : HIDDEN,
-                                    (first, second) -> first));
+                    Map<String, String> idsByProducer = new HashMap<>();
+                    for (Transaction each : transactions) {
+                        boolean visible = call.caller().sees(TRANSACTIONAL_ID, each.id());
+                        idsByProducer.putIfAbsent(each.producerId(), visible ? each.id() : HIDDEN);
+                    }
                     return pager.apply(partitions.stream()
                                     .flatMap(partition -> describe(partition, idsByProducer))
-                                    .filter(producer -> !openOnly || producer.transactionStartOffset() != null)
-                                    .toList())
+                                    .filter(producer -> !openOnly || producer.transactionStartOffset() != null))
                             .withStale(stale);
                 })));
     }
@@ -133,11 +129,8 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
                             List<String> ids = listed.transactionStates().stream()
                                     .map(ListTransactionsResponseData.TransactionState::transactionalId)
                                     .toList();
-                            return client.ask(
-                                    coordinator,
-                                    Apis.DESCRIBE_TRANSACTIONS,
-                                    VERSION,
-                                    new DescribeTransactionsRequestData().setTransactionalIds(ids));
+                            var describe = new DescribeTransactionsRequestData().setTransactionalIds(ids);
+                            return client.ask(coordinator, Apis.DESCRIBE_TRANSACTIONS, VERSION, describe);
                         })
                         .map(described -> described.transactionStates().stream()
                                 .filter(state -> state.errorCode() == Errors.NONE.code()

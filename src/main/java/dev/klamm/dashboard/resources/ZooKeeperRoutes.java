@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.zookeeper.common.PathUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -67,11 +68,10 @@ record ZooKeeperRoutes(ZooKeeperClient zooKeeper, WorkerPool workers) {
     }
 
     /** Numeric names are sorted by value. */
-    private static List<Child> childrenOf(String path, List<String> names) {
+    private static Stream<Child> childrenOf(String path, List<String> names) {
         return names.stream()
                 .sorted(Comparator.comparingLong(
                         name -> NUMBER.matcher(name).matches() ? Long.parseLong(name) : Long.MAX_VALUE))
-                .map(name -> new Child(name, (path.equals("/") ? "" : path) + "/" + name))
-                .toList();
+                .map(name -> new Child(name, (path.equals("/") ? "" : path) + "/" + name));
     }
 }

@@ -27,10 +27,10 @@ import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.message.CreateAclsRequestData;
-import org.apache.kafka.common.message.CreateAclsRequestData.AclCreation;
 import org.apache.kafka.common.message.DeleteAclsRequestData;
-import org.apache.kafka.common.message.DeleteAclsRequestData.DeleteAclsFilter;
 import org.apache.kafka.common.message.DescribeAclsRequestData;
+import org.apache.kafka.common.requests.CreateAclsRequest;
+import org.apache.kafka.common.requests.DeleteAclsRequest;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourcePatternFilter;
@@ -107,16 +107,15 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
                 Route.get("/acls", RouteAccess.DESCRIBE_CLUSTER, this::list),
                 Route.get("/acls/exemptions", RouteAccess.DESCRIBE_CLUSTER, this::exemptions),
                 Route.get("/acls/decision", RouteAccess.DESCRIBE_CLUSTER, this::decide),
-                Route.post("/acls", RouteAccess.ALTER_CLUSTER, this::add).withoutAnswer(),
-                Route.post("/acls/delete", RouteAccess.ALTER_CLUSTER, this::remove)
-                        .withoutAnswer());
+                Route.action("/acls", RouteAccess.ALTER_CLUSTER, this::add),
+                Route.action("/acls/delete", RouteAccess.ALTER_CLUSTER, this::remove));
     }
 
     private Future<Page<Acl>> list(HttpCall call) {
         var pager = ACLS.pager(call);
         String principal = principalIn(call);
         return ask(AclBindingFilter.ANY, AclTag.REVIEW, "")
-                .compose(workers.then(describedAcls -> pager.apply(rowsOf(describedAcls.itemsFor(principal)))));
+                .compose(workers.then(described -> pager.apply(rowsOf(described.itemsFor(principal)).stream())));
     }
 
     private Future<Exemptions> exemptions(HttpCall call) {
@@ -125,7 +124,7 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
                 ResourcePatternFilter.ANY,
                 new AccessControlEntryFilter("", null, AclOperation.ANY, AclPermissionType.ANY));
         return ask(none, AclTag.REVIEW, requireNonNullElse(principalIn(call), ""))
-                .map(describedAcls -> new Exemptions(describedAcls.superUser(), describedAcls.openWithoutAcls()));
+                .map(described -> new Exemptions(described.superUser(), described.openWithoutAcls()));
     }
 
     private Future<Answer> decide(HttpCall call) {
@@ -140,9 +139,9 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
                         null)
                 .toBinding());
         AclLint.ofQuestion(question).ifPresent(HttpError::refuse);
-        return ask(question.toFilter(), AclTag.DECIDE, "").map(describedAcls -> {
-            AclDecision.Reason reason = describedAcls.reason().orElseThrow();
-            return new Answer(reason.allows(), reason, reason.sentence(), rowsOf(describedAcls.items()));
+        return ask(question.toFilter(), AclTag.DECIDE, "").map(described -> {
+            AclDecision.Reason reason = described.reason().orElseThrow();
+            return new Answer(reason.allows(), reason, reason.sentence(), rowsOf(described.items()));
         });
     }
 
@@ -166,7 +165,7 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
         List<AclBinding> acls = aclsIn(call, AclLint::corrected);
         acls.forEach(acl -> AclLint.ofAcl(acl).ifPresent(HttpError::refuse));
         var request = new CreateAclsRequestData()
-                .setCreations(acls.stream().map(AclRoutes::creationOf).toList());
+                .setCreations(acls.stream().map(CreateAclsRequest::aclCreation).toList());
         return client.act(client.self(), Apis.CREATE_ACLS, VERSION, request).map(response -> {
             response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
             return response;
@@ -176,15 +175,7 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
     private Future<?> remove(HttpCall call) {
         var request = new DeleteAclsRequestData()
                 .setFilters(aclsIn(call, UnaryOperator.identity()).stream()
-                        .map(AclRoutes::creationOf)
-                        .map(acl -> new DeleteAclsFilter()
-                                .setResourceTypeFilter(acl.resourceType())
-                                .setResourceNameFilter(acl.resourceName())
-                                .setPatternTypeFilter(acl.resourcePatternType())
-                                .setPrincipalFilter(acl.principal())
-                                .setHostFilter(acl.host())
-                                .setOperation(acl.operation())
-                                .setPermissionType(acl.permissionType()))
+                        .map(acl -> DeleteAclsRequest.deleteAclsFilter(acl.toFilter()))
                         .toList());
         return client.act(client.self(), Apis.DELETE_ACLS, VERSION, request).map(response -> {
             response.filterResults().forEach(result -> {
@@ -211,16 +202,5 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
 
     private static List<Acl> rowsOf(List<DescribedAcls.Item> items) {
         return items.stream().map(item -> Acl.of(item.acl(), item.flaw())).toList();
-    }
-
-    private static AclCreation creationOf(AclBinding acl) {
-        return new AclCreation()
-                .setResourceType(acl.pattern().resourceType().code())
-                .setResourceName(acl.pattern().name())
-                .setResourcePatternType(acl.pattern().patternType().code())
-                .setPrincipal(acl.entry().principal())
-                .setHost(acl.entry().host())
-                .setOperation(acl.entry().operation().code())
-                .setPermissionType(acl.entry().permissionType().code());
     }
 }

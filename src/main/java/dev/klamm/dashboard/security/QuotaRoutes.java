@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.message.AlterClientQuotasRequestData;
+import org.apache.kafka.common.message.AlterClientQuotasRequestData.EntityData;
 import org.apache.kafka.common.message.AlterClientQuotasRequestData.OpData;
 import org.apache.kafka.common.message.DescribeClientQuotasRequestData;
 import org.apache.kafka.common.message.DescribeClientQuotasResponseData.ValueData;
@@ -74,8 +75,7 @@ public record QuotaRoutes(ClusterClient client, WorkerPool workers) {
                                                     .reversed())
                                             .toList(),
                                     entry.values().stream()
-                                            .collect(Collectors.toMap(ValueData::key, ValueData::value))))
-                            .toList());
+                                            .collect(Collectors.toMap(ValueData::key, ValueData::value)))));
                 }));
     }
 
@@ -91,11 +91,9 @@ public record QuotaRoutes(ClusterClient client, WorkerPool workers) {
             flawOf(changes.entity()).ifPresent(HttpError::refuse);
         }
         var entry = new AlterClientQuotasRequestData.EntryData();
-        changes.entity()
-                .forEach(part -> entry.entity()
-                        .add(new AlterClientQuotasRequestData.EntityData()
-                                .setEntityType(part.type())
-                                .setEntityName(part.name())));
+        for (Part part : changes.entity()) {
+            entry.entity().add(new EntityData().setEntityType(part.type()).setEntityName(part.name()));
+        }
         if (changes.set() != null) {
             changes.set()
                     .forEach((key, value) ->
@@ -106,11 +104,8 @@ public record QuotaRoutes(ClusterClient client, WorkerPool workers) {
                     .forEach(key -> entry.ops().add(new OpData().setKey(key).setRemove(true)));
         }
         call.addAuditSubject("Quota:" + Quota.of(changes.entity(), Map.of()).inWords());
-        return client.act(
-                        client.self(),
-                        Apis.ALTER_CLIENT_QUOTAS,
-                        VERSION,
-                        new AlterClientQuotasRequestData().setEntries(List.of(entry)))
+        var request = new AlterClientQuotasRequestData().setEntries(List.of(entry));
+        return client.act(client.self(), Apis.ALTER_CLIENT_QUOTAS, VERSION, request)
                 .map(response -> {
                     response.entries().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
                     return response;

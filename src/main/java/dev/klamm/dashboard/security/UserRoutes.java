@@ -23,6 +23,7 @@ import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData;
 import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData.ScramCredentialDeletion;
 import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData.ScramCredentialUpsertion;
 import org.apache.kafka.common.message.DescribeUserScramCredentialsRequestData;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsResponseData.DescribeUserScramCredentialsResult;
 import org.apache.kafka.common.security.scram.internals.ScramFormatter;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 import org.jspecify.annotations.Nullable;
@@ -41,14 +42,13 @@ public record UserRoutes(ClusterClient client, WorkerPool workers) {
     public List<Route> routes() {
         return List.of(
                 Route.get("/users", RouteAccess.DESCRIBE_CLUSTER, this::list),
-                Route.post("/users", RouteAccess.ALTER_CLUSTER, this::setPassword)
-                        .withoutAnswer(),
+                Route.action("/users", RouteAccess.ALTER_CLUSTER, this::setPassword),
                 Route.delete("/user", RouteAccess.ALTER_CLUSTER, this::delete));
     }
 
     private Future<Page<User>> list(HttpCall call) {
         var pager = USERS.pager(call);
-        return all().compose(workers.then(pager));
+        return all().compose(workers.then(users -> pager.apply(users.stream())));
     }
 
     /** Sets it for every SCRAM mechanism, so that no earlier password stays valid under one of them. */
@@ -101,26 +101,21 @@ public record UserRoutes(ClusterClient client, WorkerPool workers) {
     }
 
     private Future<List<User>> all() {
-        return client.ask(
-                        client.self(),
-                        Apis.DESCRIBE_USER_SCRAM_CREDENTIALS,
-                        VERSION,
-                        new DescribeUserScramCredentialsRequestData().setUsers(null))
+        var request = new DescribeUserScramCredentialsRequestData().setUsers(null);
+        return client.ask(client.self(), Apis.DESCRIBE_USER_SCRAM_CREDENTIALS, VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
-                    return response.results().stream()
-                            .map(user -> new User(
-                                    user.user(),
-                                    Stream.of(ScramMechanism.values())
-                                            .filter(mechanism -> user.credentialInfos().stream()
-                                                    .anyMatch(info -> info.mechanism() == mechanism.type()))
-                                            .map(ScramMechanism::mechanismName)
-                                            .toList(),
-                                    AclLint.ofScramUser(user.user())
-                                            .map(AclProblem::text)
-                                            .orElse(null)))
-                            .toList();
+                    return response.results().stream().map(UserRoutes::describe).toList();
                 });
+    }
+
+    private static User describe(DescribeUserScramCredentialsResult user) {
+        List<String> mechanisms = Stream.of(ScramMechanism.values())
+                .filter(each -> user.credentialInfos().stream().anyMatch(info -> info.mechanism() == each.type()))
+                .map(ScramMechanism::mechanismName)
+                .toList();
+        String flaw = AclLint.ofScramUser(user.user()).map(AclProblem::text).orElse(null);
+        return new User(user.user(), mechanisms, flaw);
     }
 
     private static ScramCredentialUpsertion salted(NewPassword body, ScramMechanism mechanism)

@@ -2,6 +2,7 @@ package dev.klamm.ops.plan;
 
 import static java.util.Comparator.comparing;
 
+import dev.klamm.ops.plan.ReassignmentPlan.Load;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -97,10 +98,7 @@ final class DraftLayout {
         int rackMates(DraftBroker host, DraftBroker leaving) {
             int mates = 0;
             for (DraftBroker other : hosts) {
-                if (other != host
-                        && other != leaving
-                        && host.rack != null
-                        && host.rack.equals(other.rack)) {
+                if (other != host && other != leaving && host.rack != null && host.rack.equals(other.rack)) {
                     mates++;
                 }
             }
@@ -164,7 +162,7 @@ final class DraftLayout {
     final List<DraftPartition> parts;
 
     private final Map<Integer, DraftBroker> hosts = new TreeMap<>();
-    private final Map<Integer, ReassignmentPlan.Load> loadsBefore = new HashMap<>();
+    private final Map<Integer, Load> loadsBefore = new HashMap<>();
 
     DraftLayout(ClusterLayout layout) {
         layout.brokers().forEach(broker -> hosts.put(broker.id(), new DraftBroker(broker.id(), broker.rack(), true)));
@@ -182,10 +180,7 @@ final class DraftLayout {
             leading.merge(part.before.leader(), 1, Integer::sum);
         }
         for (DraftBroker host : hosts.values()) {
-            loadsBefore.put(
-                    host.id,
-                    new ReassignmentPlan.Load(
-                            host.replicas(), leading.getOrDefault(host.id, 0), host.bytes));
+            loadsBefore.put(host.id, new Load(host.replicas(), leading.getOrDefault(host.id, 0), host.bytes));
             // A sample should hold many topics. The seed is fixed, so that one layout always gives one plan.
             Collections.shuffle(host.parts, new Random(host.id));
         }
@@ -221,8 +216,7 @@ final class DraftLayout {
         }
         List<ReassignmentPlan.BrokerChange> brokers = new ArrayList<>();
         for (DraftBroker host : hosts.values()) {
-            var after = new ReassignmentPlan.Load(
-                    host.replicas(), leading.getOrDefault(host.id, 0), host.bytes);
+            var after = new Load(host.replicas(), leading.getOrDefault(host.id, 0), host.bytes);
             brokers.add(new ReassignmentPlan.BrokerChange(
                     host.id, host.rack, loadsBefore.getOrDefault(host.id, after), after));
         }

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
@@ -37,13 +38,7 @@ import org.apache.kafka.common.errors.PreferredLeaderNotAvailableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** The requests of a plan, sent by Kafka's admin client, whose timeouts bound each call. The caller closes it. */
-public final class KafkaClusterAdmin implements ClusterAdmin {
-    private final Admin admin;
-
-    public KafkaClusterAdmin(Admin admin) {
-        this.admin = admin;
-    }
-
+public record KafkaClusterAdmin(Admin admin) implements ClusterAdmin {
     /** Waits for the future, and throws its failure unwrapped. */
     public static <T> T await(KafkaFuture<T> future) {
         try {
@@ -69,13 +64,9 @@ public final class KafkaClusterAdmin implements ClusterAdmin {
             for (TopicPartitionInfo info : topic.partitions()) {
                 var id = new TopicPartition(topic.name(), info.partition());
                 int leader = info.leader() == null ? -1 : info.leader().id();
+                Map<Integer, Long> bytes = sizes.getOrDefault(id, Map.of());
                 partitions.add(ClusterLayout.Partition.of(
-                        id,
-                        ids(info.replicas()),
-                        leader,
-                        ids(info.isr()),
-                        moves.get(id),
-                        sizes.getOrDefault(id, Map.of())));
+                        id, ids(info.replicas()), leader, ids(info.isr()), moves.get(id), bytes));
             }
         }
         return new ClusterLayout(brokers, partitions);
@@ -115,31 +106,27 @@ public final class KafkaClusterAdmin implements ClusterAdmin {
     @Override
     public void configure(Map<ConfigResource, Map<String, Optional<String>>> changes) {
         Map<ConfigResource, Collection<AlterConfigOp>> request = new HashMap<>();
-        changes.forEach((resource, values) -> request.put(
-                resource,
-                values.entrySet().stream()
-                        .map(change -> new AlterConfigOp(
-                                new ConfigEntry(
-                                        change.getKey(), change.getValue().orElse(null)),
-                                change.getValue().isPresent() ? OpType.SET : OpType.DELETE))
-                        .toList()));
+        changes.forEach((resource, values) -> {
+            List<AlterConfigOp> operations = new ArrayList<>();
+            values.forEach((name, value) -> operations.add(new AlterConfigOp(
+                    new ConfigEntry(name, value.orElse(null)), value.isPresent() ? OpType.SET : OpType.DELETE)));
+            request.put(resource, operations);
+        });
         admin.incrementalAlterConfigs(request).values().values().forEach(KafkaClusterAdmin::unlessDeleted);
     }
 
     @Override
     public void electPreferred(Collection<TopicPartition> partitions) {
-        await(admin.electLeaders(ElectionType.PREFERRED, new HashSet<>(partitions))
-                        .partitions())
-                .values()
-                .stream()
-                .flatMap(Optional::stream)
-                .filter(failure -> !(failure instanceof ElectionNotNeededException
-                        || failure instanceof PreferredLeaderNotAvailableException
-                        || failure instanceof UnknownTopicOrPartitionException))
-                .findFirst()
-                .ifPresent(failure -> {
-                    throw failure instanceof KafkaException known ? known : new KafkaException(failure);
-                });
+        var elections = admin.electLeaders(ElectionType.PREFERRED, new HashSet<>(partitions));
+        for (Optional<Throwable> outcome : await(elections.partitions()).values()) {
+            Throwable failure = outcome.orElse(null);
+            if (!(failure == null
+                    || failure instanceof ElectionNotNeededException
+                    || failure instanceof PreferredLeaderNotAvailableException
+                    || failure instanceof UnknownTopicOrPartitionException)) {
+                throw failure instanceof KafkaException known ? known : new KafkaException(failure);
+            }
+        }
     }
 
     private List<TopicDescription> topics() {
@@ -167,15 +154,11 @@ public final class KafkaClusterAdmin implements ClusterAdmin {
     }
 
     private static Map<String, String> own(Config config) {
-        Map<String, String> own = new HashMap<>();
-        for (ConfigEntry entry : config.entries()) {
-            if (entry.value() != null
-                    && (entry.source() == ConfigSource.DYNAMIC_TOPIC_CONFIG
-                            || entry.source() == ConfigSource.DYNAMIC_BROKER_CONFIG)) {
-                own.put(entry.name(), entry.value());
-            }
-        }
-        return own;
+        return config.entries().stream()
+                .filter(entry -> entry.source() == ConfigSource.DYNAMIC_TOPIC_CONFIG
+                        || entry.source() == ConfigSource.DYNAMIC_BROKER_CONFIG)
+                .filter(entry -> entry.value() != null)
+                .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
     }
 
     private static List<Integer> ids(List<Node> nodes) {

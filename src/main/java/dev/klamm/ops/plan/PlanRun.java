@@ -2,6 +2,7 @@ package dev.klamm.ops.plan;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.klamm.ops.plan.ReassignmentPlan.Move;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +24,7 @@ public final class PlanRun {
     private static final long MEASURING_MS = 5000;
 
     private final ClusterAdmin cluster;
-    private final List<ReassignmentPlan.Move> moves;
+    private final List<Move> moves;
     private final List<TopicPartition> elections;
     private final long bytesPerSecond;
 
@@ -31,11 +32,7 @@ public final class PlanRun {
     private long firstBytesCopied;
     private long lastMovingMs;
 
-    private PlanRun(
-            ClusterAdmin cluster,
-            List<ReassignmentPlan.Move> moves,
-            List<TopicPartition> elections,
-            long bytesPerSecond) {
+    private PlanRun(ClusterAdmin cluster, List<Move> moves, List<TopicPartition> elections, long bytesPerSecond) {
         this.cluster = cluster;
         this.moves = moves;
         this.elections = elections;
@@ -52,7 +49,7 @@ public final class PlanRun {
         ClusterLayout layout = cluster.layout();
         ReassignmentPlanner.refuseWhileMoving(layout);
         Map<TopicPartition, ClusterLayout.Partition> partitions = byId(layout);
-        for (ReassignmentPlan.Move move : plan.moves()) {
+        for (Move move : plan.moves()) {
             ClusterLayout.Partition now = partitions.get(move.partition());
             if (now == null || !now.replicas().equals(move.from())) {
                 throw new BadPlanException(move.partition() + " has changed since the plan was made. Plan again.");
@@ -62,8 +59,7 @@ public final class PlanRun {
         try {
             ReassignmentThrottle.set(cluster, layout, plan.moves(), bytesPerSecond);
             if (!plan.moves().isEmpty()) {
-                cluster.reassign(plan.moves().stream()
-                        .collect(toMap(ReassignmentPlan.Move::partition, ReassignmentPlan.Move::to)));
+                cluster.reassign(plan.moves().stream().collect(toMap(Move::partition, Move::to)));
             }
         } catch (RuntimeException refusal) {
             try {
@@ -78,34 +74,30 @@ public final class PlanRun {
 
     /** Takes over the moves under way, whoever started them. With none, the first poll removes a leftover throttle. */
     public static PlanRun resume(ClusterAdmin cluster) {
-        List<ReassignmentPlan.Move> moves = movesUnderWay(cluster.layout());
-        return new PlanRun(
-                cluster,
-                moves,
-                moves.stream().map(ReassignmentPlan.Move::partition).toList(),
-                0);
+        List<Move> moves = movesUnderWay(cluster.layout());
+        return new PlanRun(cluster, moves, moves.stream().map(Move::partition).toList(), 0);
     }
 
     /** A replica that is in sync has nothing to copy, so it counts as one of the old ones. */
-    public static List<ReassignmentPlan.Move> movesUnderWay(ClusterLayout layout) {
-        List<ReassignmentPlan.Move> moves = new ArrayList<>();
+    public static List<Move> movesUnderWay(ClusterLayout layout) {
+        List<Move> moves = new ArrayList<>();
         for (ClusterLayout.Partition partition : layout.partitions()) {
             if (partition.isMoving()) {
                 List<Integer> from = partition.replicas().stream()
                         .filter(id -> partition.isr().contains(id)
                                 || !partition.target().contains(id))
                         .toList();
-                moves.add(new ReassignmentPlan.Move(partition.id(), from, partition.target(), partition.bytes()));
+                moves.add(new Move(partition.id(), from, partition.target(), partition.bytes()));
             }
         }
         return moves;
     }
 
     /** How long the moves take at a rate, which is decided by the broker with the most to receive or to send. */
-    public static OptionalLong estimateMs(List<ReassignmentPlan.Move> moves, long bytesPerSecond) {
+    public static OptionalLong estimateMs(List<Move> moves, long bytesPerSecond) {
         Map<Integer, Long> sent = new HashMap<>();
         Map<Integer, Long> received = new HashMap<>();
-        for (ReassignmentPlan.Move move : moves) {
+        for (Move move : moves) {
             for (int id : move.added()) {
                 received.merge(id, move.partitionBytes(), Long::sum);
                 move.from().stream()
@@ -119,7 +111,7 @@ public final class PlanRun {
         return bytesPerSecond == 0 ? OptionalLong.empty() : OptionalLong.of((long) (1000.0 * most / bytesPerSecond));
     }
 
-    public List<ReassignmentPlan.Move> moves() {
+    public List<Move> moves() {
         return moves;
     }
 
@@ -142,7 +134,7 @@ public final class PlanRun {
         int moving = 0;
         long bytes = 0;
         long bytesLeft = 0;
-        for (ReassignmentPlan.Move move : moves) {
+        for (Move move : moves) {
             ClusterLayout.Partition now = partitions.get(move.partition());
             bytes += move.bytesToCopy();
             if (now != null && now.isMoving()) {
@@ -179,8 +171,7 @@ public final class PlanRun {
 
     /** Cancels the moves that have not ended, and removes the throttle. */
     public void cancel() {
-        List<TopicPartition> ours =
-                moves.stream().map(ReassignmentPlan.Move::partition).toList();
+        List<TopicPartition> ours = moves.stream().map(Move::partition).toList();
         if (!ours.isEmpty()) {
             cluster.cancel(ours);
         }
@@ -195,7 +186,7 @@ public final class PlanRun {
     }
 
     /** Scaled to the partition's size at planning, so that the total does not grow while producers write. */
-    private static long bytesLeft(ReassignmentPlan.Move move, ClusterLayout.Partition now) {
+    private static long bytesLeft(Move move, ClusterLayout.Partition now) {
         long left = 0;
         for (int id : move.added()) {
             if (!now.isr().contains(id) && now.bytes() > 0) {

@@ -6,7 +6,6 @@ import static java.util.Comparator.comparingLong;
 
 import dev.klamm.ops.plan.DraftLayout.DraftBroker;
 import dev.klamm.ops.plan.DraftLayout.DraftPartition;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -39,8 +38,7 @@ public final class ReassignmentPlanner {
         DraftLayout draft = draft(layout);
         for (DraftBroker host : draft.hosts()) {
             if (!host.live) {
-                throw new BadPlanException(
-                        "Broker " + host.id + " holds replicas and is down. Start it or drain it.");
+                throw new BadPlanException("Broker " + host.id + " holds replicas and is down. Start it or drain it.");
             }
         }
         var balancer = new ReplicaBalancer(draft.hosts(), (part, host) -> true);
@@ -156,9 +154,7 @@ public final class ReassignmentPlanner {
     }
 
     private static List<DraftPartition> largestFirst(List<DraftPartition> parts) {
-        List<DraftPartition> sorted = new ArrayList<>(parts);
-        sorted.sort(comparingLong(part -> -part.bytes));
-        return sorted;
+        return parts.stream().sorted(comparingLong(part -> -part.bytes)).toList();
     }
 
     /** Orders replicas so that the greatest is removed. The leader stays, as it is certain to hold every record. */
@@ -212,9 +208,6 @@ public final class ReassignmentPlanner {
     }
 
     private static List<String> racksOf(Collection<DraftBroker> hosts) {
-        return hosts.stream()
-                .map(host -> host.rack)
-                .filter(Objects::nonNull)
-                .toList();
+        return hosts.stream().map(host -> host.rack).filter(Objects::nonNull).toList();
     }
 }

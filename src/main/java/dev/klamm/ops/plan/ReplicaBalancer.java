@@ -23,23 +23,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Balances a draft layout over some brokers, always from the fullest to the emptiest, so that no replica is copied
  * needlessly. No step makes more replicas share a rack. Each step narrows a difference in load, so it terminates.
+ * Only the replicas that {@code movable} selects may leave their brokers.
  */
-final class ReplicaBalancer {
+record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, DraftBroker> movable) {
     /** How many partitions are candidates for each move. More would plan slower and hardly better. */
     private static final int SAMPLE = 64;
     /** Brokers whose bytes differ by less than this part of the mean count as even. */
     private static final double BYTE_TOLERANCE = 0.1;
     /** A step must narrow the difference in bytes by this much, and by a tenth of what it copies. */
     private static final long WORTHWHILE_BYTES = 1 << 20;
-
-    private final List<DraftBroker> hosts;
-    private final BiPredicate<DraftPartition, DraftBroker> movable;
-
-    /** Only the replicas that {@code movable} selects may leave their brokers. */
-    ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, DraftBroker> movable) {
-        this.hosts = hosts;
-        this.movable = movable;
-    }
 
     /** Sorts first the broker that should get the partition's next replica. */
     static Comparator<DraftBroker> byLoad(DraftPartition part) {
@@ -52,9 +44,7 @@ final class ReplicaBalancer {
     void separateRacks(DraftPartition part) {
         while (part.hosts.size() < hosts.size()) {
             DraftBroker from = Collections.max(
-                    part.hosts,
-                    comparingInt((DraftBroker host) -> part.rackMates(host))
-                            .thenComparing(byLoad(part)));
+                    part.hosts, Comparator.<DraftBroker>comparingInt(part::rackMates).thenComparing(byLoad(part)));
             if (part.rackMates(from) == 0) {
                 return;
             }
@@ -70,15 +60,13 @@ final class ReplicaBalancer {
     DraftBroker bestHost(DraftPartition part, @Nullable DraftBroker leaving, Comparator<DraftBroker> load) {
         return hosts.stream()
                 .filter(host -> !part.hosts.contains(host))
-                .min(comparingInt((DraftBroker host) ->
-                                part.rackMates(host, leaving == null ? host : leaving))
+                .min(comparingInt((DraftBroker host) -> part.rackMates(host, leaving == null ? host : leaving))
                         .thenComparing(load))
                 .orElseThrow();
     }
 
     void evenReplicasAndBytes() {
-        long totalBytes =
-                hosts.stream().mapToLong(host -> host.bytes).sum();
+        long totalBytes = hosts.stream().mapToLong(host -> host.bytes).sum();
         long tolerance = (long) (BYTE_TOLERANCE * totalBytes / hosts.size());
         do {
             even(DraftBroker::replicas, 1, this::shiftReplica);
@@ -87,15 +75,11 @@ final class ReplicaBalancer {
 
     /** Changes only the order of replicas, first in partitions that change anyway. */
     void evenLeaders(Predicate<DraftPartition> allowed) {
-        even(
-                host -> host.leaders,
-                1,
-                (from, to) -> shiftLeader(from, to, allowed.and(DraftPartition::hasChanged)));
+        even(host -> host.leaders, 1, (from, to) -> shiftLeader(from, to, allowed.and(DraftPartition::hasChanged)));
         even(host -> host.leaders, 1, (from, to) -> shiftLeader(from, to, allowed));
         boolean shifted;
         do {
-            shifted = fullestFirst(host -> host.leaders).stream()
-                    .anyMatch(from -> relayLeader(from, allowed));
+            shifted = fullestFirst(host -> host.leaders).stream().anyMatch(from -> relayLeader(from, allowed));
         } while (shifted);
     }
 
@@ -134,9 +118,7 @@ final class ReplicaBalancer {
 
     private List<DraftBroker> fullestFirst(ToLongFunction<DraftBroker> measure) {
         List<DraftBroker> order = new ArrayList<>(hosts);
-        order.sort(comparingLong(measure)
-                .thenComparingLong(host -> host.bytes)
-                .reversed());
+        order.sort(comparingLong(measure).thenComparingLong(host -> host.bytes).reversed());
         return order;
     }
 
@@ -212,9 +194,7 @@ final class ReplicaBalancer {
         while (!frontier.isEmpty()) {
             DraftBroker host = frontier.remove();
             if (host.leaders < from.leaders - 1) {
-                for (DraftPartition link = reachedBy.get(host);
-                        link != null;
-                        link = reachedBy.get(host)) {
+                for (DraftPartition link = reachedBy.get(host); link != null; link = reachedBy.get(host)) {
                     DraftBroker giver = link.leader();
                     link.handTo(host);
                     host = giver;

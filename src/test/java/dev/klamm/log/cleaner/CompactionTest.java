@@ -13,6 +13,7 @@ import dev.klamm.log.io.LogSlice;
 import dev.klamm.log.segment.SegmentNames;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.PrometheusExport;
+import dev.klamm.metrics.ScrapeScope;
 import dev.klamm.record.DecodedRecord;
 import dev.klamm.record.TestBatch;
 import java.io.IOException;
@@ -395,8 +396,8 @@ class CompactionTest {
                         fixture.store()::compactions, fixture.broker().live()::current, metrics);
                 var export = new PrometheusExport(metrics)) {
             cleaner.start();
-            await().atMost(TIMEOUT).until(() -> export.scrape().contains(line));
-            return export.scrape();
+            await().atMost(TIMEOUT).until(() -> export.scrape(ScrapeScope.ALL).contains(line));
+            return export.scrape(ScrapeScope.ALL);
         }
     }
 
