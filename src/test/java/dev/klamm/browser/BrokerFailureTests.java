@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-/** Brokers killed while a page is open. The cluster is of no use afterwards. */
+/** Brokers killed while a page is open. The cluster cannot be used by further tests. */
 abstract class BrokerFailureTests extends SharedFixtureTests {
     @Test
     void aKilledBrokerShowsAsStaleAndNeverAsZero() {

@@ -33,13 +33,13 @@ import org.openqa.selenium.logging.LogType;
 
 /**
  * A headless Chromium, used as a person would: by labels and visible text. Every step waits until it is possible.
- * {@code -Dklamm.screenshots=DIR} keeps a picture, light and dark, of each view that a test calls {@link #look} on.
+ * {@code -Dklamm.screenshots=DIR} saves a screenshot, light and dark, of each view that a test calls {@link #look} on.
  */
 final class Browser implements AutoCloseable {
     private static final int WIDTH = 1440;
     private static final int HEIGHT = 900;
     private static final String SCOPE = "(document.querySelector('dialog[open]') ?? document)";
-    /** A busy broker may not have heard of something new yet. The page asks again, and the test waits for that. */
+    /** A busy broker's metadata may lack a new resource for a moment. The page retries, and the test waits for that. */
     private static final Pattern NOT_KNOWN_YET = Pattern.compile("/api/v1/\\S+ - Failed to load resource.* (404|503) ");
 
     private final ChromeDriver driver;
@@ -55,7 +55,7 @@ final class Browser implements AutoCloseable {
                 .addArguments("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost");
         if (System.getProperty("user.name").equals("root")) options.addArguments("--no-sandbox");
         options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "ALL"));
-        // With both programs named, Selenium downloads nothing and reports to nobody.
+        // With both programs given, Selenium downloads nothing and sends no statistics.
         var service = new ChromeDriverService.Builder()
                 .usingDriverExecutable(onPath("chromedriver"))
                 .withTimeout(Clients.PATIENCE)
@@ -176,10 +176,10 @@ final class Browser implements AutoCloseable {
                 .as("controls with no label in %s", name)
                 .isEmpty();
         String directory = System.getProperty("klamm.screenshots");
-        if (directory != null) List.of("dark", "light").forEach(theme -> photograph(Path.of(directory), name, theme));
+        if (directory != null) List.of("dark", "light").forEach(theme -> saveScreenshot(Path.of(directory), name, theme));
     }
 
-    /** The console logs each failed request. Those that hold this text are meant to fail, until the next check. */
+    /** The console logs each failed request. Until the next check, those that contain this text are expected. */
     void expectFailedRequest(String text) {
         expectedFailures.add(text);
     }
@@ -220,7 +220,7 @@ final class Browser implements AutoCloseable {
         return field;
     }
 
-    private void photograph(Path directory, String name, String theme) {
+    private void saveScreenshot(Path directory, String name, String theme) {
         driver.executeCdpCommand(
                 "Emulation.setEmulatedMedia",
                 Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", theme))));

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.Admin;
 
-/** Three brokers as processes, a shop at work on them, and a browser. */
+/** Three brokers as processes, a {@link SampleWorkload} on them, and a browser. */
 final class DashboardFixture implements AutoCloseable {
     final Clients clients;
     final Browser browser;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Finding one's way: every view, its address, and the reader's place in it. */
+/** Navigation: every view, its URL, and the user's place in it. */
 abstract class NavigationTests extends SharedFixtureTests {
     @Test
     void theAddressHoldsSearchSortAndPage() {

@@ -68,7 +68,7 @@ abstract class OperationTests extends SharedFixtureTests {
     }
 
     @Test
-    void aThrottledPlanIsTakenBackAndThenRunToItsEnd() {
+    void aThrottledPlanIsCancelledAndThenRunToItsEnd() {
         fixture.clients.createTopic("photos", 1, 1);
         fixture.clients.write("photos", 0, Collections.nCopies(40, "x".repeat(200_000)));
         fixture.visit("/");

@@ -22,9 +22,9 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 
-/** Something for the pages to show: a shop's topics, a trickle of records, and groups that keep up or do not. */
+/** Data for the pages to show: a shop's topics, a slow stream of records, and groups with and without lag. */
 final class SampleWorkload implements AutoCloseable {
-    /** Runs a script if it is ever parsed, and is awkward in an address too. */
+    /** Runs a script if it is ever parsed as HTML, and needs escaping in a URL too. */
     static final String MARKUP = "<img src=x onerror=alert(1)><b id=injected>\"a/b?c#d%</b>";
 
     private static final List<String> CITIES = List.of("Zürich", "東京", "São Paulo", "Αθήνα", "Oslo", "Київ");

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 
-/** Tests that {@link DashboardIT} runs on its one stage. */
+/** Tests that {@link DashboardIT} runs on its shared {@link DashboardFixture}. */
 abstract class SharedFixtureTests {
     final DashboardFixture fixture = DashboardIT.fixture();
     final Browser browser = fixture.browser;

@@ -18,7 +18,7 @@ import java.util.Objects;
 import org.awaitility.core.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
-/** Calls one broker's HTTP API, and checks every answer against openapi.json. */
+/** Calls one broker's HTTP API, and checks every response against openapi.json. */
 final class DashboardClient {
     private static final HttpClient HTTP = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Who may do what, on one broker that is started with different settings. */
+/** Access control, on one broker that is started with different settings. */
 class GuardsTest {
     private static final Set<String> OPEN =
             Set.of("GET /openapi.json", "GET /session", "POST /session", "DELETE /session");
@@ -30,7 +30,7 @@ class GuardsTest {
 
     private static LocalCluster cluster;
     private static URI base;
-    private static DashboardClient stranger;
+    private static DashboardClient anonymous;
     private static DashboardClient admin;
 
     @BeforeAll
@@ -45,8 +45,8 @@ class GuardsTest {
                         "dashboard.allowed.hosts",
                         "Klamm.example"));
         base = cluster.broker(1).dashboard();
-        stranger = new DashboardClient(base);
-        admin = stranger.as("admin:s3:cret");
+        anonymous = new DashboardClient(base);
+        admin = anonymous.as("admin:s3:cret");
     }
 
     @AfterAll
@@ -59,7 +59,7 @@ class GuardsTest {
         for (String operation : OpenApiContract.operations().keySet()) {
             if (!OPEN.contains(operation)) {
                 String[] call = operation.replaceAll("\\{\\w+}", "1").split(" ", 2);
-                assertThat(stranger.send(call[0], call[1], null).refusal())
+                assertThat(anonymous.send(call[0], call[1], null).refusal())
                         .as(operation)
                         .isEqualTo("401 login_needed");
                 boolean changes = !call[0].equals("GET") && !POSTS_THAT_CHANGE_NOTHING.contains(operation);
@@ -68,9 +68,9 @@ class GuardsTest {
                         .isEqualTo(changes);
             }
         }
-        assertThat(stranger.send("POST", "/topics", "x".repeat(20 << 20)).refusal())
+        assertThat(anonymous.send("POST", "/topics", "x".repeat(20 << 20)).refusal())
                 .isEqualTo("401 login_needed");
-        assertThat(stranger.get("/openapi.json")).isEqualTo(OpenApiContract.DOCUMENT);
+        assertThat(anonymous.get("/openapi.json")).isEqualTo(OpenApiContract.DOCUMENT);
         assertThat(admin.send("GET", "/nothing", null).refusal()).isEqualTo("404 not_found");
         assertThat(admin.send("PUT", "/topics", "{}").refusal()).isEqualTo("405 method_not_allowed");
     }
@@ -84,14 +84,14 @@ class GuardsTest {
 
     @Test
     void aLoginLastsUntilItIsEnded() {
-        assertThat(stranger.get("/session").getString("access")).isEqualTo("loginNeeded");
-        assertThat(stranger.send("POST", "/session", "{'username':'admin','password':'s3'}")
+        assertThat(anonymous.get("/session").getString("access")).isEqualTo("loginNeeded");
+        assertThat(anonymous.send("POST", "/session", "{'username':'admin','password':'s3'}")
                         .refusal())
                 .isEqualTo("401 wrong_login");
-        assertThat(stranger.as("root:s3:cret").send("GET", "/cluster", null).refusal())
+        assertThat(anonymous.as("root:s3:cret").send("GET", "/cluster", null).refusal())
                 .isEqualTo("401 wrong_login");
 
-        String cookie = stranger.send("POST", "/session", "{'username':'admin','password':'s3:cret'}")
+        String cookie = anonymous.send("POST", "/session", "{'username':'admin','password':'s3:cret'}")
                 .raw()
                 .headers()
                 .firstValue("Set-Cookie")
@@ -101,7 +101,7 @@ class GuardsTest {
                 .startsWith("klamm-session-1=")
                 .containsIgnoringCase("HttpOnly")
                 .contains("SameSite=Strict");
-        DashboardClient browser = stranger.with("Cookie", cookie.split(";", 2)[0]);
+        DashboardClient browser = anonymous.with("Cookie", cookie.split(";", 2)[0]);
         assertThat(browser.get("/cluster").getJsonObject("brokers").getInteger("up"))
                 .isEqualTo(1);
         browser.send("DELETE", "/session", null).ok();
@@ -111,21 +111,21 @@ class GuardsTest {
     @Test
     void otherOriginsAndOtherNamesAreRefused() throws IOException {
         for (String origin : List.of("http://other.example", "null", "http://127.0.0.1:1")) {
-            assertThat(stranger.with("Origin", origin)
+            assertThat(anonymous.with("Origin", origin)
                             .send("GET", "/session", null)
                             .refusal())
                     .isEqualTo("403 foreign_origin");
         }
-        assertThat(stranger.with("Sec-Fetch-Site", "same-site")
+        assertThat(anonymous.with("Sec-Fetch-Site", "same-site")
                         .send("GET", "/session", null)
                         .refusal())
                 .isEqualTo("403 foreign_origin");
-        stranger.with("Origin", base.toString()).get("/session");
-        assertThat(stranger.with("Content-Type", "text/plain")
+        anonymous.with("Origin", base.toString()).get("/session");
+        assertThat(anonymous.with("Content-Type", "text/plain")
                         .send("POST", "/session", "{}")
                         .refusal())
                 .isEqualTo("415 unsupported_media_type");
-        assertThat(stranger.send("POST", "/session", "x".repeat(5000)).refusal())
+        assertThat(anonymous.send("POST", "/session", "x".repeat(5000)).refusal())
                 .isEqualTo("413 too_large");
 
         assertThat(ask("/", "other.example")).startsWith("HTTP/1.1 403").contains("foreign_host");
@@ -137,18 +137,18 @@ class GuardsTest {
 
     @Test
     void pagesComeFromTheJarUnderAStrictPolicy() throws IOException {
-        HttpResponse<String> page = stranger.raw("GET", "/", null);
+        HttpResponse<String> page = anonymous.raw("GET", "/", null);
         assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow())
                 .contains("default-src 'none'")
                 .doesNotContain("unsafe");
         assertThat(page.body()).containsIgnoringCase("<!doctype html>");
-        assertThat(stranger.with(
+        assertThat(anonymous.with(
                                 "If-None-Match",
                                 page.headers().firstValue("ETag").orElseThrow())
                         .raw("GET", "/", null)
                         .statusCode())
                 .isEqualTo(304);
-        assertThat(stranger.raw("GET", "/vendor/uplot/uPlot.esm.js", null).body())
+        assertThat(anonymous.raw("GET", "/vendor/uplot/uPlot.esm.js", null).body())
                 .contains("uPlot");
         for (String path : List.of("/../openapi.json", "/%2e%2e/openapi.json", "/..%2fopenapi.json", "/missing.js")) {
             assertThat(ask(path, "localhost")).startsWith("HTTP/1.1 404").contains("not_found");

@@ -33,7 +33,7 @@ class MonitoringTest {
 
     private static LocalCluster cluster;
     private static DashboardClient api;
-    private static DashboardClient stranger;
+    private static DashboardClient anonymous;
 
     @BeforeAll
     static void start(@TempDir Path keys) {
@@ -45,8 +45,8 @@ class MonitoringTest {
         settings.put("super.users", "User:ANONYMOUS;User:admin");
         settings.put("dashboard.password", "s3cret");
         cluster = LocalCluster.start(1, settings);
-        stranger = new DashboardClient(cluster.broker(1).dashboard());
-        api = stranger.as("admin:s3cret");
+        anonymous = new DashboardClient(cluster.broker(1).dashboard());
+        api = anonymous.as("admin:s3cret");
         api.post("/topics", "{'name':'counted','partitions':2,'settings':{'flush.messages':'1'}}");
         cluster.clients().write("counted", 0, List.of("a", "b", "c"));
         cluster.clients().read("counted", 0);
@@ -66,7 +66,7 @@ class MonitoringTest {
     @ParameterizedTest
     @ValueSource(strings = {"conf/prometheus-alerts.yml", "conf/grafana-dashboard.json", "docs/metrics.md"})
     void usesOnlyNamesThatExist(String file) throws IOException {
-        Set<String> exported = namesIn(textFor(api) + textFor(stranger));
+        Set<String> exported = namesIn(textFor(api) + textFor(anonymous));
 
         assertThat(namesIn(Files.readString(Path.of(file))))
                 .filteredOn(name -> !name.startsWith("klamm_tier_")) // TieredStorageTest has a broker with these.
@@ -95,7 +95,7 @@ class MonitoringTest {
     void aScrapeWithNoLoginLacksOnlyTheSeriesOfTopicsAndGroups() {
         await().atMost(Clients.PATIENCE).until(() -> textFor(api).contains("\nvertx_"));
         String all = textFor(api);
-        String shown = textFor(stranger);
+        String shown = textFor(anonymous);
 
         assertThat(shown).contains("klamm_metrics_login_needed 1").doesNotContain("\"counted\"", "\"slow\"");
         assertThat(all).doesNotContain("klamm_metrics_login_needed");

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** openapi.json, with the part of JSON Schema that it uses. A field that it does not name is a breach too. */
+/** Validates against openapi.json, with the part of JSON Schema that it uses. An undeclared field is an error too. */
 final class OpenApiContract {
     static final JsonObject DOCUMENT = load();
 

@@ -222,7 +222,7 @@ class OperationsApiTest {
                 .containsExactly(true, false);
     }
 
-    /** Returns the plan, which gives a topic of several fetches' size a second replica at a crawl. */
+    /** Starts and returns a heavily throttled plan, which gives a topic of several fetches' size a second replica. */
     private static JsonObject startSlowMove(String topic) {
         create(new NewTopic(topic, Map.of(0, List.of(1))));
         cluster.clients().write(topic, 0, Collections.nCopies(40, "x".repeat(100_000)));

@@ -46,7 +46,7 @@ class RightsApiTest {
 
     private static AclCluster guarded;
     private static KafkaProducer<String, String> producer;
-    private static DashboardClient stranger;
+    private static DashboardClient anonymous;
     private static DashboardClient root;
     private static DashboardClient alice;
 
@@ -74,9 +74,9 @@ class RightsApiTest {
                 .timeline()
                 .record(new ClusterEvent.IsrChanged(new TopicPartition("secret", 0), List.of(1, 2), List.of(1)));
 
-        stranger = new DashboardClient(guarded.cluster().broker(1).dashboard());
-        root = stranger.as("root:root-password");
-        alice = stranger.as("alice:alice-password");
+        anonymous = new DashboardClient(guarded.cluster().broker(1).dashboard());
+        root = anonymous.as("root:root-password");
+        alice = anonymous.as("alice:alice-password");
         eventually(() -> assertThat(root.items("/groups")).hasSize(2));
     }
 
@@ -97,7 +97,7 @@ class RightsApiTest {
             if (OPEN.contains(operation)) {
                 continue;
             }
-            assertThat(send(stranger, operation, "secret").refusal())
+            assertThat(send(anonymous, operation, "secret").refusal())
                     .as(operation)
                     .isEqualTo("401 login_needed");
             DashboardClient.Answer answer = send(alice, operation, "secret");
@@ -164,12 +164,12 @@ class RightsApiTest {
         guarded.deny("alice", TOPIC, "secret", DESCRIBE);
         assertThat(alice.send("GET", "/zookeeper", null).cause()).isEqualTo("This needs Describe on every topic.");
         assertThat(alice.raw("GET", "/metrics", null).statusCode()).isEqualTo(403);
-        assertThat(stranger.raw("GET", "/metrics", null).body())
+        assertThat(anonymous.raw("GET", "/metrics", null).body())
                 .contains("klamm_controller_active 1")
                 .doesNotContain("secret");
-        assertThat(stranger.as("alice:wrong").raw("GET", "/metrics", null).statusCode())
+        assertThat(anonymous.as("alice:wrong").raw("GET", "/metrics", null).statusCode())
                 .isEqualTo(401);
-        assertThat(stranger.raw("GET", "/health/ready", null).statusCode()).isEqualTo(200);
+        assertThat(anonymous.raw("GET", "/health/ready", null).statusCode()).isEqualTo(200);
     }
 
     @Test
@@ -177,7 +177,7 @@ class RightsApiTest {
         guarded.allow("bob", TOPIC, "bobs-", CREATE);
         guarded.allow("bob", TOPIC, "secret.x", CREATE);
         guarded.allow("bob", GROUP, "own-", READ);
-        DashboardClient bob = stranger.as("bob:bob-password");
+        DashboardClient bob = anonymous.as("bob:bob-password");
         try (var audit = new AuditLines()) {
             bob.post("/topics", "{'name':'bobs-own'}");
             assertThat(bob.send("POST", "/topics", "{'name':'other'}").refusal())
@@ -205,22 +205,22 @@ class RightsApiTest {
         try (var audit = new AuditLines()) {
             root.post("/users", "{'name':'carol','password':'first-pass'}");
             assertThat(root.items("/users").toString()).contains("carol", "SCRAM-SHA-256", "SCRAM-SHA-512");
-            assertThat(stranger.send("POST", "/session", "{'username':'carol','password':'wrong-pass'}")
+            assertThat(anonymous.send("POST", "/session", "{'username':'carol','password':'wrong-pass'}")
                             .refusal())
                     .isEqualTo("401 wrong_login");
-            String cookie = stranger.send("POST", "/session", "{'username':'carol','password':'first-pass'}")
+            String cookie = anonymous.send("POST", "/session", "{'username':'carol','password':'first-pass'}")
                     .raw()
                     .headers()
                     .firstValue("Set-Cookie")
                     .orElseThrow();
-            DashboardClient carol = stranger.with("Cookie", cookie.split(";", -1)[0]);
+            DashboardClient carol = anonymous.with("Cookie", cookie.split(";", -1)[0]);
             assertThat(carol.get("/session").getString("username")).isEqualTo("carol");
 
             root.post("/users", "{'name':'carol','password':'second-pass'}");
             assertThat(carol.send("GET", "/topics", null).refusal()).isEqualTo("401 login_needed");
-            stranger.as("carol:second-pass").get("/topics");
+            anonymous.as("carol:second-pass").get("/topics");
             root.send("DELETE", "/user?name=carol&confirm=carol", null).ok();
-            assertThat(stranger.as("carol:second-pass")
+            assertThat(anonymous.as("carol:second-pass")
                             .send("GET", "/topics", null)
                             .refusal())
                     .isEqualTo("401 wrong_login");

@@ -18,9 +18,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
 
-/** One of the two lone brokers that are compared. Both get the same settings. */
+/** One of the two single-broker clusters that are compared. Both get the same settings. */
 final class ComparedBroker implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofSeconds(90);
+    static final Duration TIMEOUT = Duration.ofSeconds(90);
 
     /** The PLAIN login of a user who has no rights. */
     static final String TOKEN = "\0guest\0secret";
@@ -52,7 +52,7 @@ final class ComparedBroker implements AutoCloseable {
         int otherPort = Ports.free();
         if (release.equals(KafkaRelease.V3_9)) {
             settings.put("zookeeper.connect", "127.0.0.1:" + otherPort);
-            settings.put("zookeeper.connection.timeout.ms", Long.toString(PATIENCE.toMillis()));
+            settings.put("zookeeper.connection.timeout.ms", Long.toString(TIMEOUT.toMillis()));
             write(file, settings);
             Path zooKeeper = write(
                     data.resolve("zookeeper.properties"),
@@ -76,7 +76,7 @@ final class ComparedBroker implements AutoCloseable {
             settings.put(
                     "listener.security.protocol.map",
                     "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
-            // Else a new assignment comes with some later heartbeat.
+            // Otherwise a new assignment would arrive with an unpredictable later heartbeat.
             settings.put("group.consumer.assignment.interval.ms", "0");
             settings.put("group.consumer.assignor.offload.enable", "false");
             write(file, settings);
@@ -86,14 +86,14 @@ final class ComparedBroker implements AutoCloseable {
                     "format",
                     "--cluster-id=" + Uuid.randomUuid(),
                     "--config=" + file);
-            await().atMost(PATIENCE).until(() -> !format.isAlive());
+            await().atMost(TIMEOUT).until(() -> !format.isAlive());
         }
         start(release, "kafka.Kafka", file.toString());
     }
 
     void awaitListening() {
         await("a broker in " + data)
-                .atMost(PATIENCE)
+                .atMost(TIMEOUT)
                 .ignoreException(UncheckedIOException.class)
                 .untilAsserted(() -> new WireClient(port).close());
     }
@@ -102,7 +102,7 @@ final class ComparedBroker implements AutoCloseable {
         return data;
     }
 
-    /** Whoever connects here may do everything. */
+    /** The plaintext listener, whose clients are super users. */
     int port() {
         return port;
     }

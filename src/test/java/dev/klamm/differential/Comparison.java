@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Plays scripts to both brokers, and keeps what differed and which versions were spoken. */
+/** Runs scripts against both brokers, and records the differences and the request versions that were sent. */
 final class Comparison {
     private record Transcript(List<Step> steps, RuntimeException failure) {}
 
@@ -18,10 +18,10 @@ final class Comparison {
     private final SharedVersions versions;
     private final long seed;
     private final List<Difference> differences = new ArrayList<>();
-    private final List<String> breakdowns = new ArrayList<>();
-    private final Set<String> spoken = new HashSet<>();
-    private int conversations;
-    private int answers;
+    private final List<String> failures = new ArrayList<>();
+    private final Set<String> sent = new HashSet<>();
+    private int runs;
+    private int responses;
 
     Comparison(ComparedBroker kafka, ComparedBroker klamm, SharedVersions versions, long seed) {
         this.kafka = kafka;
@@ -30,17 +30,17 @@ final class Comparison {
         this.seed = seed;
     }
 
-    /** Plays as many rounds as it takes to send each of the script's requests in every version. */
+    /** Runs as many rounds as it takes to send each of the script's requests in every version. */
     void play(Consumer<ScriptRun> script) {
         int rounds = 1;
         for (int round = 0; round < rounds; round++) {
-            int number = ++conversations;
+            int number = ++runs;
             CompletableFuture<Transcript> pending = start(script, kafka, number, round);
             Transcript ours = start(script, klamm, number, round).join();
             Transcript theirs = pending.join();
             compare(theirs.steps, ours.steps);
-            noteBreakdown("Kafka", theirs);
-            noteBreakdown("Klamm", ours);
+            noteFailure("Kafka", theirs);
+            noteFailure("Klamm", ours);
             if (theirs.failure != null || ours.failure != null) {
                 return;
             }
@@ -54,22 +54,22 @@ final class Comparison {
         return differences;
     }
 
-    /** Conversations that could not be held to their end. */
-    List<String> breakdowns() {
-        return breakdowns;
+    /** The script runs that failed before their end. */
+    List<String> failures() {
+        return failures;
     }
 
-    int answers() {
-        return answers;
+    int responses() {
+        return responses;
     }
 
     /** Shared versions that no script sent, such as {@code Fetch v3}. */
-    List<String> unspoken() {
+    List<String> unsent() {
         return versions.shared().entrySet().stream()
                 .flatMap(api -> IntStream.rangeClosed(
                                 api.getValue().oldest(), api.getValue().latest())
                         .mapToObj(version -> api.getKey() + " v" + version))
-                .filter(version -> !spoken.contains(version))
+                .filter(version -> !sent.contains(version))
                 .toList();
     }
 
@@ -88,23 +88,23 @@ final class Comparison {
                 task -> new Thread(task).start());
     }
 
-    /** A script's questions never depend on answers, so the two lists run in step. */
+    /** Which requests a script sends never depends on the responses, so the two lists line up. */
     private void compare(List<Step> theirs, List<Step> ours) {
         for (int i = 0; i < Math.min(theirs.size(), ours.size()); i++) {
             Step step = theirs.get(i);
-            spoken.add(step.api() + " v" + step.version());
+            sent.add(step.api() + " v" + step.version());
             if (versions.isAuthorityOn(step.api(), step.version())) {
                 differences.addAll(Difference.between(step, ours.get(i)));
-                answers++;
+                responses++;
             }
         }
     }
 
-    private void noteBreakdown(String broker, Transcript transcript) {
+    private void noteFailure(String broker, Transcript transcript) {
         if (transcript.failure != null) {
             List<Step> steps = transcript.steps;
             Object last = steps.isEmpty() ? "the start" : steps.get(steps.size() - 1);
-            breakdowns.add("With " + broker + " after " + last + ": " + transcript.failure);
+            failures.add("With " + broker + " after " + last + ": " + transcript.failure);
         }
     }
 }

@@ -172,7 +172,7 @@ final class ConfigScripts {
         quota(c, user + ", " + client, rate + ", {Key: 'request_percentage', Value: 12.5}");
         quota(c, user + ", {EntityType: 'client-id', EntityName: null}", rate);
         c.await(
-                answer -> answer.all("Entity").size() == 3,
+                response -> response.all("Entity").size() == 3,
                 "DescribeClientQuotas",
                 1,
                 "Components: [{EntityType: 'user', Match: 'ann~'}]");
@@ -216,16 +216,16 @@ final class ConfigScripts {
             c.ask("strictly [" + filter + "]", "DescribeClientQuotas", "Strict: true, Components: [" + filter + "]");
         }
         quota(c, user, "{Key: 'producer_byte_rate', Remove: true}");
-        c.await(answer -> answer.all("Entity").size() == 2, "DescribeClientQuotas", 1, "Components: [" + ann + "]");
+        c.await(response -> response.all("Entity").size() == 2, "DescribeClientQuotas", 1, "Components: [" + ann + "]");
     }
 
     private static void quota(ScriptRun c, String entity, String changes) {
         c.ask("[" + entity + "]", "AlterClientQuotas", "Entries: [{Entity: [" + entity + "], Ops: [" + changes + "]}]");
     }
 
-    private static void describe(ScriptRun c, String question, int type, String name, List<String> keys) {
+    private static void describe(ScriptRun c, String label, int type, String name, List<String> keys) {
         c.ask(
-                question,
+                label,
                 "DescribeConfigs",
                 "IncludeSynonyms: true, Resources: [{ResourceType: ?, ResourceName: ?, ConfigurationKeys: ?}]",
                 type,
@@ -234,9 +234,9 @@ final class ConfigScripts {
     }
 
     private static void replace(
-            ScriptRun c, String question, int type, String name, boolean trial, String... settings) {
+            ScriptRun c, String label, int type, String name, boolean trial, String... settings) {
         c.ask(
-                question,
+                label,
                 "AlterConfigs",
                 "ValidateOnly: ?, Resources: [{ResourceType: ?, ResourceName: ?, Configs: ?}]",
                 trial,
@@ -260,7 +260,7 @@ final class ConfigScripts {
 
     private static void awaitValue(ScriptRun c, int type, String name, String key, String value) {
         c.await(
-                answer -> answer.all("Value").contains(value),
+                response -> response.all("Value").contains(value),
                 "DescribeConfigs",
                 4,
                 "Resources: [{ResourceType: ?, ResourceName: ?, ConfigurationKeys: [?]}]",

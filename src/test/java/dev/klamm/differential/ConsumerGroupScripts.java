@@ -51,8 +51,8 @@ final class ConsumerGroupScripts {
             return;
         }
         ScriptTopic topic = ScriptTopic.create(c, "read~", 2);
-        // Kafka's coordinator hears of a new topic later than the rest of its broker.
-        c.await(answer -> !answer.all("Partitions").isEmpty(), HEARTBEAT, 1, JOIN + ", GroupId: 'scout~'", "scout");
+        // Kafka's coordinator learns of a new topic later than the rest of its broker.
+        c.await(response -> !response.all("Partitions").isEmpty(), HEARTBEAT, 1, JOIN + ", GroupId: 'scout~'", "scout");
         c.arrange(HEARTBEAT, 1, BEAT + ", GroupId: 'scout~'", "scout", -1);
         c.arrange("DeleteGroups", 2, "GroupsNames: ['scout~']");
         String annsPod = ", InstanceId: 'a', RackId: 'east'";
@@ -99,9 +99,9 @@ final class ConsumerGroupScripts {
         c.ask("an empty consumer group", "DeleteGroups", "GroupsNames: ['group~']");
     }
 
-    private static void look(ScriptRun c, String question) {
-        c.ask(question, "ConsumerGroupDescribe", "GroupIds: ['group~']");
-        c.ask(question, "DescribeGroups", "Groups: ['group~']");
-        c.ask(question, "ListGroups", "");
+    private static void look(ScriptRun c, String label) {
+        c.ask(label, "ConsumerGroupDescribe", "GroupIds: ['group~']");
+        c.ask(label, "DescribeGroups", "Groups: ['group~']");
+        c.ask(label, "ListGroups", "");
     }
 }

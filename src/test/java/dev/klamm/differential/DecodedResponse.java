@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.protocol.Errors;
 
-/** A decoded answer. Its numbers are longs. */
+/** A decoded response. Its numbers are longs. */
 record DecodedResponse(Map<String, Object> fields) {
     static final DecodedResponse CONNECTION_CLOSED = new DecodedResponse(Map.of("Connection", "closed"));
 

@@ -7,19 +7,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** One field in which the two brokers' answers to one question differ. */
-record Difference(String api, int version, String question, String field, String kafka, String klamm) {
+/** One field in which the two brokers' responses to one request differ. */
+record Difference(String api, int version, String label, String field, String kafka, String klamm) {
     private static final int MAX_SHOWN = 100;
 
     static List<Difference> between(Step kafka, Step klamm) {
         List<Difference> found = new ArrayList<>();
-        compare(kafka, "", kafka.answer(), klamm.answer(), found);
+        compare(kafka, "", kafka.response(), klamm.response(), found);
         return found;
     }
 
-    /** All but the version. */
+    /** The description without the version, by which differences are grouped. */
     String kind() {
-        return "%s (%s) %s: Kafka %s, Klamm %s".formatted(api, question, field, kafka, klamm);
+        return "%s (%s) %s: Kafka %s, Klamm %s".formatted(api, label, field, kafka, klamm);
     }
 
     @Override
@@ -34,19 +34,19 @@ record Difference(String api, int version, String question, String field, String
             Set<Object> names = new LinkedHashSet<>(theirs.keySet());
             names.addAll(ours.keySet());
             if (theirs.containsKey("ErrorCode") && !theirs.get("ErrorCode").equals(ours.get("ErrorCode"))) {
-                names = Set.of("ErrorCode"); // The rest follows from it.
+                names = Set.of("ErrorCode"); // The other fields differ as a consequence.
             }
             for (Object name : names) {
                 String dot = path.isEmpty() || name.toString().startsWith("[") ? "" : ".";
                 compare(step, path + dot + name, theirs.get(name), ours.get(name), found);
             }
         } else if (kafka == null || !kafka.equals(klamm)) {
-            found.add(new Difference(step.api(), step.version(), step.question(), path, shown(kafka), shown(klamm)));
+            found.add(new Difference(step.api(), step.version(), step.label(), path, shown(kafka), shown(klamm)));
         }
     }
 
-    private static boolean isClosed(Map<?, ?> answer) {
-        return answer.equals(DecodedResponse.CONNECTION_CLOSED.fields());
+    private static boolean isClosed(Map<?, ?> response) {
+        return response.equals(DecodedResponse.CONNECTION_CLOSED.fields());
     }
 
     private static String shown(Object value) {

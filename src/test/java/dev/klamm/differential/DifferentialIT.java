@@ -46,8 +46,8 @@ class DifferentialIT {
             ConfigScripts::altering,
             ConfigScripts::layering,
             ConfigScripts::quotas,
-            ProduceScripts::soundRecords,
-            ProduceScripts::spoiltRecords,
+            ProduceScripts::validRecords,
+            ProduceScripts::corruptRecords,
             ProduceScripts::topicRules,
             ProduceScripts::idempotence,
             FetchScripts::fetching,
@@ -73,7 +73,7 @@ class DifferentialIT {
     private static Comparison comparison;
 
     @BeforeAll
-    static void holdEveryConversation(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) throws IOException {
+    static void runEveryScript(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) throws IOException {
         try (var kafka = new ComparedBroker(directory.resolve("kafka"));
                 var klamm = new ComparedBroker(directory.resolve("klamm"))) {
             kafka.launchKafka(RELEASE);
@@ -82,22 +82,22 @@ class DifferentialIT {
             comparison = new Comparison(kafka, klamm, new SharedVersions(RELEASE, kafka, klamm), SEED);
             SCRIPTS.forEach(comparison::play);
         }
-        System.out.println("Compared " + comparison.answers() + " answers with those of Kafka " + RELEASE.version());
+        System.out.println("Compared " + comparison.responses() + " responses with those of Kafka " + RELEASE.version());
     }
 
     @Test
-    void everyConversationReachesItsEnd() {
-        assertThat(comparison.breakdowns()).isEmpty();
+    void everyScriptReachesItsEnd() {
+        assertThat(comparison.failures()).isEmpty();
     }
 
     @Test
-    void everySharedVersionIsSpoken() {
-        assertThat(comparison.unspoken()).allMatch(version -> version.matches(BETWEEN_BROKERS));
+    void everySharedVersionIsSent() {
+        assertThat(comparison.unsent()).allMatch(version -> version.matches(BETWEEN_BROKERS));
     }
 
     @Test
     void everyDifferenceIsKnown() {
-        // Where Kafka 4 behaves as 3.9 does, so do the differences.
+        // Where Kafka 4 behaves as 3.9 does, the known differences from 3.9 apply too.
         List<Shape> known =
                 Stream.concat(shapesFor(KafkaRelease.V3_9), shapesFor(RELEASE)).toList();
         List<String> unknown = byKind(comparison.differences().stream()
@@ -106,7 +106,7 @@ class DifferentialIT {
 
         assertThat(unknown)
                 .withFailMessage(
-                        "Mend these, or explain them in %s:%n%s", KnownDifference.FILE, String.join("\n", unknown))
+                        "Fix these, or explain them in %s:%n%s", KnownDifference.FILE, String.join("\n", unknown))
                 .isEmpty();
     }
 
@@ -136,7 +136,7 @@ class DifferentialIT {
     }
 
     private static void awaitCoordinators(ScriptRun c) {
-        c.await(answer -> !answer.all("NodeId").isEmpty(), "Metadata", 12, "Topics: []");
+        c.await(response -> !response.all("NodeId").isEmpty(), "Metadata", 12, "Topics: []");
         c.arrange("FindCoordinator", 3, "Key: 'any', KeyType: 0");
         c.arrange("FindCoordinator", 3, "Key: 'any', KeyType: 1");
         c.arrange("OffsetFetch", 7, "GroupId: 'any'");

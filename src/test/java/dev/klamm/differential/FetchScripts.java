@@ -186,8 +186,8 @@ final class FetchScripts {
         }
     }
 
-    static void fetch(ScriptRun c, String question, ScriptTopic topic, int partition, String fields) {
-        c.ask(question, "Fetch", "Topics: ?", wanted(topic, partition, fields));
+    static void fetch(ScriptRun c, String label, ScriptTopic topic, int partition, String fields) {
+        c.ask(label, "Fetch", "Topics: ?", wanted(topic, partition, fields));
     }
 
     static List<Map<?, ?>> wanted(ScriptTopic topic, int partition, String fields) {
@@ -199,9 +199,9 @@ final class FetchScripts {
         c.arrange("Produce", 9, ProduceScripts.PRODUCE, null, -1, topic.name(), topic.id(), partition, records);
     }
 
-    private static void listOffset(ScriptRun c, String question, ScriptTopic topic, int partition, String fields) {
+    private static void listOffset(ScriptRun c, String label, ScriptTopic topic, int partition, String fields) {
         c.ask(
-                question,
+                label,
                 "ListOffsets",
                 "ReplicaId: -1, TimeoutMs: 30000, Topics: [{Name: ?, Partitions: [{PartitionIndex: ?, " + fields
                         + "}]}]",
@@ -209,9 +209,9 @@ final class FetchScripts {
                 partition);
     }
 
-    private static void deleteRecords(ScriptRun c, String question, ScriptTopic topic, int partition, long offset) {
+    private static void deleteRecords(ScriptRun c, String label, ScriptTopic topic, int partition, long offset) {
         c.ask(
-                question,
+                label,
                 "DeleteRecords",
                 "TimeoutMs: 30000, Topics: [{Name: ?, Partitions: [{PartitionIndex: ?, Offset: ?}]}]",
                 topic.name(),

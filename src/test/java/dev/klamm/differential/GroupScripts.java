@@ -76,7 +76,7 @@ final class GroupScripts {
                 "GroupId: 'group~', Topics: [{Name: '__consumer_offsets', Partitions: [{}]}]");
 
         ScriptRun.Held joining = c.begin("a second member", "JoinGroup", JOIN, introduce(c));
-        c.await(answer -> answer.has(Errors.REBALANCE_IN_PROGRESS), "Heartbeat", 4, MEMBER, leader, 1);
+        c.await(response -> response.has(Errors.REBALANCE_IN_PROGRESS), "Heartbeat", 4, MEMBER, leader, 1);
         c.ask("during a rebalance", "Heartbeat", MEMBER, leader, 1);
         c.ask("during a rebalance", "SyncGroup", sync, leader, 1);
         look(c, "a group that rebalances");
@@ -128,22 +128,22 @@ final class GroupScripts {
         c.ask("nobody", "LeaveGroup", "GroupId: 'group~'");
     }
 
-    /** The member id with which a new member's join is taken. */
+    /** The member id with which a new member's JoinGroup is accepted. */
     private static Object introduce(ScriptRun c) {
         return c.version("JoinGroup") < 4
                 ? ""
                 : c.ask("no member id yet", "JoinGroup", JOIN, "").first("MemberId");
     }
 
-    private static void look(ScriptRun c, String question) {
-        c.ask(question, "DescribeGroups", "Groups: ['group~']");
-        c.ask(question, "ListGroups", "");
+    private static void look(ScriptRun c, String label) {
+        c.ask(label, "DescribeGroups", "Groups: ['group~']");
+        c.ask(label, "ListGroups", "");
         for (String filter : List.of(
                 "StatesFilter: ['Stable', 'empty']",
                 "StatesFilter: ['Odd']",
                 "TypesFilter: ['Classic']",
                 "TypesFilter: ['consumer']")) {
-            c.ask(question + ", " + filter, "ListGroups", filter);
+            c.ask(label + ", " + filter, "ListGroups", filter);
         }
     }
 }

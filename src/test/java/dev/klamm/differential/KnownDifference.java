@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A difference that is meant, with its row in the manual. The head of {@link #FILE} describes the format. */
+/** An intended difference, with its row in the manual. The head of {@link #FILE} describes the format. */
 record KnownDifference(String release, String requests, String explanation, List<Shape> shapes) {
     static final Path FILE = Path.of("src/test/resources/known-differences.txt");
 

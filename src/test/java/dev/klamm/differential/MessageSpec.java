@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
-/** The layout of one request or answer in all its versions, as a release of kafka-clients publishes it in its jar. */
+/** The layout of one request or response in all its versions, as a release of kafka-clients has it in its jar. */
 record MessageSpec(String name, int key, Versions valid, Versions flexible, List<Field> fields) {
     /** @param members those of a struct, or of each struct in an array; else empty */
     record Field(

@@ -95,19 +95,19 @@ final class OffsetScripts {
                 "GroupId: 'group~', Topics: [{Name: 'read~', Partitions: [{}]}, {Name: 'other~', Partitions: [{}]}]");
     }
 
-    static void commit(ScriptRun c, String question, String who, ScriptTopic topic, String partition) {
+    static void commit(ScriptRun c, String label, String who, ScriptTopic topic, String partition) {
         c.ask(
-                question,
+                label,
                 "OffsetCommit",
                 who + ", Topics: [{Name: ?, TopicId: ?, Partitions: [{" + partition + "}]}]",
                 topic.name(),
                 topic.id());
     }
 
-    static void fetch(ScriptRun c, String question, String group, ScriptTopic topic) {
+    static void fetch(ScriptRun c, String label, String group, ScriptTopic topic) {
         List<Map<?, ?>> topics = wanted(topic);
         c.ask(
-                question,
+                label,
                 "OffsetFetch",
                 "GroupId: ?, Topics: ?, Groups: [{GroupId: ?, Topics: ?}]",
                 group,

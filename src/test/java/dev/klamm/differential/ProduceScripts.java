@@ -16,7 +16,7 @@ final class ProduceScripts {
 
     private ProduceScripts() {}
 
-    static void soundRecords(ScriptRun c) {
+    static void validRecords(ScriptRun c) {
         ScriptTopic topic = ScriptTopic.create(c, "plain~", 2);
         int format = SampleBatches.formatOf(c.version("Produce"));
         for (String codec : List.of("none", "gzip", "snappy", "lz4")) {
@@ -26,7 +26,7 @@ final class ProduceScripts {
         produce(c, "no timestamp", topic, 0, SampleBatches.of(format, "none", record(-1, "k", "v")));
         byte[] one = SampleBatches.of(format, "none", some(1));
         c.ask("acks=1", "Produce", PRODUCE, null, 1, topic.name(), topic.id(), 0, one);
-        c.tell("Produce", PRODUCE, null, 0, topic.name(), topic.id(), 0, one);
+        c.sendOneWay("Produce", PRODUCE, null, 0, topic.name(), topic.id(), 0, one);
         c.ask("acks=2", "Produce", PRODUCE, null, 2, topic.name(), topic.id(), 0, one);
         c.ask("acks=0 to a missing partition", "Produce", PRODUCE, null, 0, topic.name(), topic.id(), 9, one);
         c.ask(
@@ -46,27 +46,27 @@ final class ProduceScripts {
         FetchScripts.fetch(c, "what each version wrote", topic, 0, "FetchOffset: 0");
     }
 
-    static void spoiltRecords(ScriptRun c) {
+    static void corruptRecords(ScriptRun c) {
         ScriptTopic topic = ScriptTopic.create(c, "spoilt~", 1);
         int format = SampleBatches.formatOf(c.version("Produce"));
         byte[] sound = SampleBatches.of(format, "none", some(2));
         byte[] flipped = sound.clone();
         flipped[flipped.length - 2] ^= 1;
-        spoilt(c, "a wrong checksum", topic, flipped);
-        spoilt(c, "empty records", topic, new byte[0]);
-        spoilt(c, "the start of a batch", topic, Arrays.copyOf(sound, 20));
-        spoilt(c, "two batches", topic, SampleBatches.joined(sound, sound));
-        spoilt(c, "a batch and a half", topic, SampleBatches.joined(sound, Arrays.copyOf(sound, 20)));
-        spoilt(c, "the other format", topic, SampleBatches.of(format == 2 ? 1 : 2, "none", some(1)));
+        corrupt(c, "a wrong checksum", topic, flipped);
+        corrupt(c, "empty records", topic, new byte[0]);
+        corrupt(c, "the start of a batch", topic, Arrays.copyOf(sound, 20));
+        corrupt(c, "two batches", topic, SampleBatches.joined(sound, sound));
+        corrupt(c, "a batch and a half", topic, SampleBatches.joined(sound, Arrays.copyOf(sound, 20)));
+        corrupt(c, "the other format", topic, SampleBatches.of(format == 2 ? 1 : 2, "none", some(1)));
         byte[] future = sound.clone();
         future[16] = 3;
-        spoilt(c, "an unknown format", topic, future);
+        corrupt(c, "an unknown format", topic, future);
         if (format < 2) {
             return;
         }
         for (String codec : List.of("none", "gzip")) {
             String packed = codec.equals("none") ? "" : ", compressed";
-            spoilt(
+            corrupt(
                     c,
                     "too high a count" + packed,
                     topic,
@@ -74,7 +74,7 @@ final class ProduceScripts {
                             codec,
                             batch -> batch.putInt(SampleBatches.COUNT_AT, 4)
                                     .putInt(SampleBatches.LAST_OFFSET_DELTA_AT, 3)));
-            spoilt(
+            corrupt(
                     c,
                     "too low a count" + packed,
                     topic,
@@ -82,35 +82,35 @@ final class ProduceScripts {
                             codec,
                             batch -> batch.putInt(SampleBatches.COUNT_AT, 2)
                                     .putInt(SampleBatches.LAST_OFFSET_DELTA_AT, 1)));
-            spoilt(
+            corrupt(
                     c,
                     "a wrong last offset" + packed,
                     topic,
                     edited(codec, batch -> batch.putInt(SampleBatches.LAST_OFFSET_DELTA_AT, 7)));
-            spoilt(
+            corrupt(
                     c,
                     "a wrong greatest time" + packed,
                     topic,
                     edited(codec, batch -> batch.putLong(SampleBatches.MAX_TIMESTAMP_AT, 5)));
-            spoilt(c, "a base offset" + packed, topic, edited(codec, batch -> batch.putLong(0, 5)));
+            corrupt(c, "a base offset" + packed, topic, edited(codec, batch -> batch.putLong(0, 5)));
         }
-        spoilt(c, "a count of zero", topic, edited("none", batch -> batch.putInt(SampleBatches.COUNT_AT, 0)));
-        spoilt(
+        corrupt(c, "a count of zero", topic, edited("none", batch -> batch.putInt(SampleBatches.COUNT_AT, 0)));
+        corrupt(
                 c,
                 "a control batch",
                 topic,
                 edited("none", batch -> batch.putShort(SampleBatches.ATTRIBUTES_AT, (short) 0x20)));
-        spoilt(
+        corrupt(
                 c,
                 "the broker's kind of time",
                 topic,
                 edited("none", batch -> batch.putShort(SampleBatches.ATTRIBUTES_AT, (short) 8)));
-        spoilt(
+        corrupt(
                 c,
                 "an unknown codec",
                 topic,
                 edited("none", batch -> batch.putShort(SampleBatches.ATTRIBUTES_AT, (short) 6)));
-        spoilt(
+        corrupt(
                 c,
                 "gzip that is none",
                 topic,
@@ -193,13 +193,13 @@ final class ProduceScripts {
         produce(c, "an unknown producer in mid-sequence", topic, 1, idempotent(id, 0, 17, 1));
     }
 
-    static DecodedResponse produce(ScriptRun c, String question, ScriptTopic topic, int partition, byte[] records) {
-        return c.ask(question, "Produce", PRODUCE, null, -1, topic.name(), topic.id(), partition, records);
+    static DecodedResponse produce(ScriptRun c, String label, ScriptTopic topic, int partition, byte[] records) {
+        return c.ask(label, "Produce", PRODUCE, null, -1, topic.name(), topic.id(), partition, records);
     }
 
-    /** Whether it was taken shows in the answer. The offsets are left out, so that one difference does not spread. */
-    private static void spoilt(ScriptRun c, String question, ScriptTopic topic, byte[] records) {
-        produce(c, question, topic, 0, records);
+    /** The response shows whether it was accepted. Offsets are not compared, so one difference does not cause more. */
+    private static void corrupt(ScriptRun c, String label, ScriptTopic topic, byte[] records) {
+        produce(c, label, topic, 0, records);
         c.forget("BaseOffset");
     }
 }

@@ -20,12 +20,12 @@ import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.record.internal.RecordBatch;
 
 /**
- * Reduces the answers of one conversation to what two brokers must agree on. Ids become stand-ins, numbered in the order
- * of their appearance, so that a wrong id still shows. Times, ports and prose go. Lists of structs become maps by what
- * identifies each struct, since their order is not part of the protocol.
+ * Reduces the responses of one script run to what two brokers must agree on. Ids become placeholders, numbered in order
+ * of appearance, so that a wrong id still shows. Times, ports and messages are masked or dropped. Lists of structs
+ * become maps by each struct's identifying fields, since their order is not part of the protocol.
  */
 final class ResponseNormalizer {
-    private static final Set<String> PROSE = Set.of("ErrorMessage", "BatchIndexErrorMessage", "Documentation");
+    private static final Set<String> MESSAGES = Set.of("ErrorMessage", "BatchIndexErrorMessage", "Documentation");
     private static final Set<String> ARBITRARY = Set.of("Port", "SessionId", "TotalBytes", "UsableBytes");
     private static final Set<String> IN_ORDER = Set.of("Synonyms", "AbortedTransactions");
     private static final List<String> IDENTIFYING = List.of(
@@ -57,25 +57,25 @@ final class ResponseNormalizer {
 
     private final ComparedBroker comparedBroker;
     private final String suffix;
-    private final Map<Object, String> standIns = new HashMap<>();
+    private final Map<Object, String> placeholders = new HashMap<>();
 
     ResponseNormalizer(ComparedBroker comparedBroker, String suffix) {
         this.comparedBroker = comparedBroker;
         this.suffix = suffix;
     }
 
-    void name(Object id, String standIn) {
-        standIns.put(id, "<" + standIn + ">");
+    void name(Object id, String placeholder) {
+        placeholders.put(id, "<" + placeholder + ">");
     }
 
     Map<String, Object> of(Map<?, ?> struct) {
-        Map<String, Object> essence = new LinkedHashMap<>();
+        Map<String, Object> normalized = new LinkedHashMap<>();
         struct.forEach((name, value) -> {
-            if (!PROSE.contains(name)) {
-                essence.put((String) name, of((String) name, value));
+            if (!MESSAGES.contains(name)) {
+                normalized.put((String) name, of((String) name, value));
             }
         });
-        return essence;
+        return normalized;
     }
 
     private Object of(String field, Object value) {
@@ -90,7 +90,7 @@ final class ResponseNormalizer {
         } else if (value instanceof String text) {
             return field.equals("ClusterId") && !text.isEmpty() ? "<cluster>" : ofText(field, text);
         } else if (value instanceof UUID id) {
-            return id.equals(SpecCodec.NO_ID) ? "<no id>" : standIns.getOrDefault(id, "<id>");
+            return id.equals(SpecCodec.NO_ID) ? "<no id>" : placeholders.getOrDefault(id, "<id>");
         } else if (value instanceof byte[] bytes) {
             return ofText(field, new String(bytes, ISO_8859_1)).replaceAll("[^ -~]", ".");
         }
@@ -101,7 +101,7 @@ final class ResponseNormalizer {
         if (field.endsWith("ErrorCode")) {
             return Errors.forCode((short) number).name();
         } else if (field.endsWith("ProducerId") && number >= 0) {
-            return standIn("producer", number);
+            return placeholder("producer", number);
         } else if (ARBITRARY.contains(field) && number > 0) {
             return "<positive>";
         }
@@ -111,19 +111,19 @@ final class ResponseNormalizer {
     }
 
     private String ofText(String field, String text) {
-        if (standIns.containsKey(text)) {
-            return standIns.get(text);
+        if (placeholders.containsKey(text)) {
+            return placeholders.get(text);
         }
         boolean isMember = field.equals("MemberId") || field.equals("Leader");
         String own = text.replace(suffix, "~").replace(comparedBroker.data().toString(), "<data>");
-        return isMember ? RANDOM_TEXT.matcher(own).replaceAll(random -> standIn("member", random.group())) : own;
+        return isMember ? RANDOM_TEXT.matcher(own).replaceAll(random -> placeholder("member", random.group())) : own;
     }
 
-    private String standIn(String kind, Object id) {
-        long earlier = standIns.values().stream()
+    private String placeholder(String kind, Object id) {
+        long earlier = placeholders.values().stream()
                 .filter(name -> name.startsWith("<" + kind))
                 .count();
-        return standIns.computeIfAbsent(id, fresh -> "<" + kind + " " + (earlier + 1) + ">");
+        return placeholders.computeIfAbsent(id, fresh -> "<" + kind + " " + (earlier + 1) + ">");
     }
 
     private Object ofList(String field, List<?> list) {
@@ -136,7 +136,7 @@ final class ResponseNormalizer {
         }
         Map<String, Object> byIdentity = new TreeMap<>();
         for (Object element : list) {
-            if (!isOfAnotherConversation((Map<?, ?>) element)) {
+            if (!isOfAnotherRun((Map<?, ?>) element)) {
                 Map<String, Object> struct = of((Map<?, ?>) element);
                 String identity = identityOf(struct);
                 boolean byPlace = identity == null || IN_ORDER.contains(field);
@@ -149,13 +149,13 @@ final class ResponseNormalizer {
         return byIdentity.isEmpty() ? "[]" : byIdentity;
     }
 
-    private boolean isOfAnotherConversation(Map<?, ?> struct) {
+    private boolean isOfAnotherRun(Map<?, ?> struct) {
         return IDENTIFYING.stream()
                 .map(name -> String.valueOf(struct.get(name)))
                 .anyMatch(text -> ScriptRun.ANY_SUFFIX.matcher(text).find() && !text.contains(suffix));
     }
 
-    /** Null for a struct that is known by its place alone. */
+    /** Null for a struct that only its position identifies. */
     private static String identityOf(Map<String, Object> struct) {
         List<String> parts = IDENTIFYING.stream()
                 .filter(struct::containsKey)

@@ -12,9 +12,9 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
-/** The records of Produce requests, sound and spoilt. */
+/** The records of Produce requests, valid and corrupt. */
 final class SampleBatches {
-    /** Long ago, so that no time that a script chose is taken for the present. */
+    /** Long ago, so that the normalizer does not take a script's timestamp for the current time. */
     static final long TIME = 1_600_000_000_000L;
 
     static final int CRC_AT = 17;

@@ -15,11 +15,11 @@ import java.util.regex.Pattern;
 import org.awaitility.Awaitility;
 
 /**
- * One round of one script with one broker. Round 0 speaks the latest shared version of each request, and each further
+ * One round of one script with one broker. Round 0 sends the latest shared version of each request, and each further
  * round the next older one, starting over after the oldest.
  *
- * <p>A request is written as for {@link LenientJson#fill}, with the field names of Kafka's specification, and serves for all
- * versions. A {@code ~} in a string becomes a suffix that no other conversation has.
+ * <p>A request is written as for {@link LenientJson#fill}, with the field names of Kafka's specification, and serves
+ * for all versions. A {@code ~} in a string becomes a suffix that is unique to this run.
  */
 final class ScriptRun implements AutoCloseable {
     static final Pattern ANY_SUFFIX = Pattern.compile("-z\\d{4}");
@@ -28,23 +28,23 @@ final class ScriptRun implements AutoCloseable {
         DecodedResponse await();
     }
 
-    /** A question, and the essence of its answer. */
-    record Step(String api, int version, String question, Map<String, Object> answer) {}
+    /** A request, with a label that says what it tests, and its normalized response. */
+    record Step(String api, int version, String label, Map<String, Object> response) {}
 
     private final ComparedBroker comparedBroker;
-    private final SharedVersions dialect;
+    private final SharedVersions sharedVersions;
     private final int round;
     private final String suffix;
     private final Random random;
     private final ResponseNormalizer normalizer;
     private final List<Step> steps = new ArrayList<>();
-    private final List<SpecConnection> lines = new ArrayList<>();
+    private final List<SpecConnection> connections = new ArrayList<>();
     private final SpecConnection privileged;
     private SpecConnection connection;
 
-    ScriptRun(ComparedBroker comparedBroker, SharedVersions dialect, int number, int round, long seed) {
+    ScriptRun(ComparedBroker comparedBroker, SharedVersions sharedVersions, int number, int round, long seed) {
         this.comparedBroker = comparedBroker;
-        this.dialect = dialect;
+        this.sharedVersions = sharedVersions;
         this.round = round;
         this.suffix = "-z%04d".formatted(number);
         this.random = new Random(seed * 31 + round);
@@ -53,47 +53,47 @@ final class ScriptRun implements AutoCloseable {
         this.connection = privileged;
     }
 
-    /** Sends a request whose answer is compared. Like a client, it asks again while a coordinator is busy. */
-    DecodedResponse ask(String question, String api, String request, Object... values) {
+    /** Sends a request whose response is compared. Like a client, it retries while a coordinator is busy. */
+    DecodedResponse ask(String label, String api, String request, Object... values) {
         Map<?, ?> filled = LenientJson.fill(request, values);
-        DecodedResponse answer = repeat(
+        DecodedResponse response = repeat(
                 () -> exchange(connection, api, version(api), filled),
                 any -> !any.has(CONCURRENT_TRANSACTIONS) && !any.has(COORDINATOR_LOAD_IN_PROGRESS));
-        return note(question, api, answer);
+        return note(label, api, response);
     }
 
-    /** For a request that the broker holds. It takes a connection of its own, and its answer is compared when it is awaited. */
-    Held begin(String question, String api, String request, Object... values) {
+    /** For a request that the broker delays. It gets its own connection, and its response is compared when awaited. */
+    Held begin(String label, String api, String request, Object... values) {
         SpecConnection own = open(comparedBroker.port());
         write(own, api, version(api), LenientJson.fill(request, values));
-        return () -> note(question, api, read(own, api, version(api)));
+        return () -> note(label, api, read(own, api, version(api)));
     }
 
-    /** Sends a request in place of a question, once. Its answer is not compared. */
+    /** Sends a setup request once. Its response is not compared. */
     void prepare(String api, int version, String request, Object... values) {
         exchange(connection, api, version, LenientJson.fill(request, values));
     }
 
-    /** For a request that has no answer. */
-    void tell(String api, String request, Object... values) {
+    /** For a request that has no response. */
+    void sendOneWay(String api, String request, Object... values) {
         write(connection, api, version(api), LenientJson.fill(request, values));
     }
 
-    /** Repeats a request until it succeeds. Its answer is not compared. */
+    /** Repeats a request until it succeeds. Its response is not compared. */
     DecodedResponse arrange(String api, int version, String request, Object... values) {
         return await(DecodedResponse::succeeded, api, version, request, values);
     }
 
-    /** Repeats a request until its answer meets the condition. That answer is not compared. */
+    /** Repeats a request until its response meets the condition. That response is not compared. */
     DecodedResponse await(
             Predicate<DecodedResponse> condition, String api, int version, String request, Object... values) {
         Map<?, ?> filled = LenientJson.fill(request, values);
         return repeat(() -> exchange(privileged, api, version, filled), condition);
     }
 
-    /** Leaves a field of the last answer out of the comparison. */
+    /** Leaves a field of the last response out of the comparison. */
     void forget(String field) {
-        forget(field, steps.get(steps.size() - 1).answer());
+        forget(field, steps.get(steps.size() - 1).response());
     }
 
     private static void forget(String field, Object node) {
@@ -103,25 +103,25 @@ final class ScriptRun implements AutoCloseable {
         }
     }
 
-    /** Questions from here on go over a new connection to the listener that demands a login. */
+    /** Later compared requests use a new connection to the SASL listener. */
     void turnToSaslListener() {
         connection = open(comparedBroker.saslPort());
     }
 
     boolean isOnZooKeeper() {
-        return dialect.isOnZooKeeper();
+        return sharedVersions.isOnZooKeeper();
     }
 
     boolean shares(String api) {
-        return dialect.shared().containsKey(api);
+        return sharedVersions.shared().containsKey(api);
     }
 
     int version(String api) {
-        Versions versions = dialect.shared().get(api);
+        Versions versions = sharedVersions.shared().get(api);
         return versions.latest() - round % versions.count();
     }
 
-    /** Gives the same numbers on both sides. */
+    /** Gives the same numbers for both brokers. */
     Random random() {
         return random;
     }
@@ -131,12 +131,12 @@ final class ScriptRun implements AutoCloseable {
         return choices[random.nextInt(choices.length)];
     }
 
-    /** Tells the comparison what an id that the broker made up stands for. */
-    void name(Object id, String standIn) {
-        normalizer.name(id, standIn);
+    /** Gives an id that the broker generated a placeholder, by which it is compared. */
+    void name(Object id, String placeholder) {
+        normalizer.name(id, placeholder);
     }
 
-    /** What the broker sees of a name with a {@code ~}. */
+    /** The name as it is sent, with the run's suffix for each {@code ~}. */
     String expand(String text) {
         return text.replace("~", suffix);
     }
@@ -151,18 +151,18 @@ final class ScriptRun implements AutoCloseable {
 
     @Override
     public void close() {
-        lines.forEach(SpecConnection::close);
+        connections.forEach(SpecConnection::close);
     }
 
     private SpecConnection open(int port) {
         var opened = new SpecConnection(port);
-        lines.add(opened);
+        connections.add(opened);
         return opened;
     }
 
-    private DecodedResponse note(String question, String api, DecodedResponse answer) {
-        steps.add(new Step(api, version(api), question, normalizer.of(answer.fields())));
-        return answer;
+    private DecodedResponse note(String label, String api, DecodedResponse response) {
+        steps.add(new Step(api, version(api), label, normalizer.of(response.fields())));
+        return response;
     }
 
     private DecodedResponse exchange(SpecConnection over, String api, int version, Map<?, ?> request) {
@@ -171,12 +171,12 @@ final class ScriptRun implements AutoCloseable {
     }
 
     private void write(SpecConnection over, String api, int version, Map<?, ?> request) {
-        dialect.checkSpelling(api, request);
-        over.write(dialect.codec(api + "Request", version, this::expand), request);
+        sharedVersions.checkSpelling(api, request);
+        over.write(sharedVersions.codec(api + "Request", version, this::expand), request);
     }
 
     private DecodedResponse read(SpecConnection over, String api, int version) {
-        return over.read(dialect.codec(api + "Response", version, this::expand));
+        return over.read(sharedVersions.codec(api + "Response", version, this::expand));
     }
 
     private static DecodedResponse repeat(Supplier<DecodedResponse> attempt, Predicate<DecodedResponse> condition) {
@@ -186,7 +186,7 @@ final class ScriptRun implements AutoCloseable {
                 : Awaitility.await()
                         .pollInSameThread()
                         .pollInterval(Duration.ofMillis(5))
-                        .atMost(ComparedBroker.PATIENCE)
+                        .atMost(ComparedBroker.TIMEOUT)
                         .until(attempt::get, condition);
     }
 }

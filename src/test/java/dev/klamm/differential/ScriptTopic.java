@@ -24,7 +24,7 @@ record ScriptTopic(String name, UUID id) {
 
     static ScriptTopic await(ScriptRun with, String name, int partitions) {
         DecodedResponse metadata = with.await(
-                answer -> answer.succeeded() && answer.all("LeaderId").size() == partitions,
+                response -> response.succeeded() && response.all("LeaderId").size() == partitions,
                 "Metadata",
                 12,
                 "Topics: [{Name: ?}], AllowAutoTopicCreation: false",

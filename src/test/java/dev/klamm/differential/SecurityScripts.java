@@ -76,7 +76,7 @@ final class SecurityScripts {
                 "Name: 'ann~', Mechanism: 1")) {
             c.ask("deleting " + deletion, alter, "Deletions: [{" + deletion + "}]");
         }
-        c.await(answer -> answer.has(Errors.RESOURCE_NOT_FOUND), describe, 0, "Users: [{Name: 'ann~'}]");
+        c.await(response -> response.has(Errors.RESOURCE_NOT_FOUND), describe, 0, "Users: [{Name: 'ann~'}]");
     }
 
     static void acls(ScriptRun c) {
@@ -86,7 +86,7 @@ final class SecurityScripts {
                 "Creations: [{" + ACL + "}, {" + ACL + ", Operation: 4, PermissionType: 2, Host: '192.0.2.1'}]");
         c.ask("a rule that exists", "CreateAcls", "Creations: [{" + ACL + "}]");
         c.arrange("CreateAcls", 2, "Creations: [{" + ACL + ", ResourcePatternType: 4}]");
-        c.await(answer -> answer.all("Principal").size() == 3, "DescribeAcls", 2, FILTER + ", PatternTypeFilter: 1");
+        c.await(response -> response.all("Principal").size() == 3, "DescribeAcls", 2, FILTER + ", PatternTypeFilter: 1");
         for (String flaw : List.of(
                 "ResourceName: ''",
                 "ResourceType: 4",
@@ -120,7 +120,7 @@ final class SecurityScripts {
                 "Filters: [{" + FILTER + ", Operation: 4}, {" + FILTER + ", Operation: 3, PatternTypeFilter: 1}]");
     }
 
-    /** A user who may do nothing, and then only look at a topic, a group and a transactional id. */
+    /** A user with no rights, and then with only Describe on a topic, a group and a transactional id. */
     static void denials(ScriptRun c) {
         ScriptTopic topic = ScriptTopic.create(c, "guarded~", 1);
         c.turnToSaslListener();
@@ -131,7 +131,7 @@ final class SecurityScripts {
         String look =
                 "{Principal: 'User:guest', Host: '*', Operation: 8, PermissionType: 3, ResourceName: 'guarded~', ResourceType: ?}";
         c.arrange("CreateAcls", 2, "Creations: [" + String.join(", ", look, look, look) + "]", 2, 3, 5);
-        c.await(answer -> answer.all("Principal").size() == 3, "DescribeAcls", 2, FILTER + ", ResourceTypeFilter: 1");
+        c.await(response -> response.all("Principal").size() == 3, "DescribeAcls", 2, FILTER + ", ResourceTypeFilter: 1");
         tryResources(c, "with the right to describe", topic);
     }
 

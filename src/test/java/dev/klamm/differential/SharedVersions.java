@@ -54,7 +54,7 @@ final class SharedVersions {
         return onZooKeeper;
     }
 
-    /** Klamm follows Kafka 3.9 wherever that has the version, so a later release has a say only in the others. */
+    /** Klamm follows Kafka 3.9 in every version that 3.9 has, so a later release is compared only in the others. */
     boolean isAuthorityOn(String api, int version) {
         MessageSpec old = specsOf39.get(api + "Request");
         return onZooKeeper
@@ -67,7 +67,7 @@ final class SharedVersions {
         return new SpecCodec(specs.get(message), version, texts);
     }
 
-    /** A misspelt field would silently keep its default on both sides. */
+    /** Rejects unknown fields: a misspelt one would silently keep its default for both brokers. */
     void checkSpelling(String api, Object node) {
         if (node instanceof Map<?, ?> struct) {
             struct.forEach((name, value) -> {
@@ -92,8 +92,8 @@ final class SharedVersions {
         Map<String, Versions> advertised = new HashMap<>();
         try (var connection = new SpecConnection(comparedBroker.port())) {
             connection.write(codec("ApiVersionsRequest", 0, text -> text), Map.of());
-            DecodedResponse answer = connection.read(codec("ApiVersionsResponse", 0, text -> text));
-            for (Object element : (List<?>) answer.first("ApiKeys")) {
+            DecodedResponse response = connection.read(codec("ApiVersionsResponse", 0, text -> text));
+            for (Object element : (List<?>) response.first("ApiKeys")) {
                 var range = (Map<?, ?>) element;
                 specs.values().stream()
                         .filter(spec -> range.get("ApiKey").equals((long) spec.key()))

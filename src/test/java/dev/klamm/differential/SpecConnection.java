@@ -42,7 +42,7 @@ final class SpecConnection implements AutoCloseable {
                 .array());
     }
 
-    /** The answer to the last request. */
+    /** The response to the last request. */
     DecodedResponse read(SpecCodec codec) {
         ByteBuffer frame;
         try {

@@ -2,7 +2,7 @@ package dev.klamm.differential;
 
 import java.util.List;
 
-/** What a cluster says of itself, and the life of topics and their replicas. */
+/** Cluster metadata, and the creation, growth, reassignment and deletion of topics. */
 final class TopicScripts {
     private static final String ONE = "NumPartitions: 1, ReplicationFactor: 1";
     private static final String PLACED = "NumPartitions: -1, ReplicationFactor: -1, Assignments: ";
@@ -182,7 +182,7 @@ final class TopicScripts {
                 "AlterPartitionReassignments",
                 "Topics: [{Name: 'missing', Partitions: [{Replicas: [1]}]}]");
         c.ask("nothing", "AlterPartitionReassignments", "Topics: []");
-        c.await(answer -> answer.all("Name").isEmpty(), "ListPartitionReassignments", 0, "Topics: null");
+        c.await(response -> response.all("Name").isEmpty(), "ListPartitionReassignments", 0, "Topics: null");
         c.ask("all", "ListPartitionReassignments", "Topics: null");
         c.ask(
                 "some",
@@ -206,7 +206,7 @@ final class TopicScripts {
         String describe = "Topics: [{Topic: 'stored~', Partitions: [0, 1]}, {Topic: 'missing', Partitions: [0]}]";
         c.ask("to a directory", "AlterReplicaLogDirs", move, c.logDir("two"), "stored~", 0);
         c.await(
-                answer -> answer.all("IsFutureKey").equals(List.of(false)) && holds(answer, c.logDir("two")),
+                response -> response.all("IsFutureKey").equals(List.of(false)) && holds(response, c.logDir("two")),
                 "DescribeLogDirs",
                 2,
                 describe);
@@ -224,17 +224,17 @@ final class TopicScripts {
         return directories.all("Topics").get(place).toString().contains("IsFutureKey");
     }
 
-    private static void create(ScriptRun c, String question, String topic) {
-        c.ask(question, "CreateTopics", "Topics: [{" + topic + "}]");
+    private static void create(ScriptRun c, String label, String topic) {
+        c.ask(label, "CreateTopics", "Topics: [{" + topic + "}]");
     }
 
-    private static void validate(ScriptRun c, String question, String topic) {
+    private static void validate(ScriptRun c, String label, String topic) {
         if (c.version("CreateTopics") >= 1) {
-            c.ask(question, "CreateTopics", "validateOnly: true, Topics: [{" + topic + "}]");
+            c.ask(label, "CreateTopics", "validateOnly: true, Topics: [{" + topic + "}]");
         }
     }
 
-    private static void grow(ScriptRun c, String question, String topic) {
-        c.ask(question, "CreatePartitions", "TimeoutMs: 30000, Topics: [{" + topic + "}]");
+    private static void grow(ScriptRun c, String label, String topic) {
+        c.ask(label, "CreatePartitions", "TimeoutMs: 30000, Topics: [{" + topic + "}]");
     }
 }

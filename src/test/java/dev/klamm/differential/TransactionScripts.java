@@ -3,7 +3,7 @@ package dev.klamm.differential;
 import java.util.List;
 import java.util.Map;
 
-/** One transactional producer. Where the versions of a round belong to the second protocol, it follows that. */
+/** One transactional producer. It follows transaction protocol version 2 in the rounds whose request versions do. */
 final class TransactionScripts {
     private static final String INIT = "TransactionalId: 'txn~', TransactionTimeoutMs: 600000";
     private static final String WHO = "TransactionalId: ?, ProducerId: ?, ProducerEpoch: ?";
@@ -80,10 +80,10 @@ final class TransactionScripts {
         }
         end("no transaction to commit", "txn~", id, epoch, true);
         adopt(end("no transaction to abort", "txn~", id, epoch, false));
-        strangers("an unknown transactional id", "absent~", id, epoch);
-        strangers("an empty transactional id", "", id, epoch);
-        strangers("another producer id", "txn~", id + 500, epoch);
-        strangers("a future epoch", "txn~", id, epoch + 5);
+        asAnotherProducer("an unknown transactional id", "absent~", id, epoch);
+        asAnotherProducer("an empty transactional id", "", id, epoch);
+        asAnotherProducer("another producer id", "txn~", id + 500, epoch);
+        asAnotherProducer("a future epoch", "txn~", id, epoch + 5);
         addPartitions("a missing partition", "txn~", id, epoch, topic, List.of(0, 2));
         addPartitions("a missing topic", "txn~", id, epoch, ScriptTopic.MISSING, List.of(0));
         write("a partition that was not added", epoch);
@@ -129,13 +129,13 @@ final class TransactionScripts {
         c.ask("a missing partition", "WriteTxnMarkers", marker, id, epoch, 5, topic.name(), 2);
     }
 
-    private void strangers(String question, String name, long producerId, long producerEpoch) {
-        addPartitions(question, name, producerId, producerEpoch, topic, List.of(0));
-        addOffsets(question, name, producerId, producerEpoch);
-        commitOffset(question, name, producerId, producerEpoch, "", topic);
-        end(question, name, producerId, producerEpoch, true);
+    private void asAnotherProducer(String label, String name, long producerId, long producerEpoch) {
+        addPartitions(label, name, producerId, producerEpoch, topic, List.of(0));
+        addOffsets(label, name, producerId, producerEpoch);
+        commitOffset(label, name, producerId, producerEpoch, "", topic);
+        end(label, name, producerId, producerEpoch, true);
         c.ask(
-                question,
+                label,
                 "Produce",
                 ProduceScripts.PRODUCE,
                 name,
@@ -159,25 +159,25 @@ final class TransactionScripts {
         look("at random");
     }
 
-    /** Takes on a new epoch, if the answer has one. */
-    private void adopt(DecodedResponse answer) {
-        if (answer.succeeded() && !answer.all("ProducerEpoch").isEmpty()) {
-            id = answer.number("ProducerId");
-            epoch = answer.number("ProducerEpoch");
+    /** Adopts the new producer epoch, if the response has one. */
+    private void adopt(DecodedResponse response) {
+        if (response.succeeded() && !response.all("ProducerEpoch").isEmpty()) {
+            id = response.number("ProducerId");
+            epoch = response.number("ProducerEpoch");
             sequence = 0;
         }
     }
 
-    private void write(String question, long asEpoch) {
+    private void write(String label, long asEpoch) {
         byte[] batch = SampleBatches.transactional(id, asEpoch, sequence, 2);
-        if (c.ask(question, "Produce", ProduceScripts.PRODUCE, "txn~", -1, topic.name(), topic.id(), 0, batch)
+        if (c.ask(label, "Produce", ProduceScripts.PRODUCE, "txn~", -1, topic.name(), topic.id(), 0, batch)
                 .succeeded()) {
             sequence += 2;
         }
     }
 
     private void addPartitions(
-            String question,
+            String label,
             String name,
             long producerId,
             long producerEpoch,
@@ -185,7 +185,7 @@ final class TransactionScripts {
             List<Integer> partitions) {
         List<Map<?, ?>> topics = List.of(LenientJson.fill("Name: ?, Partitions: ?", of.name(), partitions));
         c.ask(
-                question,
+                label,
                 "AddPartitionsToTxn",
                 "V3AndBelowTransactionalId: ?, V3AndBelowProducerId: ?, V3AndBelowProducerEpoch: ?, V3AndBelowTopics: ?, "
                         + "Transactions: [{" + WHO + ", Topics: ?}]",
@@ -199,14 +199,14 @@ final class TransactionScripts {
                 topics);
     }
 
-    private void addOffsets(String question, String name, long producerId, long producerEpoch) {
-        c.ask(question, "AddOffsetsToTxn", WHO + ", GroupId: 'group~'", name, producerId, producerEpoch);
+    private void addOffsets(String label, String name, long producerId, long producerEpoch) {
+        c.ask(label, "AddOffsetsToTxn", WHO + ", GroupId: 'group~'", name, producerId, producerEpoch);
     }
 
     private void commitOffset(
-            String question, String name, long producerId, long producerEpoch, String more, ScriptTopic of) {
+            String label, String name, long producerId, long producerEpoch, String more, ScriptTopic of) {
         c.ask(
-                question,
+                label,
                 "TxnOffsetCommit",
                 WHO + ", GroupId: 'group~', Topics: [{Name: ?, TopicId: ?, Partitions: [{CommittedOffset: ?}]}]" + more,
                 name,
@@ -218,23 +218,23 @@ final class TransactionScripts {
     }
 
     /** Returns once the markers are written. */
-    private DecodedResponse end(String question, String name, long producerId, long producerEpoch, boolean commit) {
-        DecodedResponse answer =
-                c.ask(question, "EndTxn", WHO + ", Committed: ?", name, producerId, producerEpoch, commit);
+    private DecodedResponse end(String label, String name, long producerId, long producerEpoch, boolean commit) {
+        DecodedResponse response =
+                c.ask(label, "EndTxn", WHO + ", Committed: ?", name, producerId, producerEpoch, commit);
         c.await(
                 state -> !state.first("TransactionState").toString().startsWith("Prepare"),
                 "DescribeTransactions",
                 0,
                 "TransactionalIds: ['txn~']");
-        return answer;
+        return response;
     }
 
-    private void look(String question) {
-        c.ask(question, "DescribeTransactions", "TransactionalIds: ['txn~']");
-        c.ask(question, "ListTransactions", "");
-        c.ask(question, "DescribeProducers", "Topics: [{Name: 'ledger~', PartitionIndexes: [0]}]");
+    private void look(String label) {
+        c.ask(label, "DescribeTransactions", "TransactionalIds: ['txn~']");
+        c.ask(label, "ListTransactions", "");
+        c.ask(label, "DescribeProducers", "Topics: [{Name: 'ledger~', PartitionIndexes: [0]}]");
         for (int isolation = 0; isolation <= 1; isolation++) {
-            String level = question + ", isolation " + isolation;
+            String level = label + ", isolation " + isolation;
             c.ask(level, "Fetch", "IsolationLevel: ?, Topics: ?", isolation, FetchScripts.wanted(topic, 0, ""));
             c.ask(
                     level,

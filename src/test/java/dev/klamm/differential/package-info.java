@@ -1,5 +1,5 @@
 /**
- * Holds the same conversations with Klamm and with real Kafka, and compares the answers field by field. Start at
- * {@link dev.klamm.differential.DifferentialIT}.
+ * Sends the same requests to Klamm and to real Kafka, and compares the responses field by field. Start at {@link
+ * dev.klamm.differential.DifferentialIT}.
  */
 package dev.klamm.differential;

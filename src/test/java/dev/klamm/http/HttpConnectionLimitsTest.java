@@ -44,14 +44,14 @@ class HttpConnectionLimitsTest {
     }
 
     @Test
-    void aNewConnectionDisplacesTheQuietest() throws IOException {
+    void aNewConnectionClosesTheLeastRecentlyUsed() throws IOException {
         listen(2, NEVER_MS, NEVER_MS);
         try (Socket busy = connect();
                 Socket quiet = connect()) {
             assertServed(quiet);
             assertServed(busy);
-            try (Socket newcomer = connect()) {
-                assertServed(newcomer);
+            try (Socket latest = connect()) {
+                assertServed(latest);
                 assertServed(busy);
                 assertThat(quiet.getInputStream().read()).isNegative();
             }

@@ -9,7 +9,7 @@ class LoginRateLimiterTest {
     private final LoginRateLimiter rateLimiter = new LoginRateLimiter();
 
     @Test
-    void attemptsCountWhileTheyAreCheckedAndRightOnesNotAfterwards() {
+    void attemptsCountAsFailedUntilTheySucceed() {
         IntStream.range(0, 100)
                 .forEach(i -> rateLimiter.begin("10.0.0.1", "alice", 0).run());
         IntStream.range(0, LoginRateLimiter.MAX_PER_ADDRESS).forEach(i -> rateLimiter.begin("10.0.0.1", "user" + i, 0));

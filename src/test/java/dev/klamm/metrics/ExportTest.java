@@ -36,7 +36,7 @@ class ExportTest {
     }
 
     @Test
-    void longLabelsAreCutAndStayApart() {
+    void longLabelsAreTruncatedAndStayDistinct() {
         metrics.table(
                 "klamm_lag",
                 "Lag.",

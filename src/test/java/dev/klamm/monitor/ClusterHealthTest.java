@@ -26,7 +26,7 @@ class ClusterHealthTest {
     }
 
     @Test
-    void aSilentLeaderMakesItsPartitionOfflineOnlyOnceTheControllerMissesItToo() {
+    void anUnresponsiveLeaderMakesItsPartitionOfflineOnlyOnceTheControllerSuspectsIt() {
         UpdateMetadata.Partition alone = partition(0, 2, List.of(2), List.of(2));
 
         assertThat(healthOf(List.of(1, 2), Set.of(), alone).level()).isEqualTo(Severity.WARNING);
@@ -68,7 +68,7 @@ class ClusterHealthTest {
         return healthOf(REPORT, live, suspects, partitions);
     }
 
-    /** Broker 1 is the controller, and the only one that answers. */
+    /** Broker 1 is the controller, and the only one that responds. */
     private static ClusterHealth healthOf(
             BrokerReport report, List<Integer> live, Set<Integer> suspects, UpdateMetadata.Partition... partitions) {
         ClusterImage image = ClusterImage.EMPTY.with(new UpdateMetadata.Request(

@@ -72,7 +72,7 @@ class GroupRotationTest {
         assertThat(rotation.choose(List.of())).doesNotContain("busy");
     }
 
-    /** Takes all the groups that there are, and passes on what a coordinator would report. */
+    /** Takes all current groups, and passes on the changes that a coordinator would report. */
     private Set<String> sample(String... ids) {
         List<GroupActivity> changes = new ArrayList<>();
         known.stream()

@@ -8,7 +8,7 @@ class SampleHistoryTest {
     private final SampleHistory history = new SampleHistory();
 
     @Test
-    void ratesAreSummedLatenciesAreTheWorstAndSilenceIsAGap() {
+    void ratesAreSummedLatenciesAreTheWorstAndAMissingSampleIsAGap() {
         history.add(1, sample(5000, 10, 2.0), 5000);
         history.add(2, sample(5000, 20, 7.0), 5000);
         history.add(1, sample(15_000, 0, null), 15_000);

@@ -11,7 +11,7 @@ class TimelineTest {
     private final Timeline timeline = new Timeline(1, () -> 0);
 
     @Test
-    void likeChangesMakeOneEventUntilTheyAreSettled() {
+    void similarChangesMergeIntoOneEventUntilItIsSettled() {
         for (int partition = 0; partition < 10_000; partition++) {
             timeline.record(new ClusterEvent.IsrChanged(new TopicPartition("t", partition), List.of(1, 2), List.of(1)));
         }
@@ -29,7 +29,7 @@ class TimelineTest {
     }
 
     @Test
-    void itKeepsTheNewestOfWhatItIsToldOnce() {
+    void keepsTheNewestReceivedEventsWithoutDuplicates() {
         var other = new Timeline(2, () -> 0);
         for (int id = 0; id < 1200; id++) {
             other.record(new ClusterEvent.BrokerJoined(id));

@@ -24,12 +24,12 @@ class PayloadTest {
     }
 
     @Test
-    void deepJsonIsNotBlownUp() {
+    void deeplyNestedJsonIsNotIndented() {
         assertThat(of("[".repeat(900) + "]".repeat(900), 4096).pretty()).isNull();
     }
 
     @Test
-    void aCutWithinACharacterLeavesText() {
+    void truncationWithinACharacterLeavesText() {
         assertThat(of("日本語", 7)).isEqualTo(new Payload(Payload.Format.TEXT, "日本", null, 9, true));
         assertThat(Payload.of(ByteBuffer.wrap(new byte[] {'a', (byte) 0xe6}), 7).data())
                 .isEqualTo("61e6");

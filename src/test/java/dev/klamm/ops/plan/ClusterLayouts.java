@@ -16,7 +16,7 @@ final class ClusterLayouts {
 
     private ClusterLayouts() {}
 
-    /** Brokers 0, 1, 2 and so on, dealt to the racks in turn. With 0 racks they have none. */
+    /** Brokers 0, 1, 2 and so on, assigned to the racks round-robin. With 0 racks they have none. */
     static List<ClusterLayout.Broker> brokers(int count, int racks) {
         return IntStream.range(0, count)
                 .mapToObj(id -> new ClusterLayout.Broker(id, racks == 0 ? null : "rack-" + id % racks))
@@ -32,7 +32,7 @@ final class ClusterLayouts {
                 id, replicas, replicas.get(0), replicas, List.of(), Map.of(replicas.get(0), bytes));
     }
 
-    /** Partitions of seven topics, thrown on the first few brokers with no regard for racks. */
+    /** Partitions of seven topics, placed at random on the first few brokers with no regard for racks. */
     static List<ClusterLayout.Partition> scattered(Random random, int count, int factor, int brokersInUse, int maxMib) {
         List<Integer> ids =
                 new ArrayList<>(IntStream.range(0, brokersInUse).boxed().toList());

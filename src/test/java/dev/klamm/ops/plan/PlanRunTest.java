@@ -27,7 +27,7 @@ class PlanRunTest {
             ReassignmentPlanner.assign(cluster.layout(), Map.of(A0, List.of(2, 1)), KEEP_APART);
 
     @Test
-    void throttlesTheCopiesAndTidiesUpWhenTheyEnd() {
+    void throttlesTheMovesAndRemovesTheThrottleWhenTheyEnd() {
         PlanRun run = PlanRun.start(cluster, plan, 10 * MIB);
         assertThat(cluster.settings.get(TOPIC))
                 .isEqualTo(Map.of(
@@ -74,7 +74,7 @@ class PlanRunTest {
     }
 
     @Test
-    void aStandingThrottleAndOtherSettingsStay() {
+    void aPermanentThrottleAndOtherSettingsStay() {
         Map<String, String> ofTopic = Map.of(ReassignmentThrottle.LEADER_REPLICAS, "*", "retention.ms", "5");
         cluster.settings.put(TOPIC, new HashMap<>(ofTopic));
         cluster.settings.put(BROKER_2, new HashMap<>(Map.of(ReassignmentThrottle.LEADER_RATE, "7")));
@@ -103,7 +103,7 @@ class PlanRunTest {
     }
 
     @Test
-    void aMoveThatSomeoneCancelledIsReportedOnceMetadataHasHadItsTime() {
+    void aMoveThatSomeoneCancelledIsReportedAfterTheMetadataTimeout() {
         PlanRun run = PlanRun.start(cluster, plan, MIB);
         run.poll(0);
         cluster.cancel(List.of(A0));

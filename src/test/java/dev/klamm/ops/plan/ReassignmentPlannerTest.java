@@ -79,7 +79,7 @@ class ReassignmentPlannerTest {
     }
 
     @Test
-    void equalCountsOfUnequalPartitionsTakeOneTrade() {
+    void equalCountsOfUnequalPartitionsTakeOneSwap() {
         var layout = new ClusterLayout(
                 brokers(2, 0),
                 List.of(
@@ -265,7 +265,7 @@ class ReassignmentPlannerTest {
         return partition.replicas().stream().map(id -> id % racks).distinct().count();
     }
 
-    /** Counted afresh, so that the planner's own bookkeeping is not taken on trust. */
+    /** Recounted here, so that the test does not rely on the planner's own counts. */
     private static List<ReassignmentPlan.Load> loads(ClusterLayout layout) {
         List<ReassignmentPlan.Load> loads =
                 new ArrayList<>(Collections.nCopies(layout.brokers().size(), new ReassignmentPlan.Load(0, 0, 0)));
@@ -287,7 +287,7 @@ class ReassignmentPlannerTest {
         return all.getMax() - all.getMin();
     }
 
-    /** No even layout is nearer: the fullest brokers keep the larger shares, and shed the rest. */
+    /** The minimum for an even layout: the fullest brokers keep the larger shares, and give up the rest. */
     private static int surplus(ClusterLayout layout) {
         int[] counts = loads(layout).stream()
                 .mapToInt(ReassignmentPlan.Load::replicas)
