@@ -4,7 +4,6 @@ import dev.klamm.security.sasl.BrokerScramUser;
 import dev.klamm.security.sasl.ScramCredentialCache;
 import dev.klamm.security.sasl.ScramCredentials;
 import dev.klamm.zookeeper.ZooKeeperClient;
-import dev.klamm.zookeeper.znode.Write;
 import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -54,10 +53,7 @@ public final class BrokerUserGuard {
     }
 
     public Future<BrokerUsers> brokers() {
-        // A write, even an empty one, makes our ZooKeeper server catch up with its leader.
-        return calls.run(() -> zooKeeper
-                .multi(List.of(Write.check(ZnodePaths.CONFIG, Write.ANY_VERSION)))
-                .compose(caughtUp -> BrokerUsers.read(zooKeeper)));
+        return calls.run(() -> AdminCalls.catchUp(zooKeeper).compose(caughtUp -> BrokerUsers.read(zooKeeper)));
     }
 
     /** Whether the stored credential matches the login's password. */

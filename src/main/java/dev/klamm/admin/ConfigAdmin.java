@@ -1,5 +1,6 @@
 package dev.klamm.admin;
 
+import static dev.klamm.admin.AdminCalls.MAX_ATTEMPTS;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.BAD_VERSION;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.NODE_EXISTS;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.NO_NODE;
@@ -17,7 +18,6 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.zookeeper.ConfigWatcher;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
-import dev.klamm.zookeeper.znode.ConfigChangeZnode;
 import dev.klamm.zookeeper.znode.ConfigZnode;
 import dev.klamm.zookeeper.znode.TopicZnode;
 import dev.klamm.zookeeper.znode.Write;
@@ -30,7 +30,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
@@ -48,12 +47,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class ConfigAdmin {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigAdmin.class);
-
-    /** An attempt is repeated only after a concurrent change of the same znode succeeded. */
-    static final int MAX_ATTEMPTS = 50;
-
-    /** How long a stored change waits to be applied on this broker. After that it succeeds anyway. */
-    static final long APPLY_TIMEOUT_MS = 5_000;
 
     /** One entity's znode as it was read, and what else must hold when it is written. */
     private record Entity(String type, String name, Optional<Znode> node, List<Write> conditions) {
@@ -177,9 +170,7 @@ public final class ConfigAdmin {
 
     private Future<Void> change(
             ConfigResource resource, Function<Entity, Map<String, String>> change, boolean validateOnly, int attempts) {
-        // Our ZooKeeper server may not know a new topic yet. A write, even an empty one, makes it catch up.
-        Future<?> caughtUp = zooKeeper.multi(List.of(Write.check(ZnodePaths.CONFIG, Write.ANY_VERSION)));
-        return caughtUp.compose(done -> read(resource)).compose(entity -> {
+        return AdminCalls.catchUp(zooKeeper).compose(done -> read(resource)).compose(entity -> {
             Map<String, String> values = change.apply(entity);
             Future<Void> checked = check(entity, values, resource.isDefault());
             if (validateOnly) {
@@ -189,9 +180,7 @@ public final class ConfigAdmin {
                     .transform(stored -> {
                         if (stored.succeeded()) {
                             LOG.info("Changed the settings of {}/{}.", entity.type(), entity.name());
-                            return watcher.catchUp()
-                                    .timeout(APPLY_TIMEOUT_MS, TimeUnit.MILLISECONDS)
-                                    .otherwiseEmpty();
+                            return AdminCalls.awaitApplied(watcher.catchUp());
                         }
                         return isLostRace(stored.cause()) && attempts > 1
                                 ? change(resource, change, false, attempts - 1)
@@ -267,12 +256,9 @@ public final class ConfigAdmin {
 
     private static List<Write> writesOf(Entity entity, Map<String, String> values) {
         String path = ZnodePaths.config(entity.type(), entity.name());
-        byte[] data = new ConfigZnode(values).toBytes();
         List<Write> writes = new ArrayList<>(entity.conditions());
-        writes.add(
-                entity.node().map(node -> Write.set(path, data, node.version())).orElse(Write.create(path, data)));
-        writes.add(Write.createSequential(
-                ZnodePaths.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(entity.type(), entity.name()).toBytes()));
+        writes.add(Write.put(path, entity.node(), new ConfigZnode(values).toBytes()));
+        writes.add(AdminCalls.changeNotification(entity.type(), entity.name()));
         return writes;
     }
 

@@ -23,10 +23,6 @@ public record ConfigEdit(String key, Operation operation, String value) {
         SUBTRACT
     }
 
-    public static ConfigEdit set(String key, String value) {
-        return new ConfigEdit(key, Operation.SET, value);
-    }
-
     public static ConfigEdit delete(String key) {
         return new ConfigEdit(key, Operation.DELETE, "");
     }

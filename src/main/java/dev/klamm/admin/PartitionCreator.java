@@ -36,30 +36,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Adds partitions to a topic. They get the replication factor of its first partition. If that one still gains replicas
  * as brokers join, so do they.
+ *
+ * @param checkRoom refuses a number of further partitions that the cluster has no room for
  */
-final class PartitionCreator {
+record PartitionCreator(
+        ZooKeeperClient zooKeeper, TopicStore store, MetadataCache metadata, int defaultFactor, IntConsumer checkRoom) {
     /** @param assignment the replicas of each new partition, or null to have them placed */
     record Request(String name, int count, @Nullable List<List<Integer>> assignment) {}
-
-    private final ZooKeeperClient zooKeeper;
-    private final TopicStore store;
-    private final MetadataCache metadata;
-    private final int defaultFactor;
-    private final IntConsumer checkRoom;
-
-    /** @param checkRoom refuses a number of further partitions that the cluster has no room for */
-    PartitionCreator(
-            ZooKeeperClient zooKeeper,
-            TopicStore store,
-            MetadataCache metadata,
-            int defaultFactor,
-            IntConsumer checkRoom) {
-        this.checkRoom = checkRoom;
-        this.zooKeeper = zooKeeper;
-        this.store = store;
-        this.metadata = metadata;
-        this.defaultFactor = defaultFactor;
-    }
 
     /** The controller writes the same znode, so the write is conditional on the version that was read. */
     Future<Void> addPartitions(Request request, boolean validateOnly) {

@@ -5,7 +5,6 @@ import dev.klamm.quota.QuotaKey;
 import dev.klamm.quota.QuotaStore;
 import dev.klamm.zookeeper.ConfigWatcher;
 import dev.klamm.zookeeper.ZooKeeperClient;
-import dev.klamm.zookeeper.znode.ConfigChangeZnode;
 import dev.klamm.zookeeper.znode.ConfigZnode;
 import dev.klamm.zookeeper.znode.UserZnode;
 import dev.klamm.zookeeper.znode.Write;
@@ -19,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.quota.ClientQuotaAlteration.Op;
@@ -66,7 +64,7 @@ public final class QuotaAdmin {
                 throw new InvalidRequestException("The request names a quota more than once.");
             }
             changes.forEach(change -> check(entity, change));
-            return validateOnly ? Future.succeededFuture() : store(entity, changes, ConfigAdmin.MAX_ATTEMPTS);
+            return validateOnly ? Future.succeededFuture() : store(entity, changes, AdminCalls.MAX_ATTEMPTS);
         });
     }
 
@@ -99,9 +97,7 @@ public final class QuotaAdmin {
                 .transform(stored -> {
                     if (stored.succeeded()) {
                         LOG.info("Changed the quotas of {}/{}.", entity.type(), entity.name());
-                        return watcher.catchUp()
-                                .timeout(ConfigAdmin.APPLY_TIMEOUT_MS, TimeUnit.MILLISECONDS)
-                                .otherwiseEmpty();
+                        return AdminCalls.awaitApplied(watcher.catchUp());
                     }
                     return ConfigAdmin.isLostRace(stored.cause()) && attempts > 1
                             ? store(entity, changes, attempts - 1)
@@ -142,8 +138,7 @@ public final class QuotaAdmin {
         writes.add(nodes.get(last)
                 .map(node -> UserZnode.replace(paths.get(last), node, before, values))
                 .orElse(Write.create(paths.get(last), new ConfigZnode(values).toBytes())));
-        writes.add(Write.createSequential(
-                ZnodePaths.CONFIG_CHANGE_PREFIX, new ConfigChangeZnode(entity.type(), entity.name()).toBytes()));
+        writes.add(AdminCalls.changeNotification(entity.type(), entity.name()));
         return writes;
     }
 }

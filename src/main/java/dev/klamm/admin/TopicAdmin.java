@@ -16,6 +16,7 @@ import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
@@ -266,5 +267,18 @@ public final class TopicAdmin {
     private Future<Void> await(Predicate<ClusterImage> condition, Deadline deadline, String otherwise) {
         return metadata.await(context, condition, deadline.remainingMs())
                 .compose(met -> met ? Future.succeededFuture() : Future.failedFuture(new TimeoutException(otherwise)));
+    }
+
+    /** The moment at which a caller stops waiting, on the monotonic clock. */
+    private record Deadline(long nanos) {
+        private static final long MAX_WAIT_MS = TimeUnit.MINUTES.toMillis(5);
+
+        static Deadline in(long timeoutMs) {
+            return new Deadline(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(Math.min(timeoutMs, MAX_WAIT_MS)));
+        }
+
+        long remainingMs() {
+            return Math.max(0, TimeUnit.NANOSECONDS.toMillis(nanos - System.nanoTime()));
+        }
     }
 }

@@ -30,10 +30,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
  * Reads and writes the znodes of topics. A write whose outcome is unknown counts as successful: its caller then waits
  * for the effect, and so reports either success or a timeout.
  */
-final class TopicStore {
-    private final Vertx vertx;
-    private final ZooKeeperClient zooKeeper;
-
+record TopicStore(Vertx vertx, ZooKeeperClient zooKeeper) {
     /** What ZooKeeper holds under one name. Kafka writes the config first, so one may be left with no topic. */
     record Stored(String name, Optional<Znode> topic, Optional<Znode> config, boolean markedForDeletion) {
         Uuid id() {
@@ -43,11 +40,6 @@ final class TopicStore {
         Znode existing() {
             return topic.orElseThrow(() -> unknown(name));
         }
-    }
-
-    TopicStore(Vertx vertx, ZooKeeperClient zooKeeper) {
-        this.vertx = vertx;
-        this.zooKeeper = zooKeeper;
     }
 
     static UnknownTopicOrPartitionException unknown(String name) {
@@ -75,12 +67,9 @@ final class TopicStore {
         SortedMap<Integer, TopicZnode.Replicas> partitions = new TreeMap<>();
         plan.replicas().forEach(replicas -> partitions.put(partitions.size(), TopicZnode.Replicas.of(replicas)));
         var topic = new TopicZnode(plan.id(), partitions, plan.growing() ? partitions.keySet() : Set.of());
-        String configPath = ZnodePaths.topicConfig(plan.name());
         byte[] config = new ConfigZnode(plan.configs()).toBytes();
         List<Write> writes = List.of(
-                free.config()
-                        .map(left -> Write.set(configPath, config, left.version()))
-                        .orElse(Write.create(configPath, config)),
+                Write.put(ZnodePaths.topicConfig(plan.name()), free.config(), config),
                 Write.create(ZnodePaths.topic(plan.name()), topic.toBytes()));
         return write(writes).recover(failure -> {
             if (ZooKeeperException.is(failure, NODE_EXISTS) || ZooKeeperException.is(failure, BAD_VERSION)) {

@@ -1,5 +1,6 @@
 package dev.klamm.admin;
 
+import static dev.klamm.admin.AdminCalls.MAX_ATTEMPTS;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.BAD_VERSION;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.NODE_EXISTS;
 
@@ -7,7 +8,6 @@ import dev.klamm.security.sasl.ScramCredentialCache;
 import dev.klamm.security.sasl.ScramCredentials;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
-import dev.klamm.zookeeper.znode.ConfigChangeZnode;
 import dev.klamm.zookeeper.znode.ConfigZnode;
 import dev.klamm.zookeeper.znode.UserZnode;
 import dev.klamm.zookeeper.znode.Write;
@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.errors.ResourceNotFoundException;
@@ -35,9 +34,7 @@ import org.apache.kafka.common.utils.internals.Sanitizer;
  * are. A refusal is one of Kafka's {@code ApiException}s, and changes nothing.
  */
 public final class UserAdmin {
-    private static final int MAX_ATTEMPTS = 50;
     private static final int MAX_NAME_CHARS = 1000;
-    private static final long APPLY_TIMEOUT_MS = 5_000;
 
     private final AdminCalls calls;
     private final ZooKeeperClient zooKeeper;
@@ -98,16 +95,12 @@ public final class UserAdmin {
                     "A user's name has 1 to " + MAX_NAME_CHARS + " characters, and is not . or ..");
         }
         String name = Sanitizer.sanitize(user);
-        // A write, even an empty one, makes our ZooKeeper server catch up with its leader.
-        return zooKeeper
-                .multi(List.of(Write.check(ZnodePaths.CONFIG, Write.ANY_VERSION)))
+        return AdminCalls.catchUp(zooKeeper)
                 .compose(caughtUp -> zooKeeper.get(pathOf(name)))
                 .compose(node -> store(name, node, edit))
                 .transform(stored -> {
                     if (stored.succeeded()) {
-                        return applied.get()
-                                .timeout(APPLY_TIMEOUT_MS, TimeUnit.MILLISECONDS)
-                                .otherwiseEmpty();
+                        return AdminCalls.awaitApplied(applied.get());
                     }
                     boolean lostRace = ZooKeeperException.is(stored.cause(), BAD_VERSION)
                             || ZooKeeperException.is(stored.cause(), NODE_EXISTS);
@@ -127,9 +120,7 @@ public final class UserAdmin {
         return zooKeeper.multi(List.of(
                 node.map(found -> UserZnode.replace(pathOf(name), found, before, after))
                         .orElse(Write.create(pathOf(name), new ConfigZnode(after).toBytes())),
-                Write.createSequential(
-                        ZnodePaths.CONFIG_CHANGE_PREFIX,
-                        new ConfigChangeZnode(ScramCredentialCache.ENTITY_TYPE, name).toBytes())));
+                AdminCalls.changeNotification(ScramCredentialCache.ENTITY_TYPE, name)));
     }
 
     private static Map<String, Map<ScramMechanism, Integer>> usersIn(List<String> names, List<Optional<Znode>> nodes) {

@@ -2,8 +2,7 @@ package dev.klamm.coordinator;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.klamm.log.io.BlockingExecutor;
-import dev.klamm.partition.internal.InternalLogs;
+import dev.klamm.coordinator.CoordinatorRuntime.Storage;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.ByteBuffer;
@@ -21,25 +20,15 @@ import org.slf4j.LoggerFactory;
 final class CoordinatorLoader {
     private static final Logger LOG = LoggerFactory.getLogger(CoordinatorLoader.class);
 
-    private final BlockingExecutor workers;
-    private final InternalLogs logs;
-    private final CoordinatorTopic topic;
+    private final Storage storage;
     private final TopicPartition partition;
     private final int leaderEpoch;
     private final CoordinatorShard shard;
     private final Promise<Void> loaded = Promise.promise();
     private long unreadableRecords;
 
-    CoordinatorLoader(
-            BlockingExecutor workers,
-            InternalLogs logs,
-            CoordinatorTopic topic,
-            TopicPartition partition,
-            int leaderEpoch,
-            CoordinatorShard shard) {
-        this.workers = workers;
-        this.logs = logs;
-        this.topic = topic;
+    CoordinatorLoader(Storage storage, TopicPartition partition, int leaderEpoch, CoordinatorShard shard) {
+        this.storage = storage;
         this.partition = partition;
         this.leaderEpoch = leaderEpoch;
         this.shard = shard;
@@ -47,7 +36,8 @@ final class CoordinatorLoader {
 
     /** The previous leader may have acknowledged records above our high watermark, so wait until all are committed. */
     Future<Void> load() {
-        logs.awaitCommitted(partition, leaderEpoch, topic.commitTimeoutMs())
+        storage.logs()
+                .awaitCommitted(partition, leaderEpoch, storage.topic().commitTimeoutMs())
                 .onComplete(endOffset -> readFrom(0, endOffset), loaded::fail);
         return loaded.future();
     }
@@ -60,9 +50,10 @@ final class CoordinatorLoader {
             loaded.complete();
             return;
         }
-        logs.readCommitted(partition, leaderEpoch, offset, topic.loadBufferBytes())
+        storage.logs()
+                .readCommitted(partition, leaderEpoch, offset, storage.topic().loadBufferBytes())
                 .compose(batches -> batches.hasRemaining()
-                        ? workers.run(() -> replay(batches, offset))
+                        ? storage.workers().run(() -> replay(batches, offset))
                         : Future.succeededFuture(endOffset))
                 .onComplete(nextOffset -> readFrom(nextOffset, endOffset), loaded::fail);
     }
@@ -89,13 +80,8 @@ final class CoordinatorLoader {
         try {
             if (!batch.isControlBatch()) {
                 long producerId = batch.isTransactional() ? batch.producerId() : CoordinatorShard.NO_TRANSACTION;
-                shard.replay(
-                        record.offset(),
-                        record.timestamp(),
-                        producerId,
-                        requireNonNull(record.key(), "no key"),
-                        record.value(),
-                        record.headers());
+                ByteBuffer key = requireNonNull(record.key(), "no key");
+                shard.replay(record.timestamp(), producerId, key, record.value(), record.headers());
                 return;
             }
             ControlRecordType marker = ControlRecordType.parse(record.key());

@@ -1,12 +1,11 @@
 package dev.klamm.coordinator;
 
-import dev.klamm.log.io.BlockingExecutor;
+import dev.klamm.coordinator.CoordinatorRuntime.Storage;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.GuardedLoop;
 import dev.klamm.loop.Loop;
 import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.partition.TxnMarker;
-import dev.klamm.partition.internal.InternalLogs;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.nio.ByteBuffer;
@@ -43,9 +42,7 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
 
     private final Loop loop;
     private final GuardedLoop guard;
-    private final BlockingExecutor workers;
-    private final InternalLogs logs;
-    private final CoordinatorTopic topic;
+    private final Storage storage;
     private final TopicPartition partition;
     private final BiFunction<CoordinatorWriter, CoordinatorTimers, S> newShard;
     private final List<Consumer<S>> awaitingLoad = new ArrayList<>();
@@ -66,16 +63,12 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
 
     CoordinatorPartition(
             Loop loop,
-            BlockingExecutor workers,
-            InternalLogs logs,
-            CoordinatorTopic topic,
+            Storage storage,
             TopicPartition partition,
             BiFunction<CoordinatorWriter, CoordinatorTimers, S> newShard) {
         this.loop = loop;
         this.guard = new GuardedLoop(loop, this::onUnexpected);
-        this.workers = workers;
-        this.logs = logs;
-        this.topic = topic;
+        this.storage = storage;
         this.partition = partition;
         this.newShard = newShard;
     }
@@ -162,10 +155,10 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
     private void load() {
         var timer = new TimerDriver(guard);
         var writer =
-                new BatchingCoordinatorWriter(guard, topic.sharedBatchBytes(), new Appends(), this::onUnknownOutcome);
+                new BatchingCoordinatorWriter(guard, storage.topic().sharedBatchBytes(), new Appends(), this::onUnknownOutcome);
         var next = new ShardInstance<>(newShard.apply(writer, timer.timers()), writer, timer);
         instance = next;
-        var loader = new CoordinatorLoader(workers, logs, topic, partition, leaderEpoch, next.shard());
+        var loader = new CoordinatorLoader(storage, partition, leaderEpoch, next.shard());
         earlierWrites
                 .compose(settled -> loader.load())
                 .onComplete(done -> guard.run(() -> onLoaded(next)), cause -> retry(next, cause));
@@ -203,13 +196,14 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
     private final class Appends implements BatchingCoordinatorWriter.Target {
         @Override
         public Future<?> append(ByteBuffer batch) {
-            return logs.appendCommitted(partition, leaderEpoch, batch, topic.commitTimeoutMs())
+            return storage.logs()
+                    .appendCommitted(partition, leaderEpoch, batch, storage.topic().commitTimeoutMs())
                     .onSuccess(written -> faults.ended(Work.WRITE, "{} takes writes again.", partition));
         }
 
         @Override
         public Future<?> append(TxnMarker marker) {
-            return logs.appendMarker(partition, leaderEpoch, marker, topic.commitTimeoutMs());
+            return storage.logs().appendMarker(partition, leaderEpoch, marker, storage.topic().commitTimeoutMs());
         }
     }
 

@@ -29,11 +29,12 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
         void run(S shard, Now now, Consumer<R> reply);
     }
 
+    /** The topic, its logs, and the workers that replay them. */
+    record Storage(CoordinatorTopic topic, InternalLogs logs, BlockingExecutor workers) {}
+
     private final Loop loop;
-    private final BlockingExecutor workers;
-    private final InternalLogs logs;
+    private final Storage storage;
     private final MetadataCache metadata;
-    private final CoordinatorTopic topic;
     private final BiFunction<CoordinatorWriter, CoordinatorTimers, S> newShard;
     private final Map<Integer, CoordinatorPartition<S>> led = new HashMap<>();
     private boolean closed;
@@ -46,16 +47,14 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
             CoordinatorTopic topic,
             BiFunction<CoordinatorWriter, CoordinatorTimers, S> newShard) {
         this.loop = loop;
-        this.workers = workers;
-        this.logs = logs;
+        this.storage = new Storage(topic, logs, workers);
         this.metadata = metadata;
-        this.topic = topic;
         this.newShard = newShard;
     }
 
     /** To be called before the broker registers. */
     public void followLeadership() {
-        logs.watchLeadership(topic.name(), new InternalLogs.LeadershipListener() {
+        storage.logs.watchLeadership(storage.topic.name(), new InternalLogs.LeadershipListener() {
             @Override
             public void onLeader(TopicPartition partition, int leaderEpoch) {
                 loop.execute(() -> lead(partition, leaderEpoch));
@@ -70,7 +69,7 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
 
     /** Runs the operation on the key's shard, or refuses with NOT_COORDINATOR or COORDINATOR_LOAD_IN_PROGRESS. */
     public <R> Future<R> run(String key, Function<Errors, R> refusal, Operation<S, R> operation) {
-        PartitionInfo partition = CoordinatorTopic.partitionOf(metadata.image(), topic.name(), key);
+        PartitionInfo partition = CoordinatorTopic.partitionOf(metadata.image(), storage.topic.name(), key);
         if (partition == null) {
             return Future.succeededFuture(refusal.apply(Errors.NOT_COORDINATOR));
         }
@@ -84,11 +83,13 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
      */
     public <R> Future<R> runInTransaction(
             String key, TxnVerification verification, Function<Errors, R> refusal, Operation<S, R> operation) {
-        PartitionInfo partition = CoordinatorTopic.partitionOf(metadata.image(), topic.name(), key);
+        PartitionInfo partition = CoordinatorTopic.partitionOf(metadata.image(), storage.topic.name(), key);
         if (partition == null) {
             return Future.succeededFuture(refusal.apply(Errors.NOT_COORDINATOR));
         }
-        return loop.call(() -> logs.confirm(new TopicPartition(topic.name(), partition.index()), verification)
+        var written = new TopicPartition(storage.topic.name(), partition.index());
+        return loop.call(() -> storage.logs
+                .confirm(written, verification)
                 .compose(
                         verified -> run(partition.index(), refusal, operation),
                         cause -> Future.succeededFuture(refusal.apply(verificationError(cause)))));
@@ -152,8 +153,7 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
     private void lead(TopicPartition partition, int leaderEpoch) {
         if (!closed) {
             led.computeIfAbsent(
-                            partition.partition(),
-                            index -> new CoordinatorPartition<>(loop, workers, logs, topic, partition, newShard))
+                            partition.partition(), index -> new CoordinatorPartition<>(loop, storage, partition, newShard))
                     .onLeader(leaderEpoch);
         }
     }

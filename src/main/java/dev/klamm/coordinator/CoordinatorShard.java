@@ -17,13 +17,7 @@ public interface CoordinatorShard {
      * @param timestampMs the coordinator's clock when it wrote the record, or -1
      * @param producerId whose transaction the record is part of, or {@link #NO_TRANSACTION}
      */
-    void replay(
-            long offset,
-            long timestampMs,
-            long producerId,
-            ByteBuffer key,
-            @Nullable ByteBuffer value,
-            Header... headers);
+    void replay(long timestampMs, long producerId, ByteBuffer key, @Nullable ByteBuffer value, Header... headers);
 
     /** Also called after the load, for each new marker once it is committed, in order with the writer's completions. */
     void replayEndOfTransaction(long producerId, boolean committed);

@@ -2,12 +2,12 @@ package dev.klamm.group;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.classic.ClassicJoin;
 import dev.klamm.group.classic.SyncPhase;
 import dev.klamm.group.common.ConsumerProtocol;
 import dev.klamm.group.common.ConsumerProtocol.Subscription;
-import dev.klamm.group.common.GroupRecords;
 import dev.klamm.group.common.JoinRequest;
 import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.consumer.ConsumerGroup;
@@ -37,8 +37,8 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
     /** The subscription in the member's first protocol. Empty if it is malformed or too long to store. */
     static Optional<Subscription> subscriptionIn(List<Protocol> protocols) {
         return ConsumerProtocol.subscriptionIn(protocols.get(0).metadata())
-                .filter(found -> found.topics().stream().allMatch(GroupRecords::fits)
-                        && (found.rackId() == null || GroupRecords.fits(found.rackId())));
+                .filter(found -> found.topics().stream().allMatch(CoordinatorRecord::fits)
+                        && (found.rackId() == null || CoordinatorRecord.fits(found.rackId())));
     }
 
     static MemberProfile profileOf(
@@ -158,7 +158,7 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
                 members().find(request.memberId()) != null || members().findInstance(request.instanceId()) != null;
         if (request.instanceId() != null && !request.memberId().isEmpty()) {
             return members().check(request.memberId(), request.instanceId());
-        } else if (!GroupRecords.fits(request.memberId())) {
+        } else if (!CoordinatorRecord.fits(request.memberId())) {
             return Errors.UNKNOWN_MEMBER_ID;
         }
         return known || !group.isFull() ? Errors.NONE : Errors.GROUP_MAX_SIZE_REACHED;

@@ -2,6 +2,7 @@ package dev.klamm.group;
 
 import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.Now;
+import dev.klamm.group.assignor.PartitionId;
 import dev.klamm.group.classic.ClassicJoin;
 import dev.klamm.group.classic.ClassicMember;
 import dev.klamm.group.classic.SyncPhase;
@@ -14,23 +15,32 @@ import dev.klamm.group.common.GroupState;
 import dev.klamm.group.common.GroupType;
 import dev.klamm.group.common.JoinRequest;
 import dev.klamm.group.common.RequestingMember;
+import dev.klamm.group.consumer.AssignableTopics;
 import dev.klamm.group.consumer.ConsumerGroup;
 import dev.klamm.group.consumer.ConsumerMember;
 import dev.klamm.group.consumer.MemberAssignment;
+import dev.klamm.group.consumer.MemberProfile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
+import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.Assignment;
+import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.DescribedGroup;
+import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.TopicPartitions;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** A KIP-848 group, as the classic group requests and the offset requests see it. */
+/** A KIP-848 group, as every request but ConsumerGroupHeartbeat sees it. */
 record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter classicMembers) implements GroupMembership {
+    private static final byte CLASSIC_MEMBER = 0;
+    private static final byte CONSUMER_MEMBER = 1;
+
     @Override
     public void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply) {
         JoinGroupResponseData response = classicMembers.join(request, now);
@@ -155,6 +165,55 @@ record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter classicMembe
     @Override
     public void retire(Errors error) {
         group.retire();
+    }
+
+    static DescribedGroup describeError(String groupId, Errors error, String message) {
+        return new DescribedGroup()
+                .setGroupId(groupId)
+                .setErrorCode(error.code())
+                .setErrorMessage(message);
+    }
+
+    /** For ConsumerGroupDescribe, which unlike DescribeGroups shows epochs and target assignments. */
+    DescribedGroup describeWithTargets() {
+        AssignableTopics topics = group.context().topics().get();
+        return new DescribedGroup()
+                .setGroupId(group.id())
+                .setGroupState(state().wireName())
+                .setGroupEpoch(group.epoch())
+                .setAssignmentEpoch(group.targetEpoch())
+                .setAssignorName(group.assignor().name())
+                .setMembers(group.members().all().stream()
+                        .map(member -> describe(member, topics))
+                        .toList());
+    }
+
+    private static ConsumerGroupDescribeResponseData.Member describe(ConsumerMember member, AssignableTopics topics) {
+        MemberProfile profile = member.profile();
+        return new ConsumerGroupDescribeResponseData.Member()
+                .setMemberId(member.id())
+                .setMemberType(member.isClassic() ? CLASSIC_MEMBER : CONSUMER_MEMBER)
+                .setMemberEpoch(member.epoch())
+                .setInstanceId(profile.instanceId())
+                .setRackId(profile.rackId())
+                .setClientId(profile.clientId())
+                .setClientHost(profile.clientHost())
+                .setSubscribedTopicNames(profile.topics())
+                .setSubscribedTopicRegex(profile.regex())
+                .setAssignment(assignment(member.assignment().all(), topics))
+                .setTargetAssignment(assignment(member.target(), topics));
+    }
+
+    private static Assignment assignment(Set<PartitionId> partitions, AssignableTopics topics) {
+        var assignment = new Assignment();
+        topics.byTopic(partitions)
+                .forEach((topic, indexes) -> assignment
+                        .topicPartitions()
+                        .add(new TopicPartitions()
+                                .setTopicId(topic.id())
+                                .setTopicName(topic.name())
+                                .setPartitions(indexes)));
+        return assignment;
     }
 
     private Errors check(RequestingMember caller, Predicate<ConsumerMember> isCurrent) {

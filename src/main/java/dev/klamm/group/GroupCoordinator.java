@@ -4,6 +4,7 @@ import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.CoordinatorRuntime;
 import dev.klamm.coordinator.CoordinatorTopic;
 import dev.klamm.coordinator.Now;
@@ -15,14 +16,12 @@ import dev.klamm.group.common.GroupConfig;
 import dev.klamm.group.common.GroupContext;
 import dev.klamm.group.common.GroupDescription;
 import dev.klamm.group.common.GroupLimits;
-import dev.klamm.group.common.GroupRecords;
 import dev.klamm.group.common.GroupResult;
 import dev.klamm.group.common.JoinRequest;
 import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.consumer.AssignableTopics;
 import dev.klamm.group.consumer.ConsumerHeartbeat;
 import dev.klamm.group.offsets.FetchedOffsets;
-import dev.klamm.group.offsets.TopicDeletionWatch;
 import dev.klamm.group.offsets.ZooKeeperTopicRegistry;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
@@ -30,6 +29,7 @@ import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.metadata.TopicInfo;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.partition.TxnMarker;
 import dev.klamm.partition.TxnVerification;
@@ -50,6 +50,7 @@ import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.DescribedGroup;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
@@ -74,6 +75,7 @@ public final class GroupCoordinator extends VerticleBase {
     private final GroupLimits limits;
     private final GroupChanges changes = new GroupChanges();
     private Runnable unsubscribe = () -> {};
+    private ClusterImage lastImage = ClusterImage.EMPTY;
 
     @SuppressWarnings("NullAway.Init") // Made in start, where the event loop is known.
     private CoordinatorRuntime<GroupShard> runtime;
@@ -132,8 +134,8 @@ public final class GroupCoordinator extends VerticleBase {
                         new GroupContext(config, writer, timers, topicsNow, registry, UUID::randomUUID, limits),
                         changes));
         runtime.followLeadership();
-        unsubscribe = metadata.subscribe(new TopicDeletionWatch(
-                metadata.image(), oldIds -> runtime.tellAll(shard -> shard.onTopicsDeleted(oldIds, Now.on(loop)))));
+        lastImage = metadata.image();
+        unsubscribe = metadata.subscribe(this::reportDeletedTopics);
         return Future.succeededFuture();
     }
 
@@ -197,7 +199,7 @@ public final class GroupCoordinator extends VerticleBase {
             RequestingMember caller,
             TxnVerification producer,
             Map<TopicPartition, CommittedOffset> offsets) {
-        if (!GroupRecords.fits(groupId)) {
+        if (!CoordinatorRecord.fits(groupId)) {
             return Future.succeededFuture(Errors.INVALID_GROUP_ID);
         }
         return runtime.runInTransaction(
@@ -247,7 +249,7 @@ public final class GroupCoordinator extends VerticleBase {
     public Future<DescribedGroup> describeConsumers(String groupId) {
         return runNamed(
                 groupId,
-                error -> ConsumerDescriber.refusal(groupId, error, error.message()),
+                error -> ConsumerMembership.describeError(groupId, error, error.message()),
                 (shard, now, reply) -> reply.accept(shard.describeConsumers(groupId)));
     }
 
@@ -293,6 +295,21 @@ public final class GroupCoordinator extends VerticleBase {
         });
     }
 
+    /** Runs on the thread that updates the metadata, which owns {@link #lastImage}. A recreated topic counts too. */
+    private void reportDeletedTopics(ClusterImage image) {
+        Map<String, Uuid> oldIds = new HashMap<>();
+        for (TopicInfo before : lastImage.topics()) {
+            TopicInfo after = image.topic(before.name());
+            if (after == null || !(before.id().equals(after.id()) || before.id().equals(Uuid.ZERO_UUID))) {
+                oldIds.put(before.name(), before.id());
+            }
+        }
+        lastImage = image;
+        if (!oldIds.isEmpty()) {
+            runtime.tellAll(shard -> shard.onTopicsDeleted(oldIds, Now.on(loop)));
+        }
+    }
+
     private <T> Future<GroupResult<T>> read(String groupId, T empty, Function<GroupShard, T> query) {
         return run(
                 groupId,
@@ -321,7 +338,7 @@ public final class GroupCoordinator extends VerticleBase {
 
     private <R> Future<R> run(
             String groupId, Function<Errors, R> refusal, CoordinatorRuntime.Operation<GroupShard, R> operation) {
-        return GroupRecords.fits(groupId)
+        return CoordinatorRecord.fits(groupId)
                 ? runtime.run(groupId, refusal, operation)
                 : Future.succeededFuture(refusal.apply(Errors.INVALID_GROUP_ID));
     }

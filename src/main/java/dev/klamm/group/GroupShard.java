@@ -63,12 +63,7 @@ public final class GroupShard implements CoordinatorShard {
 
     @Override
     public void replay(
-            long offset,
-            long timestampMs,
-            long producerId,
-            ByteBuffer key,
-            @Nullable ByteBuffer value,
-            Header... headers) {
+            long timestampMs, long producerId, ByteBuffer key, @Nullable ByteBuffer value, Header... headers) {
         replay.onRecord(timestampMs, producerId, key, value, headers);
     }
 
@@ -276,11 +271,11 @@ public final class GroupShard implements CoordinatorShard {
     DescribedGroup describeConsumers(String groupId) {
         Group group = groups.get(groupId);
         if (group != null && group.members() instanceof ConsumerMembership consumers) {
-            return ConsumerDescriber.describe(consumers);
+            return consumers.describeWithTargets();
         }
         String reason =
                 group == null ? "There is no such group." : "This is a classic group, which DescribeGroups describes.";
-        return ConsumerDescriber.refusal(groupId, Errors.GROUP_ID_NOT_FOUND, reason);
+        return ConsumerMembership.describeError(groupId, Errors.GROUP_ID_NOT_FOUND, reason);
     }
 
     List<ListedGroup> list() {

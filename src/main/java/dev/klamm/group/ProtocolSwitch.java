@@ -94,7 +94,7 @@ final class ProtocolSwitch {
             upgrade(classic, now);
         }
         if (current instanceof ConsumerMembership consumers) {
-            HeartbeatExchange.run(consumers.group(), heartbeat, now, reply);
+            new HeartbeatExchange(consumers.group(), heartbeat, now).run(reply);
         } else if (heartbeat.joins()) {
             reply.accept(
                     ConsumerHeartbeat.refusal(

@@ -99,7 +99,7 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
     }
 
     boolean isPipelined() {
-        return route.isPipelined(version);
+        return route.handler().isPipelined(version);
     }
 
     boolean isLongPoll() {

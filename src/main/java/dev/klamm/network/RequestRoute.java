@@ -38,10 +38,6 @@ final class RequestRoute<Q, R> {
         return api;
     }
 
-    boolean isPipelined(short version) {
-        return handler.isPipelined(version);
-    }
-
     void countRequest() {
         requests.increment();
     }

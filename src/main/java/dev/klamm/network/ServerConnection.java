@@ -363,7 +363,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
             return false;
         }
         return inFlight.isEmpty()
-                || (route.isPipelined(version)
+                || (route.handler().isPipelined(version)
                         && inFlight.element().isPipelined()
                         && inFlight.size() < MAX_REQUESTS_IN_FLIGHT);
     }

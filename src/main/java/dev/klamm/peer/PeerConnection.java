@@ -196,7 +196,7 @@ final class PeerConnection implements FramedSocket.Listener {
         Future<?> proof = proofSent
                 ? Future.succeededFuture()
                 : sendAhead(
-                        Apis.API_VERSIONS, BrokerSecretRequest.VERSION, credentials.proof(), deadlineNanos, connected);
+                        Apis.API_VERSIONS, BrokerSecretRequest.VERSION, credentials.secrets().proof(), deadlineNanos, connected);
         proofSent = true;
         proof.compose(answered -> credentials
                         .login()

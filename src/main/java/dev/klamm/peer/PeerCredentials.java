@@ -6,35 +6,12 @@ import dev.klamm.security.tls.ListenerTls;
 import java.util.Optional;
 import javax.net.ssl.SSLException;
 import javax.security.sasl.SaslException;
-import org.apache.kafka.common.message.ApiVersionsRequestData;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** This broker's TLS, SASL login and secret for all outbound connections. It logs their failures. */
-final class PeerCredentials {
-    private static final Logger LOG = LoggerFactory.getLogger(PeerCredentials.class);
-
-    private final Optional<ListenerTls> tls;
-    private final Optional<BrokerLogin> login;
-    private final BrokerSecrets secrets;
-    private final FaultLog faults = new FaultLog(LOG);
-
+record PeerCredentials(Optional<ListenerTls> tls, Optional<BrokerLogin> login, BrokerSecrets secrets, FaultLog faults) {
     PeerCredentials(Optional<ListenerTls> tls, Optional<BrokerLogin> login, BrokerSecrets secrets) {
-        this.secrets = secrets;
-        this.tls = tls;
-        this.login = login;
-    }
-
-    Optional<ListenerTls> tls() {
-        return tls;
-    }
-
-    Optional<BrokerLogin> login() {
-        return login;
-    }
-
-    ApiVersionsRequestData proof() {
-        return secrets.proof();
+        this(tls, login, secrets, new FaultLog(LoggerFactory.getLogger(PeerCredentials.class)));
     }
 
     /** Logs TLS and SASL failures, which would otherwise go unexplained, since callers retry every failure. */

@@ -4,6 +4,7 @@ import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.CoordinatorRuntime;
 import dev.klamm.coordinator.CoordinatorTopic;
 import dev.klamm.log.io.BlockingExecutor;
@@ -175,6 +176,6 @@ public final class TransactionCoordinator implements TxnVerifier {
     }
 
     private static boolean isValid(String transactionalId) {
-        return !transactionalId.isEmpty() && TransactionRecords.fits(transactionalId);
+        return !transactionalId.isEmpty() && CoordinatorRecord.fits(transactionalId);
     }
 }

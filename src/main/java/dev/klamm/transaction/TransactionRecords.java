@@ -1,10 +1,9 @@
 package dev.klamm.transaction;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.klamm.coordinator.CoordinatorRecord.encode;
 
 import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.protocol.codec.Field;
-import dev.klamm.protocol.codec.HeapWriter;
 import dev.klamm.protocol.codec.RecordCodec;
 import dev.klamm.transaction.TransactionMetadata.Lineage;
 import java.nio.ByteBuffer;
@@ -81,12 +80,6 @@ final class TransactionRecords {
                 value.transactionVersion >= TRANSACTIONS_V2);
     }
 
-    /** Whether a key has room for a client's id, which grows if it came as malformed UTF-8. */
-    static boolean fits(String transactionalId) {
-        return transactionalId.length() <= Short.MAX_VALUE / 3
-                || transactionalId.getBytes(UTF_8).length <= Short.MAX_VALUE;
-    }
-
     private static Value valueOf(TransactionMetadata transaction) {
         List<TopicValue> topics = new ArrayList<>();
         PartitionsByTopic.of(transaction.partitions())
@@ -105,12 +98,5 @@ final class TransactionRecords {
                 transaction.lineage().nextId(),
                 transaction.bumpsEpoch() ? TRANSACTIONS_V2 : 0,
                 predecessor.epoch());
-    }
-
-    private static <M extends Record> byte[] encode(RecordCodec<M> codec, M message, short version) {
-        var out = new HeapWriter();
-        out.writeShort(version);
-        codec.write(message, out, version);
-        return out.toBytes();
     }
 }

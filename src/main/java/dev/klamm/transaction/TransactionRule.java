@@ -1,10 +1,5 @@
 package dev.klamm.transaction;
 
-import dev.klamm.transaction.TransactionDecision.Await;
-import dev.klamm.transaction.TransactionDecision.Grant;
-import dev.klamm.transaction.TransactionDecision.Preempt;
-import dev.klamm.transaction.TransactionDecision.Refuse;
-import dev.klamm.transaction.TransactionDecision.Store;
 import dev.klamm.transaction.TransactionMetadata.Lineage;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
@@ -13,8 +8,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides a request, as a pure function of its id's state. The errors tell clients to retry, abort or exit. */
 sealed interface TransactionRule {
+    /** What to do about a request. */
+    sealed interface Decision {}
+
+    /** The stored state already satisfies the request. */
+    record Grant(ProducerEpoch producer) implements Decision {}
+
+    record Refuse(Errors error) implements Decision {}
+
+    /** The request succeeds once this state is stored. */
+    record Store(TransactionMetadata next) implements Decision {}
+
+    /** This abort must be stored first. Then the rule runs again. */
+    record Preempt(TransactionMetadata aborting) implements Decision {}
+
+    /** The rule must run again once the markers are written, or a new producer id is there. */
+    enum Await implements Decision {
+        MARKERS,
+        PRODUCER_ID
+    }
+
     /** {@code freshId} is an unused producer id if the rule has asked for one, and otherwise -1. */
-    TransactionDecision decide(@Nullable TransactionMetadata present, long freshId, long nowMs);
+    Decision decide(@Nullable TransactionMetadata present, long freshId, long nowMs);
 
     /**
      * InitProducerId, which fences the id's previous producer.
@@ -23,7 +38,7 @@ sealed interface TransactionRule {
      */
     record Init(ProducerEpoch claimant, int timeoutMs) implements TransactionRule {
         @Override
-        public TransactionDecision decide(@Nullable TransactionMetadata present, long freshId, long nowMs) {
+        public Decision decide(@Nullable TransactionMetadata present, long freshId, long nowMs) {
             if (present == null) {
                 return startAnew(freshId, nowMs);
             }
@@ -42,11 +57,11 @@ sealed interface TransactionRule {
             return holder.isExhausted() ? startAnew(freshId, nowMs) : give(holder.bumped(), nowMs);
         }
 
-        private TransactionDecision startAnew(long freshId, long nowMs) {
+        private Decision startAnew(long freshId, long nowMs) {
             return freshId == ProducerEpoch.NO_ID ? Await.PRODUCER_ID : give(ProducerEpoch.first(freshId), nowMs);
         }
 
-        private TransactionDecision give(ProducerEpoch producer, long nowMs) {
+        private Decision give(ProducerEpoch producer, long nowMs) {
             return new Store(TransactionMetadata.empty(new Lineage(producer, claimant), timeoutMs, nowMs));
         }
     }
@@ -54,7 +69,7 @@ sealed interface TransactionRule {
     /** AddPartitionsToTxn and AddOffsetsToTxn. The first partition begins a transaction. */
     record Add(ProducerEpoch claimant, Set<TopicPartition> partitions, boolean verifyOnly) implements TransactionRule {
         @Override
-        public TransactionDecision decide(@Nullable TransactionMetadata present, long freshId, long nowMs) {
+        public Decision decide(@Nullable TransactionMetadata present, long freshId, long nowMs) {
             ProducerEpoch holder =
                     present == null ? null : present.completed(nowMs).producer();
             if (present == null || holder == null || holder.id() != claimant.id()) {
@@ -79,15 +94,15 @@ sealed interface TransactionRule {
      */
     record End(ProducerEpoch claimant, boolean commits, boolean bumpsEpoch) implements TransactionRule {
         @Override
-        public TransactionDecision decide(@Nullable TransactionMetadata present, long freshId, long nowMs) {
+        public Decision decide(@Nullable TransactionMetadata present, long freshId, long nowMs) {
             if (present == null) {
                 return new Refuse(Errors.INVALID_PRODUCER_ID_MAPPING);
             }
-            TransactionDecision decision = decideSettled(present.completed(nowMs), freshId, nowMs);
+            Decision decision = decideSettled(present.completed(nowMs), freshId, nowMs);
             return present.phase().isEnding() && !(decision instanceof Refuse) ? Await.MARKERS : decision;
         }
 
-        private TransactionDecision decideSettled(TransactionMetadata settled, long freshId, long nowMs) {
+        private Decision decideSettled(TransactionMetadata settled, long freshId, long nowMs) {
             ProducerEpoch holder = settled.producer();
             TransactionPhase phase = settled.phase();
             if (bumpsEpoch
@@ -117,7 +132,7 @@ sealed interface TransactionRule {
             return new Store(settled.ending(commits, new Lineage(holder.bumped(), holder, nextId), nowMs));
         }
 
-        private TransactionDecision repeat(TransactionMetadata settled, long freshId, long nowMs) {
+        private Decision repeat(TransactionMetadata settled, long freshId, long nowMs) {
             if (settled.phase() != (commits ? TransactionPhase.COMPLETE_COMMIT : TransactionPhase.COMPLETE_ABORT)) {
                 return new Refuse(Errors.INVALID_TXN_STATE);
             } else if (!settled.producer().isReserved()) {

@@ -41,12 +41,7 @@ final class TransactionShard implements CoordinatorShard {
 
     @Override
     public void replay(
-            long offset,
-            long timestampMs,
-            long producerId,
-            ByteBuffer key,
-            @Nullable ByteBuffer value,
-            Header... headers) {
+            long timestampMs, long producerId, ByteBuffer key, @Nullable ByteBuffer value, Header... headers) {
         String name = TransactionRecords.readId(key);
         if (name != null) {
             replayed.compute(name, (same, old) -> value == null ? null : TransactionRecords.readTransaction(value));

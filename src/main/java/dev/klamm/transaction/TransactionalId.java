@@ -4,8 +4,8 @@ import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.coordinator.Now;
-import dev.klamm.transaction.TransactionDecision.Await;
 import dev.klamm.transaction.TransactionMetadata.Lineage;
+import dev.klamm.transaction.TransactionRule.Await;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -93,21 +93,21 @@ final class TransactionalId {
     }
 
     void handle(Request request, long freshId, Now now) {
-        TransactionDecision decision = request.rule.decide(latest, freshId, now.wallMs());
-        if (decision instanceof TransactionDecision.Store store) {
+        TransactionRule.Decision decision = request.rule.decide(latest, freshId, now.wallMs());
+        if (decision instanceof TransactionRule.Store store) {
             ProducerEpoch granted = store.next().lineage().afterMarkers().producer();
             write(store.next(), request, () -> request.reply.accept(TransactionResult.of(granted)));
-        } else if (decision instanceof TransactionDecision.Preempt preempt) {
+        } else if (decision instanceof TransactionRule.Preempt preempt) {
             write(preempt.aborting(), request, () -> waiting.add(0, request));
         } else if (decision == Await.PRODUCER_ID) {
             shard.retryWithProducerId(name, request);
         } else if (openWrites > 0 || (decision == Await.MARKERS && !markersOverdue)) {
             waiting.add(request);
-        } else if (decision instanceof TransactionDecision.Grant grant) {
+        } else if (decision instanceof TransactionRule.Grant grant) {
             request.reply.accept(TransactionResult.of(grant.producer()));
         } else {
             request.refuse(
-                    decision instanceof TransactionDecision.Refuse refusal
+                    decision instanceof TransactionRule.Refuse refusal
                             ? refusal.error()
                             : Errors.CONCURRENT_TRANSACTIONS);
         }

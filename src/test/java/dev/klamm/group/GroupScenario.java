@@ -324,14 +324,12 @@ public final class GroupScenario {
         shard = new GroupShard(
                 new GroupContext(config, writer, timers, () -> topics, registry, () -> new UUID(0, uuids++), limits),
                 changes);
-        for (int offset = 0; offset < log.size(); offset++) {
-            Entry entry = log.get(offset);
+        for (Entry entry : log) {
             if (entry.record() == null) {
                 shard.replayEndOfTransaction(entry.producerId(), entry.committed());
             } else {
                 byte[] value = entry.record().value();
                 shard.replay(
-                        offset,
                         entry.writtenMs(),
                         entry.producerId(),
                         ByteBuffer.wrap(entry.record().key()),

@@ -200,7 +200,7 @@ final class TransactionScenario implements CoordinatorWriter, TransactionPeers {
                 new TransactionContext(config, this, timers, this, new TransactionMeters(new Metrics()), capacity));
         for (CoordinatorRecord record : log) {
             ByteBuffer value = record.value() == null ? null : ByteBuffer.wrap(record.value());
-            shard.replay(0, -1, CoordinatorShard.NO_TRANSACTION, ByteBuffer.wrap(record.key()), value);
+            shard.replay(-1, CoordinatorShard.NO_TRANSACTION, ByteBuffer.wrap(record.key()), value);
         }
         shard.onEpoch(++epoch);
         shard.onLoaded(now());

@@ -37,7 +37,9 @@ final class UniformAssignor implements Assignor {
         List<Share> shares = new ArrayList<>();
         Set<PartitionId> kept = new HashSet<>();
         for (Subscriber subscriber : subscribers) {
-            var share = new Share(shares.size(), peers.computeIfAbsent(subscriber.topics(), Peers::new));
+            Peers alike =
+                    peers.computeIfAbsent(subscriber.topics(), ids -> new Peers(ids, new TreeSet<>(SMALLEST_FIRST)));
+            var share = new Share(shares.size(), alike);
             shares.add(share);
             for (PartitionId held : subscriber.previous()) {
                 boolean exists = held.index() >= 0 && held.index() < partitionCounts.getOrDefault(held.topicId(), 0);
@@ -108,14 +110,8 @@ final class UniformAssignor implements Assignor {
         return moved;
     }
 
-    private static final class Peers {
-        final Set<Uuid> topics;
-        final NavigableSet<Share> ranking = new TreeSet<>(SMALLEST_FIRST);
-
-        Peers(Set<Uuid> topics) {
-            this.topics = topics;
-        }
-    }
+    /** The members that subscribe to the same topics, the smallest share first. */
+    private record Peers(Set<Uuid> topics, NavigableSet<Share> ranking) {}
 
     private static final class Share {
         final int position;

@@ -98,7 +98,7 @@ public final class ClassicGroup implements GroupMembership {
 
     @Override
     public void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply) {
-        new ClassicJoin(this, context, request, now, reply).run();
+        new ClassicJoin(this, joinPhase(), context, request, now, reply).run();
     }
 
     @Override

@@ -2,11 +2,11 @@ package dev.klamm.group.classic;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.common.ConsumerProtocol;
 import dev.klamm.group.common.GroupConfig;
 import dev.klamm.group.common.GroupContext;
-import dev.klamm.group.common.GroupRecords;
 import dev.klamm.group.common.GroupState;
 import dev.klamm.group.common.JoinRequest;
 import java.util.HashSet;
@@ -23,32 +23,15 @@ import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Handles one JoinGroup for a classic group: whether it is admitted, under which id, and whether to rebalance. */
-public final class ClassicJoin {
+public record ClassicJoin(
+        ClassicGroup group,
+        JoinPhase joinPhase,
+        GroupContext context,
+        JoinRequest request,
+        Now now,
+        Consumer<JoinGroupResponseData> reply) {
     /** A member id starts with the instance or client id, unless that is longer than this and might not fit. */
     private static final int MAX_ID_PREFIX_LENGTH = 1000;
-
-    private final ClassicGroup group;
-    private final ClassicMembers members;
-    private final JoinPhase joinPhase;
-    private final GroupContext context;
-    private final JoinRequest request;
-    private final Now now;
-    private final Consumer<JoinGroupResponseData> reply;
-
-    ClassicJoin(
-            ClassicGroup group,
-            GroupContext context,
-            JoinRequest request,
-            Now now,
-            Consumer<JoinGroupResponseData> reply) {
-        this.group = group;
-        this.members = group.members();
-        this.joinPhase = group.joinPhase();
-        this.context = context;
-        this.request = request;
-        this.now = now;
-        this.reply = reply;
-    }
 
     /** The checks that do not depend on the group's state. */
     public static Errors check(JoinRequest request, GroupConfig config) {
@@ -62,7 +45,7 @@ public final class ClassicJoin {
                                 request.protocolType(),
                                 requireNonNullElse(request.instanceId(), "")),
                         request.protocols().stream().map(JoinGroupRequestProtocol::name))
-                .allMatch(GroupRecords::fits);
+                .allMatch(CoordinatorRecord::fits);
         return storable ? Errors.NONE : Errors.INVALID_REQUEST;
     }
 
@@ -96,17 +79,17 @@ public final class ClassicJoin {
     private boolean hasRoom() {
         int maxSize = context.config().maxSize();
         ClassicMember known = request.memberId().isEmpty()
-                ? members.findInstance(request.instanceId())
-                : members.find(request.memberId());
+                ? group.members().findInstance(request.instanceId())
+                : group.members().find(request.memberId());
         if (group.state() == GroupState.PREPARING_REBALANCE) {
             return joinPhase.joins().size() < maxSize
                     || (known != null && joinPhase.joins().holds(known));
         }
-        return members.size() < maxSize || known != null;
+        return group.members().size() < maxSize || known != null;
     }
 
     private void rejectAsFull() {
-        ClassicMember known = members.find(request.memberId());
+        ClassicMember known = group.members().find(request.memberId());
         if (known != null) {
             group.removeMember(known, Errors.GROUP_MAX_SIZE_REACHED);
         }
@@ -119,12 +102,12 @@ public final class ClassicJoin {
         boolean sameType = group.state() == GroupState.EMPTY
                 ? !request.protocolType().isEmpty()
                 : request.protocolType().equals(group.protocolType());
-        return sameType && request.protocols().stream().anyMatch(offered -> members.allSupport(offered.name()));
+        return sameType && request.protocols().stream().anyMatch(offered -> group.members().allSupport(offered.name()));
     }
 
     private void joinWithoutId() {
         String memberId = newMemberId(request, context.uuids());
-        ClassicMember predecessor = members.findInstance(request.instanceId());
+        ClassicMember predecessor = group.members().findInstance(request.instanceId());
         if (predecessor != null) {
             replaceStaticMember(predecessor, group.newMember(memberId, request));
         } else if (request.instanceId() == null && request.takesIdFirst()) {
@@ -144,16 +127,16 @@ public final class ClassicJoin {
     }
 
     private void rejoin() {
-        Errors error = members.check(request.memberId(), request.instanceId());
+        Errors error = group.members().check(request.memberId(), request.instanceId());
         if (error != Errors.NONE) {
             reply.accept(refusal(request.memberId(), error));
             return;
         }
-        ClassicMember member = members.get(request.memberId());
+        ClassicMember member = group.members().get(request.memberId());
         // An unchanged join is a retry after a lost response, unless a stable group's leader wants to reassign.
         boolean repeated = member.protocols().equals(request.protocols())
                 && (group.state() == GroupState.COMPLETING_REBALANCE
-                        || (group.state() == GroupState.STABLE && !members.leads(member)));
+                        || (group.state() == GroupState.STABLE && !group.members().leads(member)));
         if (repeated) {
             reply.accept(joinPhase.responseFor(member));
         } else {
@@ -168,10 +151,10 @@ public final class ClassicJoin {
      * without a rebalance.
      */
     private void replaceStaticMember(ClassicMember predecessor, ClassicMember member) {
-        String formerLeaderId = members.leaderId();
+        String formerLeaderId = group.members().leaderId();
         group.replace(predecessor, member, now);
         joinPhase.joins().hold(member, reply);
-        if (group.state() != GroupState.STABLE || !Objects.equals(members.electProtocol(), group.protocol())) {
+        if (group.state() != GroupState.STABLE || !Objects.equals(group.members().electProtocol(), group.protocol())) {
             group.rebalance("a static member came back", now);
             return;
         }
@@ -212,7 +195,7 @@ public final class ClassicJoin {
     private JoinGroupResponseData responseAfterRestart(ClassicMember member, String formerLeaderId) {
         JoinGroupResponseData response = joinPhase.responseFor(member);
         return request.canSkipAssignment()
-                ? response.setSkipAssignment(members.leads(member))
+                ? response.setSkipAssignment(group.members().leads(member))
                 : response.setLeader(formerLeaderId).setMembers(List.of());
     }
 }

@@ -44,8 +44,4 @@ final class HeldRequests<R> {
     void refuse(ClassicMember member, Errors error) {
         respond(member, refusal.apply(member, error));
     }
-
-    void refuseAll(Errors error) {
-        members().forEach(member -> refuse(member, error));
-    }
 }

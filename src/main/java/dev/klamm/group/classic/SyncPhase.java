@@ -57,7 +57,7 @@ public final class SyncPhase {
         unsynced.clear();
         deadline.cancel();
         syncs.members().forEach(member -> member.renewSession(now));
-        syncs.refuseAll(error);
+        syncs.members().forEach(member -> syncs.refuse(member, error));
     }
 
     /** Stops waiting for the member's sync. */

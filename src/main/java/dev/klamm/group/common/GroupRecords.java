@@ -1,10 +1,9 @@
 package dev.klamm.group.common;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.klamm.coordinator.CoordinatorRecord.encode;
 
 import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.protocol.codec.Field;
-import dev.klamm.protocol.codec.HeapWriter;
 import dev.klamm.protocol.codec.RecordCodec;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -134,11 +133,6 @@ public final class GroupRecords {
         return GROUP_VALUE.read(bytes, bytes.getShort());
     }
 
-    /** Whether a record has room for a client's text, which grows if it came as malformed UTF-8. */
-    public static boolean fits(String text) {
-        return text.length() <= Short.MAX_VALUE / 3 || text.getBytes(UTF_8).length <= Short.MAX_VALUE;
-    }
-
     private static Header header(Uuid topicId) {
         ByteBuffer id = ByteBuffer.allocate(TOPIC_ID_BYTES)
                 .putLong(topicId.getMostSignificantBits())
@@ -152,12 +146,5 @@ public final class GroupRecords {
 
     private static byte[] groupKey(String group) {
         return encode(GROUP_KEY, new GroupKey(group), GROUP_KEY_TYPE);
-    }
-
-    private static <M extends Record> byte[] encode(RecordCodec<M> codec, M message, short version) {
-        var out = new HeapWriter();
-        out.writeShort(version);
-        codec.write(message, out, version);
-        return out.toBytes();
     }
 }

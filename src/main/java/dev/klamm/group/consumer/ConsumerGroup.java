@@ -29,7 +29,7 @@ public final class ConsumerGroup {
     private final ConsumerContext context;
     private final ConsumerMembers members = new ConsumerMembers();
     private final Subscriptions subscriptions = new Subscriptions();
-    private final MemberTimeouts timeouts;
+    private final MemberTimeouts timeouts = new MemberTimeouts(this);
     private final ConsumerStore store;
     private int epoch;
     private int targetEpoch;
@@ -41,8 +41,7 @@ public final class ConsumerGroup {
     public ConsumerGroup(String id, ConsumerContext context, ConsumerState state, boolean isLogged, Now now) {
         this.id = id;
         this.context = context;
-        this.timeouts = new MemberTimeouts(context, this::onExpired);
-        this.store = new ConsumerStore(this, context, state, isLogged);
+        this.store = new ConsumerStore(this, state, isLogged);
         restore(state, now);
     }
 
@@ -259,7 +258,7 @@ public final class ConsumerGroup {
     }
 
     /** If the write fails, the member is restored with a new session, and expires again. */
-    private void onExpired(String memberId, String reason, Now now) {
+    void onExpired(String memberId, String reason, Now now) {
         remove(memberId, reason, now);
         save(error -> {});
     }

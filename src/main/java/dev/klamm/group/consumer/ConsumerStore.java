@@ -22,7 +22,6 @@ final class ConsumerStore {
     private static final FaultLog FAULTS = new FaultLog(LOG);
 
     private final ConsumerGroup group;
-    private final ConsumerContext context;
     private ConsumerState lastGood;
     private @Nullable ConsumerState logged;
     private boolean changed;
@@ -30,9 +29,8 @@ final class ConsumerStore {
     private List<Consumer<Errors>> awaitingThisWrite = new ArrayList<>();
     private List<Consumer<Errors>> awaitingNextWrite = new ArrayList<>();
 
-    ConsumerStore(ConsumerGroup group, ConsumerContext context, ConsumerState initial, boolean isLogged) {
+    ConsumerStore(ConsumerGroup group, ConsumerState initial, boolean isLogged) {
         this.group = group;
-        this.context = context;
         this.lastGood = initial;
         this.logged = isLogged ? initial : null;
     }
@@ -73,7 +71,7 @@ final class ConsumerStore {
             replyToAll(Errors.NONE);
         } else {
             writing = true;
-            context.write().accept(records, (error, now) -> onWritten(state, error, now));
+            group.context().write().accept(records, (error, now) -> onWritten(state, error, now));
         }
     }
 

@@ -12,31 +12,13 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Handles one ConsumerGroupHeartbeat: checks the member, applies the changes, and builds the response. */
-public final class HeartbeatExchange {
+public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat, Now now) {
     /** The interval for a member that awaits partitions, which go unread from their release to its next heartbeat. */
     static final int WAITING_INTERVAL_MS = 250;
 
-    private final ConsumerGroup group;
-    private final ConsumerMembers members;
-    private final ConsumerHeartbeat heartbeat;
-    private final ConsumerGroupHeartbeatRequestData request;
-    private final Now now;
-
-    private HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat, Now now) {
-        this.group = group;
-        this.members = group.members();
-        this.heartbeat = heartbeat;
-        this.request = heartbeat.request();
-        this.now = now;
-    }
-
     /** Call after {@link ConsumerHeartbeat#check}. Errors wait for the log too, as their cause may be undone. */
-    public static void run(
-            ConsumerGroup group,
-            ConsumerHeartbeat heartbeat,
-            Now now,
-            Consumer<ConsumerGroupHeartbeatResponseData> reply) {
-        ConsumerGroupHeartbeatResponseData response = new HeartbeatExchange(group, heartbeat, now).decide();
+    public void run(Consumer<ConsumerGroupHeartbeatResponseData> reply) {
+        ConsumerGroupHeartbeatResponseData response = decide();
         group.save(error -> reply.accept(error == Errors.NONE ? response : ConsumerHeartbeat.refusal(error, null)));
     }
 
@@ -44,57 +26,57 @@ public final class HeartbeatExchange {
         if (heartbeat.joins()) {
             return join();
         }
-        Errors error = members.check(request.memberId(), request.instanceId());
+        Errors error = group.members().check(request().memberId(), request().instanceId());
         if (error != Errors.NONE) {
             return ConsumerHeartbeat.refusal(error, error.message());
         }
-        ConsumerMember member = members.get(request.memberId());
-        if (request.memberEpoch() < 0) {
+        ConsumerMember member = group.members().get(request().memberId());
+        if (request().memberEpoch() < 0) {
             return leave(member);
         }
         Set<PartitionId> owned = heartbeat.owned();
-        if (!member.assignment().admits(request.memberEpoch(), owned)) {
+        if (!member.assignment().admits(request().memberEpoch(), owned)) {
             return ConsumerHeartbeat.refusal(
                     Errors.FENCED_MEMBER_EPOCH,
                     "The member is in epoch %d, not %d. It must give up its partitions and join again."
-                            .formatted(member.epoch(), request.memberEpoch()));
+                            .formatted(member.epoch(), request().memberEpoch()));
         }
         return advance(member, owned);
     }
 
     private ConsumerGroupHeartbeatResponseData join() {
-        ConsumerMember known = members.find(request.memberId());
-        ConsumerMember instance = members.findInstance(request.instanceId());
-        if (instance != null && !instance.id().equals(request.memberId())) {
+        ConsumerMember known = group.members().find(request().memberId());
+        ConsumerMember instance = group.members().findInstance(request().instanceId());
+        if (instance != null && !instance.id().equals(request().memberId())) {
             // A classic static member sends no leave when it stops, so it can be replaced at any time.
             if (known != null || !(instance.epoch() == MemberAssignment.AWAY || instance.isClassic())) {
                 return ConsumerHeartbeat.refusal(
                         Errors.UNRELEASED_INSTANCE_ID,
                         "Another member has this group.instance.id. It must leave, or its session must end, first.");
             }
-            group.replace(instance, request.memberId());
+            group.replace(instance, request().memberId());
         } else if (known == null && group.isFull()) {
             return ConsumerHeartbeat.refusal(
                     Errors.GROUP_MAX_SIZE_REACHED,
-                    "The group has " + members.size() + " members, and group.consumer.max.size allows no more.");
+                    "The group has " + group.members().size() + " members, and group.consumer.max.size allows no more.");
         }
-        return advance(members.find(request.memberId()), Set.of());
+        return advance(group.members().find(request().memberId()), Set.of());
     }
 
     private ConsumerGroupHeartbeatResponseData leave(ConsumerMember member) {
-        if (request.memberEpoch() == ConsumerHeartbeat.LEAVE) {
+        if (request().memberEpoch() == ConsumerHeartbeat.LEAVE) {
             group.remove(member.id(), "a member left", now);
         } else {
             group.suspend(member, now);
         }
-        return new ConsumerGroupHeartbeatResponseData().setMemberId(member.id()).setMemberEpoch(request.memberEpoch());
+        return new ConsumerGroupHeartbeatResponseData().setMemberId(member.id()).setMemberEpoch(request().memberEpoch());
     }
 
     private ConsumerGroupHeartbeatResponseData advance(
             @Nullable ConsumerMember known, @Nullable Set<PartitionId> owned) {
-        group.update(request.memberId(), heartbeat.applyTo(known == null ? null : known.profile()));
-        group.rematch(request.memberId(), heartbeat.visibility());
-        ConsumerMember member = group.reconcile(request.memberId(), request.memberEpoch(), owned);
+        group.update(request().memberId(), heartbeat.applyTo(known == null ? null : known.profile()));
+        group.rematch(request().memberId(), heartbeat.visibility());
+        ConsumerMember member = group.reconcile(request().memberId(), request().memberEpoch(), owned);
         MemberAssignment before = known == null ? MemberAssignment.NONE : known.assignment();
         MemberAssignment after = member.assignment();
         boolean stepped = !after.equals(before);
@@ -115,7 +97,7 @@ public final class HeartbeatExchange {
                 .setMemberEpoch(member.epoch())
                 .setHeartbeatIntervalMs(waiting ? Math.min(intervalMs, WAITING_INTERVAL_MS) : intervalMs)
                 .setAssignment(
-                        changed || heartbeat.isFull() || before.epoch() != request.memberEpoch()
+                        changed || heartbeat.isFull() || before.epoch() != request().memberEpoch()
                                 ? assignment(after)
                                 : null);
     }
@@ -127,5 +109,9 @@ public final class HeartbeatExchange {
                         .topicPartitions()
                         .add(new TopicPartitions().setTopicId(id).setPartitions(indexes)));
         return assignment;
+    }
+
+    private ConsumerGroupHeartbeatRequestData request() {
+        return heartbeat.request();
     }
 }

@@ -10,24 +10,18 @@ import java.util.Map;
  * taken a step of a rebalance within its rebalance timeout, even if it heartbeats.
  */
 public final class MemberTimeouts {
-    interface Expiry {
-        void onExpired(String memberId, String reason, Now now);
-    }
-
-    private final ConsumerContext context;
-    private final Expiry expiry;
+    private final ConsumerGroup group;
     private final Map<String, CoordinatorTimers.ShardTimer> sessions = new HashMap<>();
     private final Map<String, CoordinatorTimers.ShardTimer> deadlines = new HashMap<>();
 
-    MemberTimeouts(ConsumerContext context, Expiry expiry) {
-        this.context = context;
-        this.expiry = expiry;
+    MemberTimeouts(ConsumerGroup group) {
+        this.group = group;
     }
 
     public void renewSession(ConsumerMember member, Now now) {
         MemberProfile.Classic classic = member.profile().classic();
         sessions.computeIfAbsent(member.id(), id -> newTimer(id, "a member's session timed out"))
-                .set(now, classic == null ? context.config().sessionTimeoutMs() : classic.sessionTimeoutMs());
+                .set(now, classic == null ? group.context().config().sessionTimeoutMs() : classic.sessionTimeoutMs());
     }
 
     /** Does nothing if the deadline is already running. */
@@ -49,7 +43,7 @@ public final class MemberTimeouts {
     }
 
     private CoordinatorTimers.ShardTimer newTimer(String memberId, String reason) {
-        return context.timers().create(now -> expiry.onExpired(memberId, reason, now));
+        return group.context().timers().create(now -> group.onExpired(memberId, reason, now));
     }
 
     private static void cancel(Map<String, CoordinatorTimers.ShardTimer> timers, String memberId) {

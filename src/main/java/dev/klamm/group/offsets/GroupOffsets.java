@@ -67,9 +67,14 @@ public final class GroupOffsets {
         write(offsets, producer, (partition, offset) -> setPending(producer.producerId(), partition, offset), reply);
     }
 
-    /** Each tombstone is a write of its own, so that no number of them is too large for a batch. */
+    /** Each tombstone is a write of its own, so that no batch gets too large. Replies with the last error, if any. */
     public void delete(Collection<TopicPartition> partitions, Consumer<Errors> reply) {
-        var outcomes = new Outcomes(partitions.size(), reply);
+        int count = partitions.size();
+        if (count == 0) {
+            reply.accept(Errors.NONE);
+            return;
+        }
+        List<Errors> outcomes = new ArrayList<>(count);
         for (TopicPartition partition : partitions) {
             tombstonesInFlight++;
             writer.write(List.of(GroupRecords.offsetTombstone(groupId, partition)), (error, now) -> {
@@ -78,9 +83,12 @@ public final class GroupOffsets {
                     set(partition.topic(), partition.partition(), null);
                 }
                 outcomes.add(error);
+                if (outcomes.size() == count) {
+                    outcomes.removeIf(Errors.NONE::equals);
+                    reply.accept(outcomes.isEmpty() ? Errors.NONE : outcomes.get(outcomes.size() - 1));
+                }
             });
         }
-        outcomes.replyIfComplete();
     }
 
     /**
@@ -277,32 +285,6 @@ public final class GroupOffsets {
             if (partitions.isEmpty()) {
                 byTopic.remove(topic);
                 bytes.add(-GroupLimits.bytesOfTopic(topic));
-            }
-        }
-    }
-
-    /** Replies once for several writes, with an error if any of them had one. */
-    private static final class Outcomes {
-        private @Nullable Consumer<Errors> reply;
-        private int missing;
-        private Errors worst = Errors.NONE;
-
-        Outcomes(int count, Consumer<Errors> reply) {
-            this.missing = count;
-            this.reply = reply;
-        }
-
-        void add(Errors error) {
-            missing--;
-            worst = error == Errors.NONE ? worst : error;
-            replyIfComplete();
-        }
-
-        void replyIfComplete() {
-            Consumer<Errors> waiting = reply;
-            if (missing == 0 && waiting != null) {
-                reply = null;
-                waiting.accept(worst);
             }
         }
     }
