@@ -2,7 +2,6 @@ package dev.klamm.admin;
 
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.BAD_VERSION;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.NO_NODE;
-import static dev.klamm.zookeeper.ZooKeeperException.Reason.OUTCOME_UNKNOWN;
 import static dev.klamm.zookeeper.ZooKeeperException.Reason.TOO_LARGE;
 
 import dev.klamm.metadata.ClusterImage;
@@ -10,7 +9,6 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.ReplicaPlacement;
 import dev.klamm.metadata.TopicInfo;
-import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.znode.TopicZnode;
 import dev.klamm.zookeeper.znode.Write;
@@ -39,8 +37,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param checkRoom refuses a number of further partitions that the cluster has no room for
  */
-record PartitionCreator(
-        ZooKeeperClient zooKeeper, TopicStore store, MetadataCache metadata, int defaultFactor, IntConsumer checkRoom) {
+record PartitionCreator(TopicStore store, MetadataCache metadata, int defaultFactor, IntConsumer checkRoom) {
     /** @param assignment the replicas of each new partition, or null to have them placed */
     record Request(String name, int count, @Nullable List<List<Integer>> assignment) {}
 
@@ -59,9 +56,7 @@ record PartitionCreator(
             if (validateOnly) {
                 return Future.succeededFuture();
             }
-            return zooKeeper
-                    .multi(List.of(Write.set(ZnodePaths.topic(name), grown.toBytes(), node.version())))
-                    .<Void>mapEmpty()
+            return store.write(List.of(Write.set(ZnodePaths.topic(name), grown.toBytes(), node.version())))
                     .recover(failure -> afterFailure(request, failure));
         });
     }
@@ -74,10 +69,7 @@ record PartitionCreator(
             throw new InvalidPartitionsException(
                     "The topic's assignment is too large for ZooKeeper. Ask for fewer partitions.");
         }
-        // The caller then waits for the partitions, and so reports either success or a timeout.
-        return ZooKeeperException.is(failure, OUTCOME_UNKNOWN)
-                ? Future.succeededFuture()
-                : Future.failedFuture(failure);
+        return Future.failedFuture(failure);
     }
 
     private TopicZnode grown(TopicZnode topic, Request request, ClusterImage image) {

@@ -65,11 +65,7 @@ public final class TopicAdmin {
         this.features = features;
         this.store = new TopicStore(context.owner(), zooKeeper);
         this.partitionCreator = new PartitionCreator(
-                zooKeeper,
-                store,
-                metadata,
-                ReplicationDefaults.fullFactor(config),
-                added -> planner().checkRoomFor(added));
+                store, metadata, ReplicationDefaults.fullFactor(config), added -> planner().checkRoomFor(added));
         this.calls = new AdminCalls(context);
     }
 
@@ -177,10 +173,9 @@ public final class TopicAdmin {
         String name = request.name();
         Topic.validate(name);
         // Applications create their topics at every start and expect "exists", even while brokers are down.
-        if (metadata.image().topic(name) != null) {
-            return awaitFreeName(name, deadline).compose(free -> plan(request, planner, validateOnly, deadline));
-        }
-        return plan(request, planner, validateOnly, deadline);
+        return metadata.image().topic(name) == null
+                ? plan(request, planner, validateOnly, deadline)
+                : awaitFreeName(name, deadline).compose(free -> plan(request, planner, validateOnly, deadline));
     }
 
     private Future<TopicPlan> plan(

@@ -93,7 +93,7 @@ record TopicStore(Vertx vertx, ZooKeeperClient zooKeeper) {
                         : Future.failedFuture(ZooKeeperException.is(failure, NO_NODE) ? unknown(name) : failure));
     }
 
-    private Future<Void> write(List<Write> writes) {
+    Future<Void> write(List<Write> writes) {
         return zooKeeper
                 .multi(writes)
                 .<Void>mapEmpty()

@@ -1,7 +1,6 @@
 package dev.klamm.coordinator;
 
 import dev.klamm.loop.GuardedLoop;
-import dev.klamm.partition.TxnMarker;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -9,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.header.Header;
@@ -24,13 +24,6 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
     private static final int RECORD_OVERHEAD_BYTES = 32;
     /** The most that a header's two lengths can take. */
     private static final int HEADER_OVERHEAD_BYTES = 10;
-
-    /** The partition. Each future completes once its batch is committed. */
-    interface Target {
-        Future<?> append(ByteBuffer batch);
-
-        Future<?> append(TxnMarker marker);
-    }
 
     private static final class Batch {
         /** Appends a marker or transactional batch. Null for plain records, the only ones that share a batch. */
@@ -49,7 +42,7 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
 
     private final GuardedLoop loop;
     private final int sharedBatchBytes;
-    private final Target target;
+    private final Function<ByteBuffer, Future<?>> appendCommitted;
     private final Consumer<Throwable> onUnknownOutcome;
     private final Deque<Batch> unsent = new ArrayDeque<>();
     private final Deque<Sent> sent = new ArrayDeque<>();
@@ -57,10 +50,13 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
 
     /** {@code onUnknownOutcome} must close this writer, since the log may or may not hold the failed batch. */
     BatchingCoordinatorWriter(
-            GuardedLoop loop, int sharedBatchBytes, Target target, Consumer<Throwable> onUnknownOutcome) {
+            GuardedLoop loop,
+            int sharedBatchBytes,
+            Function<ByteBuffer, Future<?>> appendCommitted,
+            Consumer<Throwable> onUnknownOutcome) {
         this.loop = loop;
         this.sharedBatchBytes = sharedBatchBytes;
-        this.target = target;
+        this.appendCommitted = appendCommitted;
         this.onUnknownOutcome = onUnknownOutcome;
     }
 
@@ -92,14 +88,10 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
     public void writeInTransaction(
             long producerId, short producerEpoch, List<CoordinatorRecord> records, Completion completion) {
         writeAlone(
-                () -> target.append(MemoryRecords.withTransactionalRecords(
+                () -> appendCommitted.apply(MemoryRecords.withTransactionalRecords(
                                 Compression.NONE, producerId, producerEpoch, 0, stamped(records))
                         .buffer()),
                 completion);
-    }
-
-    void writeMarker(TxnMarker marker, Completion completion) {
-        writeAlone(() -> target.append(marker), completion);
     }
 
     /** Fails every open write. Completes once none of their appends is still in flight. */
@@ -115,7 +107,8 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
         return Future.join(outcomes).otherwiseEmpty().mapEmpty();
     }
 
-    private void writeAlone(Supplier<Future<?>> append, Completion completion) {
+    /** Runs an append in order with the other writes. Its future must complete once its batch is committed. */
+    void writeAlone(Supplier<Future<?>> append, Completion completion) {
         if (accepts(completion)) {
             unsent.add(new Batch(append));
             unsent.getLast().completions.add(completion);
@@ -143,7 +136,7 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
             Batch batch = unsent.remove();
             Future<?> outcome = batch.ownAppend != null
                     ? batch.ownAppend.get()
-                    : target.append(MemoryRecords.withRecords(Compression.NONE, stamped(batch.records))
+                    : appendCommitted.apply(MemoryRecords.withRecords(Compression.NONE, stamped(batch.records))
                             .buffer());
             sent.add(new Sent(batch.completions, outcome));
             loop.onComplete(outcome, done -> completeInOrder());

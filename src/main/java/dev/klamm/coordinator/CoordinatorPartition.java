@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -118,7 +119,9 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
     /** For a partition whose shard is loaded. */
     void writeMarker(TxnMarker marker, Consumer<Errors> reply) {
         ShardInstance<S> present = Objects.requireNonNull(instance);
-        present.writer().writeMarker(marker, (error, now) -> {
+        long timeoutMs = storage.topic().commitTimeoutMs();
+        Supplier<Future<?>> append = () -> storage.logs().appendMarker(partition, leaderEpoch, marker, timeoutMs);
+        present.writer().writeAlone(append, (error, now) -> {
             if (error == Errors.NONE) {
                 present.shard().replayEndOfTransaction(marker.producerId(), marker.commits());
             }
@@ -154,8 +157,8 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
 
     private void load() {
         var timer = new TimerDriver(guard);
-        var writer =
-                new BatchingCoordinatorWriter(guard, storage.topic().sharedBatchBytes(), new Appends(), this::onUnknownOutcome);
+        var writer = new BatchingCoordinatorWriter(
+                guard, storage.topic().sharedBatchBytes(), this::append, this::onUnknownOutcome);
         var next = new ShardInstance<>(newShard.apply(writer, timer.timers()), writer, timer);
         instance = next;
         var loader = new CoordinatorLoader(storage, partition, leaderEpoch, next.shard());
@@ -193,18 +196,10 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
         });
     }
 
-    private final class Appends implements BatchingCoordinatorWriter.Target {
-        @Override
-        public Future<?> append(ByteBuffer batch) {
-            return storage.logs()
-                    .appendCommitted(partition, leaderEpoch, batch, storage.topic().commitTimeoutMs())
-                    .onSuccess(written -> faults.ended(Work.WRITE, "{} takes writes again.", partition));
-        }
-
-        @Override
-        public Future<?> append(TxnMarker marker) {
-            return storage.logs().appendMarker(partition, leaderEpoch, marker, storage.topic().commitTimeoutMs());
-        }
+    private Future<?> append(ByteBuffer batch) {
+        return storage.logs()
+                .appendCommitted(partition, leaderEpoch, batch, storage.topic().commitTimeoutMs())
+                .onSuccess(written -> faults.ended(Work.WRITE, "{} takes writes again.", partition));
     }
 
     private void onUnknownOutcome(Throwable cause) {
@@ -239,5 +234,42 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
 
     private static boolean isLeaderChange(Throwable cause) {
         return Errors.forException(cause) == Errors.NOT_LEADER_OR_FOLLOWER;
+    }
+
+    /** Fires a shard's {@link CoordinatorTimers} from one timer of its loop. */
+    private static final class TimerDriver {
+        private static final long UNSET = Long.MAX_VALUE;
+
+        private final Loop loop;
+        private final CoordinatorTimers timers = new CoordinatorTimers(this::wakeBy);
+        private Loop.Timer timer = () -> {};
+        private long wakesAtMs = UNSET;
+        private boolean stopped;
+
+        TimerDriver(Loop loop) {
+            this.loop = loop;
+        }
+
+        CoordinatorTimers timers() {
+            return timers;
+        }
+
+        void stop() {
+            stopped = true;
+            timer.cancel();
+        }
+
+        /** A deadline that moves later, as with each heartbeat, does not reschedule the loop's timer. */
+        private void wakeBy(long atMs) {
+            if (stopped || atMs >= wakesAtMs) {
+                return;
+            }
+            timer.cancel();
+            wakesAtMs = atMs;
+            timer = loop.schedule(Math.max(1, atMs - loop.nowMs()), () -> {
+                wakesAtMs = UNSET;
+                timers.runDue(Now.on(loop));
+            });
+        }
     }
 }

@@ -153,7 +153,7 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
     private void lead(TopicPartition partition, int leaderEpoch) {
         if (!closed) {
             led.computeIfAbsent(
-                            partition.partition(), index -> new CoordinatorPartition<>(loop, storage, partition, newShard))
+                            partition.partition(), id -> new CoordinatorPartition<>(loop, storage, partition, newShard))
                     .onLeader(leaderEpoch);
         }
     }

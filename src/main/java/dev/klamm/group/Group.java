@@ -11,7 +11,7 @@ import dev.klamm.group.common.GroupResult;
 import dev.klamm.group.common.GroupState;
 import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.offsets.GroupOffsets;
-import dev.klamm.group.offsets.OpenTransactions;
+import dev.klamm.group.offsets.GroupOffsets.OpenTransactions;
 import dev.klamm.partition.TxnVerification;
 import java.util.HashSet;
 import java.util.Map;

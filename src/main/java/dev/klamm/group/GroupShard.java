@@ -14,7 +14,7 @@ import dev.klamm.group.common.JoinRequest;
 import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.consumer.ConsumerHeartbeat;
 import dev.klamm.group.offsets.FetchedOffsets;
-import dev.klamm.group.offsets.OpenTransactions;
+import dev.klamm.group.offsets.GroupOffsets.OpenTransactions;
 import dev.klamm.partition.TxnVerification;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
@@ -118,11 +118,8 @@ public final class GroupShard implements CoordinatorShard {
 
     void sync(SyncGroupRequestData request, Now now, Consumer<SyncGroupResponseData> reply) {
         Errors error = check(request.groupId(), Errors.UNKNOWN_MEMBER_ID);
-        if (error == Errors.NONE) {
-            findOrCreate(request.groupId()).members().sync(request, now, reply);
-        } else {
-            reply.accept(SyncPhase.refusal(error));
-        }
+        Consumer<Errors> reject = code -> reply.accept(SyncPhase.refusal(code));
+        withGroup(request.groupId(), error, reject, group -> group.members().sync(request, now, reply));
     }
 
     Errors heartbeat(String groupId, RequestingMember caller, Now now) {
@@ -173,11 +170,7 @@ public final class GroupShard implements CoordinatorShard {
             Now now,
             Consumer<Errors> reply) {
         Errors error = checkCommit(groupId, caller, offsets.keySet());
-        if (error == Errors.NONE) {
-            findOrCreate(groupId).commit(caller, offsets, now, reply);
-        } else {
-            reply.accept(error);
-        }
+        withGroup(groupId, error, reply, group -> group.commit(caller, offsets, now, reply));
     }
 
     public void commitInTransaction(
@@ -187,11 +180,7 @@ public final class GroupShard implements CoordinatorShard {
             Map<TopicPartition, CommittedOffset> offsets,
             Consumer<Errors> reply) {
         Errors error = checkCommit(groupId, caller, offsets.keySet());
-        if (error == Errors.NONE) {
-            findOrCreate(groupId).commitInTransaction(caller, producer, offsets, reply);
-        } else {
-            reply.accept(error);
-        }
+        withGroup(groupId, error, reply, group -> group.commitInTransaction(caller, producer, offsets, reply));
     }
 
     /** As {@link #fetch}, but first verifies that no offset belongs to a deleted topic with the same name. */
@@ -243,22 +232,14 @@ public final class GroupShard implements CoordinatorShard {
     }
 
     public void delete(String groupId, Consumer<Errors> reply) {
-        Errors error = check(groupId, Errors.GROUP_ID_NOT_FOUND);
-        if (error == Errors.NONE) {
-            findOrCreate(groupId).delete(reply);
-        } else {
-            reply.accept(error);
-        }
+        withGroup(groupId, check(groupId, Errors.GROUP_ID_NOT_FOUND), reply, group -> group.delete(reply));
     }
 
     void deleteOffsets(
             String groupId, Set<TopicPartition> partitions, Consumer<GroupResult<Set<TopicPartition>>> reply) {
         Errors error = check(groupId, Errors.GROUP_ID_NOT_FOUND);
-        if (error == Errors.NONE) {
-            findOrCreate(groupId).deleteOffsets(partitions, reply);
-        } else {
-            reply.accept(new GroupResult<>(error, Set.of()));
-        }
+        Consumer<Errors> reject = code -> reply.accept(new GroupResult<>(code, Set.of()));
+        withGroup(groupId, error, reject, group -> group.deleteOffsets(partitions, reply));
     }
 
     GroupDescription describe(String groupId) {
@@ -316,6 +297,14 @@ public final class GroupShard implements CoordinatorShard {
             return ifMissing;
         }
         return group.isDeleting() ? Errors.COORDINATOR_NOT_AVAILABLE : Errors.NONE;
+    }
+
+    private void withGroup(String groupId, Errors error, Consumer<Errors> reject, Consumer<Group> action) {
+        if (error == Errors.NONE) {
+            action.accept(findOrCreate(groupId));
+        } else {
+            reject.accept(error);
+        }
     }
 
     private Errors checkCommit(String groupId, RequestingMember caller, Set<TopicPartition> partitions) {

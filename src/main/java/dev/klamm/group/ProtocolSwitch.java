@@ -10,16 +10,15 @@ import dev.klamm.group.common.GroupMembership;
 import dev.klamm.group.common.GroupRecords.GroupValue;
 import dev.klamm.group.common.JoinRequest;
 import dev.klamm.group.common.RequestingMember;
-import dev.klamm.group.consumer.ConsumerContext;
 import dev.klamm.group.consumer.ConsumerGroup;
 import dev.klamm.group.consumer.ConsumerGroupConfig;
 import dev.klamm.group.consumer.ConsumerHeartbeat;
 import dev.klamm.group.consumer.ConsumerState;
 import dev.klamm.group.consumer.HeartbeatExchange;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -53,7 +52,7 @@ final class ProtocolSwitch {
     }
 
     void restore(ConsumerState state, boolean isLogged, Now now) {
-        var consumerContext = new ConsumerContext(config(), context.topics(), context.timers(), this::write);
+        var consumerContext = new ConsumerGroup.Context(config(), context.topics(), context.timers(), this::write);
         var group = new ConsumerGroup(id, consumerContext, state, isLogged, now);
         replaceWith(new ConsumerMembership(group, new ClassicMemberAdapter(group, context.uuids())));
     }
@@ -147,9 +146,7 @@ final class ProtocolSwitch {
     }
 
     private List<CoordinatorRecord> afterOldTombstones(List<CoordinatorRecord> records) {
-        List<CoordinatorRecord> all = new ArrayList<>(oldTombstones);
-        all.addAll(records);
-        return all;
+        return Stream.concat(oldTombstones.stream(), records.stream()).toList();
     }
 
     private ConsumerGroupConfig config() {

@@ -21,24 +21,16 @@ public interface ClientConnection {
     InetSocketAddress remoteAddress();
 
     /** The principal from SASL or the client's certificate. It does not change once the client is authenticated. */
-    default KafkaPrincipal principal() {
-        return KafkaPrincipal.ANONYMOUS;
-    }
+    KafkaPrincipal principal();
 
     /** Whether the client has completed the listener's authentication. Always true on a plaintext listener. */
-    default boolean isAuthenticated() {
-        return true;
-    }
+    boolean isAuthenticated();
 
     /** Whether it is authenticated on the inter-broker listener, and has a broker's rights. */
-    default boolean isBroker() {
-        return false;
-    }
+    boolean isBroker();
 
     /** Empty on a listener without SASL. */
-    default Optional<SaslServerSession> login() {
-        return Optional.empty();
-    }
+    Optional<SaslServerSession> login();
 
     /** This connection's attachment of the type, made on first use. */
     <T extends Attachment> T attachment(Class<T> type, Supplier<T> factory);
@@ -47,9 +39,7 @@ public interface ClientConnection {
      * Counts these bytes as not yet replicated until the result is run, once. While there are too many, the connection
      * starts no further produce request.
      */
-    default Runnable holdUnreplicated(int bytes) {
-        return () -> {};
-    }
+    Runnable holdUnreplicated(int bytes);
 
     /** Notes the name and version that the client gave in ApiVersions. */
     void identify(String software, String softwareVersion);

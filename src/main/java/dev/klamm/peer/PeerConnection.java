@@ -193,10 +193,10 @@ final class PeerConnection implements FramedSocket.Listener {
                 return sendAhead(api, SaslClientLogin.VERSION, request, deadlineNanos, connected);
             }
         };
+        BrokerSecrets secrets = credentials.secrets();
         Future<?> proof = proofSent
                 ? Future.succeededFuture()
-                : sendAhead(
-                        Apis.API_VERSIONS, BrokerSecretRequest.VERSION, credentials.secrets().proof(), deadlineNanos, connected);
+                : sendAhead(Apis.API_VERSIONS, BrokerSecretRequest.VERSION, secrets.proof(), deadlineNanos, connected);
         proofSent = true;
         proof.compose(answered -> credentials
                         .login()

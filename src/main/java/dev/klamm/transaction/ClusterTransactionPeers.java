@@ -5,16 +5,30 @@ import dev.klamm.coordinator.Now;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.partition.TxnMarker;
 import dev.klamm.partition.TxnVerification;
 import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.AddPartitionsToTxnRequestData;
+import org.apache.kafka.common.message.AddPartitionsToTxnRequestData.AddPartitionsToTxnTopic;
+import org.apache.kafka.common.message.AddPartitionsToTxnRequestData.AddPartitionsToTxnTransaction;
+import org.apache.kafka.common.message.AddPartitionsToTxnResponseData;
+import org.apache.kafka.common.message.WriteTxnMarkersRequestData;
+import org.apache.kafka.common.message.WriteTxnMarkersRequestData.WritableTxnMarker;
+import org.apache.kafka.common.message.WriteTxnMarkersRequestData.WritableTxnMarkerTopic;
+import org.apache.kafka.common.message.WriteTxnMarkersResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
@@ -103,5 +117,89 @@ final class ClusterTransactionPeers implements TransactionPeers {
             return Errors.UNKNOWN_TOPIC_OR_PARTITION;
         }
         return error == Errors.UNKNOWN_TOPIC_OR_PARTITION ? Errors.NOT_LEADER_OR_FOLLOWER : error;
+    }
+
+    /** WriteTxnMarkers as a coordinator sends it. Until the cluster is finalized, the other broker may be Kafka 3.9. */
+    private record MarkerProtocol(Features features, long timeoutMs) implements InterBrokerSender.Protocol<TxnMarker> {
+        private record Target(long producerId, TopicPartition partition) {}
+
+        @Override
+        public Object keyOf(TxnMarker marker) {
+            return marker.producerId();
+        }
+
+        @Override
+        public Future<BiFunction<TxnMarker, TopicPartition, Errors>> ask(
+                Peer peer, Map<TxnMarker, Set<TopicPartition>> markers) {
+            var request = new WriteTxnMarkersRequestData();
+            markers.forEach((marker, partitions) -> {
+                var entry = new WritableTxnMarker()
+                        .setProducerId(marker.producerId())
+                        .setProducerEpoch(marker.producerEpoch())
+                        .setTransactionResult(marker.commits())
+                        .setCoordinatorEpoch(marker.coordinatorEpoch())
+                        .setTransactionVersion((byte) (marker.bumpsEpoch() ? 2 : 0));
+                PartitionsByTopic.of(partitions)
+                        .forEach((name, indexes) -> entry.topics()
+                                .add(new WritableTxnMarkerTopic().setName(name).setPartitionIndexes(indexes)));
+                request.markers().add(entry);
+            });
+            short version = (short) (features.isFinalized() ? 2 : 1);
+            return peer.send(Apis.WRITE_TXN_MARKERS, version, request, timeoutMs).map(MarkerProtocol::errorsIn);
+        }
+
+        private static BiFunction<TxnMarker, TopicPartition, Errors> errorsIn(WriteTxnMarkersResponseData response) {
+            Map<Target, Errors> errors = new HashMap<>();
+            for (var marker : response.markers()) {
+                for (var topic : marker.topics()) {
+                    for (var result : topic.partitions()) {
+                        var partition = new TopicPartition(topic.name(), result.partitionIndex());
+                        errors.put(new Target(marker.producerId(), partition), Errors.forCode(result.errorCode()));
+                    }
+                }
+            }
+            return (marker, partition) ->
+                    errors.getOrDefault(new Target(marker.producerId(), partition), Errors.UNKNOWN_SERVER_ERROR);
+        }
+    }
+
+    /** AddPartitionsToTxn as a partition's leader sends it, in the latest version that Kafka 3.9 has too. */
+    private record VerificationProtocol(long timeoutMs) implements InterBrokerSender.Protocol<TxnVerification> {
+        private static final short VERSION = 5;
+
+        @Override
+        public Object keyOf(TxnVerification verification) {
+            return verification.transactionalId();
+        }
+
+        @Override
+        public Future<BiFunction<TxnVerification, TopicPartition, Errors>> ask(
+                Peer peer, Map<TxnVerification, Set<TopicPartition>> verifications) {
+            var request = new AddPartitionsToTxnRequestData();
+            verifications.forEach((verification, partitions) -> {
+                var entry = new AddPartitionsToTxnTransaction()
+                        .setTransactionalId(verification.transactionalId())
+                        .setProducerId(verification.producerId())
+                        .setProducerEpoch(verification.producerEpoch())
+                        .setVerifyOnly(!verification.adds());
+                PartitionsByTopic.of(partitions)
+                        .forEach((name, indexes) -> entry.topics()
+                                .add(new AddPartitionsToTxnTopic().setName(name).setPartitions(indexes)));
+                request.transactions().add(entry);
+            });
+            return peer.send(Apis.ADD_PARTITIONS_TO_TXN, VERSION, request, timeoutMs)
+                    .map(response -> (verification, partition) -> errorIn(response, verification, partition));
+        }
+
+        private static Errors errorIn(
+                AddPartitionsToTxnResponseData response, TxnVerification asked, TopicPartition partition) {
+            if (response.errorCode() != Errors.NONE.code()) {
+                return Errors.forCode(response.errorCode());
+            }
+            var transaction = response.resultsByTransaction().find(asked.transactionalId());
+            var topic = transaction == null ? null : transaction.topicResults().find(partition.topic());
+            var result = topic == null ? null : topic.resultsByPartition().find(partition.partition());
+            return result == null ? Errors.UNKNOWN_SERVER_ERROR : Errors.forCode(result.partitionErrorCode());
+        }
     }
 }

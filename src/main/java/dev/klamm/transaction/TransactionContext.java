@@ -6,7 +6,7 @@ import dev.klamm.coordinator.CoordinatorWriter;
 
 /** The dependencies of one shard's transactions. */
 record TransactionContext(
-        TransactionConfig config,
+        TransactionCoordinator.Config config,
         CoordinatorWriter writer,
         CoordinatorTimers timers,
         TransactionPeers cluster,

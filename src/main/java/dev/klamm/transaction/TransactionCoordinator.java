@@ -37,7 +37,7 @@ public final class TransactionCoordinator implements TxnVerifier {
 
     private final Loop loop;
     private final TransactionDependencies dependencies;
-    private final TransactionConfig transactionConfig;
+    private final Config transactionConfig;
     private final Supplier<Future<Long>> producerIds;
     private final ClusterTransactionPeers cluster;
     private final CoordinatorRuntime<TransactionShard> runtime;
@@ -53,7 +53,7 @@ public final class TransactionCoordinator implements TxnVerifier {
         this.loop = loop;
         this.dependencies = dependencies;
         this.producerIds = producerIds;
-        this.transactionConfig = TransactionConfig.of(config);
+        this.transactionConfig = Config.of(config);
         this.cluster =
                 new ClusterTransactionPeers(loop, dependencies, config.interBrokerListenerName(), peers, producerIds);
         var meters = new TransactionMeters(dependencies.metrics());
@@ -177,5 +177,15 @@ public final class TransactionCoordinator implements TxnVerifier {
 
     private static boolean isValid(String transactionalId) {
         return !transactionalId.isEmpty() && CoordinatorRecord.fits(transactionalId);
+    }
+
+    /** The broker settings that transactions use. */
+    record Config(int maxTimeoutMs, long idExpirationMs, long expirationCheckIntervalMs) {
+        static Config of(BrokerConfig config) {
+            return new Config(
+                    config.get(Settings.TRANSACTION_MAX_TIMEOUT_MS),
+                    config.get(Settings.TRANSACTIONAL_ID_EXPIRATION_MS),
+                    config.get(Settings.TRANSACTION_REMOVE_EXPIRED_TRANSACTION_CLEANUP_INTERVAL_MS));
+        }
     }
 }

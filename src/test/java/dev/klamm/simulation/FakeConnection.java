@@ -5,6 +5,7 @@ import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
 import dev.klamm.network.SliceRecords;
 import dev.klamm.protocol.Api;
+import dev.klamm.security.sasl.SaslServerSession;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.net.InetAddress;
@@ -12,9 +13,11 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /** A broker's side of one connection. It hands requests to the real handlers, one after the other. */
 final class FakeConnection implements ClientConnection {
@@ -38,6 +41,31 @@ final class FakeConnection implements ClientConnection {
     @Override
     public Context context() {
         throw new UnsupportedOperationException("The simulation has no event loops");
+    }
+
+    @Override
+    public KafkaPrincipal principal() {
+        return KafkaPrincipal.ANONYMOUS;
+    }
+
+    @Override
+    public boolean isAuthenticated() {
+        return true;
+    }
+
+    @Override
+    public boolean isBroker() {
+        return false;
+    }
+
+    @Override
+    public Optional<SaslServerSession> login() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Runnable holdUnreplicated(int bytes) {
+        return () -> {};
     }
 
     @Override

@@ -195,7 +195,7 @@ final class TransactionScenario implements CoordinatorWriter, TransactionPeers {
 
     private void load() {
         timers = new CoordinatorTimers(atMs -> {});
-        var config = new TransactionConfig(TIMEOUT_MS, EXPIRATION_MS, CHECK_INTERVAL_MS);
+        var config = new TransactionCoordinator.Config(TIMEOUT_MS, EXPIRATION_MS, CHECK_INTERVAL_MS);
         shard = new TransactionShard(
                 new TransactionContext(config, this, timers, this, new TransactionMeters(new Metrics()), capacity));
         for (CoordinatorRecord record : log) {

@@ -1,6 +1,8 @@
 package dev.klamm.group.consumer;
 
 import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.coordinator.CoordinatorTimers;
+import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.assignor.Assignor;
 import dev.klamm.group.assignor.PartitionId;
@@ -10,7 +12,9 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +30,7 @@ public final class ConsumerGroup {
     private static final long NEVER = -1;
 
     private final String id;
-    private final ConsumerContext context;
+    private final Context context;
     private final ConsumerMembers members = new ConsumerMembers();
     private final Subscriptions subscriptions = new Subscriptions();
     private final MemberTimeouts timeouts = new MemberTimeouts(this);
@@ -38,7 +42,7 @@ public final class ConsumerGroup {
     private @Nullable AssignableTopics hashed;
 
     /** {@code isLogged} says whether the log holds this state already. */
-    public ConsumerGroup(String id, ConsumerContext context, ConsumerState state, boolean isLogged, Now now) {
+    public ConsumerGroup(String id, Context context, ConsumerState state, boolean isLogged, Now now) {
         this.id = id;
         this.context = context;
         this.store = new ConsumerStore(this, state, isLogged);
@@ -49,7 +53,7 @@ public final class ConsumerGroup {
         return id;
     }
 
-    public ConsumerContext context() {
+    public Context context() {
         return context;
     }
 
@@ -262,4 +266,11 @@ public final class ConsumerGroup {
         remove(memberId, reason, now);
         save(error -> {});
     }
+
+    /** The dependencies of a group. {@code write} behaves as {@link CoordinatorWriter#write} does. */
+    public record Context(
+            ConsumerGroupConfig config,
+            Supplier<AssignableTopics> topics,
+            CoordinatorTimers timers,
+            BiConsumer<List<CoordinatorRecord>, CoordinatorWriter.Completion> write) {}
 }

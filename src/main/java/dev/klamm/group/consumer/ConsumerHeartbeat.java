@@ -57,7 +57,9 @@ public record ConsumerHeartbeat(
 
     /** A client sends all fields when it joins and after any error. The response must then have the assignment. */
     boolean isFull() {
-        return request.rebalanceTimeoutMs() != UNCHANGED && namesSubscription() && request.topicPartitions() != null;
+        return request.rebalanceTimeoutMs() != UNCHANGED
+                && (request.subscribedTopicNames() != null || request.subscribedTopicRegex() != null)
+                && request.topicPartitions() != null;
     }
 
     @Nullable
@@ -102,15 +104,12 @@ public record ConsumerHeartbeat(
         } else if (joins() && !(isFull() && request.topicPartitions().isEmpty())) {
             return "A member that joins must give its rebalance timeout, its subscription and an empty list of partitions.";
         }
-        Stream<@Nullable String> texts =
-                Stream.of(request.memberId(), request.instanceId(), request.rackId(), clientId);
+        Stream<@Nullable String> ids = Stream.of(request.memberId(), request.instanceId(), request.rackId(), clientId);
         List<String> topics = request.subscribedTopicNames();
-        boolean fit = MemberProfile.fit(texts) && (topics == null || MemberProfile.fit(topics.stream()));
+        // A string field of a record must have room for each, at three bytes a character.
+        boolean fit = Stream.concat(ids, topics == null ? Stream.empty() : topics.stream())
+                .allMatch(text -> text == null || text.length() <= Short.MAX_VALUE / 3);
         return fit ? null : "An id or a topic's name is too long to store.";
-    }
-
-    private boolean namesSubscription() {
-        return request.subscribedTopicNames() != null || request.subscribedTopicRegex() != null;
     }
 
     private static boolean isBlank(@Nullable String text) {

@@ -61,16 +61,14 @@ public final class ConsumerMembers {
         if (instanceId != null) {
             byInstanceId.put(instanceId, member);
         }
-        member.assignment().assigned().keySet().forEach(partition -> holders.put(partition, member.id()));
-        member.assignment().revoking().keySet().forEach(partition -> holders.put(partition, member.id()));
+        member.assignment().all().forEach(partition -> holders.put(partition, member.id()));
     }
 
     void remove(String memberId) {
         ConsumerMember member = byId.remove(memberId);
         if (member != null) {
             byInstanceId.remove(member.profile().instanceId());
-            member.assignment().assigned().keySet().forEach(partition -> holders.remove(partition, memberId));
-            member.assignment().revoking().keySet().forEach(partition -> holders.remove(partition, memberId));
+            member.assignment().all().forEach(partition -> holders.remove(partition, memberId));
         }
     }
 

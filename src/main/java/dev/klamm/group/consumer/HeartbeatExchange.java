@@ -58,18 +58,20 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
         } else if (known == null && group.isFull()) {
             return ConsumerHeartbeat.refusal(
                     Errors.GROUP_MAX_SIZE_REACHED,
-                    "The group has " + group.members().size() + " members, and group.consumer.max.size allows no more.");
+                    "The group has " + group.members().size()
+                            + " members, and group.consumer.max.size allows no more.");
         }
         return advance(group.members().find(request().memberId()), Set.of());
     }
 
     private ConsumerGroupHeartbeatResponseData leave(ConsumerMember member) {
-        if (request().memberEpoch() == ConsumerHeartbeat.LEAVE) {
+        int epoch = request().memberEpoch();
+        if (epoch == ConsumerHeartbeat.LEAVE) {
             group.remove(member.id(), "a member left", now);
         } else {
             group.suspend(member, now);
         }
-        return new ConsumerGroupHeartbeatResponseData().setMemberId(member.id()).setMemberEpoch(request().memberEpoch());
+        return new ConsumerGroupHeartbeatResponseData().setMemberId(member.id()).setMemberEpoch(epoch);
     }
 
     private ConsumerGroupHeartbeatResponseData advance(

@@ -3,7 +3,6 @@ package dev.klamm.group.consumer;
 import dev.klamm.protocol.codec.Field;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +21,6 @@ public record MemberProfile(
         int rebalanceTimeoutMs,
         @Nullable String assignor,
         @Field(tag = 0) @Nullable Classic classic) {
-
     /** {@code present} is the byte with which a nullable struct starts on the wire. */
     public record Classic(boolean present, int sessionTimeoutMs, List<Protocol> protocols) {
         public boolean supports(String protocol) {
@@ -32,11 +30,6 @@ public record MemberProfile(
 
     @SuppressWarnings("ArrayRecordComponent") // Compared by identity, so a member that rejoins is stored again.
     public record Protocol(String name, byte[] metadata) {}
-
-    /** Whether each text fits a string field of a record, at three bytes a character. */
-    public static boolean fit(Stream<@Nullable String> texts) {
-        return texts.allMatch(text -> text == null || text.length() <= Short.MAX_VALUE / 3);
-    }
 
     String pattern() {
         return regex == null ? "" : regex;

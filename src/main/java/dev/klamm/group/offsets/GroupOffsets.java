@@ -84,8 +84,7 @@ public final class GroupOffsets {
                 }
                 outcomes.add(error);
                 if (outcomes.size() == count) {
-                    outcomes.removeIf(Errors.NONE::equals);
-                    reply.accept(outcomes.isEmpty() ? Errors.NONE : outcomes.get(outcomes.size() - 1));
+                    reply.accept(outcomes.stream().reduce(Errors.NONE, (a, b) -> b == Errors.NONE ? a : b));
                 }
             });
         }
@@ -285,6 +284,23 @@ public final class GroupOffsets {
             if (partitions.isEmpty()) {
                 byTopic.remove(topic);
                 bytes.add(-GroupLimits.bytesOfTopic(topic));
+            }
+        }
+    }
+
+    /** Which groups of a shard hold offsets of each open transaction, since a marker names only its producer. */
+    public static final class OpenTransactions {
+        private final Map<Long, Set<GroupOffsets>> byProducer = new HashMap<>();
+
+        void add(long producerId, GroupOffsets offsets) {
+            byProducer.computeIfAbsent(producerId, id -> new HashSet<>()).add(offsets);
+        }
+
+        /** Commits or aborts the pending offsets, whatever state their groups and members are in by now. */
+        public void end(long producerId, boolean committed) {
+            Set<GroupOffsets> involved = byProducer.remove(producerId);
+            if (involved != null) {
+                involved.forEach(offsets -> offsets.endTransaction(producerId, committed));
             }
         }
     }
