@@ -35,7 +35,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Log} in Kafka's file format. It runs on the owner's thread, and blocks only in {@link #writeStaged}. */
+/** A {@link Log} in Kafka's file format. It runs on the owner's thread, and its {@link DiskTasks} on workers. */
 public final class FileLog implements Log {
     /** A flush writes a producer snapshot this often, which bounds what recovery reads below the recovery point. */
     private static final long SNAPSHOT_EVERY_BYTES = 64L << 20;

@@ -23,14 +23,8 @@ import org.apache.kafka.common.utils.internals.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
 /** Look-ups that may wait for a disk. They run on a worker that holds the layout lock ({@link LogFiles#reading}). */
-final class LogSearch {
+record LogSearch(LogFiles files) {
     record Found(CommittedSlice records, @Nullable PrefetchedRange ahead) {}
-
-    private final LogFiles files;
-
-    LogSearch(LogFiles files) {
-        this.files = files;
-    }
 
     static OffsetOutOfRangeException outOfRange(long offset, long startOffset, long endOffset) {
         return new OffsetOutOfRangeException(
@@ -57,13 +51,12 @@ final class LogSearch {
                                 : List.of();
                         reader.cursor().moveTo(position);
                         SegmentSlice slice = reader.slice(limitOffset, maxBytes);
-                        return slice == null
-                                ? null
-                                : new Found(
-                                        new CommittedSlice(slice, aborted),
-                                        listsAborted
-                                                ? null
-                                                : tryPrefetch(reader, slice, offset, limitOffset, aheadBytes));
+                        if (slice == null) {
+                            return null;
+                        }
+                        PrefetchedRange ahead =
+                                listsAborted ? null : tryPrefetch(reader, slice, offset, limitOffset, aheadBytes);
+                        return new Found(new CommittedSlice(slice, aborted), ahead);
                     }
                 }
             }
@@ -150,10 +143,8 @@ final class LogSearch {
                 if (Batches.baseOffset(header) >= startOffset && Batches.lastOffset(header) < limitOffset) {
                     max = Math.max(max, Batches.maxTimestamp(header));
                 } else {
-                    max = Math.max(
-                            max,
-                            search(reader.checkedBatch(), startOffset, limitOffset, 0, true)
-                                    .timestamp());
+                    TimestampedOffset latest = search(reader.checkedBatch(), startOffset, limitOffset, 0, true);
+                    max = Math.max(max, latest.timestamp());
                 }
             }
         }
@@ -164,7 +155,7 @@ final class LogSearch {
     static TimestampedOffset search(
             ByteBuffer bytes, long startOffset, long limitOffset, long timestampMs, boolean latest) {
         MutableRecordBatch batch =
-                MemoryRecords.readableRecords(bytes).batches().iterator().next();
+                MemoryRecords.readableRecords(bytes).batchIterator().next();
         TimestampedOffset found = TimestampedOffset.NONE;
         try (CloseableIterator<Record> records = batch.skipKeyValueIterator(BufferSupplier.NO_CACHING)) {
             while (records.hasNext() && (latest || found.offset() < 0)) {

@@ -1,8 +1,11 @@
 package dev.klamm.record;
 
 import dev.klamm.config.TopicConfig;
+import java.io.Closeable;
 import java.io.DataOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import org.apache.kafka.common.compress.Compression;
@@ -13,6 +16,7 @@ import org.apache.kafka.common.record.internal.MemoryRecordsBuilder;
 import org.apache.kafka.common.record.internal.Record;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
+import org.apache.kafka.common.utils.internals.ByteUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of stored batches of any format, and copies batches with fewer records, for compaction. */
@@ -37,7 +41,7 @@ public final class BatchRewriter {
         }
         try (StoredRecordReader records = new StoredRecordReader(batch)) {
             while (records.next()) {
-                visitor.visit(count++, records.offset(), records.key(), records.isTombstone());
+                visitor.visit(count++, records.offset, records.key, records.tombstone);
             }
         }
         return count;
@@ -65,16 +69,14 @@ public final class BatchRewriter {
             for (int index = 0; records.next(); index++) {
                 if (kept.get(index)) {
                     records.copyTo(out, baseTimestamp);
-                    maxTimestamp = Math.max(maxTimestamp, records.timestamp());
+                    maxTimestamp = Math.max(maxTimestamp, records.timestamp);
                 }
             }
         }
         ByteBuffer result = copy.buffer().flip();
         Batches.refill(result, kept.cardinality(), baseTimestamp);
-        Batches.amend(
-                result,
-                Batches.attributes(batch) | (horizonMs == NO_HORIZON ? 0 : Batches.DELETE_HORIZON_FLAG),
-                Batches.hasLogAppendTime(batch) ? Batches.maxTimestamp(batch) : maxTimestamp);
+        int attributes = Batches.attributes(batch) | (horizonMs == NO_HORIZON ? 0 : Batches.DELETE_HORIZON_FLAG);
+        Batches.amend(result, attributes, Batches.hasLogAppendTime(batch) ? Batches.maxTimestamp(batch) : maxTimestamp);
         return result;
     }
 
@@ -127,9 +129,71 @@ public final class BatchRewriter {
     }
 
     private static RecordBatch parse(ByteBuffer batch) {
-        return MemoryRecords.readableRecords(batch.duplicate())
-                .batches()
-                .iterator()
-                .next();
+        return MemoryRecords.readableRecords(batch.duplicate()).batchIterator().next();
+    }
+
+    /**
+     * Iterates over the records of a stored batch of format 2, one in memory at a time. It decodes nothing past the
+     * key, so a copied record keeps every byte of its key, value and headers.
+     */
+    private static final class StoredRecordReader implements Closeable {
+        private final ByteBuffer batch;
+        private final InputStream in;
+        private ByteBuffer record = ByteBuffer.allocate(0);
+        private int leftCount;
+        private int afterTimestamp;
+
+        // The current record. The timestamp is the producer's, even in a LogAppendTime batch.
+        long timestamp;
+        long offset;
+        boolean tombstone;
+
+        /** Valid until the next call of {@link #next}. */
+        @Nullable
+        ByteBuffer key;
+
+        StoredRecordReader(ByteBuffer batch) throws IOException {
+            this.batch = batch;
+            this.in = Codecs.decompress(batch, Integer.MAX_VALUE);
+            this.leftCount = Batches.recordCount(batch);
+        }
+
+        /** Returns false after the last record. */
+        boolean next() throws IOException {
+            if (leftCount == 0) {
+                return false;
+            }
+            leftCount--;
+            int sizeBytes = ByteUtils.readVarint(in);
+            if (sizeBytes > record.capacity()) {
+                record = ByteBuffer.allocate(sizeBytes);
+            }
+            if (in.readNBytes(record.array(), 0, sizeBytes) < sizeBytes) {
+                throw new EOFException("The batch at offset " + Batches.baseOffset(batch) + " ends inside a record.");
+            }
+            record.limit(sizeBytes).position(1);
+            timestamp = Batches.baseTimestamp(batch) + ByteUtils.readVarlong(record);
+            afterTimestamp = record.position();
+            offset = Batches.baseOffset(batch) + ByteUtils.readVarint(record);
+            int keyBytes = ByteUtils.readVarint(record);
+            key = keyBytes < 0 ? null : record.slice(record.position(), keyBytes);
+            tombstone = ByteUtils.readVarint(record.position(record.position() + Math.max(0, keyBytes))) < 0;
+            return true;
+        }
+
+        /** Writes the record for a batch with the same base offset and this base timestamp. */
+        void copyTo(DataOutputStream out, long baseTimestamp) throws IOException {
+            long delta = timestamp - baseTimestamp;
+            int restBytes = record.limit() - afterTimestamp;
+            ByteUtils.writeVarint(1 + ByteUtils.sizeOfVarlong(delta) + restBytes, out);
+            out.write(record.get(0));
+            ByteUtils.writeVarlong(delta, out);
+            out.write(record.array(), afterTimestamp, restBytes);
+        }
+
+        @Override
+        public void close() throws IOException {
+            in.close();
+        }
     }
 }

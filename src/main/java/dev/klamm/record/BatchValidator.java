@@ -182,11 +182,10 @@ public final class BatchValidator {
                 anyBadTime |= !lacksKey;
                 faults = faults == null ? new ArrayList<>() : faults;
                 if (faults.size() < MAX_LISTED_FAULTS) {
-                    faults.add(new RecordError(
-                            index,
-                            lacksKey
-                                    ? "A compacted topic takes no record without a key."
-                                    : untimely(timestamp, config, wallClockMs)));
+                    String message = lacksKey
+                            ? "A compacted topic takes no record without a key."
+                            : untimely(timestamp, config, wallClockMs);
+                    faults.add(new RecordError(index, message));
                 }
             }
         }

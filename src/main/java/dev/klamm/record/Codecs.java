@@ -1,16 +1,23 @@
 package dev.klamm.record;
 
 import dev.klamm.config.TopicConfig;
+import dev.klamm.loop.FaultLog;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.errors.KafkaStorageException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
 import org.apache.kafka.common.utils.internals.ByteUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Compresses and decompresses batches. They come from clients, so the sizes that they declare are not trusted. */
 public final class Codecs {
@@ -20,6 +27,9 @@ public final class Codecs {
     static final int LZ4 = 3;
     static final int ZSTD = 4;
 
+    private static final Logger LOG = LoggerFactory.getLogger(Codecs.class);
+    private static final FaultLog FAULTS = new FaultLog(LOG);
+    private static final Set<Integer> LOADED_LIBRARIES = ConcurrentHashMap.newKeySet();
     private static final long XERIAL_MAGIC = 0x82534e4150505900L;
     private static final int XERIAL_HEADER_BYTES = 16;
     /** Snappy's densest element turns 3 bytes into 64. */
@@ -51,7 +61,7 @@ public final class Codecs {
     }
 
     static InputStream decompress(int codec, ByteBuffer body, byte format, int budgetBytes) throws IOException {
-        NativeCodecs.require(codec);
+        requireLibrary(codec);
         if (codec == SNAPPY && snappyClaimBytes(body.duplicate()) > budgetBytes) {
             throw new RecordCursor.OverBudget();
         }
@@ -83,7 +93,7 @@ public final class Codecs {
     }
 
     static Compression compression(int codec, TopicConfig config) {
-        NativeCodecs.require(codec);
+        requireLibrary(codec);
         return switch (codec) {
             case GZIP -> Compression.gzip().level(config.compressionGzipLevel()).build();
             case SNAPPY -> Compression.snappy().build();
@@ -91,6 +101,34 @@ public final class Codecs {
             case ZSTD -> Compression.zstd().level(config.compressionZstdLevel()).build();
             default -> Compression.NONE;
         };
+    }
+
+    /**
+     * Throws {@link KafkaStorageException}, which clients retry, if the codec's native library does not load. Snappy
+     * and zstd unpack theirs into java.io.tmpdir at their first use. kafka-clients reports a failure of that like a
+     * malformed batch, so each is first tried on one byte.
+     */
+    static void requireLibrary(int codec) {
+        if ((codec != SNAPPY && codec != ZSTD) || LOADED_LIBRARIES.contains(codec)) {
+            return;
+        }
+        CompressionType type = CompressionType.forId(codec);
+        var sink = new ByteBufferOutputStream(0);
+        try (OutputStream out = Compression.of(type).build().wrapForOutput(sink, Batches.CURRENT_MAGIC)) {
+            out.write(0);
+        } catch (IOException | KafkaException | LinkageError e) {
+            FAULTS.error(
+                    type,
+                    "The native library of {} cannot be loaded, so its batches are refused. It is"
+                            + " unpacked into java.io.tmpdir, which is {}. Restart with -Djava.io.tmpdir set to a"
+                            + " directory that this user may write to, with free space and not mounted noexec.",
+                    type,
+                    System.getProperty("java.io.tmpdir"),
+                    e);
+            throw new KafkaStorageException("The broker cannot load its " + type + " library. Its log says why.", e);
+        }
+        LOADED_LIBRARIES.add(codec);
+        FAULTS.ended(type, "The native library of {} is loaded.", type);
     }
 
     /** Snappy allocates the size that a block declares, so the sizes are summed first, in raw or Xerial framing. */

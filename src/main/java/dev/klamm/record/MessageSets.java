@@ -40,12 +40,9 @@ public final class MessageSets {
             if (last == null || last.magic() == Batches.CURRENT_MAGIC) {
                 return messages; // BatchValidator checks it.
             }
-            try (MemoryRecordsBuilder batch = builder(
-                    Batches.CURRENT_MAGIC,
-                    last.compressionType(),
-                    TimestampType.CREATE_TIME,
-                    0,
-                    RecordBatch.NO_TIMESTAMP)) {
+            CompressionType codec = last.compressionType();
+            try (MemoryRecordsBuilder batch =
+                    builder(Batches.CURRENT_MAGIC, codec, TimestampType.CREATE_TIME, 0, RecordBatch.NO_TIMESTAMP)) {
                 appendAll(messages, batch, maxDecompressedBytes);
                 return batch.build();
             }
@@ -70,7 +67,7 @@ public final class MessageSets {
             if (batch.isControlBatch()) {
                 continue;
             }
-            NativeCodecs.require(batch.compressionType().id);
+            Codecs.requireLibrary(batch.compressionType().id);
             try (CloseableIterator<Record> records = batch.streamingIterator(BufferSupplier.NO_CACHING)) {
                 while (records.hasNext()) {
                     Record record = records.next();
@@ -140,7 +137,8 @@ public final class MessageSets {
 
     private static ByteBuffer messageOf(Record record, byte format, TimestampType type) {
         TimestampType kept = format == 0 || type == TimestampType.NO_TIMESTAMP_TYPE ? TimestampType.CREATE_TIME : type;
-        long timestamp = Math.max(RecordBatch.NO_TIMESTAMP, record.timestamp()); // Formats 0 and 1 have none before 1970.
+        long timestamp =
+                Math.max(RecordBatch.NO_TIMESTAMP, record.timestamp()); // Formats 0 and 1 have none before 1970.
         try (MemoryRecordsBuilder message = builder(format, CompressionType.NONE, kept, record.offset(), timestamp)) {
             message.append(timestamp, record.key(), record.value());
             return message.build().buffer();
@@ -149,14 +147,9 @@ public final class MessageSets {
 
     private static MemoryRecordsBuilder builder(
             byte format, CompressionType codec, TimestampType type, long baseOffset, long appendTimeMs) {
-        NativeCodecs.require(codec.id);
-        return MemoryRecords.builder(
-                ByteBuffer.allocate(FIRST_CAPACITY_BYTES),
-                format,
-                Compression.of(codec).build(),
-                type,
-                baseOffset,
-                appendTimeMs);
+        Codecs.requireLibrary(codec.id);
+        ByteBuffer buffer = ByteBuffer.allocate(FIRST_CAPACITY_BYTES);
+        return MemoryRecords.builder(buffer, format, Compression.of(codec).build(), type, baseOffset, appendTimeMs);
     }
 
     private static ByteBuffer withRoomFor(int sizeBytes, ByteBuffer buffer) {

@@ -1,5 +1,7 @@
 package dev.klamm.tier;
 
+import static dev.klamm.tier.RemoteLogHeadStore.DELETED;
+
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.MetadataCache;
@@ -62,15 +64,14 @@ final class DeletedTopicSweeper {
                 .compose(node ->
                         zooKeeper.get(ZnodePaths.topic(node.orElseThrow().text())))
                 .compose(topic -> zooKeeper.children(path).compose(children -> {
-                    if (topic.isPresent()
-                            && TopicZnode.parse(topic.get().data())
-                                    .id()
-                                    .toString()
-                                    .equals(id)) {
+                    Uuid liveId = topic.map(
+                                    node -> TopicZnode.parse(node.data()).id())
+                            .orElse(null);
+                    if (liveId != null && liveId.toString().equals(id)) {
                         return Future.succeededFuture();
                     }
                     // A missing topic id does not prove a deletion: the znode may have been lost or overwritten.
-                    if (children.contains(RemoteLogHeadStore.DELETED)) {
+                    if (children.contains(DELETED)) {
                         return remove(id, path, children);
                     }
                     if (!children.isEmpty() && reported.add(id)) {
@@ -79,7 +80,7 @@ final class DeletedTopicSweeper {
                                         + " ordered its deletion. To delete them, create the znode {}/{}.",
                                 id,
                                 path,
-                                RemoteLogHeadStore.DELETED);
+                                DELETED);
                     }
                     return Future.succeededFuture();
                 }));
@@ -96,11 +97,10 @@ final class DeletedTopicSweeper {
                     }
                     // The marker is deleted atomically with the topic's znode, or a crash would leave that for ever.
                     return Future.join(children.stream()
-                                    .filter(child -> !child.equals(RemoteLogHeadStore.DELETED))
+                                    .filter(child -> !child.equals(DELETED))
                                     .map(child -> zooKeeper.multi(List.of(delete(path + "/" + child))))
                                     .toList())
-                            .compose(emptied -> zooKeeper.multi(
-                                    List.of(delete(path + "/" + RemoteLogHeadStore.DELETED), delete(path))))
+                            .compose(emptied -> zooKeeper.multi(List.of(delete(path + "/" + DELETED), delete(path))))
                             .mapEmpty();
                 });
     }

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.klamm.log.io.FileOps;
 import dev.klamm.log.io.LogSlice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,14 +21,8 @@ import java.util.zip.CRC32C;
 import org.apache.kafka.common.utils.Utils;
 
 /** Objects as files on a volume that all brokers mount. The root is never created: its absence means "not mounted". */
-final class DirectoryStore implements ObjectStore {
+record DirectoryStore(Path root) implements ObjectStore {
     private static final int COPY_BYTES = 256 * 1024;
-
-    private final Path root;
-
-    DirectoryStore(Path root) {
-        this.root = root;
-    }
 
     /** No manifest or head names an object until this has returned, so a torn file is never read. */
     @Override
@@ -40,9 +35,7 @@ final class DirectoryStore implements ObjectStore {
             for (int at = 0; at < content.sizeBytes(); at += buffer.limit()) {
                 content.copyTo(buffer.clear().limit(Math.min(COPY_BYTES, content.sizeBytes() - at)), at);
                 written.update(buffer.array(), 0, buffer.limit());
-                for (buffer.rewind(); buffer.hasRemaining(); ) {
-                    channel.write(buffer);
-                }
+                FileOps.writeFully(channel, buffer.rewind(), at);
             }
             channel.force(true);
             var found = new CRC32C();

@@ -221,10 +221,8 @@ final class DownloadCache {
         try {
             store.getParts(first.key(), first.position(), sizes, bytes -> {
                 var block = awaited.next();
-                complete(
-                        block.getKey(),
-                        block.getValue(),
-                        () -> new MemorySlice(block.getKey().verify(bytes)));
+                ChecksummedRange range = block.getKey();
+                complete(range, block.getValue(), () -> new MemorySlice(range.verify(bytes)));
             });
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             awaited.forEachRemaining(block -> fail(block.getValue(), e));

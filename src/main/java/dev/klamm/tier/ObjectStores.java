@@ -49,7 +49,7 @@ final class ObjectStores {
             return new DirectoryStore(Path.of(uri));
         }
         if ("s3".equals(uri.getScheme()) && uri.getAuthority() != null && uri.getUserInfo() == null) {
-            return S3Store.open(uri.getAuthority(), uri.getPath(), config);
+            return S3Store.open(uri.getAuthority(), uri.getPath(), config, S3Store.REQUEST_TIMEOUT);
         }
         throw new IllegalArgumentException();
     }

@@ -37,22 +37,17 @@ record RemoteLogHead(
         if (json.getInteger("version") != VERSION) {
             throw new KafkaStorageException("The remote tier was written by a newer Klamm. Upgrade this broker.");
         }
-        JsonObject manifest = json.getJsonObject("manifest");
-        return new RemoteLogHead(
-                json.getString("folder"),
-                json.getLong("term"),
-                new Extent(
-                        json.getLong("start_offset"),
-                        json.getLong("end_offset"),
-                        json.getInteger("last_epoch"),
-                        json.getLong("bytes")),
-                manifest == null
-                        ? null
-                        : new ChecksummedRange(
-                                manifest.getString("key"),
-                                0,
-                                manifest.getInteger("bytes"),
-                                manifest.getInteger("crc")));
+        var extent = new Extent(
+                json.getLong("start_offset"),
+                json.getLong("end_offset"),
+                json.getInteger("last_epoch"),
+                json.getLong("bytes"));
+        JsonObject object = json.getJsonObject("manifest");
+        ChecksummedRange manifest = object == null
+                ? null
+                : new ChecksummedRange(
+                        object.getString("key"), 0, object.getInteger("bytes"), object.getInteger("crc"));
+        return new RemoteLogHead(json.getString("folder"), json.getLong("term"), extent, manifest);
     }
 
     byte[] toBytes() {
@@ -73,16 +68,13 @@ record RemoteLogHead(
     }
 
     /**
-     * Whether the local log starts past this head's end, and the head names no manifest. ZooKeeper may then have been
-     * restored to before the first upload, and the head's folder may hold the only copy of the records in between.
+     * Switches to the fresh head's folder if the local log starts past this head's end and there is no manifest.
+     * ZooKeeper may then have been restored to before the first upload, so the old folder may hold the only copy of the
+     * records in between. Its objects stay until the topic is deleted.
      */
-    boolean mayPredateUploads(long localStartOffset) {
-        return manifest == null && localStartOffset > extent.endOffset();
-    }
-
-    /** Switches to a new folder. The objects in the old one stay until the topic is deleted. */
-    RemoteLogHead inFolderOf(RemoteLogHead fresh) {
-        return new RemoteLogHead(fresh.folder, term, extent, manifest);
+    RemoteLogHead inSafeFolder(RemoteLogHead fresh, long localStartOffset) {
+        boolean mayPredateUploads = manifest == null && localStartOffset > extent.endOffset();
+        return mayPredateUploads ? new RemoteLogHead(fresh.folder, term, extent, null) : this;
     }
 
     RemoteLogHead inNextTerm() {
@@ -90,13 +82,10 @@ record RemoteLogHead(
     }
 
     RemoteLogHead startingAt(long offset) {
+        long startOffset = Math.max(offset, extent.startOffset());
         Extent next = offset > extent.endOffset()
                 ? new Extent(offset, offset, EpochEnd.NO_EPOCH, extent.sizeBytes())
-                : new Extent(
-                        Math.max(offset, extent.startOffset()),
-                        extent.endOffset(),
-                        extent.lastEpoch(),
-                        extent.sizeBytes());
+                : new Extent(startOffset, extent.endOffset(), extent.lastEpoch(), extent.sizeBytes());
         return new RemoteLogHead(folder, term, next, manifest);
     }
 

@@ -52,7 +52,7 @@ final class RemoteLogHeadStore {
         RemoteLogHead fresh = RemoteLogHead.first(topicId, partition.partition(), startOffset);
         return write(
                 leaderEpoch,
-                stored -> stored.map(head -> head.mayPredateUploads(startOffset) ? head.inFolderOf(fresh) : head)
+                stored -> stored.map(head -> head.inSafeFolder(fresh, startOffset))
                         .orElse(fresh)
                         .inNextTerm());
     }

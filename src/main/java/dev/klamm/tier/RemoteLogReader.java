@@ -20,9 +20,9 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
         return downloads.manifest(head).thenCompose(manifest -> {
             List<RemoteSegment> segments = manifest.from(offset).segments();
             RemoteSegment segment = segments.get(0);
-            return downloads.index(segment.index(head.folder())).thenCompose(index -> {
+            return indexOf(segment).thenCompose(index -> {
                 Block block = index.blocksFrom(offset).get(0);
-                CompletableFuture<MemorySlice> batches = downloads.block(block.in(head.folder(), segment.name()));
+                CompletableFuture<MemorySlice> batches = download(segment, block);
                 downloads.readAhead(nextBlocks(segments, block.endOffset()));
                 return batches.thenApply(run -> new CommittedSlice(
                         run.from(offset, maxBytes), index.abortedBetween(offset, block.endOffset())));
@@ -34,7 +34,7 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
     private List<ChecksummedRange> nextBlocks(List<RemoteSegment> segments, long offset) {
         List<ChecksummedRange> next = new ArrayList<>();
         for (RemoteSegment segment : segments) {
-            CompletableFuture<RemoteSegmentIndex> index = downloads.index(segment.index(head.folder()));
+            CompletableFuture<RemoteSegmentIndex> index = indexOf(segment);
             if (!index.isDone() || index.isCompletedExceptionally()) {
                 break;
             }
@@ -66,7 +66,7 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
         return downloads
                 .manifest(head)
                 .thenApply(manifest -> manifest.from(startOffset()).segments().get(0))
-                .thenCompose(first -> downloads.index(first.index(head.folder())))
+                .thenCompose(this::indexOf)
                 .thenApply(index -> index.epochAt(startOffset()));
     }
 
@@ -79,9 +79,7 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
             int epochBefore = position == 0
                     ? EpochEnd.NO_EPOCH
                     : segments.get(position - 1).lastEpoch();
-            return downloads
-                    .index(segment.index(head.folder()))
-                    .thenApply(index -> endIn(segment, index.epochs(), epoch, epochBefore));
+            return indexOf(segment).thenApply(index -> endIn(segment, index.epochs(), epoch, epochBefore));
         });
     }
 
@@ -105,7 +103,7 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
             }
             for (Block block : liveBlocks(segment)) {
                 if (block.maxTimestamp() >= timestampMs) {
-                    TimestampedOffset found = search(segment, block, timestampMs, false);
+                    TimestampedOffset found = download(segment, block).join().search(startOffset(), timestampMs, false);
                     if (found.offset() >= 0) {
                         return found;
                     }
@@ -122,10 +120,11 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
             return TimestampedOffset.NONE;
         }
         List<Block> blocks = liveBlocks(segments.get(0));
+        MemorySlice first = download(segments.get(0), blocks.get(0)).join();
         long max = LongStream.concat(
                         blocks.stream().skip(1).mapToLong(Block::maxTimestamp),
                         segments.stream().skip(1).mapToLong(RemoteSegment::maxTimestamp))
-                .reduce(search(segments.get(0), blocks.get(0), 0, true).timestamp(), Math::max);
+                .reduce(first.search(startOffset(), 0, true).timestamp(), Math::max);
         return max < 0 ? TimestampedOffset.NONE : firstAtOrAfter(max);
     }
 
@@ -138,14 +137,15 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
     }
 
     private List<Block> liveBlocks(RemoteSegment segment) {
-        return downloads.index(segment.index(head.folder())).join().blocksFrom(startOffset());
+        return indexOf(segment).join().blocksFrom(startOffset());
     }
 
-    private TimestampedOffset search(RemoteSegment segment, Block block, long timestampMs, boolean latest) {
-        return downloads
-                .block(block.in(head.folder(), segment.name()))
-                .join()
-                .search(startOffset(), timestampMs, latest);
+    private CompletableFuture<RemoteSegmentIndex> indexOf(RemoteSegment segment) {
+        return downloads.index(segment.index(head.folder()));
+    }
+
+    private CompletableFuture<MemorySlice> download(RemoteSegment segment, Block block) {
+        return downloads.block(block.in(head.folder(), segment.name()));
     }
 
     private long startOffset() {

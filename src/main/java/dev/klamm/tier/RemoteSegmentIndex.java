@@ -1,9 +1,10 @@
 package dev.klamm.tier;
 
+import static dev.klamm.tier.SegmentManifest.readList;
+
 import dev.klamm.log.files.EpochEnd;
 import dev.klamm.log.segment.AbortedTransaction;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -30,19 +31,10 @@ record RemoteSegmentIndex(List<Block> blocks, List<AbortedTransaction> aborted, 
 
     /** The buffer's position is after the version. */
     static RemoteSegmentIndex read(ByteBuffer in) {
-        List<Block> blocks = new ArrayList<>();
-        for (int count = in.getInt(); count > 0; count--) {
-            blocks.add(new Block(in.getLong(), in.getLong(), in.getInt(), in.getInt(), in.getInt()));
-        }
-        List<AbortedTransaction> aborted = new ArrayList<>();
-        for (int count = in.getInt(); count > 0; count--) {
-            aborted.add(new AbortedTransaction(in.getLong(), in.getLong(), in.getLong(), in.getLong()));
-        }
-        List<EpochStart> epochs = new ArrayList<>();
-        for (int count = in.getInt(); count > 0; count--) {
-            epochs.add(new EpochStart(in.getLong(), in.getInt()));
-        }
-        return new RemoteSegmentIndex(blocks, aborted, epochs);
+        return new RemoteSegmentIndex(
+                readList(in, () -> new Block(in.getLong(), in.getLong(), in.getInt(), in.getInt(), in.getInt())),
+                readList(in, () -> new AbortedTransaction(in.getLong(), in.getLong(), in.getLong(), in.getLong())),
+                readList(in, () -> new EpochStart(in.getLong(), in.getInt())));
     }
 
     byte[] toBytes() {

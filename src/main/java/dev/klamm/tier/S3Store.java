@@ -2,6 +2,7 @@ package dev.klamm.tier;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.log.io.IoTask;
 import dev.klamm.log.io.LogSlice;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
@@ -41,17 +42,13 @@ final class S3Store implements ObjectStore {
 
     private static final int PART_BYTES = 8 << 20;
     /** For one request with its retries, since a socket's timeout covers only reads. A part then needs 70 kB/s. */
-    private static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(2);
+    static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(2);
     /** Another region's bucket, a malformed request, a wrong key, and no such bucket or object. */
     private static final Set<Integer> REFUSALS = Set.of(301, 400, 401, 403, 404);
 
     private static final int RANGE_PAST_THE_END = 416;
     private static final int FORBIDDEN = 403;
     private static final int NOT_IMPLEMENTED = 501;
-
-    private interface Call<T> {
-        T run() throws IOException;
-    }
 
     private final S3Client s3;
     private final String bucket;
@@ -62,10 +59,6 @@ final class S3Store implements ObjectStore {
         this.s3 = s3;
         this.bucket = bucket;
         this.prefix = prefix;
-    }
-
-    static ObjectStore open(String bucket, String path, BrokerConfig config) throws RefusedException {
-        return open(bucket, path, config, REQUEST_TIMEOUT);
     }
 
     static ObjectStore open(String bucket, String path, BrokerConfig config, Duration requestTimeout)
@@ -97,11 +90,11 @@ final class S3Store implements ObjectStore {
             return;
         }
         content.copyTo(ByteBuffer.wrap(part), 0);
+        String md5 = md5(part, part.length);
         call(
                 key,
                 () -> s3.putObject(
-                        put -> put.bucket(bucket).key(prefix + key).contentMD5(md5(part, part.length)),
-                        body(part, part.length)));
+                        put -> put.bucket(bucket).key(prefix + key).contentMD5(md5), body(part, part.length)));
     }
 
     /** An upload that fails halfway, or whose broker crashed, is aborted later by {@link #deleteIf}. */
@@ -217,7 +210,7 @@ final class S3Store implements ObjectStore {
         s3.close();
     }
 
-    private <T> T call(String key, Call<T> call) throws IOException {
+    private <T> T call(String key, IoTask<T> call) throws IOException {
         try {
             return call.run();
         } catch (SdkException | UncheckedIOException e) {

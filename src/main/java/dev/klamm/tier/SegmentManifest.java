@@ -5,7 +5,9 @@ import dev.klamm.log.segment.AppendTimes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 
 /** A partition's remote segments, oldest first. None overlaps another. Stored as a version, a count and the entries. */
 record SegmentManifest(List<RemoteSegment> segments) {
@@ -14,11 +16,12 @@ record SegmentManifest(List<RemoteSegment> segments) {
 
     /** The buffer's position is after the version. */
     static SegmentManifest read(ByteBuffer in) {
-        List<RemoteSegment> segments = new ArrayList<>();
-        for (int count = in.getInt(); count > 0; count--) {
-            segments.add(RemoteSegment.read(in));
-        }
-        return new SegmentManifest(segments);
+        return new SegmentManifest(readList(in, () -> RemoteSegment.read(in)));
+    }
+
+    /** Reads a count, and then that many entries. */
+    static <T> List<T> readList(ByteBuffer in, Supplier<T> entry) {
+        return IntStream.range(0, in.getInt()).mapToObj(index -> entry.get()).toList();
     }
 
     byte[] toBytes() {

@@ -66,12 +66,8 @@ final class SegmentUploader {
             }
             int sizeBytes = buffer.position();
             if (sizeBytes > 0) {
-                blocks.add(new Block(
-                        endOffset,
-                        maxTimestamp,
-                        position,
-                        sizeBytes,
-                        ChecksummedRange.crcOf(buffer.array(), sizeBytes)));
+                int crc = ChecksummedRange.crcOf(buffer.array(), sizeBytes);
+                blocks.add(new Block(endOffset, maxTimestamp, position, sizeBytes, crc));
                 position += sizeBytes;
             } else if (buffer.limit() < restBytes
                     && Batches.sizeBytes(buffer) > buffer.limit()

@@ -14,7 +14,8 @@ final class TierMetrics {
     final Counter downloadedBytes;
     final Counter writeErrors;
     final Counter readErrors;
-    private final Map<RemoteLog, Figures> led = new ConcurrentHashMap<>();
+    /** Each partition keeps its own entry while it leads. */
+    final Map<RemoteLog, Figures> led = new ConcurrentHashMap<>();
 
     TierMetrics(Metrics metrics) {
         uploadedBytes = metrics.counter("klamm_tier_uploaded_bytes_total", "Bytes of segments uploaded and recorded.");
@@ -29,13 +30,5 @@ final class TierMetrics {
                 "klamm_tier_backlog_bytes",
                 "Bytes of closed segments that wait for their upload.",
                 table -> led.values().forEach(each -> table.add((double) each.backlogBytes(), "topic", each.topic())));
-    }
-
-    void note(RemoteLog partition, Figures figures) {
-        led.put(partition, figures);
-    }
-
-    void forget(RemoteLog partition) {
-        led.remove(partition);
     }
 }

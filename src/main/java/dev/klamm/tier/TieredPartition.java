@@ -116,7 +116,7 @@ final class TieredPartition implements RemoteLog {
     public void rest() {
         leaderEpoch = NOT_LEADING;
         term = NO_TERM;
-        tier.meters().forget(this);
+        tier.meters().led.remove(this);
         FAULTS.forget(this);
     }
 
@@ -199,11 +199,9 @@ final class TieredPartition implements RemoteLog {
         if (!log.localTier().continues(own.extent().endOffset(), own.extent().lastEpoch())) {
             throw new KafkaStorageException("The log does not continue the remote tier. Elect a leader anew.");
         }
+        long offset = Math.max(own.extent().endOffset(), log.startOffset());
         return log.localTier()
-                .closedFrom(
-                        Math.max(own.extent().endOffset(), log.startOffset()),
-                        log.lastStableOffset(),
-                        loop.wallClockMs())
+                .closedFrom(offset, log.lastStableOffset(), loop.wallClockMs())
                 .compose(segment -> segment == null ? Future.succeededFuture(false) : upload(own, segment));
     }
 
@@ -314,7 +312,8 @@ final class TieredPartition implements RemoteLog {
     private void report() {
         Log log = local.get();
         long backlogBytes = log.localTier().closedBytesFrom(Math.max(extent().endOffset(), log.startOffset()));
-        tier.meters().note(this, new TierMetrics.Figures(log.partition().topic(), extent().sizeBytes(), backlogBytes));
+        var figures = new TierMetrics.Figures(log.partition().topic(), extent().sizeBytes(), backlogBytes);
+        tier.meters().led.put(this, figures);
     }
 
     private RemoteLogReader reads() {

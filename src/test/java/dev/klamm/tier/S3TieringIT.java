@@ -118,7 +118,8 @@ class S3TieringIT {
 
         System.setProperty("aws.accessKeyId", S3Server.ENVIRONMENT.get("AWS_ACCESS_KEY_ID"));
         System.setProperty("aws.secretAccessKey", S3Server.ENVIRONMENT.get("AWS_SECRET_ACCESS_KEY"));
-        try (ObjectStore store = S3Store.open(S3Server.BUCKET, "cluster", BrokerConfig.of(s3.brokerSettings()))) {
+        try (ObjectStore store = S3Store.open(
+                S3Server.BUCKET, "cluster", BrokerConfig.of(s3.brokerSettings()), S3Store.REQUEST_TIMEOUT)) {
             assertThat(store.deleteIf("many/", key -> key.equals("many/" + pageSize)))
                     .isOne();
         } finally {

@@ -276,7 +276,8 @@ class UncleanElectionTest {
             EpochEndOffset response = await().atMost(Clients.PATIENCE)
                     .pollInterval(Duration.ofMillis(20))
                     .until(() -> askForEndOf(end.epoch()), each -> each.errorCode() == Errors.NONE.code());
-            assertThat(new EpochEnd(response.leaderEpoch(), response.endOffset())).isEqualTo(end);
+            assertThat(new EpochEnd(response.leaderEpoch(), response.endOffset()))
+                    .isEqualTo(end);
         }
         eventually(() -> topic.epoch(OffsetSpec.earliest()) == ends.get(0).epoch());
     }

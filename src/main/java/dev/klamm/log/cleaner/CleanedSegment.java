@@ -50,12 +50,10 @@ final class CleanedSegment implements Closeable {
     CleanedSegment(LogFiles files, long baseOffset, TopicConfig config) throws IOException {
         this.files = files;
         this.config = config;
-        deleteUnfinished(files.folder(), baseOffset);
+        Path folder = files.folder();
+        deleteUnfinished(folder, baseOffset);
         this.output = Segment.create(
-                files.folder(),
-                baseOffset,
-                SegmentNames.CLEANED,
-                files.directory().openFiles());
+                folder, baseOffset, SegmentNames.CLEANED, files.directory().openFiles());
         this.channel = FileDescriptors.open(output.path(), WRITE);
     }
 
@@ -123,9 +121,10 @@ final class CleanedSegment implements Closeable {
      * @param afterStep runs at each point at which a crash would leave different files
      */
     long swapIn(Runnable afterStep) throws IOException {
+        long endOffset = sources.get(sources.size() - 1).endOffset();
         // A replay from an older snapshot could leave a transaction open for ever, since its marker is now removed.
         files.betweenFlushes(() -> {
-            if (files.snapshots().deleteIf(offset -> offset < lastSource().endOffset())) {
+            if (files.snapshots().deleteIf(offset -> offset < endOffset)) {
                 FileOps.sync(files.folder());
             }
         });
@@ -177,10 +176,6 @@ final class CleanedSegment implements Closeable {
         next.subList(first, first + sources.size()).clear();
         next.add(first, fresh);
         files.publish(next);
-    }
-
-    private Segment lastSource() {
-        return sources.get(sources.size() - 1);
     }
 
     /** The last source, unless a clock was set back or a file has lost its modification time. */

@@ -1,10 +1,18 @@
 package dev.klamm.log.cleaner;
 
+import static dev.klamm.record.BatchRewriter.NO_HORIZON;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.io.IoStep;
+import dev.klamm.log.segment.BatchCursor;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.log.segment.SegmentReader;
+import dev.klamm.record.BatchRewriter;
+import dev.klamm.record.Batches;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -57,10 +65,6 @@ public final class Compaction {
         offered = newer;
     }
 
-    double urgency() {
-        return offered.urgency();
-    }
-
     boolean isOnOffer() {
         return !claimed.get();
     }
@@ -97,8 +101,7 @@ public final class Compaction {
         boolean failed = true;
         try {
             if (plan.scanOnly()) {
-                files.updateDeleteHorizon(
-                        new DeleteHorizonScan(files, this, runner).lastHorizonMsBelow(plan.endOffset()));
+                files.updateDeleteHorizon(scanHorizonMsBelow(plan.endOffset(), runner));
                 failed = false;
                 return false;
             }
@@ -144,5 +147,44 @@ public final class Compaction {
             files.directory().fail(e);
             throw e;
         }
+    }
+
+    /**
+     * When the tombstones and markers of a reopened log can all be removed, by the delete horizons in their batches, or
+     * {@code Long.MAX_VALUE} if there are none. It changes no file, and only decides when the next compaction runs.
+     */
+    private long scanHorizonMsBelow(long endOffset, Runner runner) throws IOException {
+        long compactedBelow = Math.min(endOffset, files.cleanedOffset());
+        long lastMs = NO_HORIZON;
+        for (Segment segment : files.segments()) {
+            if (segment.baseOffset() < compactedBelow) {
+                lastMs = Math.max(lastMs, lastHorizonMsIn(segment, runner));
+            }
+        }
+        return lastMs == NO_HORIZON ? Long.MAX_VALUE : lastMs;
+    }
+
+    private long lastHorizonMsIn(Segment segment, Runner runner) throws IOException {
+        long lastMs = NO_HORIZON;
+        try (SegmentReader reader = new SegmentReader(segment)) {
+            for (BatchCursor cursor = reader.cursor().scanning(); reader.hasBatch(); cursor.next()) {
+                throttle(runner, Batches.sizeBytes(cursor.header()));
+                long horizonMs = BatchRewriter.deleteHorizonMs(cursor.header());
+                if (horizonMs > lastMs && hasMarkerOrTombstone(reader.checkedBatch())) {
+                    lastMs = horizonMs;
+                }
+            }
+        }
+        return lastMs;
+    }
+
+    /** A batch keeps its horizon after its tombstones have gone. */
+    private static boolean hasMarkerOrTombstone(ByteBuffer batch) throws IOException {
+        if (Batches.isControl(batch)) {
+            return true;
+        }
+        BitSet tombstones = new BitSet();
+        BatchRewriter.forEachKey(batch, (index, offset, key, tombstone) -> tombstones.set(index, tombstone));
+        return !tombstones.isEmpty();
     }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param endOffset the base of the first segment that stays as it is
  * @param urgency the dirty ratio, plus 1 if a record has waited for longer than {@code max.compaction.lag.ms}
- * @param scanOnly whether nothing is to be rewritten, and only a {@link DeleteHorizonScan} is due
+ * @param scanOnly whether nothing is to be rewritten, and only the delete horizons are to be read
  */
 public record CompactionPlan(
         TopicConfig config, long endOffset, double urgency, Map<Long, LastWrite> producers, boolean scanOnly) {

@@ -123,7 +123,7 @@ public final class LogCleaner implements AutoCloseable {
         return compactions
                 .get()
                 .filter(Compaction::isOnOffer)
-                .max(Comparator.comparingDouble(Compaction::urgency))
+                .max(Comparator.comparingDouble(each -> each.plan().urgency()))
                 .orElse(null);
     }
 

@@ -47,7 +47,11 @@ public final class LockedLogDir {
     static LockedLogDir take(Path path) {
         try {
             Files.createDirectories(path);
-            LockedLogDir locked = lock(path);
+            Closeable lockFile = DirectoryLock.tryAcquire(path)
+                    .orElseThrow(() -> new StartupException(
+                            "The log directory " + path + " is locked by another broker.",
+                            "Stop that broker, or give this one a directory of its own with log.dirs."));
+            LockedLogDir locked = new LockedLogDir(path, lockFile);
             try {
                 locked.meta = MetaProperties.read(path);
                 if (locked.meta.clusterId() == null) {
@@ -123,15 +127,6 @@ public final class LockedLogDir {
 
     void release() throws IOException {
         lockFile.close();
-    }
-
-    private static LockedLogDir lock(Path path) throws IOException {
-        return new LockedLogDir(
-                path,
-                DirectoryLock.tryAcquire(path)
-                        .orElseThrow(() -> new StartupException(
-                                "The log directory " + path + " is locked by another broker.",
-                                "Stop that broker, or give this one a directory of its own with log.dirs.")));
     }
 
     private void listFolders() throws IOException {

@@ -38,6 +38,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -54,7 +55,7 @@ final class LogDirectory implements ParentDirectory {
     private static final String CLEAN_STOP = ".kafka_cleanshutdown";
 
     final Histogram flushDurations = new Histogram();
-    final StrayFolders strays = new StrayFolders();
+
     final MetadataCounterFiles.Writer counter;
 
     private final LockedLogDir locked;
@@ -70,6 +71,9 @@ final class LogDirectory implements ParentDirectory {
     private final Executor remover = BackgroundThreads.thread("klamm-log-remover");
     private final Map<TopicPartition, StoredLog> logs = new ConcurrentHashMap<>();
     private final Map<TopicPartition, String> damaged = new ConcurrentHashMap<>();
+    /** Remembered, so that monitoring them needs no listing. */
+    private final Map<Path, StrayFolder> strays = new ConcurrentSkipListMap<>();
+
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private volatile boolean closed;
 
@@ -126,9 +130,24 @@ final class LogDirectory implements ParentDirectory {
         flushDurations.recordNanos(durationNanos);
     }
 
+    /** A folder that cannot be read is only reported, since no partition depends on it. */
     @Override
     public void onStrayFolder(Path folder) {
-        strays.add(folder);
+        try {
+            StrayFolder.at(folder).ifPresent(stray -> {
+                strays.put(folder, stray);
+                LOG.warn(
+                        "{} holds {} bytes that are set aside. Unless you need them, run klamm strays remove.",
+                        folder,
+                        stray.sizeBytes());
+            });
+        } catch (IOException e) {
+            LOG.warn("{} is set aside, and cannot be read: {}", folder, e.toString());
+        }
+    }
+
+    Collection<StrayFolder> strays() {
+        return strays.values();
     }
 
     boolean stoppedCleanly() {
@@ -173,7 +192,7 @@ final class LogDirectory implements ParentDirectory {
             requireOnline();
             Files.size(path().resolve(MetaProperties.FILE));
             space.measure();
-            strays.forgetRemoved();
+            strays.keySet().removeIf(Files::notExists);
             counter.catchUp();
         } catch (IOException e) {
             fail(e);
@@ -228,7 +247,7 @@ final class LogDirectory implements ParentDirectory {
         endOffsets.resume(boot);
         checkpoint();
         locked.deletedFolders().forEach(this::removeLater);
-        locked.strayFolders().forEach(strays::add);
+        locked.strayFolders().forEach(this::onStrayFolder);
     }
 
     void beginIncarnation(long token, int directoryCount) {
@@ -256,14 +275,9 @@ final class LogDirectory implements ParentDirectory {
     private StoredLog createIn(Path folder, TopicPartition partition, Uuid topicId) throws IOException {
         PartitionFolder.writeTopicId(folder, topicId);
         List<Segment> segments = List.of(Segment.create(folder, 0, "", openFiles));
-        var files = new LogFiles(
-                this,
-                partition,
-                topicId,
-                segments,
-                new LeaderEpochCache(folder),
-                new ProducerSnapshots(folder),
-                CheckpointedOffsets.NONE);
+        var epochs = new LeaderEpochCache(folder);
+        var snapshots = new ProducerSnapshots(folder);
+        var files = new LogFiles(this, partition, topicId, segments, epochs, snapshots, CheckpointedOffsets.NONE);
         StoredLog log = new StoredLog(this, files, new ProducerStateManager(0));
         logs.put(partition, log);
         return log;
@@ -295,7 +309,7 @@ final class LogDirectory implements ParentDirectory {
         Path stray = renameAway(partition, PartitionFolder.strayName(partition));
         FileOps.sync(path());
         stray.toFile().setLastModified(System.currentTimeMillis()); // A rename leaves the folder's time as it was.
-        strays.add(stray);
+        onStrayFolder(stray);
     }
 
     /** Deletes a damaged log only if its topic id is that of the deleted topic, and otherwise sets it aside. */

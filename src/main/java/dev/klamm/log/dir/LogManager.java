@@ -215,7 +215,7 @@ public final class LogManager implements AutoCloseable {
     public List<StrayFolder> straysIn(Path directory) {
         return directories.stream()
                 .filter(each -> each.path().equals(directory))
-                .flatMap(each -> each.strays.all().stream())
+                .flatMap(each -> each.strays().stream())
                 .toList();
     }
 
@@ -369,7 +369,7 @@ public final class LogManager implements AutoCloseable {
 
     private void close(LogDirectory directory, boolean markClean) {
         List<StoredLog> closable = directory.logs().stream()
-                .filter(log -> log.isDetached() && !log.needsRecovery() && !isOffline(log))
+                .filter(log -> log.canClose() && !isOffline(log))
                 .toList();
         var allFlushed = new AtomicBoolean(true);
         BackgroundThreads.forEach("klamm-log-close", CLOSING_THREADS, closable, log -> {

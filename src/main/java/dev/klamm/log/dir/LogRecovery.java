@@ -1,5 +1,8 @@
 package dev.klamm.log.dir;
 
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.READ;
+
 import dev.klamm.config.Settings;
 import dev.klamm.log.files.CheckpointedOffsets;
 import dev.klamm.log.files.LeaderEpochCache;
@@ -13,12 +16,14 @@ import dev.klamm.log.producer.ProducerSnapshots.Restored;
 import dev.klamm.log.producer.ProducerSnapshots.Snapshot;
 import dev.klamm.log.producer.ProducerStateManager;
 import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.log.segment.BatchCursor;
 import dev.klamm.log.segment.Segment;
 import dev.klamm.log.segment.SegmentLoader;
 import dev.klamm.log.segment.SegmentNames;
 import dev.klamm.log.segment.TransactionIndex;
 import dev.klamm.record.Batches;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.TreeSet;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.KafkaStorageException;
@@ -80,7 +86,8 @@ final class LogRecovery {
         Map<String, Path> entries = new LinkedHashMap<>();
         FileOps.list(folder).forEach(entry -> entries.put(entry.getFileName().toString(), entry));
         acceptsLoss = entries.containsKey(ACCEPT_LOSS);
-        NavigableSet<Long> bases = LeftoverFiles.clear(folder, entries, snapshots);
+        offsets(entries, SegmentNames.SNAPSHOT).forEach(snapshots::found);
+        NavigableSet<Long> bases = clearLeftovers(entries);
         long recoveryPoint = acceptsLoss ? 0 : checkpointed.recoveryPoint();
         // A snapshot also proves a flush, even if no checkpoint has been written since.
         long knownFlushed = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
@@ -111,6 +118,76 @@ final class LogRecovery {
             Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
         }
         return new StoredLog(directory, assemble(topicId, recoveryPoint), producers);
+    }
+
+    /** Finishes or undoes interrupted deletions and compactions. Returns the base offsets of the remaining segments. */
+    private NavigableSet<Long> clearLeftovers(Map<String, Path> entries) throws IOException {
+        NavigableSet<Long> bases = offsets(entries, SegmentNames.LOG);
+
+        // Kafka may split one segment into several. The split is complete only if none of them is still .cleaned.
+        NavigableSet<Long> unfinished = offsets(entries, SegmentNames.LOG + SegmentNames.CLEANED);
+        for (long base : offsets(entries, SegmentNames.LOG + SegmentNames.SWAP)) {
+            if (unfinished.floor(base) == null) {
+                finishSwap(base, bases);
+            }
+        }
+        for (Map.Entry<String, Path> entry : entries.entrySet()) {
+            if (SegmentNames.isTransient(entry.getKey()) || isOrphanedIndex(entry.getKey(), bases)) {
+                Files.deleteIfExists(entry.getValue());
+            }
+        }
+        return bases;
+    }
+
+    /** The indexes are left to be rebuilt, since it is not known which of them had been swapped. */
+    private void finishSwap(long base, NavigableSet<Long> bases) throws IOException {
+        Path swap = SegmentNames.of(folder, base, SegmentNames.LOG + SegmentNames.SWAP);
+        for (long replaced : List.copyOf(bases.subSet(base, true, lastOffset(swap, base), true))) {
+            Files.delete(SegmentNames.of(folder, replaced, SegmentNames.LOG));
+            bases.remove(replaced);
+        }
+        SegmentNames.deleteIndexes(folder, base, "");
+        FileOps.sync(folder);
+        Files.move(swap, SegmentNames.of(folder, base, SegmentNames.LOG), ATOMIC_MOVE);
+        FileOps.sync(folder);
+        bases.add(base);
+    }
+
+    private static long lastOffset(Path swap, long base) throws IOException {
+        long lastOffset = base;
+        try (FileChannel channel = FileChannel.open(swap, READ)) {
+            BatchCursor cursor = new BatchCursor(channel, (int) channel.size()).scanning();
+            for (; !cursor.atEnd(); cursor.next()) {
+                if (!cursor.atBatch() || !cursor.hasValidCrc()) {
+                    throw new DamagedLogException(
+                            swap + " is damaged at byte " + cursor.position() + ".",
+                            "Move the partition's folder out of the log directory, and it is copied from the leader.");
+                }
+                lastOffset = Math.max(lastOffset, Batches.lastOffset(cursor.header()));
+            }
+        }
+        return lastOffset;
+    }
+
+    private static boolean isOrphanedIndex(String name, NavigableSet<Long> bases) {
+        for (String index : SegmentNames.INDEXES) {
+            long offset = SegmentNames.offsetOf(name, index);
+            if (offset >= 0 && !bases.contains(offset)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static NavigableSet<Long> offsets(Map<String, Path> entries, String suffix) {
+        NavigableSet<Long> offsets = new TreeSet<>();
+        for (String name : entries.keySet()) {
+            long offset = SegmentNames.offsetOf(name, suffix);
+            if (offset >= 0) {
+                offsets.add(offset);
+            }
+        }
+        return offsets;
     }
 
     /**

@@ -89,7 +89,17 @@ public final class MetadataCounterFiles {
     public static void write(Path directory, Bounds bounds) throws IOException {
         byte[] line = String.format(Locale.ROOT, "%018d %018d\n", bounds.confirmed(), bounds.proposed())
                 .getBytes(ISO_8859_1);
-        write(directory, line, bounds.confirmed() == bounds.proposed());
+        Path file = directory.resolve(FILE);
+        boolean isNew = !Files.exists(file);
+        try (FileChannel channel = FileDescriptors.open(file, CREATE, WRITE)) {
+            FileOps.writeFully(channel, ByteBuffer.wrap(line), 0);
+            if (bounds.confirmed() == bounds.proposed()) {
+                channel.force(false);
+            }
+        }
+        if (isNew) {
+            FileOps.sync(directory);
+        }
     }
 
     /** Deletes the file if there is no {@code meta.properties}, since {@code rm -r DIR/*} leaves hidden files. */
@@ -113,19 +123,5 @@ public final class MetadataCounterFiles {
             LOG.warn("{} cannot be read: {}", directory.resolve(FILE), e.toString());
         }
         return Bounds.NONE;
-    }
-
-    private static void write(Path directory, byte[] line, boolean flush) throws IOException {
-        Path file = directory.resolve(FILE);
-        boolean isNew = !Files.exists(file);
-        try (FileChannel channel = FileDescriptors.open(file, CREATE, WRITE)) {
-            FileOps.writeFully(channel, ByteBuffer.wrap(line), 0);
-            if (flush) {
-                channel.force(false);
-            }
-        }
-        if (isNew) {
-            FileOps.sync(directory);
-        }
     }
 }

@@ -81,10 +81,6 @@ public final class StoredLog {
         needsRecovery = true;
     }
 
-    boolean needsRecovery() {
-        return needsRecovery;
-    }
-
     LogFiles files() {
         return files;
     }
@@ -105,8 +101,8 @@ public final class StoredLog {
         }
     }
 
-    boolean isDetached() {
-        return attached == null;
+    boolean canClose() {
+        return attached == null && !needsRecovery;
     }
 
     /** Blocks. Puts everything on disk with a snapshot at the end, so that the next start has nothing to recover. */

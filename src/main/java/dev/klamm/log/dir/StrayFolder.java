@@ -17,16 +17,7 @@ import java.util.Optional;
  * A folder of records that a broker has set aside. No broker reads, changes or deletes one, so another process may list
  * and remove them while the broker runs. The methods that declare an IOException block.
  */
-public final class StrayFolder {
-    private final Path path;
-    private final long sizeBytes;
-    private final Instant since;
-
-    private StrayFolder(Path path, long sizeBytes, Instant since) {
-        this.path = path;
-        this.sizeBytes = sizeBytes;
-        this.since = since;
-    }
+public record StrayFolder(Path path, long sizeBytes, Instant since) {
 
     /** In the order of their names. */
     public static List<StrayFolder> listIn(Path logDirectory) throws IOException {
@@ -54,22 +45,10 @@ public final class StrayFolder {
         }
     }
 
-    public Path path() {
-        return path;
-    }
-
     /** Such as {@code orders-0}. The name of a topic may be shortened, if it has more than 200 characters. */
     public String partitionName() {
         String name = path.getFileName().toString();
         return name.substring(0, name.lastIndexOf('.'));
-    }
-
-    public long sizeBytes() {
-        return sizeBytes;
-    }
-
-    public Instant since() {
-        return since;
     }
 
     public void remove() throws IOException {

@@ -15,12 +15,7 @@ import java.util.List;
  * Truncates a log, on a worker, while the owner writes nothing. Checkpoints and snapshots are lowered first, and then
  * segments are deleted from the newest on, so a crash at any step leaves a valid log that is merely longer.
  */
-public final class LogTruncation {
-    private final LogFiles files;
-
-    public LogTruncation(LogFiles files) {
-        this.files = files;
-    }
+public record LogTruncation(LogFiles files) {
 
     /** Returns the producer state at the new end: the given object, if no producer's batch was removed. */
     public ProducerStateManager cutAt(long offset, int indexIntervalBytes, ProducerStateManager producers)

@@ -52,21 +52,16 @@ public final class PartitionFolder {
         }
     }
 
-    /** Whether the name ends in {@code -delete}, {@code -future} or {@code -stray}, in Kafka's format. */
-    static boolean isSetAside(String name) {
-        return SET_ASIDE.matcher(name).matches();
-    }
-
     public static boolean isDeleted(String name) {
-        return isSetAside(name) && name.endsWith(DELETE);
+        return SET_ASIDE.matcher(name).matches() && name.endsWith(DELETE);
     }
 
     public static boolean isStray(String name) {
-        return isSetAside(name) && name.endsWith(STRAY);
+        return SET_ASIDE.matcher(name).matches() && name.endsWith(STRAY);
     }
 
     public static boolean isFuture(String name) {
-        return isSetAside(name) && name.endsWith(FUTURE);
+        return SET_ASIDE.matcher(name).matches() && name.endsWith(FUTURE);
     }
 
     /** Whether the topic in a future folder's name may have been shortened, so that it could stand for several. */

@@ -3,6 +3,7 @@ package dev.klamm.log.files;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import dev.klamm.log.io.FileOps;
+import dev.klamm.log.segment.BatchCursor;
 import dev.klamm.log.segment.Segment;
 import dev.klamm.log.segment.SegmentNames;
 import dev.klamm.log.segment.SegmentReader;
@@ -101,15 +102,10 @@ public final class StrayWriter {
 
     private void addFrom(long offset, Segment segment) throws IOException {
         try (SegmentReader reader = new SegmentReader(segment)) {
-            if (offset > segment.baseOffset()
-                    && reader.seek(offset)
-                    && reader.cursor().position() > 0) {
-                long baseOffset = Batches.baseOffset(reader.cursor().header());
-                Path name = SegmentNames.of(folder, baseOffset, SegmentNames.LOG);
-                addTail(
-                        segment.path(),
-                        reader.cursor().position(),
-                        name.getFileName().toString());
+            BatchCursor cursor = reader.cursor();
+            if (offset > segment.baseOffset() && reader.seek(offset) && cursor.position() > 0) {
+                Path name = SegmentNames.of(folder, Batches.baseOffset(cursor.header()), SegmentNames.LOG);
+                addTail(segment.path(), cursor.position(), name.getFileName().toString());
                 return;
             }
         } catch (CorruptRecordException unknownPosition) {

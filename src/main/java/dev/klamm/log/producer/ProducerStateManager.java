@@ -170,13 +170,7 @@ public final class ProducerStateManager {
     }
 
     /** Applies one entry of a snapshot. An entry without a time gets the file's modification time. */
-    void restore(
-            long id,
-            short epoch,
-            BatchMetadata batch,
-            int coordinatorEpoch,
-            long transactionOffset,
-            long fileMs) {
+    void restore(long id, short epoch, BatchMetadata batch, int coordinatorEpoch, long transactionOffset, long fileMs) {
         ProducerEntry producer = getOrAdd(id);
         producer.epoch = epoch;
         producer.coordinatorEpoch = coordinatorEpoch;

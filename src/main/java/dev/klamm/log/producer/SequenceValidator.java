@@ -40,10 +40,9 @@ public final class SequenceValidator {
         }
         BatchMetadata original = origin.isClient() ? checkSequence(batch, producer) : null;
         if (original == null && producer.transactionOffset() >= 0 && !Batches.isTransactional(batch)) {
-            throw new InvalidTxnStateException("Producer " + producer.id()
-                    + " sent a batch outside its transaction, which is open since offset "
-                    + producer.transactionOffset()
-                    + ".");
+            throw new InvalidTxnStateException(
+                    "Producer " + producer.id() + " sent a batch outside its transaction, which is open since offset "
+                            + producer.transactionOffset() + ".");
         }
         return original;
     }

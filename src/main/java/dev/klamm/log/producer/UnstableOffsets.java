@@ -41,9 +41,7 @@ public final class UnstableOffsets {
 
     public long stableOffset(long highWatermark) {
         onCommitted(highWatermark);
-        return firstOpenOr(
-                ended.isEmpty()
-                        ? highWatermark
-                        : Math.min(highWatermark, ended.getFirst().firstOffset()));
+        long firstEnded = ended.isEmpty() ? highWatermark : ended.getFirst().firstOffset();
+        return firstOpenOr(Math.min(highWatermark, firstEnded));
     }
 }

@@ -165,11 +165,8 @@ public final class IndexFile {
         if (stored > 0) {
             try (FileChannel channel = FileDescriptors.open(path.get(), READ)) {
                 int first = blockOfLast(channel, stored, test);
-                collect(
-                        read(channel, first, Math.min(BLOCK_ENTRIES + maxCount, stored - first)),
-                        test,
-                        maxCount,
-                        found);
+                ByteBuffer block = read(channel, first, Math.min(BLOCK_ENTRIES + maxCount, stored - first));
+                collect(block, test, maxCount, found);
             } catch (NoSuchFileException | EOFException e) {
                 return List.of();
             }

@@ -46,13 +46,8 @@ public record PrefetchedRange(
             int position = reader.cursor().position();
             int firstBatchBytes = Batches.sizeBytes(reader.cursor().header());
             boolean isCutShort = maxBytes > endPosition - position && endPosition < segment.sizeBytes();
-            return isCutShort || !file.tryRetain()
-                    ? null
-                    : segment.slice(
-                            file,
-                            position,
-                            SegmentSlice.sizeFor(endPosition - position, firstBatchBytes, maxBytes),
-                            firstBatchBytes);
+            int sliceBytes = SegmentSlice.sizeFor(endPosition - position, firstBatchBytes, maxBytes);
+            return isCutShort || !file.tryRetain() ? null : segment.slice(file, position, sliceBytes, firstBatchBytes);
         } catch (IOException e) {
             return null; // The worker gets the same error, and reports it.
         }
@@ -60,7 +55,7 @@ public record PrefetchedRange(
 
     private boolean seek(SegmentReader reader, long offset) throws IOException {
         BatchCursor cursor = reader.cursor();
-        Entry entry = lastEntryUpTo(offset - segment.baseOffset());
+        Entry entry = IndexFile.lastOf(index.size(), index::get, each -> each.key() <= offset - segment.baseOffset());
         if (entry == null) {
             cursor.moveTo(startPosition);
         } else if (entry.value() < startPosition || !reader.moveTo(entry)) {
@@ -72,9 +67,5 @@ public record PrefetchedRange(
             }
         }
         return false;
-    }
-
-    private @Nullable Entry lastEntryUpTo(long relativeOffset) {
-        return IndexFile.lastOf(index.size(), index::get, entry -> entry.key() <= relativeOffset);
     }
 }
