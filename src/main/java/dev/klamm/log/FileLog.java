@@ -318,7 +318,7 @@ public final class FileLog implements Log {
         }
         int indexIntervalBytes = config.indexIntervalBytes();
         ProducerStateManager before = producers;
-        return truncate(() -> new LogTruncation(files).cutAt(offset, indexIntervalBytes, before));
+        return truncate(() -> new LogTruncation(files).truncateTo(offset, indexIntervalBytes, before));
     }
 
     @Override

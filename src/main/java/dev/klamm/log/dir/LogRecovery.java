@@ -286,7 +286,7 @@ final class LogRecovery {
                 : last().path() + " is damaged at byte " + last().sizeBytes() + ", offset " + endOffset + " (" + flaw
                         + ")";
         return new DamagedLogException(
-                where + ", but all below offset " + knownFlushed + " had been flushed. Nothing was cut.",
+                where + ", but all below offset " + knownFlushed + " had been flushed. Nothing was truncated.",
                 "If the partition has another replica, stop the broker and move the folder out of the log directory. "
                         + "To go on without the records from there on, create the file "
                         + folder.resolve(ACCEPT_LOSS) + " and restart.");
@@ -295,7 +295,7 @@ final class LogRecovery {
     private void truncateTail(String flaw, Uuid topicId, NavigableSet<Long> laterBases) throws IOException {
         Segment last = last();
         LOG.warn(
-                "Cutting {} at byte {}, offset {}, and {} later segments: {}.",
+                "Truncating {} at byte {}, offset {}, and {} later segments: {}.",
                 last.path(),
                 last.sizeBytes(),
                 last.endOffset(),
@@ -323,7 +323,7 @@ final class LogRecovery {
             });
         } catch (KafkaStorageException full) {
             throw new DamagedLogException(
-                    "Its disk has no room for the bytes that would be cut.", "Free space, and restart.");
+                    "Its disk has no room for the bytes that would be truncated.", "Free space, and restart.");
         }
     }
 

@@ -18,7 +18,7 @@ import java.util.List;
 public record LogTruncation(LogFiles files) {
 
     /** Returns the producer state at the new end: the given object, if no producer's batch was removed. */
-    public ProducerStateManager cutAt(long offset, int indexIntervalBytes, ProducerStateManager producers)
+    public ProducerStateManager truncateTo(long offset, int indexIntervalBytes, ProducerStateManager producers)
             throws IOException {
         return files.betweenFlushes(() -> {
             files.rearranging(() -> truncateSegments(offset, indexIntervalBytes));

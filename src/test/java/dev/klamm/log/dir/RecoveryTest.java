@@ -100,7 +100,10 @@ class RecoveryTest {
 
         assertThat(fixture.store().logs()).isEmpty();
         assertThat(fixture.store().damaged().get(LogFixture.PARTITION))
-                .contains(file + " is damaged at byte " + 2 * BATCH_BYTES, "Nothing was cut", LogRecovery.ACCEPT_LOSS);
+                .contains(
+                        file + " is damaged at byte " + 2 * BATCH_BYTES,
+                        "Nothing was truncated",
+                        LogRecovery.ACCEPT_LOSS);
         assertThat(file).hasBinaryContent(damaged);
 
         Files.createFile(fixture.folder().resolve(LogRecovery.ACCEPT_LOSS));
