@@ -137,7 +137,7 @@
       <artifactId>metrics-core</artifactId>
       <version>4.2.40</version>
     </dependency>
-    <!-- The codec. We use classes that are not public API, so every upgrade needs a look. -->
+    <!-- The codec. We use classes that are not public API, so check them at every upgrade. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
@@ -297,7 +297,7 @@
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.5.0</version>
       </plugin>
-      <!-- The benchmark compiles with the tests, so that it is linted and cannot rot. -->
+      <!-- The benchmark compiles with the tests, so that it is linted and keeps compiling. -->
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
@@ -360,7 +360,7 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>**/module-info.class</exclude>
-                    <!-- Each Vert.x would build a cluster manager from it. The one that needs any is handed it. -->
+                    <!-- Every Vert.x would build a cluster manager from this file. Only the bus needs one, and passes its own. -->
                     <exclude>META-INF/services/io.vertx.core.spi.VertxServiceProvider</exclude>
                   </excludes>
                 </filter>

@@ -11,7 +11,7 @@ groups:
           summary: "{{ $labels.instance }} does not answer."
           description: "Read its log and start it again."
       - alert: KlammScrapedWithoutLogin
-        # klamm_brokers is missing during a start, when no login is taken yet.
+        # klamm_brokers is missing during a start, when logins cannot be checked yet.
         expr: klamm_metrics_login_needed == 1 and klamm_brokers
         for: 15m
         labels: {severity: warning}

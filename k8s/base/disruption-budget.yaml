@@ -1,4 +1,4 @@
-# Both the ensemble and min.insync.replicas can spare one broker.
+# Both the ensemble and min.insync.replicas tolerate the loss of one broker.
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:

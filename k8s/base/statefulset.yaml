@@ -5,7 +5,7 @@ metadata:
 spec:
   serviceName: klamm-brokers
   replicas: 3
-  # The ensemble is founded only once all three members run, so one after the other would never start.
+  # A new ensemble forms only once all three members run, so with OrderedReady the first pod would never be ready.
   podManagementPolicy: Parallel
   # With Parallel, a RollingUpdate stops a pod even while another is down. k8s/roll keeps to the disruption budget.
   updateStrategy:
@@ -59,7 +59,7 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
-            # In full, as in the pod's /etc/hosts, so that a broker can resolve its own name before DNS knows it.
+            # Fully qualified, as in the pod's /etc/hosts, so that a broker can resolve its own name before DNS knows it.
             - name: BROKER_DOMAIN
               value: klamm-brokers.$(POD_NAMESPACE).svc.cluster.local
             # The number at the end of the pod's name.

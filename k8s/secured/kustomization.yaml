@@ -2,8 +2,8 @@
 # and may do what the ACLs allow them. Choose this before the first start. docs/kubernetes.md has the steps, and creates:
 #
 #   klamm-tls            broker.pem: a PKCS#8 key and its certificate for *.klamm-brokers.NAMESPACE.svc.cluster.local
-#                        and for the name at which clients start; ca.pem: its authority, which signs nothing else
-#   klamm-broker-login   password: that of the user "broker", as whom the brokers log in to each other
+#                        and for the bootstrap name; ca.pem: its authority, which signs nothing else
+#   klamm-broker-login   password: that of the inter-broker user, "broker"
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -21,13 +21,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The least that writing and reading can cost, in CPU seconds for a GB in each round: that of a {@link BaselineServer}. */
+/** Measures a {@link BaselineServer}, whose CPU seconds per GB in each round are the floor for writing and reading. */
 record BaselineBenchmark(Path directory, int rounds) {
     private static final long WRITTEN_BYTES = 512 << 20;
     private static final long READ_SLICES = 4096;
 
     private interface Client {
-        /** Returns how many units it has moved. */
+        /** Returns the number of chunks or slices transferred. */
         long run(SocketChannel socket) throws IOException;
     }
 
@@ -38,7 +38,9 @@ record BaselineBenchmark(Path directory, int rounds) {
         });
     }
 
-    /** The file is appended to as a log is, since that decides how large the kernel's pages for it are. */
+    /**
+     * The file is written in appends of one batch, as a log is, since that decides the size of its page cache pages.
+     */
     List<Double> ofReading() throws Exception {
         ByteBuffer batch = ByteBuffer.allocateDirect((int) ProduceShape.BATCHES.batchBytes());
         try (FileChannel file = FileChannel.open(file(), CREATE, WRITE)) {

@@ -16,9 +16,9 @@ import java.nio.file.Path;
 /** A process that does nothing but move bytes between a socket and a file, for one connection at a time. */
 public final class BaselineServer {
     enum Job {
-        /** Closes each connection once it has written it all. */
+        /** Writes what a connection sends to the file, and then closes the connection. */
         STORE,
-        /** Answers each byte with the file's next slice, round and round. */
+        /** Responds to each byte with the file's next slice, and wraps around at the end. */
         SEND
     }
 

@@ -90,7 +90,7 @@ public final class Bench implements Callable<Integer> {
     boolean help;
 
     public static void main(String[] arguments) {
-        // Clients complain at length about the brokers that we kill.
+        // The clients would log many warnings about the brokers that the benchmark kills.
         LoggerContext logging = (LoggerContext) LoggerFactory.getILoggerFactory();
         logging.getLoggerList().forEach(logger -> logger.setLevel(Level.OFF));
         System.exit(new CommandLine(new Bench())
@@ -104,9 +104,9 @@ public final class Bench implements Callable<Integer> {
         BenchmarkReport report = new BenchmarkReport();
         Utils.delete(DIRECTORY.toFile());
         Files.createDirectories(DIRECTORY);
-        List<BrokerSystem> products = systems.stream().map(this::product).toList();
-        new InterleavedRun(products, DIRECTORY, plan, report).run();
-        for (BrokerSystem brokerSystem : products) {
+        List<BrokerSystem> brokerSystems = systems.stream().map(this::systemNamed).toList();
+        new InterleavedRun(brokerSystems, DIRECTORY, plan, report).run();
+        for (BrokerSystem brokerSystem : brokerSystems) {
             new ExclusiveRun(brokerSystem, brokerSystem.directoryIn(DIRECTORY), plan, report).run();
         }
         if (plan.hasAny(Workload.FLOOR)) {
@@ -119,7 +119,7 @@ public final class Bench implements Callable<Integer> {
         return report.hasFailed() ? 1 : 0;
     }
 
-    private BrokerSystem product(String system) {
+    private BrokerSystem systemNamed(String system) {
         if (system.equals("klamm") || system.endsWith(".jar")) {
             List<String> settings = Stream.concat(Stream.of(KlammSystem.NO_FLUSH), overrides.stream())
                     .toList();

@@ -34,7 +34,7 @@ final class BenchmarkReport {
         }
     }
 
-    /** Notes a floor, and how far above it the systems measured so far are. */
+    /** Adds a note with the baseline's cost, and each system's cost as a multiple of it. */
     void addFloor(String process, ReportRow figure, List<Double> rounds) {
         double floor = median(rounds);
         StringBuilder text = new StringBuilder("The floor, a process that only " + process + ", takes ")
@@ -53,7 +53,7 @@ final class BenchmarkReport {
         progress(text);
     }
 
-    /** A failure costs the figures of its stage, and no others. */
+    /** Runs a step. If it fails, only its own figures are missing from the report. */
     void attempt(String name, Step step) {
         try {
             step.run();

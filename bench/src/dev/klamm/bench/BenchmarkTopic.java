@@ -15,7 +15,7 @@ import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePart
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
 import org.apache.kafka.common.protocol.Errors;
 
-/** A topic with a replica on every broker, and the offset at which each of its partitions must take the next write. */
+/** A topic with a replica on every broker. It tracks the offset that each partition's next write must get. */
 final class BenchmarkTopic {
     private static final AtomicInteger CREATED = new AtomicInteger();
     private static final Duration POLL = Duration.ofMillis(10);
@@ -66,7 +66,7 @@ final class BenchmarkTopic {
         return endOffsets[partition];
     }
 
-    /** Waits until a broker that is starting takes a write, and checks that it has lost nothing. */
+    /** Waits until a starting broker accepts a write, and checks that it has lost no records. */
     void awaitWrite(int partition) {
         long acknowledged = endOffsets[partition];
         cluster.await("a write to " + name, POLL, () -> tryFirstWrite(partition, 0));
@@ -75,7 +75,7 @@ final class BenchmarkTopic {
         }
     }
 
-    /** Checks the answer to a write. */
+    /** Checks a produce response. */
     void onProduced(int partition, short errorCode, long baseOffset, int records) {
         Errors.forCode(errorCode).maybeThrow();
         if (baseOffset != endOffsets[partition]) {
@@ -116,11 +116,11 @@ final class BenchmarkTopic {
         leaderPorts[partition] = cluster.brokers().get(leaderId).port();
         try (LoadConnection leader = new LoadConnection(leaderPorts[partition])) {
             leader.send(RequestFrames.produce(0, name, partition, RequestFrames.ACKS_ALL, RequestFrames.batch(1, 100)));
-            PartitionProduceResponse answer = leader.receiveProduced();
-            if (answer.errorCode() != 0) {
+            PartitionProduceResponse response = leader.receiveProduced();
+            if (response.errorCode() != 0) {
                 return false;
             }
-            endOffsets[partition] = answer.baseOffset() + 1;
+            endOffsets[partition] = response.baseOffset() + 1;
             return true;
         }
     }

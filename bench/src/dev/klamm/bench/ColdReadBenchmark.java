@@ -15,7 +15,10 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
 
-/** A producer's p99, alone and then beside a reader who takes a flushed partition from the disk, paced and then not. */
+/**
+ * Measures a producer's p99 alone, and then beside a consumer that reads an uncached partition from disk, first at a
+ * limited rate and then at full speed.
+ */
 final class ColdReadBenchmark implements MeasuredLoad {
     private static final long WRITE_INTERVAL_NANOS = 1_000_000;
     /** 100 MB/s, about what a gigabit link carries. */
@@ -94,9 +97,9 @@ final class ColdReadBenchmark implements MeasuredLoad {
             for (long endNanos = System.nanoTime() + span.toNanos(); System.nanoTime() - endNanos < 0; ) {
                 long startNanos = System.nanoTime();
                 producer.send(request.rewind());
-                PartitionProduceResponse answer = producer.receiveProduced();
+                PartitionProduceResponse response = producer.receiveProduced();
                 samples.add(System.nanoTime() - startNanos);
-                written.onProduced(0, answer.errorCode(), answer.baseOffset(), 1);
+                written.onProduced(0, response.errorCode(), response.baseOffset(), 1);
                 LockSupport.parkNanos(WRITE_INTERVAL_NANOS);
             }
         }
@@ -104,7 +107,7 @@ final class ColdReadBenchmark implements MeasuredLoad {
         return nanos[nanos.length * 99 / 100] / 1e3;
     }
 
-    /** {@code dd} can tell the kernel to forget one file, which needs no privilege. */
+    /** {@code dd} can evict a single file from the page cache, which needs no privilege. */
     private void evictFromPageCache() throws IOException {
         try (Stream<Path> files = Files.list(cluster.brokers().get(0).data().resolve(old.name() + "-0"))) {
             files.filter(file -> file.toString().matches(".*\\.(log|index)"))

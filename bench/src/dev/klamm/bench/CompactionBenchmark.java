@@ -25,9 +25,9 @@ import org.awaitility.Awaitility;
 record CompactionBenchmark(ProcessCluster cluster, int keys) {
     private static final TopicPartition PARTITION = new TopicPartition("keys", 0);
     private static final Duration SEGMENT_AGE = Duration.ofDays(1);
-    private static final Duration AMPLE = Duration.ofMinutes(15);
+    private static final Duration TIMEOUT = Duration.ofMinutes(15);
 
-    /** With a small heap, and without the waits that would count towards the time. */
+    /** The system with a small heap, and with short back-offs so that they do not count towards the measured time. */
     static KlammSystem constrained(KlammSystem klamm) {
         Stream<String> prompt = Stream.of("log.cleaner.backoff.ms=50", "log.flush.scheduler.interval.ms=50");
         return KlammSystem.of(
@@ -76,13 +76,13 @@ record CompactionBenchmark(ProcessCluster cluster, int keys) {
         Path checkpoint = cluster.brokers().get(0).data().resolve("cleaner-offset-checkpoint");
         String done = PARTITION.topic() + " 0 " + 2L * keys;
         Awaitility.await("the compaction")
-                .atMost(AMPLE)
+                .atMost(TIMEOUT)
                 .pollInterval(Duration.ofMillis(20))
                 .until(() -> Files.exists(checkpoint)
                         && Files.readAllLines(checkpoint).contains(done));
     }
 
-    /** Exactly the second half must be left. */
+    /** Checks that exactly the second record of each key is left. */
     private void check() {
         Map<String, Object> settings = Map.of(
                 "bootstrap.servers",

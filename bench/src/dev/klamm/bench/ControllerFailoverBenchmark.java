@@ -9,9 +9,9 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
 
 /**
- * Kills the controller of three brokers that each hold every partition, so that its successor must read and change
- * them all. The time runs until both other brokers show every partition with a live leader and without the dead broker
- * in sync, and one that it led has taken a write.
+ * Kills the controller of three brokers that each hold every partition, so that the next controller must read and
+ * update them all. The time runs until both other brokers show every partition with a live leader and without the dead
+ * broker in the ISR, and a partition that the dead broker led has accepted a write.
  */
 record ControllerFailoverBenchmark(ProcessCluster cluster, int partitions) {
     private static final int PARTITIONS_PER_TOPIC = 100;
@@ -23,7 +23,7 @@ record ControllerFailoverBenchmark(ProcessCluster cluster, int partitions) {
         int victim = cluster.controllerId();
         List<ProcessCluster.Node> survivors = new ArrayList<>(cluster.brokers());
         ProcessCluster.Node controller = survivors.remove(victim);
-        int orphan = partitionsOf(last, controller).stream()
+        int ledByVictim = partitionsOf(last, controller).stream()
                 .filter(partition -> partition.leaderId() == victim)
                 .findFirst()
                 .orElseThrow()
@@ -37,13 +37,13 @@ record ControllerFailoverBenchmark(ProcessCluster cluster, int partitions) {
                         "new leaders for " + topic,
                         POLL,
                         () -> partitionsOf(topic, survivor).stream()
-                                .allMatch(partition -> goesOnWithout(victim, partition)));
+                                .allMatch(partition -> hasFailedOverFrom(victim, partition)));
             }
         }
         cluster.await(
                 "a write to " + last,
                 POLL,
-                () -> takesWrite(survivors.get(0), last, orphan) || takesWrite(survivors.get(1), last, orphan));
+                () -> takesWrite(survivors.get(0), last, ledByVictim) || takesWrite(survivors.get(1), last, ledByVictim));
         return (System.nanoTime() - startNanos) / 1e9;
     }
 
@@ -61,7 +61,7 @@ record ControllerFailoverBenchmark(ProcessCluster cluster, int partitions) {
         return topics;
     }
 
-    private static boolean goesOnWithout(int brokerId, MetadataResponsePartition partition) {
+    private static boolean hasFailedOverFrom(int brokerId, MetadataResponsePartition partition) {
         return partition.leaderId() >= 0 && !partition.isrNodes().contains(brokerId);
     }
 

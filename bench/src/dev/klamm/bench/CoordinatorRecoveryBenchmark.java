@@ -29,7 +29,7 @@ record CoordinatorRecoveryBenchmark(ProcessCluster cluster) {
         cluster.await("the next coordinators", Duration.ofMillis(20), () -> {
             for (ProcessCluster.Node survivor : cluster.brokers()) {
                 if (!survivor.equals(victim)) {
-                    strikeServed(requests, survivor, lastGroups);
+                    removeServed(requests, survivor, lastGroups);
                 }
             }
             return lastGroups.isEmpty();
@@ -37,7 +37,10 @@ record CoordinatorRecoveryBenchmark(ProcessCluster cluster) {
         return (System.nanoTime() - startNanos) / 1e9;
     }
 
-    /** Commits for groups that this broker coordinates. Returns the one that is last in each of its partitions. */
+    /**
+     * Commits offsets for groups that this broker coordinates. Returns the last group written to each of its partitions
+     * of {@code __consumer_offsets}.
+     */
     private List<String> fill(OffsetRequests requests, int brokerId) throws IOException {
         ProcessCluster.Node node = cluster.brokers().get(brokerId);
         Map<Integer, Integer> leaders = new HashMap<>();
@@ -66,7 +69,7 @@ record CoordinatorRecoveryBenchmark(ProcessCluster cluster) {
         return new ArrayList<>(last.values());
     }
 
-    private static void strikeServed(OffsetRequests requests, ProcessCluster.Node node, List<String> groups)
+    private static void removeServed(OffsetRequests requests, ProcessCluster.Node node, List<String> groups)
             throws IOException {
         try (var connection = new LoadConnection(node.port())) {
             for (String group : List.copyOf(groups)) {

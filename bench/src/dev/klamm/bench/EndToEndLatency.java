@@ -11,9 +11,9 @@ import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceRespo
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.jspecify.annotations.Nullable;
 
-/** The time from sending one record until a fetch that was waiting for it has brought it back. */
+/** Measures the time from sending one record until a fetch that was waiting for it returns it. */
 final class EndToEndLatency implements MeasuredLoad {
-    /** Long enough for a warm broker to have put the fetch to wait. */
+    /** Long enough for a warm broker to have received the fetch and begun to wait. */
     private static final long FETCH_HEAD_START_NANOS = 400_000;
 
     private final ProcessCluster cluster;
@@ -63,8 +63,8 @@ final class EndToEndLatency implements MeasuredLoad {
         MemoryRecords delivered = consumer.receiveFetched();
         long nanos = System.nanoTime() - startNanos;
         LoadConnection.checkFetched(delivered, offset);
-        PartitionProduceResponse answer = producer.receiveProduced();
-        topic.onProduced(0, answer.errorCode(), answer.baseOffset(), 1);
+        PartitionProduceResponse response = producer.receiveProduced();
+        topic.onProduced(0, response.errorCode(), response.baseOffset(), 1);
         return nanos;
     }
 }

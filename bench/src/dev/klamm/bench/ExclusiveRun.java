@@ -13,14 +13,14 @@ import java.util.Map;
 import org.apache.kafka.common.utils.Utils;
 
 /** The workloads for which a system has the machine to itself. */
-record ExclusiveRun(BrokerSystem product, Path directory, BenchmarkPlan plan, BenchmarkReport report) {
+record ExclusiveRun(BrokerSystem system, Path directory, BenchmarkPlan plan, BenchmarkReport report) {
     private interface Measurement {
         Map<ReportRow, Double> of(ProcessCluster cluster) throws Exception;
     }
 
     void run() {
         onNewBroker(Workload.PARTITIONS, cluster -> new ManyPartitionsBenchmark(cluster).run());
-        if (product instanceof KlammSystem klamm) {
+        if (system instanceof KlammSystem klamm) {
             new ExclusiveRun(CompactionBenchmark.constrained(klamm), directory, plan, report)
                     .onNewBroker(Workload.COMPACTION, cluster -> new CompactionBenchmark(cluster, plan.keys()).run());
             if (plan.hasAny(Workload.TIERING)) {
@@ -30,8 +30,8 @@ record ExclusiveRun(BrokerSystem product, Path directory, BenchmarkPlan plan, Be
                 attempt(
                         "growth",
                         () -> report.add(
-                                product.name(),
-                                new IdleOverheadBenchmark(product, directory.resolve("growth"), plan).run()));
+                                system.name(),
+                                new IdleOverheadBenchmark(system, directory.resolve("growth"), plan).run()));
             }
             onNewBroker(Workload.LONG_LOG, this::longLog);
             onNewBroker(
@@ -51,7 +51,7 @@ record ExclusiveRun(BrokerSystem product, Path directory, BenchmarkPlan plan, Be
     }
 
     private void attempt(String name, BenchmarkReport.Step step) {
-        report.attempt(product.name() + ", " + name + ",", step);
+        report.attempt(system.name() + ", " + name + ",", step);
     }
 
     /** For a workload that runs once, and needs a broker to itself. */
@@ -62,7 +62,7 @@ record ExclusiveRun(BrokerSystem product, Path directory, BenchmarkPlan plan, Be
                 try (ProcessCluster cluster = prepare(name, 1)) {
                     cluster.launch();
                     cluster.awaitWhole();
-                    report.add(product.name(), List.of(measurement.of(cluster)));
+                    report.add(system.name(), List.of(measurement.of(cluster)));
                     finish(cluster);
                 }
             });
@@ -89,7 +89,7 @@ record ExclusiveRun(BrokerSystem product, Path directory, BenchmarkPlan plan, Be
                 roundsOf(cluster).run("cluster", any -> List.of(replicated));
             }
             if (runsSteady()) {
-                report.add(product.name(), List.of(new StabilityBenchmark(cluster).run(plan.steady())));
+                report.add(system.name(), List.of(new StabilityBenchmark(cluster).run(plan.steady())));
                 report.note("The steady load ran for " + plan.steady().toSeconds() + " s.");
             }
             failovers(new FailoverBenchmark(cluster));
@@ -133,7 +133,7 @@ record ExclusiveRun(BrokerSystem product, Path directory, BenchmarkPlan plan, Be
         }
     }
 
-    /** Each fault happens once. Freezes come first, since a restarted broker is cold. */
+    /** Each fault happens once. Freezes come first, since a restarted broker's JVM is no longer warm. */
     private void failovers(FailoverBenchmark failover) throws Exception {
         if (plan.hasAny(Workload.FREEZE)) {
             add(ReportRow.LEADER_FROZEN, failover.freezeLeader());
@@ -149,15 +149,15 @@ record ExclusiveRun(BrokerSystem product, Path directory, BenchmarkPlan plan, Be
     }
 
     private RoundScheduler roundsOf(ProcessCluster cluster) {
-        return new RoundScheduler(List.of(new RoundScheduler.Participant(product.name(), cluster)), plan, report);
+        return new RoundScheduler(List.of(new RoundScheduler.Participant(system.name(), cluster)), plan, report);
     }
 
     private boolean runsSteady() {
-        return plan.hasAny(Workload.STEADY) && product instanceof KlammSystem;
+        return plan.hasAny(Workload.STEADY) && system instanceof KlammSystem;
     }
 
     private ProcessCluster prepare(String stage, int brokers) throws IOException {
-        return product.prepare(Files.createDirectories(directory.resolve(stage)), brokers);
+        return system.prepare(Files.createDirectories(directory.resolve(stage)), brokers);
     }
 
     private void finish(ProcessCluster cluster) {
@@ -167,6 +167,6 @@ record ExclusiveRun(BrokerSystem product, Path directory, BenchmarkPlan plan, Be
     }
 
     private void add(ReportRow figure, double value) {
-        report.add(product.name(), List.of(Map.of(figure, value)));
+        report.add(system.name(), List.of(Map.of(figure, value)));
     }
 }

@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.util.function.Consumer;
 
 /**
- * Hurts a cluster under a steady writer and measures the longest pause, in seconds. Each fault gets a new topic, so
- * that every broker leads some partitions, and leaves the cluster whole.
+ * Injects a fault into a cluster under a steady writer, and measures the longest pause in seconds. Each fault gets a
+ * new topic, so that every broker leads some partitions. Afterwards all replicas are in sync again.
  */
 record FailoverBenchmark(ProcessCluster cluster) {
     /** How long writes must have flowed before a pause counts as over. */
@@ -40,11 +40,11 @@ record FailoverBenchmark(ProcessCluster cluster) {
         });
     }
 
-    private double outage(int brokerId, Consumer<ChildProcess> fault, Consumer<ChildProcess> mend) throws Exception {
+    private double outage(int brokerId, Consumer<ChildProcess> fault, Consumer<ChildProcess> repair) throws Exception {
         ChildProcess victim = cluster.brokers().get(brokerId).process();
         BenchmarkTopic topic = newTopic();
         double seconds = longestPause(topic, () -> fault.accept(victim));
-        mend.accept(victim);
+        repair.accept(victim);
         cluster.awaitWhole(topic.name());
         topic.delete();
         return seconds;

@@ -17,7 +17,7 @@ final class HostMachine {
 
     /**
      * Fills page cache and frees it again. In a virtual machine the first use of a page costs several times the write
-     * itself, which the next round would otherwise be charged for.
+     * itself, which would otherwise count towards the next round.
      */
     static void touchMemory(Path directory, long sizeBytes) throws IOException {
         try (FileChannel file = FileChannel.open(directory.resolve("touch"), CREATE, WRITE, DELETE_ON_CLOSE)) {

@@ -12,14 +12,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a one-record request costs a broker that has many idle connections, and one that has many idle partitions, against
- * one with ten of each. The three take turns.
+ * Compares the CPU for a one-record request on three brokers: one with many idle connections, one with many idle
+ * partitions, and one with ten of each. Their rounds are interleaved.
  */
-record IdleOverheadBenchmark(BrokerSystem product, Path directory, BenchmarkPlan plan) {
+record IdleOverheadBenchmark(BrokerSystem system, Path directory, BenchmarkPlan plan) {
     private static final ProduceShape TEN = new ProduceShape(10, 10, 1, 100, RequestFrames.ACKS_LEADER, Map.of());
     private static final int CONNECTIONS = 10_000;
 
-    /** Returns the rounds. */
+    /** Returns the figures of each round. */
     List<Map<ReportRow, Double>> run() throws Exception {
         List<SocketChannel> idle = new ArrayList<>();
         try (ProcessCluster small = prepare("small");
@@ -72,6 +72,6 @@ record IdleOverheadBenchmark(BrokerSystem product, Path directory, BenchmarkPlan
     }
 
     private ProcessCluster prepare(String name) throws IOException {
-        return product.prepare(Files.createDirectories(directory.resolve(name)), 1);
+        return system.prepare(Files.createDirectories(directory.resolve(name)), 1);
     }
 }

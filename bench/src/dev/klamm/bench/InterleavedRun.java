@@ -16,14 +16,14 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * The workloads for one broker, with all systems running at once and taking turns. The speed of a shared machine drifts
- * by the minute, which would otherwise pass for a difference between them.
+ * Runs the single-broker workloads, with all systems up at once and their rounds interleaved. The speed of a shared
+ * machine drifts by the minute, which could otherwise be mistaken for a difference between the systems.
  */
-record InterleavedRun(List<BrokerSystem> products, Path directory, BenchmarkPlan plan, BenchmarkReport report) {
+record InterleavedRun(List<BrokerSystem> systems, Path directory, BenchmarkPlan plan, BenchmarkReport report) {
     private static final double COLD_SECONDS = 30;
 
     private interface Measurement {
-        void run(List<Participant> entrants) throws Exception;
+        void run(List<Participant> participants) throws Exception;
     }
 
     private interface Preparation {
@@ -32,7 +32,7 @@ record InterleavedRun(List<BrokerSystem> products, Path directory, BenchmarkPlan
 
     void run() {
         if (plan.hasAny(Workload.LAUNCH)) {
-            report.attempt("launch", () -> new LaunchBenchmark(products, directory, plan.rounds(), report).run());
+            report.attempt("launch", () -> new LaunchBenchmark(systems, directory, plan.rounds(), report).run());
         }
         if (plan.hasAny(Workload.COLD, Workload.PERF_TOOLS)
                 || SingleBrokerLoads.WORKLOADS.stream().anyMatch(plan::hasAny)) {
@@ -48,20 +48,20 @@ record InterleavedRun(List<BrokerSystem> products, Path directory, BenchmarkPlan
         }
     }
 
-    private void oneBroker(List<Participant> entrants) throws Exception {
+    private void oneBroker(List<Participant> participants) throws Exception {
         if (plan.hasAny(Workload.COLD)) {
-            for (Participant participant : entrants) {
+            for (Participant participant : participants) {
                 cold(participant);
             }
         }
-        RoundScheduler rounds = new RoundScheduler(entrants, plan, report);
+        RoundScheduler rounds = new RoundScheduler(participants, plan, report);
         rounds.run("one broker", cluster -> SingleBrokerLoads.of(cluster, plan.workloads()));
         if (plan.hasAny(Workload.PERF_TOOLS)) {
             rounds.run("Kafka's tools", PerfTools::plainAndCompressed);
         }
     }
 
-    /** Each system runs twice, so that the rounds with and without the flush take turns too. */
+    /** Starts each system twice, so that the rounds with and without the flush are interleaved too. */
     private void withAndWithoutFlush() throws Exception {
         withAll(
                 "flushed",
@@ -93,7 +93,7 @@ record InterleavedRun(List<BrokerSystem> products, Path directory, BenchmarkPlan
         withAll(
                 "tls",
                 withListener,
-                entrants -> new RoundScheduler(entrants, plan, report)
+                participants -> new RoundScheduler(participants, plan, report)
                         .run("TLS", cluster -> List.of(Objects.requireNonNull(loads.get(cluster)))));
     }
 
@@ -109,23 +109,23 @@ record InterleavedRun(List<BrokerSystem> products, Path directory, BenchmarkPlan
     }
 
     private void withAll(String name, Preparation preparation, Measurement measurement) throws Exception {
-        List<Participant> entrants = new ArrayList<>();
+        List<Participant> participants = new ArrayList<>();
         try {
-            for (BrokerSystem brokerSystem : products) {
+            for (BrokerSystem brokerSystem : systems) {
                 ProcessCluster cluster = preparation.of(
                         brokerSystem,
                         Files.createDirectories(
                                 brokerSystem.directoryIn(directory).resolve(name)));
-                entrants.add(new Participant(brokerSystem.name(), cluster));
+                participants.add(new Participant(brokerSystem.name(), cluster));
                 cluster.launch();
                 cluster.awaitWhole();
             }
-            measurement.run(entrants);
+            measurement.run(participants);
             if (plan.stopsGently()) {
-                entrants.forEach(participant -> participant.cluster().stopBrokers());
+                participants.forEach(participant -> participant.cluster().stopBrokers());
             }
         } finally {
-            for (Participant participant : entrants) {
+            for (Participant participant : participants) {
                 participant.cluster().close();
             }
         }

@@ -8,13 +8,13 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
-/** One partition that grows from 1 to 10 GB: what that does to writes and to crash recovery. */
+/** Grows one partition from 1 to 10 GB, and measures the effect on writes and on crash recovery. */
 final class LargeLogBenchmark {
     private static final ProduceShape ONE_PARTITION =
             new ProduceShape(1, 1, 16, 1024, RequestFrames.ACKS_LEADER, Map.of());
     private static final long GIGABYTE = 1_000_000_000;
     private static final long ROUND_BYTES = 100_000_000;
-    private static final Duration AMPLE = Duration.ofMinutes(5);
+    private static final Duration TIMEOUT = Duration.ofMinutes(5);
     private static final int CRASHES = 3;
 
     private final ProcessCluster cluster;
@@ -60,7 +60,10 @@ final class LargeLogBenchmark {
         return BenchmarkReport.median(costs);
     }
 
-    /** From a launch after {@code kill -9} until the partition takes a write. A clean stop flushes all that came before. */
+    /**
+     * The time from a launch after {@code kill -9} until the partition accepts a write. A clean restart before each
+     * crash flushes the earlier records.
+     */
     private double recoverySeconds(long unflushedBytes) throws Exception {
         List<Double> seconds = new ArrayList<>();
         while (seconds.size() < CRASHES) {
@@ -87,11 +90,11 @@ final class LargeLogBenchmark {
     private LoadCost write(BenchmarkTopic target, long sizeBytes) throws Exception {
         try (PipelinedProducer producer = new PipelinedProducer(target, ONE_PARTITION)) {
             return LoadCost.of(
-                    ProcessUsage.of(cluster), ONE_PARTITION.batchBytes(), () -> producer.run(AMPLE, sizeBytes));
+                    ProcessUsage.of(cluster), ONE_PARTITION.batchBytes(), () -> producer.run(TIMEOUT, sizeBytes));
         }
     }
 
-    /** Flushes the partition, so that the kernel can be made to forget it. */
+    /** Restarts the broker to flush the partition, since only clean pages can be evicted from the page cache. */
     MeasuredLoad coldReader() throws Exception {
         broker.terminate();
         start();

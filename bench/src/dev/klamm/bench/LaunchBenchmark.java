@@ -11,8 +11,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** From the launch of one broker on an empty disk until it has acknowledged a record, and its memory at rest after that. */
-record LaunchBenchmark(List<BrokerSystem> products, Path directory, int rounds, BenchmarkReport report) {
+/**
+ * Measures the time from launching one broker on an empty disk until it acknowledges a record, and then its idle
+ * memory.
+ */
+record LaunchBenchmark(List<BrokerSystem> systems, Path directory, int rounds, BenchmarkReport report) {
     private static final Duration IDLE = Duration.ofSeconds(3);
 
     private record Launch(double seconds, double idleMegabytes) {}
@@ -20,13 +23,13 @@ record LaunchBenchmark(List<BrokerSystem> products, Path directory, int rounds, 
     void run() throws Exception {
         Map<BrokerSystem, BrokerSystem> scripts = new LinkedHashMap<>();
         Map<BrokerSystem, List<Map<ReportRow, Double>>> figures = new LinkedHashMap<>();
-        for (BrokerSystem brokerSystem : products) {
+        for (BrokerSystem brokerSystem : systems) {
             if (brokerSystem instanceof KlammSystem klamm) {
                 scripts.put(brokerSystem, klamm.throughItsScript(directoryOf(brokerSystem)));
             }
         }
         for (int round = 0; round < rounds; round++) {
-            for (BrokerSystem brokerSystem : products) {
+            for (BrokerSystem brokerSystem : systems) {
                 Launch plain = launch(brokerSystem, IDLE);
                 BrokerSystem script = scripts.get(brokerSystem);
                 Launch scripted = script == null ? plain : launch(script, Duration.ZERO);

@@ -14,7 +14,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.RecordBatch;
 
-/** Sends {@link RequestFrames}, and decodes the answers in place. An answer is valid until the next is received. */
+/** Sends {@link RequestFrames}, and decodes the responses in place. A response is valid until the next is received. */
 final class LoadConnection implements AutoCloseable {
     private final BlockingConnection connection;
 

@@ -3,7 +3,7 @@ package dev.klamm.bench;
 import java.util.Map;
 import java.util.concurrent.Callable;
 
-/** What it took the servers to get through some requests and the bytes in them. */
+/** The elapsed time and the servers' CPU time for a number of requests and bytes. */
 record LoadCost(long requests, long bytes, double seconds, double cpuSeconds) {
     static final LoadCost NONE = new LoadCost(0, 0, 0, 0);
 

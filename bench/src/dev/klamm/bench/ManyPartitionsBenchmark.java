@@ -11,7 +11,10 @@ import java.util.Map;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
-/** 10,000 partitions on one broker. Each time runs until every one of them has taken a write. */
+/**
+ * Times the creation of 10,000 partitions on one broker, and its restart, each until every partition has accepted a
+ * write.
+ */
 record ManyPartitionsBenchmark(ProcessCluster cluster) {
     private static final int TOPICS = 100;
     private static final int PARTITIONS_PER_TOPIC = 100;
@@ -35,7 +38,10 @@ record ManyPartitionsBenchmark(ProcessCluster cluster) {
                 ReportRow.MANY_MEMORY, residentMegabytes);
     }
 
-    /** Ten topics a request, since Kafka's controller refuses one that makes more than 10,000 records. */
+    /**
+     * Creates ten topics in each request, since Kafka's controller rejects a request that yields over 10,000 metadata
+     * records.
+     */
     void create() throws Exception {
         for (int first = 0; first < TOPICS; first += 10) {
             List<NewTopic> topics = new ArrayList<>();
@@ -61,7 +67,7 @@ record ManyPartitionsBenchmark(ProcessCluster cluster) {
             ByteBuffer request = RequestFrames.produceToAll(topic, PARTITIONS_PER_TOPIC, batch);
             connection.send(request);
             return connection.receiveAllProduced().stream()
-                            .filter(answer -> answer.errorCode() == 0)
+                            .filter(response -> response.errorCode() == 0)
                             .count()
                     == PARTITIONS_PER_TOPIC;
         }

@@ -7,6 +7,6 @@ import java.util.Map;
 interface MeasuredLoad {
     Map<ReportRow, Double> round(Duration duration) throws Exception;
 
-    /** Deletes what the rounds wrote, lest the kernel write it back in the middle of another load's round. */
+    /** Deletes what the rounds wrote, so that the kernel does not write it back during another load's round. */
     void cleanUp() throws Exception;
 }

@@ -18,7 +18,7 @@ record MemoryGrowthBenchmark(ProcessCluster cluster, List<MeasuredLoad> loads) {
                 megabytes.add(ProcessUsage.of(cluster).residentBytes() / 1e6);
             }
         }
-        // The first quarter is left out: the heap and the compiled code find their size in it.
+        // The first quarter is left out, since the heap and the code cache are still growing then.
         int quarter = megabytes.size() / 4;
         return Map.of(
                 ReportRow.MEMORY_EARLY, BenchmarkReport.median(megabytes.subList(quarter, 2 * quarter)),

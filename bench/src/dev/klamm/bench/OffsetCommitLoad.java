@@ -62,8 +62,8 @@ final class OffsetCommitLoad implements MeasuredLoad {
         for (int group = 0; group < GROUPS; group++) {
             connections.get(group).send(frames.get(group));
         }
-        long answered = 0;
-        for (boolean more = true; more; answered += GROUPS) {
+        long completed = 0;
+        for (boolean more = true; more; completed += GROUPS) {
             more = System.nanoTime() - endNanos < 0;
             for (int group = 0; group < GROUPS; group++) {
                 offsets.receiveCommitted(connections.get(group));
@@ -72,6 +72,6 @@ final class OffsetCommitLoad implements MeasuredLoad {
                 }
             }
         }
-        return answered;
+        return completed;
     }
 }

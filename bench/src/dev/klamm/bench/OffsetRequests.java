@@ -13,7 +13,7 @@ import org.apache.kafka.common.message.OffsetFetchRequestData;
 import org.apache.kafka.common.message.OffsetFetchResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Commits and fetches one offset for all partitions of a topic, as a consumer that picks its own partitions does. */
+/** Commits and fetches one offset for all partitions of a topic, as a consumer with manual assignment does. */
 record OffsetRequests(BenchmarkTopic topic) {
     private static final short COMMIT_VERSION = 8;
     private static final short FETCH_VERSION = 7;
@@ -43,25 +43,25 @@ record OffsetRequests(BenchmarkTopic topic) {
 
     /** Throws if any partition was refused. */
     void receiveCommitted(LoadConnection coordinator) throws IOException {
-        var answer = new OffsetCommitResponseData(coordinator.receive(), COMMIT_VERSION);
-        answer.topics()
+        var response = new OffsetCommitResponseData(coordinator.receive(), COMMIT_VERSION);
+        response.topics()
                 .get(0)
                 .partitions()
                 .forEach(each -> Errors.forCode(each.errorCode()).maybeThrow());
     }
 
-    /** False if the broker does not serve the group. Throws if it does, with anything but this offset everywhere. */
+    /** False if the broker does not serve the group. Throws if it does, but any partition lacks this offset. */
     boolean isServed(LoadConnection broker, String group, long offset) throws IOException {
         broker.send(RequestFrames.frame(
                 0, new OffsetFetchRequestData().setGroupId(group).setTopics(null), FETCH_VERSION));
-        var answer = new OffsetFetchResponseData(broker.receive(), FETCH_VERSION);
-        long intact = answer.topics().stream()
+        var response = new OffsetFetchResponseData(broker.receive(), FETCH_VERSION);
+        long intact = response.topics().stream()
                 .flatMap(each -> each.partitions().stream())
                 .filter(each -> each.committedOffset() == offset)
                 .count();
-        if (answer.errorCode() == 0 && intact != topic.partitions()) {
+        if (response.errorCode() == 0 && intact != topic.partitions()) {
             throw new IllegalStateException("Group " + group + " has lost offsets.");
         }
-        return answer.errorCode() == 0;
+        return response.errorCode() == 0;
     }
 }

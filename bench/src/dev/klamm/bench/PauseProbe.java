@@ -15,8 +15,8 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Kafka's own producer, idempotent and impatient, writing steadily to every partition with {@code acks=all}. It notes
- * the longest time for which any one partition acknowledged nothing.
+ * Kafka's own idempotent producer, with short timeouts and back-offs, writing steadily to every partition with {@code
+ * acks=all}. It records the longest time for which any one partition acknowledged nothing.
  */
 final class PauseProbe implements AutoCloseable {
     private static final long INTERVAL_MS = 20;
@@ -59,7 +59,7 @@ final class PauseProbe implements AutoCloseable {
         return Arrays.stream(lastAckedWasSentNanos).allMatch(sentNanos -> sentNanos > nanos);
     }
 
-    /** Since the last call. */
+    /** Returns the longest pause since the last call. */
     synchronized double takeLongestPauseSeconds() {
         double seconds = longestPauseNanos / 1e9;
         longestPauseNanos = 0;
@@ -80,11 +80,11 @@ final class PauseProbe implements AutoCloseable {
             long sentNanos = nowNanos();
             producer.send(
                     new ProducerRecord<>(topic.name(), partition, null, VALUE),
-                    (written, cause) -> onAnswer(partition, sentNanos, cause));
+                    (written, cause) -> onCompletion(partition, sentNanos, cause));
         }
     }
 
-    private synchronized void onAnswer(int partition, long sentNanos, @Nullable Exception cause) {
+    private synchronized void onCompletion(int partition, long sentNanos, @Nullable Exception cause) {
         if (cause != null) {
             failure = cause;
             return;

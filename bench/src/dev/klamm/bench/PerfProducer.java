@@ -8,7 +8,10 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Kafka's {@code producer-perf-test} alone, with its default of {@code acks=all}. A round is a fixed amount. */
+/**
+ * Runs Kafka's {@code producer-perf-test} alone, with its default of {@code acks=all}. A round is a fixed number of
+ * records.
+ */
 record PerfProducer(ProcessCluster cluster, ReportRow rate) implements MeasuredLoad {
     static final int RECORD_BYTES = 1024;
     static final int PARTITIONS = 16;

@@ -8,8 +8,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Kafka's own {@code producer-perf-test} and {@code consumer-perf-test}, with their defaults and 1 KiB records. They run
- * in this process, so that the client is as warm for the first system as for the last. A round is a fixed amount.
+ * Runs Kafka's own {@code producer-perf-test} and {@code consumer-perf-test}, with their defaults and 1 KiB records.
+ * They run in this process, so that the client is as warm for the first system as for the last. A round is a fixed
+ * number of records.
  */
 final class PerfTools implements MeasuredLoad {
     private static final int RECORDS = 500_000;
@@ -66,7 +67,7 @@ final class PerfTools implements MeasuredLoad {
     @Override
     public void cleanUp() {}
 
-    /** Returns records a second, without the wait for the group. */
+    /** Returns records per second, not counting the time to join the group. */
     private double consume(BenchmarkTopic topic) {
         List<String> lines = tools.run(
                         "consumer-perf-test",

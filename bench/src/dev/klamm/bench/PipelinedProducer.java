@@ -15,9 +15,9 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /**
- * Keeps prepared produce requests in flight on several connections, and checks every answer. It encodes and copies
- * nothing while it runs, so the cores are left to the broker. The requests that replace the answers of one read go out
- * in one write.
+ * Keeps prepared produce requests in flight on several connections, and checks every response. It encodes and copies
+ * nothing while it runs, so the cores are left to the broker. For the responses of one socket read, it sends as many
+ * new requests in one write.
  */
 final class PipelinedProducer implements AutoCloseable {
     private static final int IN_FLIGHT = 5;
@@ -27,15 +27,16 @@ final class PipelinedProducer implements AutoCloseable {
     private final Selector selector = Selector.open();
     private final List<Pipeline> pipelines = new ArrayList<>();
     private long requested;
-    private long answered;
+    private long completed;
 
     PipelinedProducer(BenchmarkTopic topic, ProduceShape shape) throws IOException {
         this.topic = topic;
         this.shape = shape;
         MemoryRecords batch = RequestFrames.batch(shape.recordsPerBatch(), shape.valueBytes());
         int each = shape.partitions() / shape.connections();
-        // Brokers deal out both connections and partitions in turn. In the plain order, either every connection would
-        // land on its partition's thread or none, by luck, and the cost of a request would differ by a third.
+        // Brokers assign both connections and partitions to threads round-robin. In the plain order, either every
+        // connection would land on its partition's thread or none, by chance, and the cost of a request would differ by
+        // a third.
         for (int parity = 0; parity < 2; parity++) {
             for (int first = parity * each; first < shape.partitions(); first += 2 * each) {
                 pipelines.add(new Pipeline(IntStream.range(first, first + each).toArray(), batch));
@@ -43,26 +44,26 @@ final class PipelinedProducer implements AutoCloseable {
         }
     }
 
-    /** Writes until either limit is reached, waits for the last answers, and returns the number of requests. */
+    /** Writes until either limit is reached, waits for the last responses, and returns the number of requests. */
     long run(Duration duration, long maxBytes) throws IOException {
         long endNanos = System.nanoTime() + duration.toNanos();
         long maxRequests = maxBytes / shape.batchBytes();
         for (Pipeline pipeline : pipelines) {
             pipeline.send(IN_FLIGHT);
         }
-        while (answered < requested) {
+        while (completed < requested) {
             if (selector.select(BlockingConnection.DEFAULT_TIMEOUT_MS) == 0) {
-                throw new SocketTimeoutException((requested - answered) + " produce requests got no answer.");
+                throw new SocketTimeoutException((requested - completed) + " produce requests got no response.");
             }
             boolean more = System.nanoTime() - endNanos < 0 && requested < maxRequests;
             for (SelectionKey key : selector.selectedKeys()) {
                 Pipeline pipeline = (Pipeline) key.attachment();
-                int answers = key.isReadable() ? pipeline.receive() : 0;
-                pipeline.send(more ? answers : 0);
+                int received = key.isReadable() ? pipeline.receive() : 0;
+                pipeline.send(more ? received : 0);
             }
             selector.selectedKeys().clear();
         }
-        return answered;
+        return completed;
     }
 
     @Override
@@ -73,18 +74,18 @@ final class PipelinedProducer implements AutoCloseable {
         }
     }
 
-    /** One connection, which sends a cycle of requests again and again. A request's place in it is its id. */
+    /** One connection, which repeats a cycle of requests. A request's index in the cycle is its correlation id. */
     private final class Pipeline {
         private final SocketChannel channel;
         private final SelectionKey key;
         private final int[] partitions;
         private final int cycleLength;
         private final int requestBytes;
-        /** The cycle twice over, so that whatever is due lies in one piece. */
+        /** Two copies of the cycle, so that the next requests to send are always contiguous. */
         private final ByteBuffer requests;
 
-        private final ByteBuffer answers = ByteBuffer.allocateDirect(4096);
-        private int nextAnswerId;
+        private final ByteBuffer responses = ByteBuffer.allocateDirect(4096);
+        private int nextCorrelationId;
 
         Pipeline(int[] partitions, MemoryRecords batch) throws IOException {
             this.partitions = partitions;
@@ -112,37 +113,40 @@ final class PipelinedProducer implements AutoCloseable {
         }
 
         int receive() throws IOException {
-            if (channel.read(answers) < 0) {
+            if (channel.read(responses) < 0) {
                 throw new EOFException("The broker closed a connection.");
             }
             int count = 0;
-            answers.flip();
-            while (answers.remaining() >= Integer.BYTES) {
-                int start = answers.position() + Integer.BYTES;
-                int end = start + answers.getInt(answers.position());
-                if (end > answers.limit()) {
+            responses.flip();
+            while (responses.remaining() >= Integer.BYTES) {
+                int start = responses.position() + Integer.BYTES;
+                int end = start + responses.getInt(responses.position());
+                if (end > responses.limit()) {
                     break;
                 }
                 check(start);
-                answers.position(end);
+                responses.position(end);
                 count++;
             }
-            answers.compact();
-            answered += count;
+            responses.compact();
+            completed += count;
             return count;
         }
 
-        /** Between the id and the partition lie the topic's name and four single bytes: tags and three lengths. */
+        /**
+         * Between the correlation id and the partition index lie the topic's name and four bytes: tags and three
+         * lengths.
+         */
         private void check(int start) {
             int partitionAt = start + Integer.BYTES + topic.name().length() + 4;
-            int partition = partitionOf(nextAnswerId);
-            if (answers.getInt(start) != nextAnswerId || answers.getInt(partitionAt) != partition) {
-                throw new IllegalStateException("The broker answered out of order.");
+            int partition = partitionOf(nextCorrelationId);
+            if (responses.getInt(start) != nextCorrelationId || responses.getInt(partitionAt) != partition) {
+                throw new IllegalStateException("The broker responded out of order.");
             }
-            short errorCode = answers.getShort(partitionAt + Integer.BYTES);
-            long baseOffset = answers.getLong(partitionAt + Integer.BYTES + Short.BYTES);
+            short errorCode = responses.getShort(partitionAt + Integer.BYTES);
+            long baseOffset = responses.getLong(partitionAt + Integer.BYTES + Short.BYTES);
             topic.onProduced(partition, errorCode, baseOffset, shape.recordsPerBatch());
-            nextAnswerId = (nextAnswerId + 1) % cycleLength;
+            nextCorrelationId = (nextCorrelationId + 1) % cycleLength;
         }
 
         private ByteBuffer request(int id, MemoryRecords batch) {

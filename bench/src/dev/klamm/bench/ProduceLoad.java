@@ -6,9 +6,13 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Writes as fast as the cluster answers. The topic is replaced whenever it has grown large, which bounds the disk. */
+/**
+ * Writes as fast as the cluster responds. The topic is replaced whenever it has grown large, which bounds disk usage.
+ */
 final class ProduceLoad implements MeasuredLoad {
-    /** Over all replicas. A round ends early here, which keeps it short of the point where the kernel writes back. */
+    /**
+     * Summed over all replicas. A round ends early at this size, before the kernel begins to write dirty pages back.
+     */
     static final long MAX_ROUND_BYTES = 1_600_000_000;
 
     private static final long REPLACE_AT_BYTES = 400_000_000;

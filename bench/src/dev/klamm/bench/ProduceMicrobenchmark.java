@@ -77,7 +77,7 @@ public class ProduceMicrobenchmark {
         return Apis.PRODUCE.request().read(new ByteBufferAccessor(request.duplicate()), RequestFrames.PRODUCE_VERSION);
     }
 
-    /** No check of a batch can cost less. */
+    /** The lower bound for any validation of a batch. */
     @Benchmark
     public long checksumAlone() {
         var crc = new CRC32C();

@@ -10,7 +10,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
-/** How near a reader of old records comes to a plain download. A round reads a topic's remote part once in each way. */
+/**
+ * Compares fetching remote records with a plain download from S3. A round reads a topic's remote segments once each
+ * way.
+ */
 final class RemoteFetchLoad implements MeasuredLoad {
     private final TieredStorageSetup tiering;
     private @Nullable BenchmarkTopic topic;

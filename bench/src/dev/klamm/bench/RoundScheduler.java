@@ -7,21 +7,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Warms each system with all its loads in turn. Then it measures each load, in rounds that the systems take turns at. */
-record RoundScheduler(List<Participant> entrants, BenchmarkPlan plan, BenchmarkReport report) {
-    /** The compilers are quiet once they take less than this share of one core. */
+/** Warms up each system with all its loads, and then measures each load, with the systems' rounds interleaved. */
+record RoundScheduler(List<Participant> participants, BenchmarkPlan plan, BenchmarkReport report) {
+    /** The JIT compilers count as quiet once they take less than this share of one core. */
     private static final double QUIET = 0.05;
 
     private static final Duration QUIET_WINDOW = Duration.ofSeconds(4);
 
-    /** Of the time for warming, how much more each load may take before it is measured. */
+    /** The extra warm-up that each load may get just before it is measured, as a share of the maximum warm-up. */
     private static final double SETTLING_SHARE = 0.15;
 
     record Participant(String system, ProcessCluster cluster) {}
 
     void run(String title, Function<ProcessCluster, List<MeasuredLoad>> loadsOf) throws Exception {
         List<Runner> runners = new ArrayList<>();
-        for (Participant participant : entrants) {
+        for (Participant participant : participants) {
             runners.add(new Runner(participant, loadsOf.apply(participant.cluster())));
         }
         int loadCount = runners.get(0).loads.size();
@@ -78,7 +78,7 @@ record RoundScheduler(List<Participant> entrants, BenchmarkPlan plan, BenchmarkR
             }
         }
 
-        /** New topics and a change of load make the compilers take some of their work back. */
+        /** Warms up again briefly, since new topics and a change of load make the JIT deoptimise some code. */
         void settle(int load) throws Exception {
             double leftSeconds = plan.maxWarmUp().toMillis() / 1e3 * SETTLING_SHARE;
             for (boolean quiet = false; !quiet && leftSeconds > 0; ) {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The loads of prepared requests that one broker is warmed with together. */
+/** The single-broker loads, which share one warm-up. */
 final class SingleBrokerLoads {
     static final List<Workload> WORKLOADS = List.of(
             Workload.BATCHES,

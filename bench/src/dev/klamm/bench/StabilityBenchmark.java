@@ -10,12 +10,13 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
 
-/** Full load and no fault, under which nobody should be suspected and nothing elected. */
+/** Runs full load with no fault, under which no broker should be declared failed and no election should happen. */
 record StabilityBenchmark(ProcessCluster cluster) {
     private static final Duration ROUND = Duration.ofSeconds(10);
 
     Map<ReportRow, Double> run(Duration duration) throws Exception {
-        // The loaded topics come and go. This one stays, and any broker that is suspected raises its epochs.
+        // The load's topics are replaced as they fill. This one stays, so any falsely detected failure raises its
+        // leader epochs.
         BenchmarkTopic witness =
                 BenchmarkTopic.create(cluster, ProduceShape.REPLICATED.partitions(), ProduceShape.REPLICATED.configs());
         long controllerEpoch = controllerEpoch();

@@ -3,7 +3,10 @@ package dev.klamm.bench;
 import java.time.Duration;
 import java.util.Map;
 
-/** What uploads cost a producer. A round fills a plain topic and then a tiered one, however long that takes. */
+/**
+ * Measures how much uploads slow a producer. A round fills a plain topic and then a tiered one, however long that
+ * takes.
+ */
 record TieredProduceLoad(TieredStorageSetup tiering) implements MeasuredLoad {
     @Override
     public Map<ReportRow, Double> round(Duration duration) throws Exception {

@@ -20,7 +20,7 @@ record TieredStorageSetup(ProcessCluster cluster, S3Server s3) {
     private static final long TOPIC_BYTES = 8 * SEGMENT_BYTES;
 
     private static final Duration POLL = Duration.ofMillis(100);
-    private static final Duration AMPLE = Duration.ofMinutes(5);
+    private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     static KlammSystem using(S3Server s3, KlammSystem klamm) {
         Stream<String> launcher = Stream.of(
@@ -53,7 +53,7 @@ record TieredStorageSetup(ProcessCluster cluster, S3Server s3) {
     LoadCost fill(BenchmarkTopic topic) throws Exception {
         HostMachine.touchMemory(cluster.directory(), TOPIC_BYTES);
         try (PipelinedProducer producer = new PipelinedProducer(topic, SHAPE)) {
-            return LoadCost.of(ProcessUsage.of(cluster), SHAPE.batchBytes(), () -> producer.run(AMPLE, TOPIC_BYTES));
+            return LoadCost.of(ProcessUsage.of(cluster), SHAPE.batchBytes(), () -> producer.run(TIMEOUT, TOPIC_BYTES));
         }
     }
 

@@ -80,22 +80,22 @@ record TlsLoad(ProcessCluster cluster, TlsTestListener listener) implements Meas
         ByteBuffer request = RequestFrames.produce(0, topic.name(), partition, SHAPE.acks(), batch);
         long endNanos = System.nanoTime() + duration.toNanos();
         long sent = 0;
-        long answered = 0;
+        long completed = 0;
         do {
             for (;
-                    sent < Math.min(answered + IN_FLIGHT, MAX_REQUESTS_EACH) && System.nanoTime() - endNanos < 0;
+                    sent < Math.min(completed + IN_FLIGHT, MAX_REQUESTS_EACH) && System.nanoTime() - endNanos < 0;
                     sent++) {
                 partitionClient.send(request);
             }
-            var answer = new ProduceResponseData(partitionClient.receive(), RequestFrames.PRODUCE_VERSION)
+            var response = new ProduceResponseData(partitionClient.receive(), RequestFrames.PRODUCE_VERSION)
                     .responses()
                     .iterator()
                     .next()
                     .partitionResponses()
                     .get(0);
-            topic.onProduced(partition, answer.errorCode(), answer.baseOffset(), SHAPE.recordsPerBatch());
-        } while (++answered < sent);
-        return answered;
+            topic.onProduced(partition, response.errorCode(), response.baseOffset(), SHAPE.recordsPerBatch());
+        } while (++completed < sent);
+        return completed;
     }
 
     /** Returns the number of records. */
@@ -105,13 +105,13 @@ record TlsLoad(ProcessCluster cluster, TlsTestListener listener) implements Meas
         long records = 0;
         for (long offset = 0; System.nanoTime() - endNanos < 0; ) {
             partitionClient.send(RequestFrames.fetch(topic.name(), partition, offset));
-            var answer = new FetchResponseData(partitionClient.receive(), RequestFrames.FETCH_VERSION)
+            var response = new FetchResponseData(partitionClient.receive(), RequestFrames.FETCH_VERSION)
                     .responses()
                     .get(0)
                     .partitions()
                     .get(0);
-            Errors.forCode(answer.errorCode()).maybeThrow();
-            long next = LoadConnection.checkFetched((MemoryRecords) answer.records(), offset);
+            Errors.forCode(response.errorCode()).maybeThrow();
+            long next = LoadConnection.checkFetched((MemoryRecords) response.records(), offset);
             records += next - offset;
             offset = next < topic.endOffset(partition) ? next : 0;
         }
@@ -120,7 +120,7 @@ record TlsLoad(ProcessCluster cluster, TlsTestListener listener) implements Meas
 
     private static final class PartitionClient {
         private final Socket socket;
-        private final byte[] answer = new byte[2 * RequestFrames.FETCH_BYTES];
+        private final byte[] buffer = new byte[2 * RequestFrames.FETCH_BYTES];
 
         PartitionClient(Socket socket) {
             this.socket = socket;
@@ -134,8 +134,8 @@ record TlsLoad(ProcessCluster cluster, TlsTestListener listener) implements Meas
         ByteBufferAccessor receive() throws IOException {
             var in = new DataInputStream(socket.getInputStream());
             int sizeBytes = in.readInt();
-            in.readFully(answer, 0, sizeBytes);
-            var body = new ByteBufferAccessor(ByteBuffer.wrap(answer, 0, sizeBytes));
+            in.readFully(buffer, 0, sizeBytes);
+            var body = new ByteBufferAccessor(ByteBuffer.wrap(buffer, 0, sizeBytes));
             new ResponseHeaderData().read(body, (short) 1);
             return body;
         }

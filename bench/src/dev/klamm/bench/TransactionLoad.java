@@ -36,7 +36,7 @@ final class TransactionLoad implements MeasuredLoad {
                 Map.of("bootstrap.servers", cluster.bootstrapServers(), "transactional.id", topic.name());
         try (var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
             producer.initTransactions();
-            commit(producer, topic.name()); // This one pays for the connections.
+            commit(producer, topic.name()); // The first commit opens the connections, and is not timed.
             long commits = 0;
             long startNanos = System.nanoTime();
             for (; System.nanoTime() - startNanos < duration.toNanos(); commits++) {

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The pages for contributors lead readers by class names, so a renamed class must be renamed there too. */
+/** The pages for contributors refer to classes by name, so a renamed class must be renamed there too. */
 class ArchitecturePageTest {
     private static final Pattern CLASS_NAME = Pattern.compile("`(?!Error`)([A-Z][a-z]\\w*)`");
 

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Lists all reflection, and all use of what libraries do not promise to keep. Read it before upgrading a library. */
+/** Lists all reflection, and all use of libraries' internal APIs. Read it before upgrading a library. */
 class InternalApisTest {
     /** Looking into a class, or calling a member that was found in that way. */
     private static final String REFLECTION = "reflection";

@@ -60,7 +60,7 @@ class LayersTest {
             entry("security", List.of(". acl", "sasl", "tls")),
             entry("zookeeper", List.of(".", "server", "auth znode")));
 
-    /** Their classes are public only so that the rest of their top-level package can use them. */
+    /** Subpackages whose classes are public only so that the rest of their top-level package can use them. */
     private static final Set<String> INTERNAL = Set.of(
             "controller.operations",
             "controller.channel",

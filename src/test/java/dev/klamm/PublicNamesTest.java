@@ -58,7 +58,7 @@ class PublicNamesTest {
 
     private static final List<Class<?>> CLASSES = new ArrayList<>();
 
-    /** By their sources, since an incremental build can leave classes behind that are gone. */
+    /** Finds the classes by their source files, since an incremental build can leave stale class files behind. */
     @BeforeAll
     static void loadClasses() throws IOException, ClassNotFoundException {
         for (Path file : filesIn(SOURCES, ".java")) {
@@ -113,7 +113,7 @@ class PublicNamesTest {
         assertKept("json", CLASSES.stream().filter(Class::isRecord).map(type -> shapeOf(type, List.of())));
     }
 
-    /** Metrics, znodes, files and keys, including those that only a failure or a rare operation brings about. */
+    /** Metrics, znodes, files and keys, including those that appear only after a failure or a rare operation. */
     @Test
     void namesInTheSource() throws IOException {
         assertKept("literal", literals().stream());

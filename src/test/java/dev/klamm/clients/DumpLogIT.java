@@ -100,7 +100,7 @@ class DumpLogIT {
                 .contains("\"offset\":42,\"leaderEpoch\":0,\"metadata\":\"a note\"");
     }
 
-    /** The tool reports mismatches on standard error and succeeds all the same, so that has to stay empty. */
+    /** The tool reports mismatches on standard error but still exits with 0, so standard error must be empty. */
     private static List<String> dump(String topic, String suffix, String... flags) throws Exception {
         List<String> arguments = new ArrayList<>(List.of(flags));
         try (Stream<Path> files = Files.list(plan.logDir(1).resolve(topic + "-0"))) {

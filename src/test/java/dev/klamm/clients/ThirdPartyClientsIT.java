@@ -59,7 +59,7 @@ class ThirdPartyClientsIT {
     private static ClusterPlan plan;
     private static BrokerProcess broker;
 
-    /** Topics are created by the clients' first use, as they would be on someone's first try. */
+    /** The client's first use creates the topic automatically, as it would for a new user. */
     private final String topic = "t-" + UUID.randomUUID();
 
     @BeforeAll

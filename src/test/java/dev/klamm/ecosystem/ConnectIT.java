@@ -96,12 +96,12 @@ class ConnectIT {
     }
 
     @AfterAll
-    static void endEverything() {
+    static void stopAll() {
         fixture.close();
     }
 
     @Test
-    void aDistributedWorkerCopiesAFileAndItsSuccessorGoesOnWhereItWasKilled() throws Exception {
+    void aDistributedWorkerCopiesAFileAndResumesAfterAKill() throws Exception {
         int port = Ports.free();
         Path input = Files.write(directory.resolve("input.txt"), lines(0, 100));
         Path output = Files.createFile(directory.resolve("output.txt"));
@@ -120,7 +120,7 @@ class ConnectIT {
             fixture.await("the copy", () -> Files.readAllLines(output).contains("line 199"));
             fixture.await("the last lines", () -> topic.read().size() >= 200);
             assertThat(topic.read()).extracting(ConsumerRecord::value).isEqualTo(lines(0, 200));
-            // A sink may repeat itself after a rebalance.
+            // A sink may write records again after a rebalance.
             assertThat(Files.readAllLines(output).stream().distinct()).isEqualTo(lines(0, 200));
         }
         worker.kill();
@@ -172,7 +172,10 @@ class ConnectIT {
         assertThat(settings.get("retention.ms").value()).isEqualTo("123456789");
     }
 
-    /** A worker refuses while it starts and while its group rebalances. */
+    /**
+     * Creates the connector, with retries, since a worker rejects requests while it starts and while its group
+     * rebalances.
+     */
     private void configure(int port, String connector, String settings) {
         var request = HttpRequest.newBuilder(
                         URI.create("http://127.0.0.1:%d/connectors/%s/config".formatted(port, connector)))

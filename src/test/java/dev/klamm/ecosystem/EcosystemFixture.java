@@ -48,7 +48,10 @@ final class EcosystemFixture implements AutoCloseable {
         return process;
     }
 
-    /** One of Connect's main classes, with the file and mirror connectors at hand. It uses the older transactions. */
+    /**
+     * Starts one of Connect's main classes, with the file and mirror connectors on its class path. It uses transactions
+     * v1.
+     */
     ChildProcess startConnect(String name, String mainClass, String settings) throws IOException {
         Path file = Files.writeString(cluster.directory().resolve(name + ".properties"), settings);
         String classPath = KafkaRelease.V3_9.classPathOf("connect-runtime", "connect-file", "connect-mirror");

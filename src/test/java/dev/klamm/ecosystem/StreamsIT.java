@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The application's stores are in memory, so each of its lives rebuilds them from their changelogs. */
+/** The application's state stores are in memory, so each incarnation rebuilds them from their changelogs. */
 @Tag("external")
 class StreamsIT {
     private static final Path APPLICATION = Path.of("src/test/resources/ecosystem/PaidOrders.java.txt");
@@ -34,7 +34,7 @@ class StreamsIT {
     private static final int CUSTOMERS = 7;
     private static final int ORDERS_A_SECOND = 100;
     private static final int ORDERS_AS_PROGRESS = 20;
-    private static final String LAST_OF_FIRST_LIFE = "fatal";
+    private static final String LAST_ORDER_BEFORE_KILL = "fatal";
 
     private final long firstOrderMs = Instant.now().minus(Duration.ofHours(1)).toEpochMilli();
     private final List<String> expectedPaid = new ArrayList<>();
@@ -43,26 +43,26 @@ class StreamsIT {
     private EcosystemFixture fixture;
     private ProcessCluster cluster;
     private Clients clients;
-    private KafkaProducer<String, String> shop;
+    private KafkaProducer<String, String> producer;
     private TopicTailer paid;
     private TopicTailer counts;
 
     @BeforeEach
-    void openShop(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) {
+    void startCluster(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) {
         fixture = new EcosystemFixture(directory);
         cluster = fixture.cluster();
         cluster.awaitWhole();
         clients = new Clients(cluster.bootstrapServers());
         Stream.of("orders", "payments", "paid", "counts").forEach(topic -> clients.createTopic(topic, PARTITIONS, 3));
-        shop = clients.producer(Map.of("delivery.timeout.ms", Integer.MAX_VALUE, "metadata.recovery.strategy", "none"));
+        producer = clients.producer(Map.of("delivery.timeout.ms", Integer.MAX_VALUE, "metadata.recovery.strategy", "none"));
         paid = new TopicTailer(clients, "paid", PARTITIONS, READ_COMMITTED);
         counts = new TopicTailer(clients, "counts", PARTITIONS, READ_COMMITTED);
     }
 
     @AfterEach
-    void endEverything() {
+    void stopAll() {
         try (EcosystemFixture all = fixture) {
-            shop.close(Duration.ZERO);
+            producer.close(Duration.ZERO);
             paid.close();
             counts.close();
         }
@@ -70,10 +70,10 @@ class StreamsIT {
 
     @Test
     void resultsAreExactThoughTheApplicationAndTheBrokersAreKilled() {
-        ChildProcess application = startApplication(LAST_OF_FIRST_LIFE);
+        ChildProcess application = startApplication(LAST_ORDER_BEFORE_KILL);
         awaitProgress();
         try (var attempts = new TopicTailer(clients, "paid", PARTITIONS, READ_UNCOMMITTED)) {
-            order(LAST_OF_FIRST_LIFE);
+            order(LAST_ORDER_BEFORE_KILL);
             fixture.await("a result that is not committed", () -> attemptsAtTheLastOrder(attempts) == 1);
             application.kill();
             application = startApplication("none");
@@ -114,7 +114,7 @@ class StreamsIT {
                 lastOrder);
     }
 
-    /** Keeps ordering until orders from after this call have been through both stages. */
+    /** Keeps producing orders until some that were produced after this call have passed through both stages. */
     private void awaitProgress() {
         int goal = expectedCounts.size() + ORDERS_AS_PROGRESS;
         fixture.await("the application to catch up", () -> {
@@ -128,8 +128,8 @@ class StreamsIT {
         int number = expectedPaid.size();
         long timeMs = firstOrderMs + number * 1000L / ORDERS_A_SECOND;
         String customer = "customer-" + number % CUSTOMERS;
-        var unused = shop.send(new ProducerRecord<>("orders", null, timeMs, id, customer));
-        unused = shop.send(new ProducerRecord<>("payments", null, timeMs, id, Integer.toString(number)));
+        var unused = producer.send(new ProducerRecord<>("orders", null, timeMs, id, customer));
+        unused = producer.send(new ProducerRecord<>("payments", null, timeMs, id, Integer.toString(number)));
         String window = customer + "@" + timeMs / 1000 * 1000;
         expectedPaid.add(id + "=" + customer + " " + number);
         expectedCounts.add(window + "=" + countByWindow.merge(window, 1, Integer::sum));
@@ -137,7 +137,7 @@ class StreamsIT {
 
     private static long attemptsAtTheLastOrder(TopicTailer attempts) {
         return attempts.read().stream()
-                .filter(record -> record.key().equals(LAST_OF_FIRST_LIFE))
+                .filter(record -> record.key().equals(LAST_ORDER_BEFORE_KILL))
                 .count();
     }
 }

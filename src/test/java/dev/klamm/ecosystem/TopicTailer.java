@@ -23,7 +23,7 @@ final class TopicTailer implements AutoCloseable {
                 .toList());
     }
 
-    /** Everything so far, with what has just arrived. */
+    /** Polls once, and returns all records read so far. */
     List<ConsumerRecord<String, String>> read() {
         consumer.poll(Duration.ofMillis(10)).forEach(records::add);
         return records;

@@ -13,14 +13,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * One family of parsers under {@code bench/fuzz}. As a plain test it runs the seeds, and each input that once showed a
- * fault. Those are kept in {@code src/test/resources/fuzz}, in a folder with the name of the class.
+ * A group of parsers that {@code bench/fuzz} fuzzes. As a plain test it runs the seeds, and each input that once
+ * revealed a bug. Those inputs are kept in {@code src/test/resources/fuzz}, in a folder with the name of the class.
  */
 public interface FuzzTarget {
     /** Valid inputs, for the fuzzer to start from. */
     List<byte[]> seeds() throws IOException;
 
-    /** Throws if, and only if, the product mishandles the input. A refusal of the documented kind is no fault. */
+    /** Throws if, and only if, the product mishandles the input. A documented rejection is not a bug. */
     void run(byte[] input) throws IOException;
 
     @Test
@@ -32,7 +32,7 @@ public interface FuzzTarget {
     }
 
     @Test
-    default void whatOnceShowedAFaultPasses() throws IOException {
+    default void theRegressionInputsPass() throws IOException {
         Path folder = Path.of("src/test/resources/fuzz", getClass().getSimpleName());
         try (Stream<Path> kept = Files.isDirectory(folder) ? Files.list(folder) : Stream.empty()) {
             kept.forEach(file -> assertThatCode(() -> run(Files.readAllBytes(file)))

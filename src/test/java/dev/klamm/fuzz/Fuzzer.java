@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** What Jazzer calls. It finds these methods by their names, so the build does not depend on it. */
+/** The entry points for Jazzer. It finds these methods by their names, so the build does not depend on it. */
 public final class Fuzzer {
     private static FuzzTarget target;
 

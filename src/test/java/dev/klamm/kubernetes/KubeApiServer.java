@@ -77,7 +77,7 @@ final class KubeApiServer implements AutoCloseable {
         }
     }
 
-    /** A warning fails it too: that is how the server reports a breach of its pod security standard. */
+    /** Runs kubectl. Warnings count as errors, since the server reports a pod security violation as a warning. */
     String kubectl(String... arguments) {
         List<String> words =
                 new ArrayList<>(List.of("--kubeconfig=kubeconfig", "--cache-dir=cache", "--warnings-as-errors"));

@@ -27,8 +27,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Stands in for a kubelet: runs a StatefulSet's pods as local processes, from the environment and the arguments that the
- * API server holds. A directory is a pod's volume, an address in 127/8 is all of its interfaces, and a file is DNS.
+ * Stands in for a kubelet: runs a StatefulSet's pods as local processes, with the environment and the arguments that
+ * the API server holds. A directory stands in for a pod's volume, an address in 127/8 for its interfaces, and a hosts
+ * file for DNS.
  */
 final class LocalPods implements AutoCloseable {
     private static final String LAUNCHER =
@@ -64,7 +65,7 @@ final class LocalPods implements AutoCloseable {
         return "klamm-" + index + "." + spec.getString("serviceName") + "." + namespace + ".svc.cluster.local";
     }
 
-    /** Gives a name a new address, and returns that. */
+    /** Maps a host name to a new address in the hosts file, and returns the address. */
     String publish(String name) throws IOException {
         dns.put(name, subnet + ++addresses);
         String lines = dns.entrySet().stream()
@@ -77,7 +78,7 @@ final class LocalPods implements AutoCloseable {
         return dns.get(name);
     }
 
-    /** As in Kubernetes, each start brings a new address, and the name is unknown before the first. */
+    /** As in Kubernetes, a pod gets a new address at each start, and its name does not resolve before the first. */
     void start(int index) throws IOException {
         publish(hostName(index));
         Map<String, String> environment = environment(index);
@@ -115,7 +116,7 @@ final class LocalPods implements AutoCloseable {
         return dir.resolve("klamm-" + index);
     }
 
-    /** As when a pod is deleted. Gives what the broker printed. */
+    /** Stops the broker with SIGTERM, as when a pod is deleted, and returns its output. */
     String stop(int index) {
         ChildProcess pod = running.remove(index);
         pod.terminate();
@@ -127,7 +128,7 @@ final class LocalPods implements AutoCloseable {
         return status(index, request.getString("port"), request.getString("path")) == 200;
     }
 
-    /** 0 if nothing answers. */
+    /** The HTTP status, or 0 if there is no response. */
     int status(int index, String portName, String path) {
         try {
             var connection =
@@ -161,7 +162,10 @@ final class LocalPods implements AutoCloseable {
         running.values().forEach(ChildProcess::close);
     }
 
-    /** What is particular to this machine: its JDK, the file of names, the memory limit, and the archive of classes. */
+    /**
+     * The environment that is specific to this machine: its JDK, the hosts file, the memory limit and the class
+     * archive.
+     */
     private Map<String, String> localJava() {
         String memory =
                 container.getJsonObject("resources").getJsonObject("limits").getString("memory");

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** k8s/, as an API server takes it and as brokers run from it. */
+/** Applies the manifests in k8s/ to a real API server, and runs brokers from them. */
 @Tag("external")
 class ManifestsIT {
     private static KubeApiServer api;
@@ -90,8 +90,8 @@ class ManifestsIT {
     }
 
     @Test
-    void theManualsCommandsLeadToASecuredClusterWithAClientOfLeastRights() throws IOException {
-        // These pods have no volumes but their own.
+    void theManualsCommandsCreateASecuredClusterAndALeastPrivilegeClient() throws IOException {
+        // Secrets are not mounted into these pods, so the TLS files are read from the test's directory.
         UnaryOperator<String> local = text -> text.replace("/etc/klamm/tls", dir.toString());
         List<String> steps = Pattern.compile("(?s)```sh\n(.*?)```")
                 .matcher(local.apply(Files.readString(Path.of("docs", "kubernetes.md"))))
@@ -118,7 +118,7 @@ class ManifestsIT {
     }
 
     @Test
-    void theServerWouldNoticeAMistake() {
+    void theApiServerRejectsInvalidManifests() {
         String rendered = api.kustomize(Path.of("k8s", "base"));
 
         assertThatThrownBy(() -> apply("misspelt", rendered.replace("livenessProbe", "livenesProbe")))

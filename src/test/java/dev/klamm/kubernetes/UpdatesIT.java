@@ -46,7 +46,7 @@ class UpdatesIT {
         api.close();
     }
 
-    /** The reason for {@code OnDelete}. */
+    /** Shows why the StatefulSet uses the {@code OnDelete} update strategy. */
     @Test
     void theRollingUpdateOfKubernetesTakesASecondBrokerDown() throws IOException {
         install("rolling", manifests().replace("type: OnDelete", "type: RollingUpdate"));
@@ -81,7 +81,7 @@ class UpdatesIT {
     }
 
     @Test
-    void rollRestartsNobodyWhileTwoAreDown() throws IOException {
+    void rollRestartsNoPodWhileTwoAreDown() throws IOException {
         install("two-down", manifests());
         report("klamm-0", false);
         report("klamm-1", false);
@@ -109,7 +109,7 @@ class UpdatesIT {
         awaitAvailable(3);
     }
 
-    /** The state dates from a minute ago, so that no test waits for {@code minReadySeconds}. */
+    /** Sets a pod's readiness, backdated by a minute so that no test waits for {@code minReadySeconds}. */
     private void report(String pod, boolean ready) {
         String status = """
                 {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "%s", "lastTransitionTime": "%s"}]}}

@@ -23,8 +23,8 @@ import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 
 /**
- * Brokers with ACLs on. On one listener root, who is a super user, alice and bob log in, each with the password
- * {@code NAME-password}. On the other everyone is {@code User:ANONYMOUS}.
+ * Brokers with ACLs on. On the SASL listener, the users root (a super user), alice and bob log in with the password
+ * {@code NAME-password}. On the plaintext listener everyone is {@code User:ANONYMOUS}.
  */
 public final class AclCluster implements AutoCloseable {
     public static final String ANONYMOUS = "ANONYMOUS";
@@ -79,7 +79,7 @@ public final class AclCluster implements AutoCloseable {
         return Admin.create(login(user));
     }
 
-    /** A client's settings. The map may be changed. */
+    /** The client settings for this user, in a mutable map. */
     public Map<String, Object> login(String user) {
         return new HashMap<>(Map.of(
                 "bootstrap.servers", cluster.bootstrapServers(),
@@ -96,7 +96,9 @@ public final class AclCluster implements AutoCloseable {
                 .all());
     }
 
-    /** Returns once it is in force, if there is one broker. A name that ends in a hyphen is a prefix. */
+    /**
+     * Creates ALLOW ACLs. With a single broker they are in effect on return. A name that ends in a hyphen is a prefix.
+     */
     public void allow(String user, ResourceType type, String name, AclOperation... operations) {
         done(root.createAcls(Stream.of(operations)
                         .map(operation -> acl(ALLOW, user, operation, type, name))
@@ -119,7 +121,7 @@ public final class AclCluster implements AutoCloseable {
                 new AccessControlEntry("User:" + user, "*", operation, permission));
     }
 
-    /** Throws the client's own exception. */
+    /** Waits for the result, and throws the client's own exception unwrapped. */
     public static <T> T done(KafkaFuture<T> future) {
         try {
             return future.toCompletionStage().toCompletableFuture().join();

@@ -44,7 +44,7 @@ public final class BlockingConnection implements AutoCloseable {
         key = channel.register(selector, SelectionKey.OP_READ);
     }
 
-    /** A connected channel to loopback that neither blocks nor delays. */
+    /** Connects to loopback, in non-blocking mode and with TCP_NODELAY. */
     public static SocketChannel open(int port) throws IOException {
         return open(InetAddress.getLoopbackAddress(), port);
     }

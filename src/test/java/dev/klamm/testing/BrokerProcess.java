@@ -29,7 +29,7 @@ public final class BrokerProcess implements AutoCloseable {
         this.process = process;
     }
 
-    /** Returns at once. {@link ClusterPlan} makes settings. */
+    /** Starts the process without waiting for the broker. {@link ClusterPlan} provides settings. */
     public static BrokerProcess launch(Map<String, String> settings) {
         return launch(Path.of(""), Map.of(), overrides(settings));
     }
@@ -93,7 +93,7 @@ public final class BrokerProcess implements AutoCloseable {
         return this;
     }
 
-    /** The same for a broker that a test has started in a way of its own. */
+    /** Like {@link #awaitBanner}, for a broker process that the test has started itself. */
     public static void awaitBannerOf(ChildProcess broker) {
         try {
             broker.awaitOutput(LAST_LINE_OF_BANNER);
@@ -128,17 +128,17 @@ public final class BrokerProcess implements AutoCloseable {
         return process.pid();
     }
 
-    /** Gives the exit status. */
+    /** Waits for the process to exit, and returns its exit status. */
     public int awaitExit() {
         return process.awaitExit(Clients.PATIENCE);
     }
 
-    /** Sends SIGTERM, and gives the exit status. */
+    /** Sends SIGTERM, and returns the exit status. */
     public int terminate() {
         return process.terminate(Clients.PATIENCE);
     }
 
-    /** Sends SIGKILL, and waits for the end. */
+    /** Sends SIGKILL, and waits for the process to exit. */
     public void kill() {
         process.kill();
     }

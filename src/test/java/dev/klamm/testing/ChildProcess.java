@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * it, and so does the end of this process.
  */
 public final class ChildProcess implements AutoCloseable {
-    /** Every program runs on the JDK that runs us. */
+    /** The {@code java} command of the JDK that runs the tests. */
     public static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
@@ -51,7 +51,7 @@ public final class ChildProcess implements AutoCloseable {
         this.log = log;
     }
 
-    /** Starts a program that gets no input, and none of our own {@code KLAMM_} variables. */
+    /** Starts a program with its input closed, and without this process's {@code KLAMM_} variables. */
     public static ChildProcess launch(Path workingDir, Map<String, String> environment, List<String> command) {
         return launch(
                 new ProcessBuilder(command).directory(workingDir.toFile()).redirectErrorStream(true), environment);
@@ -85,7 +85,7 @@ public final class ChildProcess implements AutoCloseable {
         }
     }
 
-    /** Runs a program that must succeed, and gives its output. */
+    /** Runs a program that must succeed, and returns its output. */
     public static String run(Path workingDir, Map<String, String> environment, List<String> command) {
         try (ChildProcess program = launch(workingDir, environment, command)) {
             int status = program.awaitExit();
@@ -104,7 +104,7 @@ public final class ChildProcess implements AutoCloseable {
         }
     }
 
-    /** For a command that ends by itself. */
+    /** Starts the command, waits for it to exit, and throws if it fails. */
     public void runToEnd() {
         start();
         if (awaitExit() != 0) {
@@ -144,7 +144,7 @@ public final class ChildProcess implements AutoCloseable {
         return requireNonNull(process).pid();
     }
 
-    /** Gives the exit status. */
+    /** Waits for the process to exit, and returns its exit status. */
     public int awaitExit() {
         return awaitExit(EXIT_TIMEOUT);
     }
@@ -163,7 +163,7 @@ public final class ChildProcess implements AutoCloseable {
         return ending.exitValue();
     }
 
-    /** Sends SIGTERM, and gives the exit status. */
+    /** Sends SIGTERM, and returns the exit status. */
     public int terminate() {
         return terminate(EXIT_TIMEOUT);
     }
@@ -173,7 +173,7 @@ public final class ChildProcess implements AutoCloseable {
         return awaitExit(timeout);
     }
 
-    /** Sends SIGKILL, if the process runs, and waits for the end. */
+    /** Sends SIGKILL if the process runs, and waits for it to exit. */
     public void kill() {
         if (process != null) {
             process.destroyForcibly();

@@ -25,7 +25,10 @@ public final class ClassArchive {
 
     private ClassArchive() {}
 
-    /** For a JVM that runs the jar. It fails to start if the archive does not fit, so the saving cannot lapse unseen. */
+    /**
+     * The flags for a JVM that runs the jar. That JVM fails to start if the archive does not match, so the tests cannot
+     * silently become slower.
+     */
     public static List<String> jvmFlags() {
         try {
             int stamp = Objects.hash(
@@ -43,7 +46,7 @@ public final class ClassArchive {
         }
     }
 
-    /** The jar of another version, put there to reproduce a fault, may lack the class. */
+    /** The jar may be an older version, put there to reproduce a bug, that lacks the training class. */
     private static boolean canBeTrained() throws IOException {
         try (var jar = new ZipFile(JAR.toFile())) {
             return jar.getEntry(TRAINING_CLASS.replace('.', '/') + ".class") != null;
@@ -59,7 +62,8 @@ public final class ClassArchive {
                 Files.delete(stale);
             }
         }
-        // The archive gets its name only once it is whole, since the other process looks for it without the lock.
+        // The archive is renamed into place once it is complete, since the other test process looks for it without the
+        // lock.
         Path draft = DIRECTORY.resolve("draft.jsa");
         ChildProcess.run(
                 DIRECTORY,

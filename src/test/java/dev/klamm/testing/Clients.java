@@ -18,7 +18,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** Real Kafka clients for a cluster, with strings for keys and values. The caller closes those that it is given. */
+/** Creates real Kafka clients for a cluster, with strings for keys and values. The caller closes the clients. */
 public final class Clients {
     public static final Duration PATIENCE = Duration.ofSeconds(60);
 
@@ -43,7 +43,7 @@ public final class Clients {
         return new KafkaProducer<>(settings(Map.of(), overrides), new StringSerializer(), new StringSerializer());
     }
 
-    /** Starts at the earliest offset, unless told otherwise. */
+    /** A consumer that starts at the earliest offset, unless the overrides say otherwise. */
     public KafkaConsumer<String, String> consumer(Map<String, ?> overrides) {
         return new KafkaConsumer<>(
                 settings(Map.of("auto.offset.reset", "earliest", "fetch.max.wait.ms", "100"), overrides),
@@ -72,11 +72,11 @@ public final class Clients {
     /** Returns once every value is acknowledged with acks=all. */
     public void write(String topic, int partition, List<String> values) {
         try (KafkaProducer<String, String> producer = producer()) {
-            var answers = values.stream()
+            var acks = values.stream()
                     .map(value -> producer.send(new ProducerRecord<>(topic, partition, null, value)))
                     .toList();
             producer.flush();
-            answers.forEach(answer -> assertThat(answer).succeedsWithin(PATIENCE));
+            acks.forEach(ack -> assertThat(ack).succeedsWithin(PATIENCE));
         }
     }
 

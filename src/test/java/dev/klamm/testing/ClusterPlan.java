@@ -46,7 +46,7 @@ public final class ClusterPlan {
         return settings.keySet();
     }
 
-    /** Changes to the map count from the broker's next start. */
+    /** Changes to the returned map take effect at the broker's next start. */
     public Map<String, String> settings(int id) {
         return settings.get(id);
     }

@@ -28,7 +28,7 @@ public record KafkaRelease(String version) {
             """;
     private static final List<String> OTHER_LOGGERS = List.of("log4j-slf4j", "slf4j-reload4j", "logback");
 
-    /** JVM flags for a test's Kafka, which lives for seconds on shared cores: all that counts is a cheap start. */
+    /** JVM flags that minimise start-up cost, since a test's Kafka runs for only seconds on shared cores. */
     public static List<String> cheapStartWith(String... moreFlags) {
         List<String> flags = new ArrayList<>(List.of(
                 "-XX:TieredStopAtLevel=1",

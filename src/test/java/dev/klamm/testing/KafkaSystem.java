@@ -31,7 +31,7 @@ public record KafkaSystem(KafkaRelease release, List<String> brokerJvmFlags, Una
         this(release, jvmFlags("1G"), UnaryOperator.identity());
     }
 
-    /** For a test, which measures nothing and so need not pay for the flags of production. */
+    /** For tests, which measure nothing and so can use cheaper JVM flags than production's. */
     public static KafkaSystem withJvmFlags(KafkaRelease release, List<String> brokerJvmFlags) {
         return new KafkaSystem(release, brokerJvmFlags, UnaryOperator.identity());
     }

@@ -29,7 +29,7 @@ public final class KafkaTools {
 
     private static final String TOOLS = "org.apache.kafka.tools.";
 
-    /** By the names of Kafka's scripts. Of two classes, a release has one. */
+    /** The main class for each of Kafka's script names. Where two are listed, each release has one of them. */
     private static final Map<String, List<String>> MAIN_CLASSES = Map.ofEntries(
             Map.entry("acls", List.of(TOOLS + "AclCommand", "kafka.admin.AclCommand")),
             Map.entry("configs", List.of(TOOLS + "ConfigCommand", "kafka.admin.ConfigCommand")),
@@ -50,7 +50,7 @@ public final class KafkaTools {
     private final ClassLoader loader;
     private final List<Integer> exits = new ArrayList<>();
 
-    // The same streams serve every call, because Scala keeps those that it first saw.
+    // The same streams serve every call, because Scala caches System.out and System.err at their first use.
     private final ByteArrayOutputStream outBytes = new ByteArrayOutputStream();
     private final ByteArrayOutputStream errBytes = new ByteArrayOutputStream();
     private final PrintStream out = new PrintStream(outBytes, true, UTF_8);
@@ -76,7 +76,7 @@ public final class KafkaTools {
         return LOADED.computeIfAbsent(release, KafkaTools::new);
     }
 
-    /** Gives the standard output of a tool that has to succeed, as in {@code run("topics", "--list", ...)}. */
+    /** Runs a tool that has to succeed, as in {@code run("topics", "--list", ...)}, and returns its standard output. */
     public String run(String tool, String... arguments) {
         Outcome outcome = attempt(tool, arguments);
         assertThat(outcome.status())

@@ -16,7 +16,7 @@ public record KlammSystem(Path jar, List<String> launcher, List<String> jvmFlags
 
     public static final String NAME = "Klamm";
 
-    /** Kafka's durability, at which the two are compared. */
+    /** Gives Klamm the same durability as Kafka, for a fair comparison. */
     public static final String NO_FLUSH = "log.flush.unreplicated.writes=false";
 
     public KlammSystem(List<String> jvmFlags, List<String> overrides) {
@@ -27,7 +27,7 @@ public record KlammSystem(Path jar, List<String> launcher, List<String> jvmFlags
         return new KlammSystem(jar, javaWith(jar, jvmFlags), jvmFlags, overrides);
     }
 
-    /** The same broker, started by {@code bin/klamm} with an archive of its classes, which this makes first. */
+    /** The same broker, started by {@code bin/klamm}. This method first builds the script's class archive. */
     public KlammSystem throughItsScript(Path directory) {
         List<String> script = List.of(
                 "env",
@@ -99,7 +99,7 @@ public record KlammSystem(Path jar, List<String> launcher, List<String> jvmFlags
                 .collect(joining(",", "zookeeper.embedded.servers=", ""));
     }
 
-    /** A broker whose log directory lies in a folder of its own, with its ZooKeeper's data beside it. */
+    /** A broker with a data folder of its own, which holds its log directory and its ZooKeeper's data. */
     public ProcessCluster.Node broker(Path directory, int id, int clientPort, List<String> settings) {
         Path data = directory.resolve("data/broker-" + id + "/logs");
         List<String> command = new ArrayList<>(launcher);

@@ -46,7 +46,7 @@ public final class LocalCluster implements AutoCloseable {
         }
     }
 
-    /** A cluster of which no broker runs yet. */
+    /** Creates a cluster without starting any broker. */
     public static LocalCluster planned(int brokers, Map<String, String> overrides) {
         try {
             Path root = Files.createTempDirectory("klamm-test");
@@ -72,7 +72,7 @@ public final class LocalCluster implements AutoCloseable {
         return new Clients(bootstrapServers());
     }
 
-    /** Starts those that are not running, side by side, since an ensemble's members wait for each other. */
+    /** Starts all stopped brokers in parallel, since an ensemble's members wait for each other. */
     public void startAll() {
         inParallel(plan.ids().stream().filter(id -> !running.containsKey(id)).toList(), this::startBroker);
         await().atMost(Clients.PATIENCE)

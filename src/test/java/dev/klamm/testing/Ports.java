@@ -13,8 +13,8 @@ public final class Ports {
     private static final int COUNT = 10_000;
 
     /**
-     * Below the range that the system deals to outgoing connections, which could take one before its server does. For the
-     * same reason, each of the two processes that run the tests has a range of its own.
+     * Below the ephemeral port range, where an outgoing connection could take a port before its server binds it.
+     * Likewise, each of the two processes that run the tests has a range of its own.
      */
     private static final int FIRST = 12_000 + Integer.getInteger("klamm.test.fork", 0) % 2 * COUNT;
 

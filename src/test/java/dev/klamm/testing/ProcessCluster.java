@@ -22,10 +22,13 @@ import org.apache.kafka.common.utils.Utils;
 import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 
-/** The processes of one system. A broker's id is its place in the list. Closing deletes the data and keeps the logs. */
+/**
+ * The processes of one {@link BrokerSystem}. A broker's id is its index in the list. Closing deletes the data and keeps
+ * the processes' output.
+ */
 public final class ProcessCluster implements AutoCloseable {
     public record Node(int port, Path data, ChildProcess process) {
-        /** What this broker believes. */
+        /** Sends a Metadata request to this broker. */
         public MetadataResponseData metadata(String... topics) throws IOException {
             var request = new MetadataRequestData()
                     .setAllowAutoTopicCreation(false)
@@ -40,10 +43,10 @@ public final class ProcessCluster implements AutoCloseable {
         }
     }
 
-    /** One that Klamm and every release of Kafka in these tests speak. */
+    /** A version that Klamm and every release of Kafka in these tests support. */
     private static final int METADATA_VERSION = 12;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Duration TIMEOUT = Duration.ofSeconds(90);
 
     private final Path directory;
     private final List<Node> brokers;
@@ -87,7 +90,7 @@ public final class ProcessCluster implements AutoCloseable {
         CuratorFramework client = CuratorFrameworkFactory.builder()
                 .connectString(addresses(zooKeeperPorts.stream()))
                 .ensembleTracker(false)
-                .sessionTimeoutMs(4000) // A frozen member is given up after two thirds of this.
+                .sessionTimeoutMs(4000) // The client leaves a frozen member after two thirds of this.
                 .connectionTimeoutMs(4000)
                 .retryPolicy(new RetryNTimes(60, 500))
                 .build();
@@ -127,7 +130,7 @@ public final class ProcessCluster implements AutoCloseable {
                 .pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(interval)
-                .atMost(PATIENCE)
+                .atMost(TIMEOUT)
                 .ignoreExceptionsInstanceOf(IOException.class)
                 .failFast(
                         "Every broker has ended. The logs are in " + directory + ".",
@@ -135,7 +138,7 @@ public final class ProcessCluster implements AutoCloseable {
                 .until(condition);
     }
 
-    /** Ends the brokers in good order, which lets a profiler write its recording. */
+    /** Stops the brokers with SIGTERM, which lets a profiler write its recording. */
     public void stopBrokers() {
         brokers.forEach(node -> node.process().terminate());
     }

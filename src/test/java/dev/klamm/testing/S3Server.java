@@ -23,7 +23,7 @@ public final class S3Server implements AutoCloseable {
     private static final String ACCESS_KEY = "test-access-key";
     private static final String SECRET_KEY = "test-secret-key";
 
-    /** For a broker, which must look for credentials nowhere else. */
+    /** A broker's environment, which keeps the AWS SDK from looking for credentials anywhere else. */
     public static final Map<String, String> ENVIRONMENT = Map.of(
             "AWS_ACCESS_KEY_ID", ACCESS_KEY,
             "AWS_SECRET_ACCESS_KEY", SECRET_KEY,
@@ -78,7 +78,7 @@ public final class S3Server implements AutoCloseable {
         return Map.of("remote.log.storage.s3.endpoint", endpoint, "remote.log.storage.s3.path.style", "true");
     }
 
-    /** Returns once the bucket takes a write. */
+    /** Starts the server, and returns once the bucket accepts a write. */
     public void start() throws IOException {
         server.start();
         await().atMost(Clients.PATIENCE).pollInSameThread().ignoreExceptions().until(() -> {

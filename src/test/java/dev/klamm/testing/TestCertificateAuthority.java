@@ -37,7 +37,7 @@ public final class TestCertificateAuthority {
         unchecked(() -> Files.writeString(authorityFile(), authorityPem()));
     }
 
-    /** An authority that this one vouches for. */
+    /** An intermediate authority whose certificate this one signs. */
     public TestCertificateAuthority intermediate() {
         return new TestCertificateAuthority(directory, null, authority);
     }
@@ -81,7 +81,7 @@ public final class TestCertificateAuthority {
         return directory.resolve("ca.pem");
     }
 
-    /** For a broker or a client on this machine: it names localhost and 127.0.0.1. */
+    /** Issues a certificate for localhost and 127.0.0.1, for a broker or a client on this machine. */
     public Issued issue(String subject) {
         return issue(valid(subject).addSanDnsName("localhost").addSanIpAddress("127.0.0.1"));
     }
@@ -109,13 +109,13 @@ public final class TestCertificateAuthority {
                 authorityFile().toString());
     }
 
-    /** For a client that trusts this authority and shows no certificate. */
+    /** For a client that trusts this authority and presents no certificate. */
     public SSLContext clientContext() {
         return context(null);
     }
 
-    public SSLContext clientContext(Issued shown) {
-        return context(unchecked(() -> shown.bundle().toKeyManagerFactory().getKeyManagers()));
+    public SSLContext clientContext(Issued presented) {
+        return context(unchecked(() -> presented.bundle().toKeyManagerFactory().getKeyManagers()));
     }
 
     private SSLContext context(KeyManager @Nullable [] keys) {
@@ -161,7 +161,7 @@ public final class TestCertificateAuthority {
             return writeTo(directory.resolve("key.pem"));
         }
 
-        /** Replaces the file in one step, as a renewal should. */
+        /** Replaces the file atomically, as a certificate renewal should. */
         public Path writeTo(Path file) {
             return unchecked(() -> Files.move(
                     Files.writeString(Files.createTempFile(directory, "new", ".pem"), keyPem() + chainPem()),
@@ -185,7 +185,7 @@ public final class TestCertificateAuthority {
             });
         }
 
-        /** The settings with which a broker or a Java client shows this certificate. */
+        /** The settings with which a broker or a Java client presents this certificate. */
         public Map<String, String> keySettings() {
             return Map.of(
                     "ssl.keystore.type",

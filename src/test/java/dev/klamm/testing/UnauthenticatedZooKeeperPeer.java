@@ -22,24 +22,26 @@ public final class UnauthenticatedZooKeeperPeer {
     private UnauthenticatedZooKeeperPeer() {}
 
     public static boolean getsSession(int clientPort) throws IOException {
-        return isAnswered(clientPort, framed(new ConnectRequest(0, 0, 400, 0, new byte[16], false)));
+        return getsResponse(clientPort, framed(new ConnectRequest(0, 0, 400, 0, new byte[16], false)));
     }
 
     public static boolean getsStatistics(int clientPort) throws IOException {
-        return isAnswered(clientPort, "srvr".getBytes(UTF_8));
+        return getsResponse(clientPort, "srvr".getBytes(UTF_8));
     }
 
-    /** A leader tells its epoch to any learner that it has let in. */
+    /** Whether the leader accepts this peer as a learner, which shows in the leader sending its epoch. */
     public static boolean mayFollow(int quorumPort) throws IOException {
         var info = new ByteArrayOutputStream();
         var fields = new DataOutputStream(info);
         fields.writeLong(NO_MEMBER);
         fields.writeInt(0x10000);
         fields.writeLong(0);
-        return isAnswered(quorumPort, serialized(new QuorumPacket(FOLLOWER_INFO, 0, info.toByteArray(), null)));
+        return getsResponse(quorumPort, serialized(new QuorumPacket(FOLLOWER_INFO, 0, info.toByteArray(), null)));
     }
 
-    /** A member answers any vote of one that is not on its list with its own. */
+    /**
+     * Whether the member accepts a vote. If it does, it replies with its own, as to any server that is not on its list.
+     */
     public static boolean mayVote(int electionPort) throws IOException {
         var bytes = new ByteArrayOutputStream();
         var fields = new DataOutputStream(bytes);
@@ -50,10 +52,10 @@ public final class UnauthenticatedZooKeeperPeer {
         fields.writeBytes(address);
         fields.writeInt(40);
         fields.write(new byte[40]);
-        return isAnswered(electionPort, bytes.toByteArray());
+        return getsResponse(electionPort, bytes.toByteArray());
     }
 
-    /** The records after their length, as a client sends them. */
+    /** The records with a length prefix, as a client sends them. */
     public static byte[] framed(Record... records) throws IOException {
         byte[] body = serialized(records);
         var bytes = new ByteArrayOutputStream();
@@ -70,8 +72,8 @@ public final class UnauthenticatedZooKeeperPeer {
         return bytes.toByteArray();
     }
 
-    /** False if the server hangs up without a byte. It throws if nothing listens, or if nothing happens. */
-    private static boolean isAnswered(int port, byte[] request) throws IOException {
+    /** False if the server closes the connection without sending a byte. Throws if nothing listens, or on a timeout. */
+    private static boolean getsResponse(int port, byte[] request) throws IOException {
         try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.setSoTimeout((int) Clients.PATIENCE.toMillis());
             try {

@@ -15,10 +15,13 @@ public final class WireClient implements AutoCloseable {
 
     private static final int TIMEOUT_MS = 60_000;
 
-    /** A channel copies all that is left of a heap buffer at each attempt to write it. */
+    /**
+     * Writes are split into this size, since a channel copies all the rest of a heap buffer at each attempt to write
+     * it.
+     */
     private static final int WRITE_BYTES = 128 << 10;
 
-    /** A request whose answer has not been read. */
+    /** A request whose response has not been read. */
     public record Sent<R>(Api<?, R> api, short version, int correlationId) {}
 
     private final BlockingConnection connection;
@@ -51,7 +54,7 @@ public final class WireClient implements AutoCloseable {
         return frame;
     }
 
-    /** Sends the request in the latest version, and waits for its answer. */
+    /** Sends the request in the latest version, and waits for its response. */
     public <Q, R> R send(Api<Q, R> api, Q request) {
         return send(api, api.latestVersion(), request);
     }
@@ -60,7 +63,7 @@ public final class WireClient implements AutoCloseable {
         return read(write(api, version, request));
     }
 
-    /** Sends the request without waiting: to pipeline, or where no answer comes. */
+    /** Sends the request without waiting: to pipeline, or where there is no response. */
     public <Q, R> Sent<R> write(Api<Q, R> api, int version, Q request) {
         int correlationId = nextCorrelationId++;
         writeRaw(frame(api, version, correlationId, request));
@@ -77,13 +80,13 @@ public final class WireClient implements AutoCloseable {
         }
     }
 
-    /** Reads the next answer, which has to be to this request and to have no bytes left over. */
+    /** Reads the next response, which must belong to this request and have no trailing bytes. */
     public <R> R read(Sent<R> sent) {
         ByteBuffer frame = readRaw();
         FrameHeaders.readResponse(frame, sent.api, sent.version, sent.correlationId);
         R response = sent.api.response().read(frame, sent.version);
         if (frame.hasRemaining()) {
-            throw new AssertionError(frame.remaining() + " bytes follow the answer to " + sent);
+            throw new AssertionError(frame.remaining() + " bytes follow the response to " + sent);
         }
         return response;
     }
@@ -98,7 +101,7 @@ public final class WireClient implements AutoCloseable {
         }
     }
 
-    /** Waits for the broker's next move: true if it closes the connection, false if it sends something. */
+    /** Blocks until the broker closes the connection (true) or sends something (false). */
     public boolean isClosedByBroker() {
         try {
             connection.skipByte();

@@ -20,7 +20,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A session of a test's own, with calls that block. */
+/** A test's own ZooKeeper session, with blocking calls. */
 public final class ZooKeeperProbe implements AutoCloseable {
     private static final int TIMEOUT_MS = 30_000;
 
@@ -46,7 +46,7 @@ public final class ZooKeeperProbe implements AutoCloseable {
         client = session.client(context);
     }
 
-    /** With the secret in the folder of the broker's own server, if it runs one. */
+    /** Connects with the secret in the folder of the broker's embedded ZooKeeper, if it runs one. */
     public static ZooKeeperProbe of(Broker broker) {
         return new ZooKeeperProbe(broker.zooKeeperConnect(), secretsOf(broker.banner()));
     }
