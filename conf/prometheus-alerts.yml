@@ -31,7 +31,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The embedded ZooKeeper of {{ $labels.instance }} has stopped."
-          description: "Free space on its disk or mend it, and it reopens by itself. The broker's log has the cause."
+          description: "Free space on its disk or repair it, and it reopens by itself. The broker's log has the cause."
       - alert: KlammPartitionsOffline
         expr: sum by (job) (klamm_partitions_offline) > 0
         for: 1m
@@ -71,7 +71,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.dir }} on {{ $labels.instance }} has failed."
-          description: "Mend the disk and restart the broker."
+          description: "Repair the disk and restart the broker."
       - alert: KlammLogDirectoryStalled
         expr: klamm_log_dir_stalled == 1
         labels: {severity: critical}
