@@ -24,7 +24,6 @@ import org.awaitility.Awaitility;
 /** Writes each of many keys twice to one partition, has a broker with a small heap compact it, and checks the result. */
 record CompactionBenchmark(ProcessCluster cluster, int keys) {
     private static final TopicPartition PARTITION = new TopicPartition("keys", 0);
-    private static final Duration SEGMENT_AGE = Duration.ofDays(1);
     private static final Duration TIMEOUT = Duration.ofMinutes(15);
 
     /** The system with a small heap, and with short back-offs so that they do not count towards the measured time. */
@@ -37,8 +36,7 @@ record CompactionBenchmark(ProcessCluster cluster, int keys) {
     }
 
     Map<ReportRow, Double> run() throws Exception {
-        var topic = new NewTopic(PARTITION.topic(), 1, (short) 1)
-                .configs(Map.of("segment.ms", Long.toString(SEGMENT_AGE.toMillis())));
+        var topic = new NewTopic(PARTITION.topic(), 1, (short) 1);
         cluster.admin().createTopics(List.of(topic)).all().get();
         write();
         long startNanos = System.nanoTime();
@@ -59,20 +57,24 @@ record CompactionBenchmark(ProcessCluster cluster, int keys) {
                 }
             }
             producer.flush();
-            // This one rolls the segment, since the active one is never compacted.
-            long laterMs = System.currentTimeMillis() + 2 * SEGMENT_AGE.toMillis();
-            producer.send(new ProducerRecord<>(PARTITION.topic(), 0, laterMs, "last", "new"))
+            // One more record rolls the segment, since the active one is never compacted.
+            setTopicConfig("segment.ms", "1");
+            producer.send(new ProducerRecord<>(PARTITION.topic(), 0, "last", "new"))
                     .get();
         }
     }
 
-    private void compact() throws Exception {
+    private void setTopicConfig(String key, String value) throws Exception {
         var topic = new ConfigResource(ConfigResource.Type.TOPIC, PARTITION.topic());
-        var change = new AlterConfigOp(new ConfigEntry("cleanup.policy", "compact"), AlterConfigOp.OpType.SET);
+        var change = new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET);
         cluster.admin()
                 .incrementalAlterConfigs(Map.of(topic, List.of(change)))
                 .all()
                 .get();
+    }
+
+    private void compact() throws Exception {
+        setTopicConfig("cleanup.policy", "compact");
         Path checkpoint = cluster.brokers().get(0).data().resolve("cleaner-offset-checkpoint");
         String done = PARTITION.topic() + " 0 " + 2L * keys;
         Awaitility.await("the compaction")
