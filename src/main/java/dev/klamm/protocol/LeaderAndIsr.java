@@ -46,36 +46,7 @@ public final class LeaderAndIsr {
             boolean isNew,
             byte leaderRecoveryState,
             @Field(tag = Field.FIRST_OWN_TAG) int minIsr,
-            @Field(tag = Field.FIRST_OWN_TAG + 1) int uncleanEpoch) {
-        /** As Kafka sends it. */
-        public Partition(
-                int index,
-                int controllerEpoch,
-                int leader,
-                int leaderEpoch,
-                List<Integer> isr,
-                int partitionEpoch,
-                List<Integer> replicas,
-                List<Integer> addingReplicas,
-                List<Integer> removingReplicas,
-                boolean isNew,
-                byte leaderRecoveryState) {
-            this(
-                    index,
-                    controllerEpoch,
-                    leader,
-                    leaderEpoch,
-                    isr,
-                    partitionEpoch,
-                    replicas,
-                    addingReplicas,
-                    removingReplicas,
-                    isNew,
-                    leaderRecoveryState,
-                    0,
-                    0);
-        }
-    }
+            @Field(tag = Field.FIRST_OWN_TAG + 1) int uncleanEpoch) {}
 
     /** A leader's address on the inter-broker listener. */
     public record Leader(int brokerId, String host, int port) {}

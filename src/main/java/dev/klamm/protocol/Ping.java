@@ -32,9 +32,7 @@ public final class Ping {
         return request;
     }
 
-    /**
-     * A ping that also asks for a lease. {@code callable} says that the sender has just verified that it is reachable.
-     */
+    /** A ping that also asks for a lease. A {@code callable} sender has just verified that it is reachable. */
     public static ApiVersionsRequestData from(int senderId, long brokerEpoch, boolean callable) {
         ApiVersionsRequestData request = of(brokerEpoch);
         request.unknownTaggedFields().add(field(SENDER_TAG, senderId));

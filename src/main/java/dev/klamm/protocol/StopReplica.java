@@ -26,24 +26,14 @@ public final class StopReplica {
     public record Topic(
             String name,
             List<Partition> partitions,
-            @Field(tag = Field.FIRST_OWN_TAG) Uuid id) {
-        /** As Kafka sends it. */
-        public Topic(String name, List<Partition> partitions) {
-            this(name, partitions, Uuid.ZERO_UUID);
-        }
-    }
+            @Field(tag = Field.FIRST_OWN_TAG) Uuid id) {}
 
     /** The unclean epoch is that of {@link LeaderAndIsr.Partition}. */
     public record Partition(
             int index,
             int leaderEpoch,
             boolean delete,
-            @Field(tag = Field.FIRST_OWN_TAG) int uncleanEpoch) {
-        /** As Kafka sends it. */
-        public Partition(int index, int leaderEpoch, boolean delete) {
-            this(index, leaderEpoch, delete, 0);
-        }
-    }
+            @Field(tag = Field.FIRST_OWN_TAG) int uncleanEpoch) {}
 
     public record Response(short errorCode, List<PartitionResult> partitions) {}
 

@@ -26,19 +26,7 @@ public final class UpdateMetadata {
             long brokerEpoch,
             List<Topic> topics,
             List<Broker> liveBrokers,
-            @Field(tag = Field.FIRST_OWN_TAG) long sequence) {
-        /** As Kafka sends it. */
-        public Request(
-                int controllerId,
-                boolean fromKRaft,
-                byte type,
-                int controllerEpoch,
-                long brokerEpoch,
-                List<Topic> topics,
-                List<Broker> liveBrokers) {
-            this(controllerId, fromKRaft, type, controllerEpoch, brokerEpoch, topics, liveBrokers, 0);
-        }
-    }
+            @Field(tag = Field.FIRST_OWN_TAG) long sequence) {}
 
     public record Topic(String name, Uuid id, List<Partition> partitions) {}
 

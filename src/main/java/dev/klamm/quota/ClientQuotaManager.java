@@ -33,7 +33,7 @@ public final class ClientQuotaManager {
         return new Allowance(rules, user, clientId);
     }
 
-    /** Counts a new connection, and returns the milliseconds for which it has to wait, or empty if it is refused. */
+    /** Counts a new connection, and returns the milliseconds that it has to wait, or empty if it is refused. */
     public OptionalInt onConnection(InetAddress address, long nowNanos) {
         Rule rule = rules.forAddress(address);
         if (rule == null) {
@@ -59,10 +59,8 @@ public final class ClientQuotaManager {
     }
 
     private int charge(Rule rule, long amount, long nowNanos) {
-        return (int) Math.max(
-                0,
-                Math.round(Math.min(
-                        Integer.MAX_VALUE, (buckets.charge(rule, (double) amount, nowNanos) - burstSeconds) * 1000)));
+        double excessSeconds = buckets.charge(rule, (double) amount, nowNanos) - burstSeconds;
+        return (int) Math.max(0, Math.round(Math.min(Integer.MAX_VALUE, excessSeconds * 1000)));
     }
 
     /** The quotas of one user with one client id. A connection keeps it for as long as it {@link #isCurrentFor}. */

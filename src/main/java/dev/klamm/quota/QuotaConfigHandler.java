@@ -8,22 +8,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Applies the quotas under one child of {@code /config}, and follows their changes. Runs on the watcher's loop. */
-public final class QuotaConfigHandler implements ConfigWatcher.ChangeHandler {
-    private final String type;
-    private final QuotaStore store;
-    private final ClientQuotaManager quotas;
-    /** Shared by the handlers for users, clients and ips. */
-    private final Map<QuotaEntity, Map<String, Double>> known;
-
-    private QuotaConfigHandler(
-            String type, QuotaStore store, ClientQuotaManager quotas, Map<QuotaEntity, Map<String, Double>> known) {
-        this.type = type;
-        this.store = store;
-        this.quotas = quotas;
-        this.known = known;
-    }
-
+/**
+ * Applies the quotas under one child of {@code /config}, and follows their changes. Runs on the watcher's loop. The
+ * handlers for users, clients and ips share {@code known}.
+ */
+public record QuotaConfigHandler(
+        String type, QuotaStore store, ClientQuotaManager quotas, Map<QuotaEntity, Map<String, Double>> known)
+        implements ConfigWatcher.ChangeHandler {
     /** Returns before any quota is read. The ZooKeeper client must belong to the watcher's loop. */
     public static void start(ConfigWatcher watcher, ZooKeeperClient zooKeeper, ClientQuotaManager quotas) {
         Map<QuotaEntity, Map<String, Double>> known = new HashMap<>();

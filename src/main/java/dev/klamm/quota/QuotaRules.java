@@ -17,12 +17,7 @@ final class QuotaRules {
 
     private static final Logger LOG = LoggerFactory.getLogger(QuotaRules.class);
 
-    /**
-     * A quota as it applies to one caller.
-     *
-     * @param owner the entity on which the quota was set
-     * @param payer the entity that is charged: the owner, with the caller's own name in place of each default
-     */
+    /** A quota set on {@code owner}. The {@code payer} is the owner with the caller's names in place of defaults. */
     record Rule(QuotaKey key, QuotaEntity owner, QuotaEntity payer, double perSecond) {}
 
     private final Map<QuotaKey, Map<QuotaEntity, Double>> rates = new EnumMap<>(QuotaKey.class);

@@ -19,17 +19,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads quotas from ZooKeeper, on the client's loop. It drops the credentials that a user's znode also holds. */
-public final class QuotaStore {
+public record QuotaStore(ZooKeeperClient zooKeeper) {
     /** Kafka's quota on creating and deleting topics. It is shown and can be removed, but has no effect. */
     public static final String CONTROLLER_MUTATION_RATE = "controller_mutation_rate";
 
     private static final Logger LOG = LoggerFactory.getLogger(QuotaStore.class);
-
-    private final ZooKeeperClient zooKeeper;
-
-    public QuotaStore(ZooKeeperClient zooKeeper) {
-        this.zooKeeper = zooKeeper;
-    }
 
     public static boolean isQuota(String key) {
         return QuotaKey.named(key).isPresent() || key.equals(CONTROLLER_MUTATION_RATE);

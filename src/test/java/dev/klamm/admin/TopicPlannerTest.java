@@ -139,6 +139,6 @@ class TopicPlannerTest {
                 .mapToObj(id -> new UpdateMetadata.Broker(id, List.of(), null))
                 .toList();
         return ClusterImage.EMPTY.with(
-                new UpdateMetadata.Request(0, false, UpdateMetadata.FULL, 1, 1, List.of(), live));
+                new UpdateMetadata.Request(0, false, UpdateMetadata.FULL, 1, 1, List.of(), live, 0));
     }
 }

@@ -33,7 +33,7 @@ class HeapShareTest {
                 .toList();
         var topic = new UpdateMetadata.Topic("state", Uuid.randomUuid(), partitions);
         ClusterImage image = ClusterImage.EMPTY.with(
-                new UpdateMetadata.Request(1, false, UpdateMetadata.FULL, 1, 0, List.of(topic), List.of()));
+                new UpdateMetadata.Request(1, false, UpdateMetadata.FULL, 1, 0, List.of(topic), List.of(), 0));
         return CoordinatorTopic.heapShare(image, "state", 1, 600);
     }
 }

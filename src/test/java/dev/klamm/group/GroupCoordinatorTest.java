@@ -236,7 +236,7 @@ class GroupCoordinatorTest {
         zooKeeper.create(topic, id);
         var partition = new UpdateMetadata.Partition(0, 1, 1, 0, List.of(1), 0, List.of(1), List.of());
         var topics = List.of(new UpdateMetadata.Topic(topic, id, List.of(partition)));
-        metadata.update(new UpdateMetadata.Request(1, false, UpdateMetadata.INCREMENTAL, 1, 1, topics, List.of()));
+        metadata.update(new UpdateMetadata.Request(1, false, UpdateMetadata.INCREMENTAL, 1, 1, topics, List.of(), 0));
     }
 
     private static CommittedOffset committed(long offset) {

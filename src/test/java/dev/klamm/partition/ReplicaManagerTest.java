@@ -298,7 +298,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
                 partitions, new TopicConfigCache(broker, zooKeeper), zooKeeper, null, progress::incrementAndGet);
 
         errorOf(stops.apply(
-                List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(0, epoch, true))))));
+                List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(0, epoch, true, 0)), Uuid.ZERO_UUID))));
 
         assertThat(manager.stored()).isEmpty();
         assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);

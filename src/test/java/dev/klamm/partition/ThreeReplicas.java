@@ -75,7 +75,7 @@ abstract class ThreeReplicas {
     }
 
     static LeaderAndIsr.Partition state(int leader, int epoch) {
-        return new LeaderAndIsr.Partition(0, 1, leader, epoch, ALL, epoch, ALL, List.of(), List.of(), false, (byte) 0);
+        return new LeaderAndIsr.Partition(0, 1, leader, epoch, ALL, epoch, ALL, List.of(), List.of(), false, (byte) 0, 0, 0);
     }
 
     static MemoryRecords batchOf(String value) {

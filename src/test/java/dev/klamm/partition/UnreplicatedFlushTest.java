@@ -133,7 +133,7 @@ class UnreplicatedFlushTest extends ThreeReplicas {
     private void shrinkIsrToTheLeader(int leaderEpoch) {
         nowMs += TIMEOUT_MS / 2;
         one.replica.becomeLeaderOrFollower(new LeaderAndIsr.Partition(
-                0, 1, 1, leaderEpoch, List.of(1), 1, ALL, List.of(), List.of(), false, (byte) 0));
+                0, 1, 1, leaderEpoch, List.of(1), 1, ALL, List.of(), List.of(), false, (byte) 0, 0, 0));
         runAll(tasks);
     }
 

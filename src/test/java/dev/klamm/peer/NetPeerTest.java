@@ -162,7 +162,7 @@ class NetPeerTest extends OnEachTransport {
     private UpdateMetadata.Request controllerAtEpoch(int epoch) {
         var endpoint = new UpdateMetadata.Endpoint(server.port(), "127.0.0.1", "PLAINTEXT", (short) 0);
         var broker = new UpdateMetadata.Broker(2, List.of(endpoint), null);
-        return new UpdateMetadata.Request(2, false, UpdateMetadata.FULL, epoch, -1, List.of(), List.of(broker));
+        return new UpdateMetadata.Request(2, false, UpdateMetadata.FULL, epoch, -1, List.of(), List.of(broker), 0);
     }
 
     private Future<ApiVersionsResponseData> ping() {

@@ -3,11 +3,9 @@ package dev.klamm.simulation;
 import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.cluster.PingResponses;
 import dev.klamm.api.data.FetchHandler;
-import dev.klamm.api.data.LeaderAndIsrHandler;
 import dev.klamm.api.data.ListOffsetsHandler;
 import dev.klamm.api.data.OffsetForLeaderEpochHandler;
 import dev.klamm.api.data.ProduceHandler;
-import dev.klamm.api.data.StopReplicaHandler;
 import dev.klamm.api.transaction.LocalMarkerWriter;
 import dev.klamm.api.transaction.TransactionHandlers;
 import dev.klamm.config.BrokerConfig;
@@ -288,8 +286,8 @@ final class SimulatedBroker {
                             Apis.OFFSET_FOR_LEADER_EPOCH,
                             RuleDisabler.forLogEndQueries(
                                     cluster.disabledRule, new OffsetForLeaderEpochHandler(partitions))),
-                    new ApiBinding<>(Apis.LEADER_AND_ISR, new LeaderAndIsrHandler(controllerRequests)),
-                    new ApiBinding<>(Apis.STOP_REPLICA, new StopReplicaHandler(controllerRequests)),
+                    new ApiBinding<>(Apis.LEADER_AND_ISR, (request, context) -> controllerRequests.leaderAndIsr(request)),
+                    new ApiBinding<>(Apis.STOP_REPLICA, (request, context) -> controllerRequests.stopReplica(request)),
                     new ApiBinding<>(Apis.UPDATE_METADATA, (request, context) -> updateMetadata(request)),
                     new ApiBinding<>(
                             Apis.API_VERSIONS,

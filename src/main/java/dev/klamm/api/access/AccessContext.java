@@ -27,34 +27,13 @@ import org.jspecify.annotations.Nullable;
  * The caller's rights during one request. A denial by a {@code may} or {@code check} method goes to the audit log.
  * {@link #isVisible} and {@link #rights} log nothing, and are for filtering resources that the caller did not name.
  */
-public final class AccessContext<Q, R> {
-    /**
-     * Any other error means that nothing changed. Not logging those also keeps an unauthorized caller from filling the
-     * log.
-     */
+public record AccessContext<Q, R>(AccessControl.Guarded<Q, R> target, RequestContext context, AccessRights rights) {
+    /** Any other error means that nothing changed. Skipping those also keeps denied callers from filling the log. */
     private static final Set<Errors> MAY_HAVE_CHANGED =
             Set.of(Errors.NONE, Errors.REQUEST_TIMED_OUT, Errors.UNKNOWN_SERVER_ERROR);
 
-    private final AccessControl.Guarded<Q, R> target;
-    private final RequestContext context;
-    private final AccessRights rights;
-
-    AccessContext(AccessControl.Guarded<Q, R> target, RequestContext context, AccessRights rights) {
-        this.target = target;
-        this.context = context;
-        this.rights = rights;
-    }
-
-    public RequestContext context() {
-        return context;
-    }
-
     public short version() {
         return context.version();
-    }
-
-    public AccessRights rights() {
-        return rights;
     }
 
     /** Passes the request to the handler, with no further check. */

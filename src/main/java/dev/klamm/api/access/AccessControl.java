@@ -19,10 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Wraps handlers so that every request is checked against the ACLs. */
 public record AccessControl(Authorizer authorizer, AuditLog audit, MetadataCache metadata) {
-    <Q, R> RequestHandler<Q, R> guard(Api<Q, R> api, ApiHandler<Q, R> handler) {
-        return new Guarded<>(this, api, handler);
-    }
-
     /** Must be called on the connection's event loop, as must {@link #topicVisibilityOf}. */
     public boolean isBroker(ClientConnection connection) {
         return rightsOf(connection).allowOnCluster(CLUSTER_ACTION);

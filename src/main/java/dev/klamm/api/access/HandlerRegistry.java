@@ -1,5 +1,6 @@
 package dev.klamm.api.access;
 
+import dev.klamm.api.access.AccessControl.Guarded;
 import dev.klamm.network.ApiBinding;
 import dev.klamm.protocol.Api;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ public final class HandlerRegistry {
     }
 
     public <Q, R> void add(Api<Q, R> api, ApiHandler<Q, R> handler) {
-        bindings.add(new ApiBinding<>(api, control == null ? handler : control.guard(api, handler)));
+        bindings.add(new ApiBinding<>(api, control == null ? handler : new Guarded<>(control, api, handler)));
     }
 
     public List<ApiBinding<?, ?>> bindings() {

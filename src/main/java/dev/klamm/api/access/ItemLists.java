@@ -13,9 +13,7 @@ import org.apache.kafka.common.protocol.Errors;
 public final class ItemLists {
     private ItemLists() {}
 
-    /**
-     * Removes the items for which {@code check} gives an error, and returns their results. Allocates only for those.
-     */
+    /** Removes the items for which {@code check} gives an error, and builds a result only for each of those. */
     public static <T, A> List<A> removeRefused(
             Collection<T> items, Function<T, Errors> check, BiFunction<T, Errors, A> result) {
         List<A> results = new ArrayList<>();

@@ -54,9 +54,7 @@ record DeleteAclsHandler(@Nullable AclStore store)
     public Future<DeleteAclsResponseData> handle(DeleteAclsRequestData request, RequestContext context) {
         return AclHandlers.required(store)
                 .compose(acls -> {
-                    List<AclBindingFilter> filters = request.filters().stream()
-                            .map(DeleteAclsHandler::filterIn)
-                            .toList();
+                    List<AclBindingFilter> filters = mapEach(request.filters(), DeleteAclsHandler::filterIn);
                     return acls.delete(filters)
                             .compose(outcomes -> context.connection()
                                     .context()
@@ -83,9 +81,7 @@ record DeleteAclsHandler(@Nullable AclStore store)
 
     private static List<DeleteAclsFilterResult> report(
             List<AclBindingFilter> filters, List<AclStore.Outcome> outcomes) {
-        List<DeleteAclsFilterResult> results = filters.stream()
-                .map(filter -> new DeleteAclsFilterResult().setErrorMessage(null))
-                .toList();
+        var results = mapEach(filters, filter -> new DeleteAclsFilterResult().setErrorMessage(null));
         for (AclStore.Outcome outcome : outcomes) {
             AclBinding acl = outcome.acl();
             int first = IntStream.range(0, filters.size())

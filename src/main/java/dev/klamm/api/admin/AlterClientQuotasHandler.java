@@ -56,16 +56,7 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
 
     private static AlterClientQuotasResponseData refuseAll(AlterClientQuotasRequestData request, Errors error) {
         return new AlterClientQuotasResponseData()
-                .setEntries(mapEach(
-                        request.entries(),
-                        entry -> new AlterClientQuotasResponseData.EntryData()
-                                .setErrorCode(error.code())
-                                .setErrorMessage(error.message())
-                                .setEntity(mapEach(
-                                        entry.entity(),
-                                        part -> new AlterClientQuotasResponseData.EntityData()
-                                                .setEntityType(part.entityType())
-                                                .setEntityName(part.entityName())))));
+                .setEntries(mapEach(request.entries(), entry -> resultOf(entry, ItemError.of(error))));
     }
 
     @Override
@@ -75,13 +66,11 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
                         entry -> Set.copyOf(entry.entity()),
                         entry -> admin.alter(entityOf(entry), changesOf(entry), request.validateOnly()),
                         AlterClientQuotasHandler::resultOf)
-                .map(results -> new AlterClientQuotasResponseData().setEntries(results));
+                .map(new AlterClientQuotasResponseData()::setEntries);
     }
 
     private static List<Op> changesOf(EntryData entry) {
-        return entry.ops().stream()
-                .map(op -> new Op(op.key(), op.remove() ? null : op.value()))
-                .toList();
+        return mapEach(entry.ops(), op -> new Op(op.key(), op.remove() ? null : op.value()));
     }
 
     private static QuotaEntity entityOf(EntryData entry) {

@@ -16,7 +16,6 @@ import java.util.Map;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.AlterConfigsRequestData.AlterConfigsResource;
-import org.apache.kafka.common.message.AlterConfigsRequestData.AlterableConfig;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
 import org.apache.kafka.common.message.AlterConfigsResponseData.AlterConfigsResourceResponse;
 
@@ -30,11 +29,7 @@ record AlterConfigsHandler(ConfigAdmin admin)
                 request.resources(),
                 resource ->
                         ConfigResources.check(access, ALTER_CONFIGS, resource.resourceType(), resource.resourceName()),
-                (resource, error) -> new AlterConfigsResourceResponse()
-                        .setResourceType(resource.resourceType())
-                        .setResourceName(resource.resourceName())
-                        .setErrorCode(error.code())
-                        .setErrorMessage(error.message()));
+                (resource, error) -> resultOf(resource, ItemError.of(error)));
         return access.proceed(request).map(response -> response.setResponses(concat(response.responses(), refused)));
     }
 
@@ -60,17 +55,21 @@ record AlterConfigsHandler(ConfigAdmin admin)
                                 ConfigResources.toAlter(resource.resourceType(), resource.resourceName(), admin),
                                 valuesOf(resource),
                                 request.validateOnly()),
-                        (resource, refusal) -> new AlterConfigsResourceResponse()
-                                .setResourceType(resource.resourceType())
-                                .setResourceName(resource.resourceName())
-                                .setErrorCode(refusal.code())
-                                .setErrorMessage(refusal.message()))
+                        AlterConfigsHandler::resultOf)
                 .map(new AlterConfigsResponseData()::setResponses);
+    }
+
+    private static AlterConfigsResourceResponse resultOf(AlterConfigsResource resource, ItemError error) {
+        return new AlterConfigsResourceResponse()
+                .setResourceType(resource.resourceType())
+                .setResourceName(resource.resourceName())
+                .setErrorCode(error.code())
+                .setErrorMessage(error.message());
     }
 
     private static Map<String, String> valuesOf(AlterConfigsResource resource) {
         Map<String, String> values = new HashMap<>();
-        for (AlterableConfig entry : resource.configs()) {
+        for (var entry : resource.configs()) {
             if (values.put(entry.name(), ConfigResources.required(entry.name(), entry.value())) != null) {
                 throw new InvalidRequestException("The request names " + entry.name() + " more than once.");
             }

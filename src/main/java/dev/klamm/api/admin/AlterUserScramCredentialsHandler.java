@@ -1,5 +1,6 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static org.apache.kafka.common.acl.AclOperation.ALTER;
 
 import dev.klamm.admin.BrokerUserGuard;
@@ -58,10 +59,7 @@ record AlterUserScramCredentialsHandler(UserAdmin admin, BrokerUserGuard guard)
                                 request.deletions().stream().map(ScramCredentialDeletion::name),
                                 request.upsertions().stream().map(ScramCredentialUpsertion::name))
                         .distinct()
-                        .map(user -> new AlterUserScramCredentialsResult()
-                                .setUser(user)
-                                .setErrorCode(error.code())
-                                .setErrorMessage(error.message()))
+                        .map(user -> resultOf(user, ItemError.of(error)))
                         .toList());
     }
 
@@ -75,9 +73,7 @@ record AlterUserScramCredentialsHandler(UserAdmin admin, BrokerUserGuard guard)
         request.upsertions()
                 .forEach(each -> byUser.computeIfAbsent(each.name(), name -> new ArrayList<>())
                         .add(new Change(each.mechanism(), Optional.of(each))));
-        var results = byUser.entrySet().stream()
-                .map(user -> alter(user.getKey(), user.getValue()))
-                .toList();
+        var results = mapEach(byUser.entrySet(), user -> alter(user.getKey(), user.getValue()));
         return Future.all(results).map(all -> new AlterUserScramCredentialsResponseData().setResults(all.list()));
     }
 
@@ -87,10 +83,14 @@ record AlterUserScramCredentialsHandler(UserAdmin admin, BrokerUserGuard guard)
                 .compose(asked -> guard.check(user, asked).compose(harmless -> admin.alter(user, asked)))
                 .map(ItemError.NONE)
                 .otherwise(ItemError::of)
-                .map(outcome -> new AlterUserScramCredentialsResult()
-                        .setUser(user)
-                        .setErrorCode(outcome.code())
-                        .setErrorMessage(outcome.message()));
+                .map(error -> resultOf(user, error));
+    }
+
+    private static AlterUserScramCredentialsResult resultOf(String user, ItemError error) {
+        return new AlterUserScramCredentialsResult()
+                .setUser(user)
+                .setErrorCode(error.code())
+                .setErrorMessage(error.message());
     }
 
     private static Map<ScramMechanism, Optional<ScramCredential>> credentialsIn(List<Change> changes) {

@@ -9,17 +9,11 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 import org.jspecify.annotations.Nullable;
 
 /** What the config handlers share. */
 final class ConfigResources {
-    private static final byte DYNAMIC_TOPIC_CONFIG = 1;
-    private static final byte DYNAMIC_BROKER_CONFIG = 2;
-    private static final byte DYNAMIC_DEFAULT_BROKER_CONFIG = 3;
-    private static final byte STATIC_BROKER_CONFIG = 4;
-    private static final byte DEFAULT_CONFIG = 5;
-    private static final byte DYNAMIC_BROKER_LOGGER_CONFIG = 6;
-
     private ConfigResources() {}
 
     static ConfigResource of(byte type, String name) {
@@ -58,13 +52,14 @@ final class ConfigResources {
 
     /** The protocol's id for where a value comes from. */
     static byte sourceId(DescribedSetting.Level level) {
-        return switch (level) {
-            case TOPIC -> DYNAMIC_TOPIC_CONFIG;
-            case LIVE_BROKER -> DYNAMIC_BROKER_CONFIG;
-            case LIVE_CLUSTER -> DYNAMIC_DEFAULT_BROKER_CONFIG;
-            case LOGGER -> DYNAMIC_BROKER_LOGGER_CONFIG;
-            case BROKER -> STATIC_BROKER_CONFIG;
-            case DEFAULT -> DEFAULT_CONFIG;
+        ConfigSource source = switch (level) {
+            case TOPIC -> ConfigSource.TOPIC_CONFIG;
+            case LIVE_BROKER -> ConfigSource.DYNAMIC_BROKER_CONFIG;
+            case LIVE_CLUSTER -> ConfigSource.DYNAMIC_DEFAULT_BROKER_CONFIG;
+            case LOGGER -> ConfigSource.DYNAMIC_BROKER_LOGGER_CONFIG;
+            case BROKER -> ConfigSource.STATIC_BROKER_CONFIG;
+            case DEFAULT -> ConfigSource.DEFAULT_CONFIG;
         };
+        return source.id();
     }
 }

@@ -1,6 +1,7 @@
 package dev.klamm.api.admin;
 
 import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.ALTER;
 
@@ -11,7 +12,6 @@ import dev.klamm.network.RequestContext;
 import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
-import org.apache.kafka.common.message.CreatePartitionsRequestData.CreatePartitionsAssignment;
 import org.apache.kafka.common.message.CreatePartitionsRequestData.CreatePartitionsTopic;
 import org.apache.kafka.common.message.CreatePartitionsResponseData;
 import org.apache.kafka.common.message.CreatePartitionsResponseData.CreatePartitionsTopicResult;
@@ -61,10 +61,6 @@ record CreatePartitionsHandler(TopicAdmin admin)
     }
 
     private static @Nullable List<List<Integer>> assignmentOf(CreatePartitionsTopic topic) {
-        return topic.assignments() == null
-                ? null
-                : topic.assignments().stream()
-                        .map(CreatePartitionsAssignment::brokerIds)
-                        .toList();
+        return topic.assignments() == null ? null : mapEach(topic.assignments(), each -> each.brokerIds());
     }
 }

@@ -1,5 +1,6 @@
 package dev.klamm.api.admin;
 
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static dev.klamm.api.access.ItemLists.removeRefused;
 import static io.vertx.core.Future.succeededFuture;
 import static java.util.stream.Collectors.groupingBy;
@@ -120,9 +121,8 @@ record CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin ad
             }
             configs.put(entry.name(), entry.value());
         });
-        List<TopicRequest.Assigned> assignment = topic.assignments().stream()
-                .map(partition -> new TopicRequest.Assigned(partition.partitionIndex(), partition.brokerIds()))
-                .toList();
+        var assignment = mapEach(
+                topic.assignments(), each -> new TopicRequest.Assigned(each.partitionIndex(), each.brokerIds()));
         return new TopicRequest(topic.name(), topic.numPartitions(), topic.replicationFactor(), assignment, configs);
     }
 

@@ -14,8 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.DeleteRecordsRequestData;
-import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsPartition;
-import org.apache.kafka.common.message.DeleteRecordsRequestData.DeleteRecordsTopic;
 import org.apache.kafka.common.message.DeleteRecordsResponseData;
 import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsPartitionResult;
 import org.apache.kafka.common.message.DeleteRecordsResponseData.DeleteRecordsTopicResult;
@@ -59,17 +57,15 @@ record DeleteRecordsHandler(Partitions partitions, LogDirAdmin logDirs)
     public Future<DeleteRecordsResponseData> handle(DeleteRecordsRequestData request, RequestContext context) {
         var response = new DeleteRecordsResponseData();
         List<Future<?>> deletions = new ArrayList<>();
-        for (DeleteRecordsTopic topic : request.topics()) {
+        for (var topic : request.topics()) {
             var topicResult = new DeleteRecordsTopicResult().setName(topic.name());
             response.topics().add(topicResult);
-            for (DeleteRecordsPartition wanted : topic.partitions()) {
+            for (var wanted : topic.partitions()) {
                 var result = new DeleteRecordsPartitionResult().setPartitionIndex(wanted.partitionIndex());
                 topicResult.partitions().add(result);
+                var partition = new TopicPartition(topic.name(), wanted.partitionIndex());
                 deletions.add(partitions
-                        .deleteRecords(
-                                new TopicPartition(topic.name(), wanted.partitionIndex()),
-                                wanted.offset(),
-                                request.timeoutMs())
+                        .deleteRecords(partition, wanted.offset(), request.timeoutMs())
                         .map(result::setLowWatermark)
                         .otherwise(failure -> result.setLowWatermark(-1)
                                 .setErrorCode(ItemError.of(failure).code())));

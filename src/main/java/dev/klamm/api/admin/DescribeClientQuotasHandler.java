@@ -36,12 +36,7 @@ record DescribeClientQuotasHandler(QuotaAdmin admin)
             DescribeClientQuotasRequestData request,
             AccessContext<DescribeClientQuotasRequestData, DescribeClientQuotasResponseData> access) {
         return access.proceedUnless(
-                access.checkCluster(DESCRIBE_CONFIGS),
-                request,
-                error -> new DescribeClientQuotasResponseData()
-                        .setErrorCode(error.code())
-                        .setErrorMessage(error.message())
-                        .setEntries(null));
+                access.checkCluster(DESCRIBE_CONFIGS), request, error -> refusal(ItemError.of(error)));
     }
 
     @Override
@@ -58,13 +53,14 @@ record DescribeClientQuotasHandler(QuotaAdmin admin)
                                 .filter(each -> matches(request, each.getKey().parts()))
                                 .map(each -> entry(each.getKey(), each.getValue()))
                                 .toList()))
-                .otherwise(failure -> {
-                    ItemError refusal = ItemError.of(failure);
-                    return new DescribeClientQuotasResponseData()
-                            .setErrorCode(refusal.code())
-                            .setErrorMessage(refusal.message())
-                            .setEntries(null);
-                });
+                .otherwise(failure -> refusal(ItemError.of(failure)));
+    }
+
+    private static DescribeClientQuotasResponseData refusal(ItemError error) {
+        return new DescribeClientQuotasResponseData()
+                .setErrorCode(error.code())
+                .setErrorMessage(error.message())
+                .setEntries(null);
     }
 
     private static void check(List<ComponentData> filter) {

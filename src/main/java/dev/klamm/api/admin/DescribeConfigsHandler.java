@@ -33,11 +33,7 @@ record DescribeConfigsHandler(ConfigAdmin admin)
                 request.resources(),
                 resource -> ConfigResources.check(
                         access, DESCRIBE_CONFIGS, resource.resourceType(), resource.resourceName()),
-                (resource, error) -> new DescribeConfigsResult()
-                        .setResourceType(resource.resourceType())
-                        .setResourceName(resource.resourceName())
-                        .setErrorCode(error.code())
-                        .setErrorMessage(error.message()));
+                (resource, error) -> refused(resource, ItemError.of(error)));
         return access.proceed(request).map(response -> response.setResults(concat(response.results(), refused)));
     }
 
@@ -49,7 +45,7 @@ record DescribeConfigsHandler(ConfigAdmin admin)
                 .filter(resource -> seen.add(resource.resourceType() + "/" + resource.resourceName()))
                 .map(resource -> admin.describe(ConfigResources.of(resource.resourceType(), resource.resourceName()))
                         .map(settings -> described(resource, settings, request))
-                        .otherwise(failure -> refused(resource, failure)))
+                        .otherwise(failure -> refused(resource, ItemError.of(failure))))
                 .toList();
         return Future.all(results).map(all -> new DescribeConfigsResponseData().setResults(all.list()));
     }
@@ -90,8 +86,7 @@ record DescribeConfigsHandler(ConfigAdmin admin)
                         .toList());
     }
 
-    private static DescribeConfigsResult refused(DescribeConfigsResource resource, Throwable failure) {
-        ItemError refusal = ItemError.of(failure);
+    private static DescribeConfigsResult refused(DescribeConfigsResource resource, ItemError refusal) {
         return resultFor(resource).setErrorCode(refusal.code()).setErrorMessage(refusal.message());
     }
 

@@ -1,6 +1,7 @@
 package dev.klamm.api.admin;
 
 import static dev.klamm.api.access.ItemLists.filtered;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
@@ -49,16 +50,14 @@ record DescribeLogDirsHandler(LogDirAdmin logDirs)
         Predicate<TopicPartition> wanted = request.topics() == null ? partition -> true : namedIn(request)::contains;
         return logDirs.describe()
                 .map(directories -> new DescribeLogDirsResponseData()
-                        .setResults(directories.stream()
-                                .map(directory -> resultOf(directory, wanted))
-                                .toList()));
+                        .setResults(mapEach(directories, directory -> resultOf(directory, wanted))));
     }
 
     private static Set<TopicPartition> namedIn(DescribeLogDirsRequestData request) {
         Set<TopicPartition> named = new HashSet<>();
-        request.topics()
-                .forEach(topic ->
-                        topic.partitions().forEach(index -> named.add(new TopicPartition(topic.topic(), index))));
+        for (var topic : request.topics()) {
+            topic.partitions().forEach(index -> named.add(new TopicPartition(topic.topic(), index)));
+        }
         return named;
     }
 

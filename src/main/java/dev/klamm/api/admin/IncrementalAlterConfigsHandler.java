@@ -14,6 +14,7 @@ import io.vertx.core.Future;
 import java.util.List;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.AlterConfigsResource;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.AlterableConfig;
 import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
 import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse;
@@ -29,11 +30,7 @@ record IncrementalAlterConfigsHandler(ConfigAdmin admin)
                 request.resources(),
                 resource ->
                         ConfigResources.check(access, ALTER_CONFIGS, resource.resourceType(), resource.resourceName()),
-                (resource, error) -> new AlterConfigsResourceResponse()
-                        .setResourceType(resource.resourceType())
-                        .setResourceName(resource.resourceName())
-                        .setErrorCode(error.code())
-                        .setErrorMessage(error.message()));
+                (resource, error) -> resultOf(resource, ItemError.of(error)));
         return access.proceed(request).map(response -> response.setResponses(concat(response.responses(), refused)));
     }
 
@@ -61,16 +58,18 @@ record IncrementalAlterConfigsHandler(ConfigAdmin admin)
                         resource -> ConfigResources.of(resource.resourceType(), resource.resourceName()),
                         resource -> admin.edit(
                                 ConfigResources.toAlter(resource.resourceType(), resource.resourceName(), admin),
-                                resource.configs().stream()
-                                        .map(IncrementalAlterConfigsHandler::editOf)
-                                        .toList(),
+                                mapEach(resource.configs(), IncrementalAlterConfigsHandler::editOf),
                                 request.validateOnly()),
-                        (resource, refusal) -> new AlterConfigsResourceResponse()
-                                .setResourceType(resource.resourceType())
-                                .setResourceName(resource.resourceName())
-                                .setErrorCode(refusal.code())
-                                .setErrorMessage(refusal.message()))
+                        IncrementalAlterConfigsHandler::resultOf)
                 .map(new IncrementalAlterConfigsResponseData()::setResponses);
+    }
+
+    private static AlterConfigsResourceResponse resultOf(AlterConfigsResource resource, ItemError error) {
+        return new AlterConfigsResourceResponse()
+                .setResourceType(resource.resourceType())
+                .setResourceName(resource.resourceName())
+                .setErrorCode(error.code())
+                .setErrorMessage(error.message());
     }
 
     private static ConfigEdit editOf(AlterableConfig entry) {

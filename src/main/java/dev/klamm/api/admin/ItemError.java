@@ -18,6 +18,10 @@ record ItemError(short code, @Nullable String message) {
     /** A message may quote the client's text, and must still fit a string of the protocol. */
     private static final int MAX_MESSAGE_CHARS = 1000;
 
+    static ItemError of(Errors error) {
+        return new ItemError(error.code(), error.message());
+    }
+
     static ItemError of(Throwable failure) {
         if (!(failure instanceof ApiException)) {
             FAULTS.error(failure.getClass(), "An administrative request failed.", failure);

@@ -22,7 +22,7 @@ import org.apache.kafka.common.message.ApiVersionsResponseData.FinalizedFeatureK
 import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureKey;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Advertises exactly the requests that have a handler, and the features that those make possible. */
+/** Advertises exactly the requests that have a handler, and the feature flags. */
 final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, ApiVersionsResponseData> {
     private static final short FIRST_VERSION_WITH_SOFTWARE = 3;
     /** Older clients throw on a supported feature whose range starts at level 0. */
@@ -31,26 +31,20 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
     private static final int NO_NODE = -1;
     private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9](?:[a-zA-Z0-9.-]*[a-zA-Z0-9])?");
 
-    /** A Kafka feature flag. It is advertised if the named request has a handler. */
-    private record Feature(String name, short level, String request) {}
+    private record Feature(String name, short level) {}
 
-    private static final List<Feature> KNOWN_FEATURES = List.of(
-            new Feature("group.version", (short) 1, "ConsumerGroupHeartbeat"),
-            new Feature("transaction.version", (short) 2, "EndTxn"));
+    private static final List<Feature> FEATURES =
+            List.of(new Feature("group.version", (short) 1), new Feature("transaction.version", (short) 2));
 
     private final BrokerIdentity identity;
     private final Features features;
     private final List<Api<?, ?>> apis = new ArrayList<>(List.of(Apis.API_VERSIONS));
-    private final List<Feature> servedFeatures;
 
     ApiVersionsHandler(List<ApiBinding<?, ?>> others, BrokerIdentity identity, Features features) {
         this.identity = identity;
         this.features = features;
         others.forEach(binding -> apis.add(binding.api()));
         apis.sort(Comparator.comparingInt(Api::key));
-        servedFeatures = KNOWN_FEATURES.stream()
-                .filter(feature -> apis.stream().anyMatch(api -> api.name().equals(feature.request())))
-                .toList();
     }
 
     /** Anyone may send this. */
@@ -112,7 +106,7 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
     private void addFeatures(ApiVersionsResponseData response, short version) {
         boolean finalized = features.isFinalized();
         response.setFinalizedFeaturesEpoch(finalized ? 1 : 0);
-        for (Feature feature : servedFeatures) {
+        for (Feature feature : FEATURES) {
             if (version >= FIRST_VERSION_WITH_LEVEL_ZERO) {
                 response.supportedFeatures()
                         .add(new SupportedFeatureKey().setName(feature.name()).setMaxVersion(feature.level()));

@@ -4,6 +4,7 @@ import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.network.RequestContext;
+import dev.klamm.security.acl.OperationBits;
 import io.vertx.core.Future;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
@@ -45,7 +46,7 @@ record DescribeClusterHandler(MetadataCache metadata, String clusterId)
                 .setClusterId(clusterId)
                 .setControllerId(view.image().controllerId());
         if (request.includeClusterAuthorizedOperations()) {
-            response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+            response.setClusterAuthorizedOperations(OperationBits.ON_CLUSTER);
         }
         view.forEachBroker((broker, endpoint) -> response.brokers()
                 .add(new DescribeClusterBroker()

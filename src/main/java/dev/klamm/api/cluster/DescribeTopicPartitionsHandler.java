@@ -12,6 +12,7 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
+import dev.klamm.security.acl.OperationBits;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.SortedSet;
@@ -140,7 +141,7 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
         var entry = new DescribeTopicPartitionsResponseTopic()
                 .setName(name)
                 .setIsInternal(TopicInfo.isInternal(name))
-                .setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+                .setTopicAuthorizedOperations(OperationBits.ON_TOPIC);
         response.topics().add(entry);
         return entry;
     }

@@ -1,5 +1,11 @@
 package dev.klamm.api.cluster;
 
+import static dev.klamm.api.access.ItemLists.removeRefused;
+import static io.vertx.core.Future.succeededFuture;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.protocol.Errors.TOPIC_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.metadata.BrokerIdentity;
@@ -7,6 +13,7 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.network.RequestContext;
 import io.vertx.core.Future;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,11 +31,16 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
 import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** Describes brokers and topics, and auto-creates missing topics where that is enabled. */
-final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataResponseData> {
+/** Describes brokers and topics. Missing topics are created with {@code autoCreate}, unless that is null. */
+record MetadataHandler(
+        MetadataCache metadata,
+        BrokerIdentity self,
+        @Nullable Function<String, Future<Void>> autoCreate)
+        implements ApiHandler<MetadataRequestData, MetadataResponseData> {
     /** Long enough for a first produce to need no retry, and well below a client's request timeout. */
     private static final long CREATION_WAIT_MS = 2_000;
     /** Further topics are created when the client retries. */
@@ -36,28 +48,108 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
 
     private static final short FIRST_VERSION_BY_ID = 12;
 
-    private final MetadataCache metadata;
-    private final BrokerIdentity self;
-    private final @Nullable Function<String, Future<Void>> autoCreate;
-
-    /** @param autoCreate null where topics are not to be created on demand */
-    MetadataHandler(MetadataCache metadata, BrokerIdentity self, @Nullable Function<String, Future<Void>> autoCreate) {
-        this.metadata = metadata;
-        this.self = self;
-        this.autoCreate = autoCreate;
-    }
-
+    /** Requires Describe on each topic, and Create to auto-create one. Without Describe, existence is not revealed. */
     @Override
     public Future<MetadataResponseData> authorize(
             MetadataRequestData request, AccessContext<MetadataRequestData, MetadataResponseData> access) {
-        return MetadataAuthorization.authorize(request, access, autoCreate != null);
+        List<MetadataRequestTopic> asked = request.topics();
+        Future<MetadataResponseData> pending;
+        if (asked == null || (asked.isEmpty() && access.version() == 0)) {
+            pending = access.proceed(request).map(response -> {
+                response.topics().removeIf(topic -> !access.isVisible(TOPIC, topic.name()));
+                return response;
+            });
+        } else if (namesAnyById(asked)) {
+            pending = access.proceed(request.setAllowAutoTopicCreation(false))
+                    .map(response -> hideNames(response, access));
+        } else {
+            pending = authorizeByName(request, access);
+        }
+        return pending.map(response -> withOperations(request, response, access));
+    }
+
+    private static MetadataResponseData hideNames(MetadataResponseData response, AccessContext<?, ?> access) {
+        response.topics()
+                .addAll(removeRefused(
+                        response.topics(),
+                        topic -> topic.errorCode() == 0 ? access.checkTopic(DESCRIBE, topic.name()) : Errors.NONE,
+                        (topic, error) -> refusal(null).setTopicId(topic.topicId())));
+        return response;
+    }
+
+    /** Handles the request twice: to find the missing topics, and then to create those that the caller may. */
+    private Future<MetadataResponseData> authorizeByName(
+            MetadataRequestData request, AccessContext<MetadataRequestData, MetadataResponseData> access) {
+        boolean creates = autoCreate != null && request.allowAutoTopicCreation();
+        request.setTopics(new ArrayList<>(new LinkedHashSet<>(request.topics())))
+                .setAllowAutoTopicCreation(false);
+        List<MetadataResponseTopic> refused = removeRefused(
+                request.topics(),
+                topic -> access.checkTopic(DESCRIBE, topic.name()),
+                (topic, error) -> refusal(topic.name()));
+        return access.proceed(request)
+                .compose(response -> {
+                    if (request.topics().isEmpty()) {
+                        response.topics().clear(); // In version 0, an empty list means all topics.
+                    }
+                    return creates ? authorizeCreations(request, response, access) : succeededFuture(response);
+                })
+                .map(response -> {
+                    response.topics().addAll(refused);
+                    return response;
+                });
+    }
+
+    private static Future<MetadataResponseData> authorizeCreations(
+            MetadataRequestData request,
+            MetadataResponseData response,
+            AccessContext<MetadataRequestData, MetadataResponseData> access) {
+        List<MetadataRequestTopic> creatable = new ArrayList<>();
+        for (MetadataResponseTopic topic : response.topics()) {
+            if (topic.errorCode() != Errors.UNKNOWN_TOPIC_OR_PARTITION.code()) {
+                continue;
+            }
+            if (access.mayCreate(topic.name())) {
+                creatable.add(new MetadataRequestTopic().setName(topic.name()));
+            } else {
+                topic.setErrorCode(TOPIC_AUTHORIZATION_FAILED.code());
+            }
+        }
+        if (creatable.isEmpty()) {
+            return succeededFuture(response);
+        }
+        response.topics().removeIf(topic -> topic.errorCode() == Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
+        return access.proceed(request.setTopics(creatable).setAllowAutoTopicCreation(true))
+                .map(later -> {
+                    response.topics().forEach(topic -> later.topics().add(topic.duplicate()));
+                    return later;
+                });
+    }
+
+    private static MetadataResponseData withOperations(
+            MetadataRequestData request, MetadataResponseData response, AccessContext<?, ?> access) {
+        if (request.includeClusterAuthorizedOperations()) {
+            response.setClusterAuthorizedOperations(access.clusterOperations());
+        }
+        if (request.includeTopicAuthorizedOperations()) {
+            response.topics().stream()
+                    .filter(topic -> topic.errorCode() != TOPIC_AUTHORIZATION_FAILED.code())
+                    .forEach(topic -> topic.setTopicAuthorizedOperations(
+                            topic.name() == null
+                                    ? Integer.MIN_VALUE
+                                    : access.rights().operationsOn(TOPIC, topic.name())));
+        }
+        return response;
+    }
+
+    private static MetadataResponseTopic refusal(@Nullable String name) {
+        return new MetadataResponseTopic().setName(name).setErrorCode(TOPIC_AUTHORIZATION_FAILED.code());
     }
 
     @Override
     public Future<MetadataResponseData> handle(MetadataRequestData request, RequestContext context) {
         if (self.isStalled() && metadata.image().brokers().size() > 1) {
-            // The controller sends a failed broker no updates, and a client tries another only if this connection
-            // closes.
+            // A failed broker gets no metadata updates, and a client tries another only if this connection closes.
             context.connection().close("the broker has stalled, and its metadata may be out of date");
         }
         return ListenerClusterView.of(metadata, context.connection()).compose(view -> {
@@ -79,7 +171,7 @@ final class MetadataHandler implements ApiHandler<MetadataRequestData, MetadataR
         });
     }
 
-    static boolean namesAnyById(List<MetadataRequestTopic> topics) {
+    private static boolean namesAnyById(List<MetadataRequestTopic> topics) {
         for (MetadataRequestTopic topic : topics) {
             if (topic.name() == null || !topic.topicId().equals(Uuid.ZERO_UUID)) {
                 return true;

@@ -2,6 +2,7 @@ package dev.klamm.api.cluster;
 
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.security.acl.OperationBits;
 import java.util.List;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.MetadataRequestData;
@@ -27,7 +28,7 @@ final class MetadataResponseBuilder {
         withOperations = request.includeTopicAuthorizedOperations();
         response.setClusterId(clusterId).setControllerId(view.image().controllerId());
         if (request.includeClusterAuthorizedOperations()) {
-            response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+            response.setClusterAuthorizedOperations(OperationBits.ON_CLUSTER);
         }
         view.forEachBroker((broker, endpoint) -> response.brokers()
                 .add(new MetadataResponseBroker()
@@ -55,7 +56,7 @@ final class MetadataResponseBuilder {
                 .setErrorCode(error.code())
                 .setIsInternal(name != null && TopicInfo.isInternal(name));
         if (withOperations) {
-            entry.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+            entry.setTopicAuthorizedOperations(OperationBits.ON_TOPIC);
         }
         response.topics().add(entry);
         return entry;

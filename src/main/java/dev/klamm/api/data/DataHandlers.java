@@ -1,6 +1,7 @@
 package dev.klamm.api.data;
 
 import dev.klamm.api.access.HandlerRegistry;
+import dev.klamm.api.access.InterBrokerHandler;
 import dev.klamm.api.legacy.OldClients;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.metadata.MetadataCache;
@@ -8,6 +9,9 @@ import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.partition.Partitions;
 import dev.klamm.partition.control.ControllerRequests;
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.LeaderAndIsr;
+import dev.klamm.protocol.StopReplica;
+import java.util.List;
 
 /** Registers this package's handlers. */
 public final class DataHandlers {
@@ -24,7 +28,13 @@ public final class DataHandlers {
         registry.add(Apis.FETCH, OldClients.fetch(new FetchHandler(config, partitions, metadata, traffic)));
         registry.add(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions));
         registry.add(Apis.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(partitions));
-        registry.add(Apis.LEADER_AND_ISR, new LeaderAndIsrHandler(requests));
-        registry.add(Apis.STOP_REPLICA, new StopReplicaHandler(requests));
+        registry.add(
+                Apis.LEADER_AND_ISR,
+                new InterBrokerHandler<>(
+                        requests::leaderAndIsr, (any, error) -> new LeaderAndIsr.Response(error.code(), List.of())));
+        registry.add(
+                Apis.STOP_REPLICA,
+                new InterBrokerHandler<>(
+                        requests::stopReplica, (any, error) -> new StopReplica.Response(error.code(), List.of())));
     }
 }

@@ -71,13 +71,9 @@ public record ListOffsetsHandler(Partitions partitions)
                 } else if (version < firstVersionWith(wanted.timestamp())) {
                     result.setErrorCode(Errors.UNSUPPORTED_VERSION.code());
                 } else {
+                    int epoch = wanted.currentLeaderEpoch();
                     lookups.add(partitions
-                            .offsetByTime(
-                                    partition,
-                                    request.replicaId(),
-                                    wanted.currentLeaderEpoch(),
-                                    wanted.timestamp(),
-                                    readCommitted)
+                            .offsetByTime(partition, request.replicaId(), epoch, wanted.timestamp(), readCommitted)
                             .map(found -> fill(result, found, version))
                             .otherwise(cause ->
                                     result.setErrorCode(errorFor(cause, version).code())));

@@ -1,5 +1,11 @@
 package dev.klamm.api.data;
 
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
+import static org.apache.kafka.common.protocol.Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
+
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.loop.FaultLog;
@@ -14,11 +20,14 @@ import dev.klamm.record.Batches;
 import dev.klamm.record.RecordErrors;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.List;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.message.ProduceRequestData.PartitionProduceData;
+import org.apache.kafka.common.message.ProduceRequestData.TopicProduceData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.ProduceResponseData.BatchIndexAndErrorMessage;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
@@ -30,29 +39,68 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Appends each partition's batch. One partition's error does not affect the others. */
-public final class ProduceHandler implements ApiHandler<ProduceRequestData, ProduceResponseData> {
+public record ProduceHandler(Partitions partitions, MetadataCache metadata, TopicTraffic traffic)
+        implements ApiHandler<ProduceRequestData, ProduceResponseData> {
     private static final Logger LOG = LoggerFactory.getLogger(ProduceHandler.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
     private static final short ACKS_ALL = -1;
+    private static final short FIRST_VERSION_WITH_BATCHES = 3;
     private static final short FIRST_VERSION_WITH_STORAGE_ERROR = 4;
     private static final short FIRST_VERSION_WITH_LEADER_HINT = 10;
     private static final short FIRST_VERSION_WITH_ABORTABLE = 11;
-    static final short FIRST_VERSION_WITH_TOPIC_IDS = 13;
+    private static final short FIRST_VERSION_WITH_TOPIC_IDS = 13;
 
-    private final Partitions partitions;
-    private final MetadataCache metadata;
-    private final TopicTraffic traffic;
-
-    public ProduceHandler(Partitions partitions, MetadataCache metadata, TopicTraffic traffic) {
-        this.partitions = partitions;
-        this.metadata = metadata;
-        this.traffic = traffic;
-    }
-
+    /** Requires Write on each topic and on the transactional id. It is synchronous, so requests keep their order. */
     @Override
     public Future<ProduceResponseData> authorize(
             ProduceRequestData request, AccessContext<ProduceRequestData, ProduceResponseData> access) {
-        return ProduceAuthorization.authorize(request, access);
+        String id = request.transactionalId();
+        boolean mayTransact = id == null
+                ? access.version() < FIRST_VERSION_WITH_BATCHES || !hasTransactionalBatch(request)
+                : access.may(WRITE, TRANSACTIONAL_ID, id);
+        boolean byId = access.version() >= FIRST_VERSION_WITH_TOPIC_IDS;
+        List<TopicProduceResponse> refused = removeRefused(
+                request.topicData(),
+                topic -> mayTransact
+                        ? access.checkTopic(WRITE, access.topicName(byId, topic.name(), topic.topicId()))
+                        : TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+                ProduceHandler::refusal);
+        if (refused.isEmpty()) {
+            return access.proceed(request);
+        }
+        if (request.acks() == 0) {
+            // With no response to carry the error, closing is the only way to tell the client.
+            access.context().connection().close("a write with acks=0 was not allowed, or named an unknown topic id");
+        }
+        return access.proceed(request).map(response -> {
+            response.responses().addAll(refused);
+            return response;
+        });
+    }
+
+    private static boolean hasTransactionalBatch(ProduceRequestData request) {
+        for (TopicProduceData topic : request.topicData()) {
+            for (PartitionProduceData partition : topic.partitionData()) {
+                if (partition.records() instanceof MemoryRecords records
+                        && records.sizeInBytes() >= DefaultRecordBatch.RECORD_BATCH_OVERHEAD
+                        && Batches.isTransactional(records.buffer())) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static TopicProduceResponse refusal(TopicProduceData topic, Errors error) {
+        return new TopicProduceResponse()
+                .setName(topic.name())
+                .setTopicId(topic.topicId())
+                .setPartitionResponses(mapEach(
+                        topic.partitionData(),
+                        partition -> new PartitionProduceResponse()
+                                .setIndex(partition.index())
+                                .setErrorCode(error.code())
+                                .setBaseOffset(-1)));
     }
 
     @Override
@@ -65,7 +113,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
         return new PendingProduce(request, context).start();
     }
 
-    private static int recordCountOf(ProduceRequestData.PartitionProduceData data) {
+    private static int recordCountOf(PartitionProduceData data) {
         return data.records() instanceof MemoryRecords records
                         && records.sizeInBytes() >= DefaultRecordBatch.RECORD_BATCH_OVERHEAD
                 ? Batches.recordCount(records.buffer())
@@ -96,13 +144,13 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
                 context.omitResponse();
             }
             int totalBytes = 0;
-            for (ProduceRequestData.TopicProduceData topic : request.topicData()) {
+            for (TopicProduceData topic : request.topicData()) {
                 var topicResponse =
                         new TopicProduceResponse().setName(topic.name()).setTopicId(topic.topicId());
                 response.responses().add(topicResponse);
                 String name = nameOf(topic);
                 var source = new AppendRequest.Client(context.version(), topic.topicId(), request.transactionalId());
-                for (ProduceRequestData.PartitionProduceData data : topic.partitionData()) {
+                for (PartitionProduceData data : topic.partitionData()) {
                     var entry = new PartitionProduceResponse().setIndex(data.index());
                     topicResponse.partitionResponses().add(entry);
                     var partition = new TopicPartition(name, data.index());
@@ -150,7 +198,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
         }
 
         /** Empty for an unknown id. */
-        private String nameOf(ProduceRequestData.TopicProduceData topic) {
+        private String nameOf(TopicProduceData topic) {
             if (context.version() < FIRST_VERSION_WITH_TOPIC_IDS) {
                 return topic.name();
             }
@@ -159,7 +207,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
         }
 
         private Future<AppendRequest.Result> append(
-                TopicPartition partition, ProduceRequestData.PartitionProduceData data, AppendRequest.Client source) {
+                TopicPartition partition, PartitionProduceData data, AppendRequest.Client source) {
             if (partition.topic().isEmpty() && context.version() >= FIRST_VERSION_WITH_TOPIC_IDS) {
                 return Future.failedFuture(Errors.UNKNOWN_TOPIC_ID.exception());
             }
@@ -203,11 +251,8 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData, Prod
                                         .setBatchIndexErrorMessage(recordError.message())));
             }
             if (context.version() >= FIRST_VERSION_WITH_LEADER_HINT) {
-                LeaderHint.after(
-                                lastError,
-                                partition,
-                                metadata.image(),
-                                context.connection().listenerName())
+                String listener = context.connection().listenerName();
+                LeaderHint.after(lastError, partition, metadata.image(), listener)
                         .ifPresent(hint -> hint.addTo(entry, response));
             }
         }

@@ -12,8 +12,8 @@ import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.network.RequestContext;
+import dev.klamm.security.acl.OperationBits;
 import io.vertx.core.Future;
-import java.util.List;
 import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData.DescribedGroup;
@@ -52,11 +52,11 @@ record ConsumerGroupDescribeHandler(GroupCoordinator coordinator)
     @Override
     public Future<ConsumerGroupDescribeResponseData> handle(
             ConsumerGroupDescribeRequestData request, RequestContext context) {
-        List<Future<DescribedGroup>> groups = request.groupIds().stream()
+        var groups = request.groupIds().stream()
                 .map(id -> coordinator
                         .describeConsumers(id)
                         .map(group -> request.includeAuthorizedOperations() && group.errorCode() == 0
-                                ? group.setAuthorizedOperations(DescribeGroupsHandler.ALL_OPERATIONS)
+                                ? group.setAuthorizedOperations(OperationBits.ON_GROUP)
                                 : group))
                 .toList();
         return Future.all(groups).map(all -> new ConsumerGroupDescribeResponseData().setGroups(all.list()));

@@ -28,9 +28,7 @@ record ConsumerGroupHeartbeatHandler(
         implements ApiHandler<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData> {
     private static final short FIRST_WITH_OWN_MEMBER_ID = 1;
 
-    /**
-     * A regex subscription is not checked here: the coordinator matches it within the member's {@link TopicVisibility}.
-     */
+    /** A regex subscription is limited by the coordinator, to the member's {@link TopicVisibility}. */
     @Override
     public Future<ConsumerGroupHeartbeatResponseData> authorize(
             ConsumerGroupHeartbeatRequestData request,
@@ -42,11 +40,7 @@ record ConsumerGroupHeartbeatHandler(
                 && !topics.stream().allMatch(topic -> access.may(DESCRIBE, TOPIC, topic))) {
             error = TOPIC_AUTHORIZATION_FAILED;
         }
-        return error == Errors.NONE
-                ? access.proceed(request)
-                : succeededFuture(new ConsumerGroupHeartbeatResponseData()
-                        .setErrorCode(error.code())
-                        .setErrorMessage(error.message()));
+        return access.proceedUnless(error, request, denial -> ConsumerHeartbeat.refusal(denial, denial.message()));
     }
 
     @Override

@@ -8,7 +8,6 @@ import dev.klamm.api.access.AuditedHandler;
 import dev.klamm.group.GroupCoordinator;
 import dev.klamm.network.RequestContext;
 import io.vertx.core.Future;
-import java.util.List;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData.DeletableGroupResult;
@@ -35,7 +34,7 @@ record DeleteGroupsHandler(GroupCoordinator coordinator)
 
     @Override
     public Future<DeleteGroupsResponseData> handle(DeleteGroupsRequestData request, RequestContext context) {
-        List<Future<DeletableGroupResult>> results = request.groupsNames().stream()
+        var results = request.groupsNames().stream()
                 .distinct()
                 .map(id -> coordinator
                         .delete(id)

@@ -1,6 +1,7 @@
 package dev.klamm.api.group;
 
 import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
@@ -14,8 +15,8 @@ import dev.klamm.group.common.GroupResult;
 import dev.klamm.group.common.GroupState;
 import dev.klamm.group.common.GroupType;
 import dev.klamm.network.RequestContext;
+import dev.klamm.security.acl.OperationBits;
 import io.vertx.core.Future;
-import java.util.List;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
@@ -25,9 +26,6 @@ import org.apache.kafka.common.protocol.Errors;
 record DescribeGroupsHandler(GroupCoordinator coordinator)
         implements ApiHandler<DescribeGroupsRequestData, DescribeGroupsResponseData> {
     private static final short FIRST_WITH_NOT_FOUND = 6;
-
-    /** The bits of Read, Delete and Describe: all operations on a group. With ACLs off, everyone has them. */
-    static final int ALL_OPERATIONS = (1 << 3) | (1 << 6) | (1 << 8);
 
     @Override
     public Future<DescribeGroupsResponseData> authorize(
@@ -53,12 +51,10 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
 
     @Override
     public Future<DescribeGroupsResponseData> handle(DescribeGroupsRequestData request, RequestContext context) {
-        List<Future<DescribedGroup>> groups = request.groups().stream()
-                .map(id -> coordinator
-                        .describe(id)
-                        .map(result ->
-                                describe(result, request.includeAuthorizedOperations(), context.version())))
-                .toList();
+        boolean withOperations = request.includeAuthorizedOperations();
+        var groups = mapEach(
+                request.groups(),
+                id -> coordinator.describe(id).map(result -> describe(result, withOperations, context.version())));
         return Future.all(groups).map(all -> new DescribeGroupsResponseData().setGroups(all.list()));
     }
 
@@ -79,7 +75,7 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
                     .setErrorMessage("There is no classic group with this id.");
         }
         if (withOperations) {
-            described.setAuthorizedOperations(ALL_OPERATIONS);
+            described.setAuthorizedOperations(OperationBits.ON_GROUP);
         }
         if (!found) {
             return described.setGroupState(GroupState.DEAD.wireName());

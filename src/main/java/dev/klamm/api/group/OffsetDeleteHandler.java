@@ -19,8 +19,6 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.OffsetDeleteRequestData;
-import org.apache.kafka.common.message.OffsetDeleteRequestData.OffsetDeleteRequestPartition;
-import org.apache.kafka.common.message.OffsetDeleteRequestData.OffsetDeleteRequestTopic;
 import org.apache.kafka.common.message.OffsetDeleteResponseData;
 import org.apache.kafka.common.message.OffsetDeleteResponseData.OffsetDeleteResponsePartition;
 import org.apache.kafka.common.message.OffsetDeleteResponseData.OffsetDeleteResponseTopic;
@@ -65,10 +63,10 @@ record OffsetDeleteHandler(GroupCoordinator coordinator, MetadataCache metadata)
         ClusterImage image = metadata.image();
         var response = new OffsetDeleteResponseData();
         Map<TopicPartition, OffsetDeleteResponsePartition> known = new HashMap<>();
-        for (OffsetDeleteRequestTopic topic : request.topics()) {
+        for (var topic : request.topics()) {
             var topicResult = new OffsetDeleteResponseTopic().setName(topic.name());
             response.topics().add(topicResult);
-            for (OffsetDeleteRequestPartition partition : topic.partitions()) {
+            for (var partition : topic.partitions()) {
                 var result = new OffsetDeleteResponsePartition().setPartitionIndex(partition.partitionIndex());
                 topicResult.partitions().add(result);
                 if (image.partition(topic.name(), partition.partitionIndex()) == null) {

@@ -1,6 +1,13 @@
 package dev.klamm.api.group;
 
+import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.filtered;
+import static dev.klamm.api.access.ItemLists.mapEach;
+import static dev.klamm.api.access.ItemLists.removeRefused;
+import static io.vertx.core.Future.succeededFuture;
 import static java.util.Objects.requireNonNullElse;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
@@ -33,25 +40,84 @@ import org.apache.kafka.common.protocol.Errors;
 /** Every requested partition is listed, with offset -1 and no error where nothing is committed. */
 record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
         implements ApiHandler<OffsetFetchRequestData, OffsetFetchResponseData> {
-    static final short FIRST_WITH_GROUP_ERROR = 2;
+    private static final short FIRST_WITH_GROUP_ERROR = 2;
     private static final short FIRST_BATCHED_VERSION = 8;
-    static final short FIRST_WITH_TOPIC_IDS = 10;
+    private static final short FIRST_WITH_TOPIC_IDS = 10;
 
+    /** Requires Describe on the group and on each topic. A request for all offsets gets only the visible ones. */
     @Override
     public Future<OffsetFetchResponseData> authorize(
             OffsetFetchRequestData request, AccessContext<OffsetFetchRequestData, OffsetFetchResponseData> access) {
         return access.version() < FIRST_BATCHED_VERSION
-                ? OffsetFetchAuthorization.authorizeOneGroup(request, access)
-                : OffsetFetchAuthorization.authorizeBatch(request, access);
+                ? authorizeOneGroup(request, access)
+                : authorizeBatch(request, access);
+    }
+
+    private static Future<OffsetFetchResponseData> authorizeOneGroup(
+            OffsetFetchRequestData request, AccessContext<OffsetFetchRequestData, OffsetFetchResponseData> access) {
+        Errors whole = access.checkGroup(DESCRIBE, request.groupId());
+        if (whole != Errors.NONE && (access.version() >= FIRST_WITH_GROUP_ERROR || request.topics() == null)) {
+            return succeededFuture(new OffsetFetchResponseData().setErrorCode(whole.code()));
+        }
+        List<OffsetFetchResponseTopic> refused = request.topics() == null
+                ? List.of()
+                : removeRefused(
+                        request.topics(),
+                        topic -> whole != Errors.NONE ? whole : access.checkTopic(DESCRIBE, topic.name()),
+                        (topic, error) -> new OffsetFetchResponseTopic()
+                                .setName(topic.name())
+                                .setPartitions(mapEach(
+                                        topic.partitionIndexes(),
+                                        index -> new OffsetFetchResponsePartition()
+                                                .setPartitionIndex(index)
+                                                .setCommittedOffset(-1)
+                                                .setErrorCode(error.code()))));
+        return (whole != Errors.NONE ? succeededFuture(new OffsetFetchResponseData()) : access.proceed(request))
+                .map(response -> response.setTopics(concat(
+                        filtered(response.topics(), topic -> access.isVisible(TOPIC, topic.name())), refused)));
+    }
+
+    /** Matches results to groups by position, since a request may name a group twice. */
+    private static Future<OffsetFetchResponseData> authorizeBatch(
+            OffsetFetchRequestData request, AccessContext<OffsetFetchRequestData, OffsetFetchResponseData> access) {
+        var refusedGroups = removeRefused(
+                request.groups(),
+                group -> access.checkGroup(DESCRIBE, group.groupId()),
+                (group, error) -> new OffsetFetchResponseGroup()
+                        .setGroupId(group.groupId())
+                        .setErrorCode(error.code()));
+        List<List<OffsetFetchResponseTopics>> refusedTopics =
+                mapEach(request.groups(), group -> refuseTopics(group, access));
+        return access.proceed(request).map(response -> {
+            for (int i = 0; i < refusedTopics.size(); i++) {
+                OffsetFetchResponseGroup group = response.groups().get(i);
+                if (group.errorCode() == 0) {
+                    group.setTopics(concat(
+                            filtered(group.topics(), topic -> access.isVisible(TOPIC, topic.name())),
+                            refusedTopics.get(i)));
+                }
+            }
+            return response.setGroups(concat(response.groups(), refusedGroups));
+        });
+    }
+
+    private static List<OffsetFetchResponseTopics> refuseTopics(
+            OffsetFetchRequestGroup group, AccessContext<?, ?> access) {
+        boolean byId = access.version() >= FIRST_WITH_TOPIC_IDS;
+        return group.topics() == null
+                ? List.of()
+                : removeRefused(
+                        group.topics(),
+                        topic -> access.checkTopic(DESCRIBE, access.topicName(byId, topic.name(), topic.topicId())),
+                        OffsetFetchHandler::refusal);
     }
 
     @Override
     public Future<OffsetFetchResponseData> handle(OffsetFetchRequestData request, RequestContext context) {
         short version = context.version();
         if (version >= FIRST_BATCHED_VERSION) {
-            return Future.all(request.groups().stream()
-                            .map(group -> fetch(group, request.requireStable(), version >= FIRST_WITH_TOPIC_IDS))
-                            .toList())
+            boolean byId = version >= FIRST_WITH_TOPIC_IDS;
+            return Future.all(mapEach(request.groups(), group -> fetch(group, request.requireStable(), byId)))
                     .map(groups -> new OffsetFetchResponseData().setGroups(groups.list()));
         }
         OffsetFetchRequestGroup only = toBatched(request);
@@ -105,15 +171,12 @@ record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
     private static Map<String, List<OffsetFetchResponsePartitions>> rowsByTopic(
             FetchedOffsets offsets, boolean stableOnly) {
         Map<String, List<OffsetFetchResponsePartitions>> rows = new LinkedHashMap<>();
-        offsets.committed()
-                .forEach((partition, committed) -> rows.computeIfAbsent(partition.topic(), name -> new ArrayList<>())
-                        .add(
-                                stableOnly && offsets.unstable().contains(partition)
-                                        ? row(
-                                                partition.partition(),
-                                                CommittedOffset.NONE,
-                                                Errors.UNSTABLE_OFFSET_COMMIT)
-                                        : row(partition.partition(), committed, Errors.NONE)));
+        offsets.committed().forEach((partition, committed) -> {
+            var row = stableOnly && offsets.unstable().contains(partition)
+                    ? row(partition.partition(), CommittedOffset.NONE, Errors.UNSTABLE_OFFSET_COMMIT)
+                    : row(partition.partition(), committed, Errors.NONE);
+            rows.computeIfAbsent(partition.topic(), name -> new ArrayList<>()).add(row);
+        });
         return rows;
     }
 
@@ -130,9 +193,7 @@ record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
         return new OffsetFetchResponseTopics()
                 .setName(asked.name())
                 .setTopicId(asked.topicId())
-                .setPartitions(asked.partitionIndexes().stream()
-                        .map(index -> row(index, CommittedOffset.NONE, error))
-                        .toList());
+                .setPartitions(mapEach(asked.partitionIndexes(), index -> row(index, CommittedOffset.NONE, error)));
     }
 
     private static OffsetFetchRequestGroup toBatched(OffsetFetchRequestData request) {
@@ -140,11 +201,11 @@ record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
         if (request.topics() == null) {
             return group.setTopics(null);
         }
-        return group.setTopics(request.topics().stream()
-                .map(topic -> new OffsetFetchRequestTopics()
+        return group.setTopics(mapEach(
+                request.topics(),
+                topic -> new OffsetFetchRequestTopics()
                         .setName(topic.name())
-                        .setPartitionIndexes(topic.partitionIndexes()))
-                .toList());
+                        .setPartitionIndexes(topic.partitionIndexes())));
     }
 
     private static OffsetFetchResponseData toUnbatched(OffsetFetchResponseGroup group) {

@@ -71,9 +71,7 @@ final class OldProduce {
         return response;
     }
 
-    /**
-     * Gives the usual handler the hold taken in {@link #run}. After the conversion it is too late to hold the frame.
-     */
+    /** Passes on the hold taken in {@link #run}: after the conversion it is too late to hold the frame. */
     private record AlreadyHeld(RequestContext original, Runnable holdFrame) implements RequestContext {
         @Override
         public short version() {

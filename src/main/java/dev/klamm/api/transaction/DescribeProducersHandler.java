@@ -54,9 +54,7 @@ record DescribeProducersHandler(Partitions partitions)
                 var result = new PartitionResponse().setPartitionIndex(index);
                 topicResult.partitions().add(result);
                 lookups.add(producersOf(new TopicPartition(topic.name(), index))
-                        .map(found -> result.setActiveProducers(found.stream()
-                                .map(DescribeProducersHandler::describe)
-                                .toList()))
+                        .map(found -> result.setActiveProducers(mapEach(found, DescribeProducersHandler::describe)))
                         .otherwise(cause ->
                                 result.setErrorCode(Errors.forException(cause).code())));
             }

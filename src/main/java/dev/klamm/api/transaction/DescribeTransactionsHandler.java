@@ -1,6 +1,7 @@
 package dev.klamm.api.transaction;
 
 import static dev.klamm.api.access.ItemLists.concat;
+import static dev.klamm.api.access.ItemLists.mapEach;
 import static dev.klamm.api.access.ItemLists.removeRefused;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
@@ -13,7 +14,6 @@ import dev.klamm.transaction.TransactionCoordinator;
 import dev.klamm.transaction.TransactionMetadata;
 import dev.klamm.transaction.TransactionResult;
 import io.vertx.core.Future;
-import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.message.DescribeTransactionsRequestData;
 import org.apache.kafka.common.message.DescribeTransactionsResponseData;
@@ -31,9 +31,7 @@ record DescribeTransactionsHandler(TransactionCoordinator coordinator)
         var refused = removeRefused(
                 request.transactionalIds(),
                 id -> access.checkTransactionalId(DESCRIBE, id),
-                (id, error) -> new DescribeTransactionsResponseData.TransactionState()
-                        .setTransactionalId(id)
-                        .setErrorCode(error.code()));
+                (id, error) -> new TransactionState().setTransactionalId(id).setErrorCode(error.code()));
         return access.proceed(request).map(response -> {
             response.transactionStates()
                     .forEach(state -> state.topics().removeIf(topic -> !access.isVisible(TOPIC, topic.topic())));
@@ -44,20 +42,15 @@ record DescribeTransactionsHandler(TransactionCoordinator coordinator)
     @Override
     public Future<DescribeTransactionsResponseData> handle(
             DescribeTransactionsRequestData request, RequestContext context) {
-        List<Future<TransactionState>> states = request.transactionalIds().stream()
-                .map(id -> coordinator
-                        .describe(id)
-                        .map(result -> stateOf(result).setTransactionalId(id)))
-                .toList();
+        var states = mapEach(
+                request.transactionalIds(),
+                id -> coordinator.describe(id).map(result -> stateOf(result).setTransactionalId(id)));
         return Future.all(states).map(all -> new DescribeTransactionsResponseData().setTransactionStates(all.list()));
     }
 
     private static TransactionState stateOf(TransactionResult<Optional<TransactionMetadata>> result) {
-        Errors ifMissing = result.error() == Errors.NONE
-                ? Errors.TRANSACTIONAL_ID_NOT_FOUND
-                : result.error();
-        return result
-                .value()
+        Errors ifMissing = result.error() == Errors.NONE ? Errors.TRANSACTIONAL_ID_NOT_FOUND : result.error();
+        return result.value()
                 .map(DescribeTransactionsHandler::describe)
                 .orElseGet(() -> new TransactionState().setErrorCode(ifMissing.code()));
     }

@@ -54,9 +54,8 @@ record ListTransactionsHandler(TransactionCoordinator coordinator)
                                 .filter(name -> !isState(name))
                                 .distinct()
                                 .toList())
-                        .setTransactionStates(result.value().stream()
-                                .filter(listed -> idFilter.test(listed.transactionalId()))
-                                .toList()));
+                        .setTransactionStates(
+                                filtered(result.value(), listed -> idFilter.test(listed.transactionalId()))));
     }
 
     private static Predicate<TransactionMetadata> filterOf(ListTransactionsRequestData request) {

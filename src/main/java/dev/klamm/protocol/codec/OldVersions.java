@@ -1,6 +1,5 @@
 package dev.klamm.protocol.codec;
 
-import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Message;
 import org.apache.kafka.common.protocol.Readable;
 import org.apache.kafka.common.protocol.Writable;
@@ -12,13 +11,7 @@ public final class OldVersions {
 
     /** @param message such as {@code FetchRequest} */
     public static <M extends Message> MessageCodec<M> codec(String message, int oldestKept) {
-        var kept = new GeneratedCodec<M>(message + "Data");
-        return new SplitCodec<>((short) oldestKept, kept, () -> {
-            Class<? extends Record> layout = layoutOf(message);
-            return layout == null
-                    ? new SameAsVersion<>(oldestKept, kept)
-                    : new ProjectedCodec<>(layout, kept::newMessage);
-        });
+        return new SplitCodec<>(message, (short) oldestKept, new GeneratedCodec<M>(message + "Data"));
     }
 
     /** Null where the old versions have the layout of the oldest kept one. */
@@ -47,52 +40,25 @@ public final class OldVersions {
         };
     }
 
-    /** Uses one codec from a version on, and below it another, which is built only if an old client ever comes. */
-    private static final class SplitCodec<M> implements MessageCodec<M> {
-        private final short firstCurrentVersion;
-        private final MessageCodec<M> current;
-        private final Supplier<MessageCodec<M>> buildOld;
-        private volatile @Nullable MessageCodec<M> old;
-
-        SplitCodec(short firstCurrentVersion, MessageCodec<M> current, Supplier<MessageCodec<M>> buildOld) {
-            this.firstCurrentVersion = firstCurrentVersion;
-            this.current = current;
-            this.buildOld = buildOld;
-        }
-
+    /** Uses kafka-clients' codec where it can. A layout's classes are loaded only when an old client needs them. */
+    private record SplitCodec<M extends Message>(String name, short oldestKept, GeneratedCodec<M> kept)
+            implements MessageCodec<M> {
         @Override
         public M read(Readable in, short version) {
-            return codecFor(version).read(in, version);
+            Class<? extends Record> layout = version < oldestKept ? layoutOf(name) : null;
+            return layout == null
+                    ? kept.read(in, (short) Math.max(version, oldestKept))
+                    : new ProjectedCodec<>(layout, kept).read(in, version);
         }
 
         @Override
         public void write(M message, Writable out, short version) {
-            codecFor(version).write(message, out, version);
-        }
-
-        private MessageCodec<M> codecFor(short version) {
-            if (version >= firstCurrentVersion) {
-                return current;
+            Class<? extends Record> layout = version < oldestKept ? layoutOf(name) : null;
+            if (layout == null) {
+                kept.write(message, out, (short) Math.max(version, oldestKept));
+            } else {
+                new ProjectedCodec<>(layout, kept).write(message, out, version);
             }
-            MessageCodec<M> built = old;
-            if (built == null) {
-                built = buildOld.get();
-                old = built;
-            }
-            return built;
-        }
-    }
-
-    /** The codec of a dropped version whose layout is that of one that kafka-clients still has. */
-    private record SameAsVersion<M>(int kept, MessageCodec<M> codec) implements MessageCodec<M> {
-        @Override
-        public M read(Readable in, short version) {
-            return codec.read(in, (short) kept);
-        }
-
-        @Override
-        public void write(M message, Writable out, short version) {
-            codec.write(message, out, (short) kept);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.klamm.protocol.codec;
 
+import static dev.klamm.protocol.codec.RecordCodec.NEVER_FLEXIBLE;
+
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -9,9 +11,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.common.protocol.Message;
 import org.apache.kafka.common.protocol.Readable;
 import org.apache.kafka.common.protocol.Writable;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * whose components are named like the message's fields. A field that the layout lacks keeps its default. A component
  * that the message lacks is dropped on reading, and on writing comes from the record's static method of that name.
  */
-final class ProjectedCodec<O extends Record, M> implements MessageCodec<M> {
+record ProjectedCodec<O extends Record, M extends Message>(Class<O> layout, GeneratedCodec<M> generated)
+        implements MessageCodec<M> {
     /** A generated struct's getters and setters, or a layout's static methods, by name. */
     private static final ClassValue<Map<String, Method>> METHODS = new ClassValue<>() {
         @Override
@@ -32,20 +35,10 @@ final class ProjectedCodec<O extends Record, M> implements MessageCodec<M> {
         }
     };
 
-    private final Class<O> layout;
-    private final RecordCodec<O> wire;
-    private final Supplier<M> newMessage;
-
-    ProjectedCodec(Class<O> layout, Supplier<M> newMessage) {
-        this.layout = layout;
-        this.wire = new RecordCodec<>(layout, RecordCodec.NEVER_FLEXIBLE);
-        this.newMessage = newMessage;
-    }
-
     @Override
     public M read(Readable in, short version) {
         try {
-            return fill(newMessage.get(), wire.read(in, version));
+            return fill(generated.newMessage(), new RecordCodec<>(layout, NEVER_FLEXIBLE).read(in, version));
         } catch (ReflectiveOperationException e) {
             throw mismatch(e);
         }
@@ -54,7 +47,7 @@ final class ProjectedCodec<O extends Record, M> implements MessageCodec<M> {
     @Override
     public void write(M message, Writable out, short version) {
         try {
-            wire.write(project(message, layout), out, version);
+            new RecordCodec<>(layout, NEVER_FLEXIBLE).write(project(message, layout), out, version);
         } catch (ReflectiveOperationException e) {
             throw mismatch(e);
         }

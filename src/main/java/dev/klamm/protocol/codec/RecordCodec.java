@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The codec for messages that kafka-clients lacks. A Java record is the schema: its components are the fields, in wire
  * order, and {@link Field} gives their versions. {@link WireType} lists the types that they may have.
+ * From {@code firstFlexibleVersion} on, lengths are varints and every struct ends with tagged fields.
  */
-public final class RecordCodec<M extends Record> implements MessageCodec<M> {
+public record RecordCodec<M extends Record>(Class<M> type, int firstFlexibleVersion) implements MessageCodec<M> {
     public static final int NEVER_FLEXIBLE = Short.MAX_VALUE;
 
     private static final ClassValue<Layout> LAYOUTS = new ClassValue<>() {
@@ -24,15 +25,6 @@ public final class RecordCodec<M extends Record> implements MessageCodec<M> {
             return new Layout(type);
         }
     };
-
-    private final Class<M> type;
-    private final int firstFlexibleVersion;
-
-    /** From {@code firstFlexibleVersion} on, lengths are varints and every struct ends with tagged fields. */
-    public RecordCodec(Class<M> type, int firstFlexibleVersion) {
-        this.type = type;
-        this.firstFlexibleVersion = firstFlexibleVersion;
-    }
 
     @Override
     public M read(Readable in, short version) {

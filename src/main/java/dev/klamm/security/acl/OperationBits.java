@@ -18,14 +18,14 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
 
 /** Sets of operations as bits, in the layout of the protocol's authorized-operations fields. */
-final class OperationBits {
+public final class OperationBits {
     static final int NONE = 0;
     static final int EVERY = -1;
 
-    private static final int ON_TOPIC =
+    public static final int ON_TOPIC =
             bits(READ, WRITE, CREATE, DELETE, ALTER, DESCRIBE, DESCRIBE_CONFIGS, ALTER_CONFIGS);
-    private static final int ON_GROUP = bits(READ, DELETE, DESCRIBE);
-    private static final int ON_CLUSTER =
+    public static final int ON_GROUP = bits(READ, DELETE, DESCRIBE);
+    public static final int ON_CLUSTER =
             bits(CREATE, ALTER, DESCRIBE, CLUSTER_ACTION, DESCRIBE_CONFIGS, ALTER_CONFIGS, IDEMPOTENT_WRITE);
 
     private OperationBits() {}

@@ -244,7 +244,7 @@ class ClusterApisTest {
 
     private static short wipeMetadata(int controllerEpoch, long brokerEpoch) {
         var request = new UpdateMetadata.Request(
-                9, false, UpdateMetadata.FULL, controllerEpoch, brokerEpoch, List.of(), List.of());
+                9, false, UpdateMetadata.FULL, controllerEpoch, brokerEpoch, List.of(), List.of(), 0);
         return client.send(Apis.UPDATE_METADATA, request).errorCode();
     }
 

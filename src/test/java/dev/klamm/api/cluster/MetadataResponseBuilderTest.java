@@ -31,7 +31,7 @@ class MetadataResponseBuilderTest {
                             .toList())),
             List.of(
                     new Broker(0, List.of(endpoint("IN", 1), endpoint("OUT", 2)), null),
-                    new Broker(1, List.of(endpoint("IN", 3)), null))));
+                    new Broker(1, List.of(endpoint("IN", 3)), null)), 0));
 
     @Test
     void clientsSeeOnlyTheAddressesAndLeadersOfTheirListener() {

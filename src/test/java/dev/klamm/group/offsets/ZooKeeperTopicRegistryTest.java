@@ -47,7 +47,7 @@ class ZooKeeperTopicRegistryTest {
         }
         var partition = new UpdateMetadata.Partition(0, 1, 1, 0, List.of(1), 0, List.of(1), List.of());
         var topics = List.of(new UpdateMetadata.Topic("requested", ID, List.of(partition)));
-        metadata.update(new UpdateMetadata.Request(1, false, UpdateMetadata.INCREMENTAL, 1, 1, topics, List.of()));
+        metadata.update(new UpdateMetadata.Request(1, false, UpdateMetadata.INCREMENTAL, 1, 1, topics, List.of(), 0));
 
         assertThat(registry.idsOf(Set.of("accepted", "requested")).result())
                 .isEqualTo(Map.of("accepted", DELETED, "requested", ID));
