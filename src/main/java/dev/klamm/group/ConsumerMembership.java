@@ -161,7 +161,7 @@ record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter classicMembe
         return group.tombstones();
     }
 
-    /** Its requests wait for nothing but the journal, which answers them itself. */
+    /** No request is held here: they wait only for writes, which the writer fails itself. */
     @Override
     public void retire(Errors error) {
         group.retire();

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Decides which new connections are accepted. All event loops share it.
  *
  * <p>Clients must not be able to lock brokers out. So a dedicated inter-broker listener is exempt from the broker-wide
- * count and rate. And past any limit it has spare slots, which only a broker's connection may keep.
+ * count and rate. And past any limit, any inter-broker listener has spare slots, which only a broker may keep.
  */
 public final class ConnectionQuotas {
     public static final int SPARE_SLOTS = 256;
