@@ -18,7 +18,7 @@ record AclComponents(AclStore store, AccessControl control, AuditLog audit) {
         BrokerConfig config = base.config();
         var authorizer = new Authorizer(
                 superUsers(config), config.get(Settings.ALLOW_EVERYONE_IF_NO_ACL_FOUND), base.features());
-        var store = new AclStore(base.context(), base.zooKeeper(base.context()), authorizer);
+        var store = new AclStore(base.context(), base.newZooKeeperClient(), authorizer);
         shutdown.addAsync("the ACLs", store::stop);
         try {
             base.link().untilAnswered(base.context(), store::start);

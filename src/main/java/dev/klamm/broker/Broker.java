@@ -80,7 +80,7 @@ public final class Broker implements AutoCloseable {
     }
 
     public int id() {
-        return base.identity().id();
+        return base.id();
     }
 
     public BrokerIdentity identity() {
@@ -135,8 +135,7 @@ public final class Broker implements AutoCloseable {
     public String banner() {
         return String.join(
                 "\n",
-                "Klamm broker " + id() + " is serving cluster "
-                        + base.identity().clusterId(),
+                "Klamm broker " + id() + " is serving cluster " + identity().clusterId(),
                 "  clients    " + listeners().stream().map(Listener::toString).collect(Collectors.joining(", ")),
                 "  dashboard  " + dashboard(),
                 "  zookeeper  " + base.link().describe(),
@@ -171,9 +170,7 @@ public final class Broker implements AutoCloseable {
         base.fatalErrors().onStopping();
         readiness.onStopping();
         if (handOver) {
-            shutdown.add(
-                    "leading",
-                    new ControlledShutdownClient(base, running.components().controller())::run);
+            shutdown.add("leading", new ControlledShutdownClient(base, components().controller())::run);
         }
         shutdown.run();
         LOG.info("Broker {} has stopped.", id());

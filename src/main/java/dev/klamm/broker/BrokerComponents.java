@@ -1,15 +1,28 @@
 package dev.klamm.broker;
 
 import dev.klamm.admin.TopicAdmin;
+import dev.klamm.api.access.HandlerRegistry;
+import dev.klamm.api.acl.AclHandlers;
+import dev.klamm.api.admin.AdminHandlers;
+import dev.klamm.api.cluster.ClusterHandlers;
+import dev.klamm.api.controller.ControllerHandlers;
+import dev.klamm.api.data.DataHandlers;
+import dev.klamm.api.group.GroupHandlers;
+import dev.klamm.api.legacy.ZooKeeperOffsets;
+import dev.klamm.api.sasl.SaslHandlers;
 import dev.klamm.api.transaction.LocalMarkerWriter;
+import dev.klamm.api.transaction.TransactionHandlers;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.controller.ControllerVerticle;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.group.consumer.TopicVisibility;
 import dev.klamm.log.cleaner.LogCleaner;
 import dev.klamm.loop.LoopGroup;
 import dev.klamm.metadata.BrokerLeases;
+import dev.klamm.metadata.MetadataCache;
 import dev.klamm.monitor.Timeline;
+import dev.klamm.network.ApiBinding;
 import dev.klamm.partition.RemoteLogs;
 import dev.klamm.tier.TieredStorage;
 import dev.klamm.transaction.TransactionCoordinator;
@@ -19,7 +32,7 @@ import io.vertx.core.VerticleBase;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The components that handle requests. */
+/** The components that handle requests, and their wiring to the request handlers. */
 record BrokerComponents(
         DataPlane data,
         DynamicConfigManager settings,
@@ -38,7 +51,7 @@ record BrokerComponents(
                 base, config.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE) ? startRemoteTier(base, shutdown) : null);
         shutdown.addAsync("the partitions", data::stop);
         settings.applyTo(data.controllerRequests());
-        ScramUserSetup.load(base, settings.watcher());
+        new ScramUserSetup(base, settings.watcher()).load();
         shutdown.addAsync("the live settings", settings.watcher()::stop);
         var cleaner = new LogCleaner(base.logs()::compactions, config.live()::current, base.metrics());
         cleaner.start();
@@ -46,15 +59,14 @@ record BrokerComponents(
         base.link().registerMetrics(base.metrics());
         BrokerLeases leases = base.identity().leases();
         var groups = new GroupCoordinator(
-                config, base.identity().id(), base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);
+                config, base.id(), base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);
         deploy(base.loops().coordinators(), "the group coordinator", groups, shutdown);
         var markers = new LocalMarkerWriter(data.partitions(), groups::writeMarker);
-        var timeline = new Timeline(base.identity().id(), System::currentTimeMillis);
+        var timeline = new Timeline(base.id(), System::currentTimeMillis);
         var components = new BrokerComponents(
                 data,
                 settings,
-                new TopicAdmin(
-                        base.context(), base.zooKeeper(base.context()), config, base.metadata(), base.features()),
+                new TopicAdmin(base.context(), base.newZooKeeperClient(), config, base.metadata(), base.features()),
                 groups,
                 startTransactions(base, data, markers, shutdown),
                 markers,
@@ -70,29 +82,51 @@ record BrokerComponents(
         return components;
     }
 
+    /** Registers the handlers of each family of requests. An API is advertised if, and only if, it has a handler. */
+    List<ApiBinding<?, ?>> handlers(BrokerServices base) {
+        BrokerConfig config = base.config();
+        MetadataCache metadata = base.metadata();
+        var users = new ScramUserSetup(base, settings.watcher());
+        var registry = new HandlerRegistry(acls == null ? null : acls.control());
+        DataHandlers.register(registry, config, metadata, data.partitions(), data.controllerRequests(), data.traffic());
+        ControllerHandlers.register(registry, controller);
+        GroupHandlers.register(
+                registry,
+                config,
+                metadata,
+                base.features(),
+                groups,
+                new ZooKeeperOffsets(config, metadata, base.context(), base.newZooKeeperClient()),
+                admin::autoCreate,
+                acls == null ? connection -> TopicVisibility.EVERYTHING : acls.control()::topicVisibilityOf);
+        TransactionHandlers.register(registry, transactions, markers, metadata, admin::autoCreate);
+        SaslHandlers.register(registry);
+        AclHandlers.register(registry, acls == null ? null : acls.store());
+        AdminHandlers.registerTopics(registry, config, base.features(), admin);
+        AdminHandlers.registerConfigs(registry, settings.admin(), metadata);
+        AdminHandlers.registerQuotas(registry, settings.quotaAdmin());
+        AdminHandlers.registerUsers(registry, users.admin(), users.guard());
+        AdminHandlers.registerLogDirs(registry, data.partitions(), data.logDirs());
+        ClusterHandlers.register(registry, config, base.identity(), metadata, base.features(), admin::autoCreate);
+        return registry.bindings();
+    }
+
     private static RemoteLogs startRemoteTier(BrokerServices base, ShutdownSequence shutdown) {
         var storage = new TieredStorage(
                 base.config(),
-                base.identity().id(),
+                base.id(),
                 base.features(),
                 base.metrics(),
                 () -> base.loop().execute(base.counter()::advance));
         shutdown.add("the remote tier", storage::close);
-        base.loop()
-                .execute(
-                        () -> storage.clearDeletedTopics(base.loop(), base.zooKeeper(base.context()), base.metadata()));
+        base.loop().execute(() -> storage.clearDeletedTopics(base.loop(), base.newZooKeeperClient(), base.metadata()));
         return storage;
     }
 
     private static TransactionCoordinator startTransactions(
             BrokerServices base, DataPlane data, LocalMarkerWriter markers, ShutdownSequence shutdown) {
         var dependencies = new TransactionDependencies(
-                base.identity().id(),
-                base.metadata(),
-                base.features(),
-                base.metrics(),
-                data.internalLogs(),
-                markers::write);
+                base.id(), base.metadata(), base.features(), base.metrics(), data.internalLogs(), markers::write);
         var verticle = new TransactionVerticle(
                 base.config(),
                 base.identity(),

@@ -39,8 +39,17 @@ record BrokerServices(
         Peers peers,
         ControllerClient controller,
         FatalErrorHandler fatalErrors) {
+    int id() {
+        return identity.id();
+    }
+
     ZooKeeperClient zooKeeper(Context owner) {
         return link.session().client(owner);
+    }
+
+    /** A client that belongs to {@link #context}. */
+    ZooKeeperClient newZooKeeperClient() {
+        return zooKeeper(context);
     }
 
     /** Has the controller ask which replicas here are offline. The client must belong to {@link #context}. */

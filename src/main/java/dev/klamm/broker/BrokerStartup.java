@@ -99,7 +99,7 @@ final class BrokerStartup {
         shutdown.add("the metrics", export::close);
         BrokerLoops loops = BrokerLoops.of(vertx);
         var probes = new DashboardVerticle.Probes(stalls::whyNotLive, readiness::whyNot);
-        var httpServer = new HttpServerStartup(config, authentication, loops.http(), export::scrape, probes);
+        var httpServer = new HttpServerStartup(config, authentication, loops.http(), export, probes);
         shutdown.add("the dashboard", httpServer::release);
         // Added a second time, since from here on the event loops must end before the logs close.
         shutdown.addAsync("Vert.x", vertx::close);
@@ -110,7 +110,7 @@ final class BrokerStartup {
         BrokerComponents components = BrokerComponents.start(base, shutdown);
         step("the parts");
         var network = new Network(
-                vertx, config, base.authentication(), components.settings().followQuotas(), secrets, metrics);
+                vertx, config, authentication, components.settings().followQuotas(), secrets, metrics);
         List<Listener> advertised = listen(base, components, network);
         stalls.start(base, components.data(), network);
         var accessCheck =
@@ -197,7 +197,7 @@ final class BrokerStartup {
 
     /** Tells the controller of each failed log directory, and stops the broker when none is left. */
     private void watchLogDirs(BrokerServices base) {
-        ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
+        ZooKeeperClient zooKeeper = base.newZooKeeperClient();
         base.logs().onOffline(directory -> {
             if (base.logs().hasOnlineDirectory()) {
                 base.reportOfflineReplicas(zooKeeper);
@@ -212,13 +212,13 @@ final class BrokerStartup {
     /** The listeners open before the registration, so that a refused connection proves a registered broker dead. */
     private List<Listener> listen(BrokerServices base, BrokerComponents components, Network network) {
         shutdown.addAsync("the listeners", network::stop);
-        base.loop().execute(() -> new BrokerTokenWatcher(base.zooKeeper(base.context()), secrets).follow());
+        base.loop().execute(() -> new BrokerTokenWatcher(base.newZooKeeperClient(), secrets).follow());
         AclComponents acls = components.acls();
         if (acls != null) {
             network.trustAsBrokers(acls.control()::isBroker);
         }
         List<Listener> bound = Blocking.await(
-                network.start(BrokerHandlers.of(base, components), base.loops().data()));
+                network.start(components.handlers(base), base.loops().data()));
         step("the listeners");
         return config.advertisedListeners().stream()
                 .map(listener -> listener.port() != 0
@@ -236,7 +236,7 @@ final class BrokerStartup {
         base.loop().execute(registrar::start);
         awaitUnlessFailed(base.identity().registered());
         step("the registration");
-        ZooKeeperClient sessions = base.zooKeeper(base.context());
+        ZooKeeperClient sessions = base.newZooKeeperClient();
         base.loop()
                 .execute(() -> sessions.onSession(event -> {
                     if (event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED) {
@@ -244,7 +244,7 @@ final class BrokerStartup {
                     }
                 }));
 
-        int id = base.identity().id();
+        int id = base.id();
         awaitUnlessFailed(base.metadata()
                 .await(base.context(), image -> image.broker(id) != null, METADATA_TIMEOUT_MS)
                 .toCompletionStage());
@@ -265,7 +265,8 @@ final class BrokerStartup {
                 config.get(Settings.CLUSTER_BUS_PORT),
                 everywhere ? named(config.advertisedListeners(), bound.name()).host() : host,
                 base.authentication().busTls());
-        var bus = new ClusterBus(base.link().session(), base.identity().id(), address, export::meteredVertx);
+        var bus = new ClusterBus(
+                base.link().session(), base.id(), address, options -> export.get().meteredVertx(options));
         shutdown.add("the cluster bus", bus::close);
         return bus;
     }
@@ -277,8 +278,7 @@ final class BrokerStartup {
                     + " Dashboards will lack the figures of other brokers. Set ssl.keystore.location to open it.");
             return;
         }
-        base.loop()
-                .execute(() -> base.vertx().setTimer(BUS_DELAY_MS, timer -> bus.join(base.zooKeeper(base.context()))));
+        base.loop().execute(() -> base.vertx().setTimer(BUS_DELAY_MS, timer -> bus.join(base.newZooKeeperClient())));
     }
 
     private void awaitUnlessFailed(CompletionStage<?> work) {

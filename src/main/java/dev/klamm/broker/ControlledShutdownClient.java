@@ -4,9 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.controller.ControllerVerticle;
 import dev.klamm.loop.Backoff;
-import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
-import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ControlledShutdown;
@@ -18,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Asks the controller to move leadership off this broker before it stops. It blocks, for a bounded time. */
-final class ControlledShutdownClient {
+record ControlledShutdownClient(BrokerServices base, ControllerVerticle ownController) {
     private static final Logger LOG = LoggerFactory.getLogger(ControlledShutdownClient.class);
     private static final long REQUEST_TIMEOUT_MS = 10_000;
     private static final long FIRST_BACKOFF_MS = 250;
@@ -26,18 +24,6 @@ final class ControlledShutdownClient {
     private static final long ZOOKEEPER_TIMEOUT_MS = 1500;
 
     private static final long METADATA_TIMEOUT_MS = 1000;
-
-    private final BrokerServices base;
-    private final BrokerIdentity identity;
-    private final MetadataCache metadata;
-    private final ControllerVerticle ownController;
-
-    ControlledShutdownClient(BrokerServices base, ControllerVerticle ownController) {
-        this.ownController = ownController;
-        this.base = base;
-        this.identity = base.identity();
-        this.metadata = base.metadata();
-    }
 
     void run() {
         BrokerConfig config = base.config();
@@ -48,7 +34,7 @@ final class ControlledShutdownClient {
         int retries = config.get(Settings.CONTROLLED_SHUTDOWN_MAX_RETRIES);
         var backoff = new Backoff(FIRST_BACKOFF_MS, config.get(Settings.CONTROLLED_SHUTDOWN_RETRY_BACKOFF_MS));
         for (int attempt = 0; attempt <= retries; attempt++) {
-            ClusterImage before = metadata.image();
+            ClusterImage before = base.metadata().image();
             if (isAloneIn(before)) {
                 return;
             }
@@ -69,20 +55,20 @@ final class ControlledShutdownClient {
 
     /** Gives up the controller role first, so that the controller that handles the request outlives this broker. */
     private void resign() {
-        if (isAloneIn(metadata.image())) {
+        if (isAloneIn(base.metadata().image())) {
             return;
         }
         if (Blocking.endsWithin(ZOOKEEPER_TIMEOUT_MS, ownController.resign().toCompletionStage())) {
-            awaitImage(image -> image.controllerId() != identity.id(), METADATA_TIMEOUT_MS);
+            awaitImage(image -> image.controllerId() != base.id(), METADATA_TIMEOUT_MS);
         }
     }
 
     private boolean isAloneIn(ClusterImage image) {
-        return image.brokers().stream().allMatch(broker -> broker.id() == identity.id());
+        return image.brokers().stream().allMatch(broker -> broker.id() == base.id());
     }
 
     private boolean handsOver() {
-        var request = new ControlledShutdown.Request(identity.id(), identity.epoch());
+        var request = new ControlledShutdown.Request(base.id(), base.identity().epoch());
         CompletableFuture<ControlledShutdown.Response> response = base.controller()
                 .send(Apis.CONTROLLED_SHUTDOWN, request, REQUEST_TIMEOUT_MS)
                 .toCompletionStage()
@@ -95,30 +81,30 @@ final class ControlledShutdownClient {
         if (response.isCompletedExceptionally() || response.join().errorCode() != Errors.NONE.code()) {
             return false;
         }
-        ClusterImage image = metadata.image();
+        ClusterImage image = base.metadata().image();
         return response.join().remaining().stream()
                 .noneMatch(left -> hasOtherLiveReplica(image, image.partition(left.topic(), left.index())));
     }
 
     /** A response needs a ZooKeeper quorum, which may be stopping too, and event loops that are not stalled. */
     private boolean expectsNoResponse() {
-        return identity.isStalled() || !base.link().connectsWithin(ZOOKEEPER_TIMEOUT_MS);
+        return base.identity().isStalled() || !base.link().connectsWithin(ZOOKEEPER_TIMEOUT_MS);
     }
 
     private boolean leadsReplicatedPartition(ClusterImage image) {
         return image.topics().stream()
                 .flatMap(topic -> topic.partitions().values().stream())
                 .anyMatch(partition ->
-                        partition.leader() == identity.id() && partition.isr().size() > 1);
+                        partition.leader() == base.id() && partition.isr().size() > 1);
     }
 
     /** With no other live replica, no broker can take over, however long this one waits. */
     private boolean hasOtherLiveReplica(ClusterImage image, @Nullable PartitionInfo partition) {
         return partition != null
-                && partition.replicas().stream().anyMatch(id -> id != identity.id() && image.broker(id) != null);
+                && partition.replicas().stream().anyMatch(id -> id != base.id() && image.broker(id) != null);
     }
 
     private void awaitImage(Predicate<ClusterImage> condition, long timeoutMs) {
-        Blocking.await(metadata.await(base.context(), condition, timeoutMs));
+        Blocking.await(base.metadata().await(base.context(), condition, timeoutMs));
     }
 }

@@ -27,43 +27,15 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Wires the data path: the storage loops, the replica fetchers, and the handling of the controller's requests. */
-final class DataPlane {
-    private final BrokerServices base;
-    private final BrokerContext broker;
-    private final Partitions partitions;
-    private final ControllerRequests controllerRequests;
-    private final LogDirAdmin logDirAdmin;
-    private final StorageThreads threads;
-    private final List<String> deployments;
-    private final TopicTraffic traffic = new TopicTraffic();
-
-    /** Runs on the broker's loop, which then owns the controller's requests and the moves between directories. */
-    private DataPlane(
-            BrokerServices base,
-            BrokerContext broker,
-            Partitions partitions,
-            List<ReplicaFetcherVerticle> fetchers,
-            StorageThreads threads,
-            List<String> deployments) {
-        this.base = base;
-        this.broker = broker;
-        this.partitions = partitions;
-        this.controllerRequests = new ControllerRequests(
-                BatchingLoop.current(),
-                broker,
-                partitions,
-                base.zooKeeper(base.context()),
-                endpoint -> base.peers()
-                        .open(
-                                base.context(),
-                                endpoint,
-                                "broker-" + broker.self().id()),
-                leaders -> fetchers.forEach(fetcher -> fetcher.fetchers().onLeaderAddresses(leaders)));
-        this.logDirAdmin = new LogDirAdmin(BatchingLoop.current(), broker, partitions, threads.storage());
-        this.threads = threads;
-        this.deployments = deployments;
-    }
-
+record DataPlane(
+        BrokerContext broker,
+        BrokerServices base,
+        Partitions partitions,
+        ControllerRequests controllerRequests,
+        LogDirAdmin logDirs,
+        TopicTraffic traffic,
+        StorageThreads threads,
+        List<String> deployments) {
     /** Blocks. The logs must have been recovered. */
     static DataPlane start(BrokerServices base, @Nullable RemoteLogs remoteLogs) {
         BrokerConfig config = base.config();
@@ -74,7 +46,7 @@ final class DataPlane {
                 base.features(),
                 base.controller(),
                 new RoleListeners(),
-                new ReplicationThrottles(config.live(), base.identity().id()),
+                new ReplicationThrottles(config.live(), base.id()),
                 remoteLogs);
         var threads = new StorageThreads(config, base.logs());
         LoopGroup loops = base.loops().data();
@@ -90,33 +62,27 @@ final class DataPlane {
                     .map(share -> new ReplicaFetcherVerticle(broker, partitions, base.peers(), share))
                     .toList();
             List<String> ids = List.of(Blocking.await(loops.deploy(fetchers)), storageId);
-            return Blocking.await(base.loop()
-                    .call(() ->
-                            Future.succeededFuture(new DataPlane(base, broker, partitions, fetchers, threads, ids))));
+            // Created on the broker's loop, which then owns the controller's requests and the log directory moves.
+            return Blocking.await(base.loop().call(() -> {
+                var requests = new ControllerRequests(
+                        BatchingLoop.current(),
+                        broker,
+                        partitions,
+                        base.newZooKeeperClient(),
+                        endpoint -> base.peers().open(base.context(), endpoint, "broker-" + base.id()),
+                        leaders -> fetchers.forEach(each -> each.fetchers().onLeaderAddresses(leaders)));
+                var logDirs = new LogDirAdmin(BatchingLoop.current(), broker, partitions, threads.storage());
+                return Future.succeededFuture(
+                        new DataPlane(broker, base, partitions, requests, logDirs, new TopicTraffic(), threads, ids));
+            }));
         } catch (RuntimeException e) {
             threads.stop();
             throw e;
         }
     }
 
-    LogDirAdmin logDirs() {
-        return logDirAdmin;
-    }
-
-    ControllerRequests controllerRequests() {
-        return controllerRequests;
-    }
-
-    Partitions partitions() {
-        return partitions;
-    }
-
     InternalLogs internalLogs() {
         return new LocalInternalLogs(partitions, broker.roles());
-    }
-
-    TopicTraffic traffic() {
-        return traffic;
     }
 
     /** To be called on an event loop. */
@@ -132,21 +98,20 @@ final class DataPlane {
         return broker.metadata().image().topics().stream()
                 .allMatch(topic -> topic.partitions().values().stream()
                         .filter(this::isOutOfSyncHere)
-                        .allMatch(
-                                partition -> controllerRequests.isBeingAdded(new TopicPartition(topic.name(), partition.index()))));
+                        .map(partition -> new TopicPartition(topic.name(), partition.index()))
+                        .allMatch(controllerRequests::isBeingAdded));
     }
 
     private boolean isOutOfSyncHere(PartitionInfo partition) {
-        int id = broker.self().id();
         return partition.leader() != PartitionInfo.NO_LEADER
-                && partition.replicas().contains(id)
-                && !partition.isr().contains(id);
+                && partition.replicas().contains(base.id())
+                && !partition.isr().contains(base.id());
     }
 
     /** Once this completes, nothing here uses the logs. */
     Future<Void> stop() {
         return base.loop()
-                .call(() -> logDirAdmin.stop().compose(stopped -> controllerRequests.close()))
+                .call(() -> logDirs.stop().compose(stopped -> controllerRequests.close()))
                 .transform(closed -> Future.join(
                         deployments.stream().map(base.vertx()::undeploy).toList()))
                 .transform(undeployed -> Future.fromCompletionStage(threads.stop()));

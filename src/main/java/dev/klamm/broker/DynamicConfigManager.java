@@ -14,20 +14,11 @@ import io.vertx.core.Future;
 import java.util.Set;
 
 /** Applies the dynamic settings under {@code /config} in ZooKeeper to this broker. */
-final class DynamicConfigManager {
-    private final BrokerServices base;
-    private final ZooKeeperClient zooKeeper;
-    private final ConfigWatcher watcher;
-
-    private DynamicConfigManager(BrokerServices base) {
-        this.base = base;
-        this.zooKeeper = base.zooKeeper(base.context());
-        this.watcher = new ConfigWatcher(base.context(), base.zooKeeper(base.context()));
-    }
-
+record DynamicConfigManager(BrokerServices base, ZooKeeperClient zooKeeper, ConfigWatcher watcher) {
     /** Blocks. It must precede any replica's role: a stored default may retain records that the file's would delete. */
     static DynamicConfigManager load(BrokerServices base) {
-        var settings = new DynamicConfigManager(base);
+        var settings = new DynamicConfigManager(
+                base, base.newZooKeeperClient(), new ConfigWatcher(base.context(), base.newZooKeeperClient()));
         try {
             base.link().untilAnswered(base.context(), settings::loadBrokerSettings);
         } catch (RuntimeException e) {
@@ -39,10 +30,6 @@ final class DynamicConfigManager {
         return settings;
     }
 
-    ConfigWatcher watcher() {
-        return watcher;
-    }
-
     ConfigAdmin admin() {
         return new ConfigAdmin(
                 base.features(),
@@ -50,7 +37,7 @@ final class DynamicConfigManager {
                 base.context(),
                 zooKeeper,
                 base.config().live(),
-                base.identity().id(),
+                base.id(),
                 watcher,
                 base.authentication()::validate);
     }
@@ -95,8 +82,7 @@ final class DynamicConfigManager {
     }
 
     private Future<Void> loadBrokerSettings() {
-        return StoredBrokerSettings.load(
-                        zooKeeper, base.config().live(), base.identity().id())
+        return StoredBrokerSettings.load(zooKeeper, base.config().live(), base.id())
                 .compose(loaded -> base.authentication().reload());
     }
 }

@@ -9,7 +9,6 @@ import dev.klamm.dashboard.DashboardVerticle;
 import dev.klamm.http.HttpAccessControl;
 import dev.klamm.http.HttpSecurity;
 import dev.klamm.loop.LoopGroup;
-import dev.klamm.metrics.ScrapeScope;
 import dev.klamm.monitor.LocalBroker;
 import dev.klamm.network.Network;
 import dev.klamm.security.Authentication;
@@ -23,8 +22,6 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.List;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Starts the HTTP server in three steps. Its port is reserved first, so that a clash fails the start before anything is
@@ -42,7 +39,7 @@ final class HttpServerStartup {
             BrokerConfig config,
             Authentication authentication,
             LoopGroup loop,
-            Function<ScrapeScope, String> metrics,
+            LazyExport metrics,
             DashboardVerticle.Probes probes) {
         this.loop = loop;
         var wanted = new InetSocketAddress(config.get(Settings.DASHBOARD_HOST), config.get(Settings.DASHBOARD_PORT));
@@ -58,7 +55,7 @@ final class HttpServerStartup {
             throw cannotListen(wanted, e);
         }
         this.address = new InetSocketAddress(claim.getInetAddress(), claim.getLocalPort());
-        this.verticle = new DashboardVerticle(address, metrics, probes, protection);
+        this.verticle = new DashboardVerticle(address, scope -> metrics.get().scrape(scope), probes, protection);
     }
 
     URI uri() {
@@ -93,7 +90,12 @@ final class HttpServerStartup {
                 components.data()::replicas,
                 network::connections,
                 components.groups());
-        verticle.show(broker, security(base, components.acls()), delayMs);
+        AclComponents acls = components.acls();
+        var security = new HttpSecurity(
+                base.authentication().passwords().orElse(null),
+                acls == null ? null : acls.store().authorizer(),
+                () -> acls == null ? new AuditLog(base.metrics()) : acls.audit());
+        verticle.show(broker, security, delayMs);
     }
 
     void release() {
@@ -102,13 +104,6 @@ final class HttpServerStartup {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private static HttpSecurity security(BrokerServices base, @Nullable AclComponents acls) {
-        return new HttpSecurity(
-                base.authentication().passwords().orElse(null),
-                acls == null ? null : acls.store().authorizer(),
-                () -> acls == null ? new AuditLog(base.metrics()) : acls.audit());
     }
 
     private static StartupException cannotListen(InetSocketAddress address, Throwable cause) {

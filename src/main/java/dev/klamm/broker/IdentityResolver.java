@@ -25,20 +25,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Determines the broker id and the cluster id from the configuration, the disks and ZooKeeper. It blocks. */
-final class IdentityResolver {
+record IdentityResolver(BrokerConfig config, BrokerZooKeeper link, Context context, ZooKeeperClient zooKeeper) {
     private static final Logger LOG = LoggerFactory.getLogger(IdentityResolver.class);
     private static final long QUORUM_GRACE_MS = 5000;
 
-    private final BrokerConfig config;
-    private final BrokerZooKeeper link;
-    private final Context context;
-    private final ZooKeeperClient zooKeeper;
-
     IdentityResolver(BrokerConfig config, BrokerZooKeeper link, Context context) {
-        this.config = config;
-        this.link = link;
-        this.context = context;
-        this.zooKeeper = link.session().client(context);
+        this(config, link, context, link.session().client(context));
     }
 
     /** Throws if a migration check fails: this broker would not do what Kafka did. It writes no file. */

@@ -16,20 +16,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Connects the {@link BrokerRegistrar} to the disks and to the rest of the broker. */
-final class RegistrarHost implements BrokerRegistrar.Host {
+record RegistrarHost(BrokerServices base, Incarnation incarnation, BrokerZnode self) implements BrokerRegistrar.Host {
     private static final Logger LOG = LoggerFactory.getLogger(RegistrarHost.class);
     /** ZooKeeper expires sessions only at its next tick, and is usually set to tick every two or three seconds. */
     private static final long EXPIRY_SLACK_MS = 5000;
 
-    private final BrokerServices base;
-    private final Incarnation incarnation;
-    private final BrokerZnode self;
-
-    private RegistrarHost(BrokerServices base, long incarnationToken, List<Listener> advertised) {
-        this.base = base;
-        this.incarnation = new Incarnation(
+    static BrokerRegistrar newRegistrar(BrokerServices base, long incarnationToken, List<Listener> advertised) {
+        var incarnation = new Incarnation(
                 incarnationToken, base.logs().intactIncarnation(), base.logs().stoppedCleanly());
-        this.self = new BrokerZnode(
+        var self = new BrokerZnode(
                 advertised.stream()
                         .map(listener ->
                                 new Endpoint(listener.name(), listener.host(), listener.port(), listener.protocol().id))
@@ -37,19 +32,15 @@ final class RegistrarHost implements BrokerRegistrar.Host {
                 base.config().find(Settings.BROKER_RACK).orElse(null),
                 System.currentTimeMillis(),
                 new BrokerZnode.Origin(incarnation.name(), PreviousProcessCheck.machine()));
-    }
-
-    static BrokerRegistrar newRegistrar(BrokerServices base, long incarnationToken, List<Listener> advertised) {
-        var host = new RegistrarHost(base, incarnationToken, advertised);
         return new BrokerRegistrar(
                 base.loop(),
-                base.zooKeeper(base.context()),
+                base.newZooKeeperClient(),
                 base.identity(),
-                host.self,
-                host.incarnation,
+                self,
+                incarnation,
                 base.counter(),
                 base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS) + EXPIRY_SLACK_MS,
-                host);
+                new RegistrarHost(base, incarnation, self));
     }
 
     @Override

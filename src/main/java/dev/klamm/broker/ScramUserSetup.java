@@ -20,33 +20,29 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Wires the cluster's SCRAM users into one broker. */
-final class ScramUserSetup {
+record ScramUserSetup(BrokerServices base, ConfigWatcher watcher) {
     private static final Logger LOG = LoggerFactory.getLogger(ScramUserSetup.class);
     private static final long RECHECK_MS = 500;
     /** Brokers that start at the same moment, with the stored password, register within this time. */
     private static final long GRACE_MS = 5000;
 
-    private ScramUserSetup() {}
-
-    static UserAdmin admin(BrokerServices base, ConfigWatcher watcher) {
-        return new UserAdmin(base.context(), base.zooKeeper(base.context()), watcher::catchUp);
+    UserAdmin admin() {
+        return new UserAdmin(base.context(), base.newZooKeeperClient(), watcher::catchUp);
     }
 
-    static BrokerUserGuard guard(BrokerServices base) {
-        return new BrokerUserGuard(base.context(), base.zooKeeper(base.context()), ownLogin(base), true);
+    BrokerUserGuard guard() {
+        return new BrokerUserGuard(base.context(), base.newZooKeeperClient(), ownLogin(), true);
     }
 
     /** Blocks, and must run before the listeners open. Throws {@link StartupException}. */
-    static void load(BrokerServices base, ConfigWatcher watcher) {
+    void load() {
         Authentication authentication = base.authentication();
         if (authentication.hasSasl()) {
-            ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
-            Optional<BrokerScramUser> own = ownLogin(base);
-            own.ifPresent(user -> reconcilePassword(base, user));
-            ask(base, () -> BrokerUsers.record(zooKeeper, base.identity().id(), own.map(BrokerScramUser::name)));
-            ask(
-                    base,
-                    () -> BrokerUsers.recordMismatch(zooKeeper, base.identity().id(), Optional.empty()));
+            ZooKeeperClient zooKeeper = base.newZooKeeperClient();
+            Optional<BrokerScramUser> own = ownLogin();
+            own.ifPresent(this::reconcilePassword);
+            ask(() -> BrokerUsers.record(zooKeeper, base.id(), own.map(BrokerScramUser::name)));
+            ask(() -> BrokerUsers.recordMismatch(zooKeeper, base.id(), Optional.empty()));
             Blocking.await(authentication.scramUsers().follow(watcher, zooKeeper));
         }
     }
@@ -57,28 +53,27 @@ final class ScramUserSetup {
      * with a new one, so that one mistyped entry changes nothing. Brokers that have just stopped are given the time for
      * their registrations to expire.
      */
-    private static void reconcilePassword(BrokerServices base, BrokerScramUser own) {
-        ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
+    private void reconcilePassword(BrokerScramUser own) {
+        ZooKeeperClient zooKeeper = base.newZooKeeperClient();
         // The users are read afterwards, so no change has to be waited for.
         var admin = new UserAdmin(base.context(), zooKeeper, Future::succeededFuture);
-        BrokerUserGuard guard = guard(base);
+        BrokerUserGuard guard = guard();
         ScramCredential credential = own.newCredential();
-        ask(base, () -> admin.addIfAbsent(own.name(), own.kind(), credential));
-        if (ask(base, () -> guard.isStored(own))) {
+        ask(() -> admin.addIfAbsent(own.name(), own.kind(), credential));
+        if (ask(() -> guard.isStored(own))) {
             return;
         }
-        ask(base, () -> BrokerUsers.recordMismatch(zooKeeper, base.identity().id(), Optional.of(own.name())));
+        ask(() -> BrokerUsers.recordMismatch(zooKeeper, base.id(), Optional.of(own.name())));
         long startMs = Blocking.nowMs();
         long timeoutMs = GRACE_MS + base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
         boolean logged = false;
         do {
             long waitedMs = Blocking.nowMs() - startMs;
-            BrokerUsers brokers = ask(base, guard::brokers);
-            Optional<StartupException> refusal =
-                    objection(own.name(), base.identity().id(), brokers);
+            BrokerUsers brokers = ask(guard::brokers);
+            Optional<StartupException> refusal = objection(own.name(), base.id(), brokers);
             if (refusal.isEmpty()) {
                 if (waitedMs >= GRACE_MS || base.link().isAlone()) {
-                    ask(base, () -> admin.alter(own.name(), Map.of(own.kind(), Optional.of(credential))));
+                    ask(() -> admin.alter(own.name(), Map.of(own.kind(), Optional.of(credential))));
                     LOG.warn(
                             "No other broker runs as \"{}\", so the password in this broker's JAAS entry replaces the stored one.",
                             own.name());
@@ -88,14 +83,11 @@ final class ScramUserSetup {
                 throw refusal.get();
             } else if (!logged) {
                 logged = true;
-                LOG.error(
-                        "The start waits up to {} s. {} {}",
-                        timeoutMs / 1000,
-                        refusal.get().problem(),
-                        refusal.get().fix());
+                StartupException reason = refusal.get();
+                LOG.error("The start waits up to {} s. {} {}", timeoutMs / 1000, reason.problem(), reason.fix());
             }
             Blocking.sleep(RECHECK_MS);
-        } while (!ask(base, () -> guard.isStored(own)));
+        } while (!ask(() -> guard.isStored(own)));
     }
 
     /** Why this broker's password may not replace the user's stored one. */
@@ -124,11 +116,11 @@ final class ScramUserSetup {
                         + " --force --broker-config FILE"));
     }
 
-    private static Optional<BrokerScramUser> ownLogin(BrokerServices base) {
+    private Optional<BrokerScramUser> ownLogin() {
         return base.authentication().brokerLogin().flatMap(BrokerLogin::scramLogin);
     }
 
-    private static <T> T ask(BrokerServices base, Supplier<Future<T>> call) {
+    private <T> T ask(Supplier<Future<T>> call) {
         return base.link().untilAnswered(base.context(), call);
     }
 }

@@ -3,12 +3,14 @@ package dev.klamm.broker;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.klamm.config.Settings;
+import dev.klamm.log.dir.LogManager;
 import dev.klamm.log.io.DirectoryExecutor;
 import dev.klamm.loop.LoopProbe;
 import dev.klamm.loop.Watchdog;
 import dev.klamm.loop.Watchdog.Kind;
 import dev.klamm.loop.Watchdog.Stall;
 import dev.klamm.loop.Watchdog.Verdict;
+import dev.klamm.metrics.Metrics;
 import dev.klamm.network.Network;
 import dev.klamm.zookeeper.SessionEvent;
 import dev.klamm.zookeeper.ZooKeeperClient;
@@ -24,9 +26,7 @@ import java.util.stream.Stream;
  * does not log, since any of those can hang with a disk. Any thread may ask for the verdict.
  */
 final class StallMonitor {
-    /**
-     * A controller request may make this many ZooKeeper calls without progress, each taking up to a session timeout.
-     */
+    /** How many ZooKeeper calls, each as long as a session, a controller request may make without progress. */
     private static final long MOST_CALLS_IN_A_ROW = 3;
 
     private final long timeoutMs;
@@ -50,7 +50,7 @@ final class StallMonitor {
             watchdog.watch(Kind.DIRECTORY, directory.path().toString(), directory::tasks);
         }
         // A controller request that waits for ZooKeeper to come back is not a stall of this broker.
-        ZooKeeperClient zooKeeper = base.zooKeeper(base.context());
+        ZooKeeperClient zooKeeper = base.newZooKeeperClient();
         base.loop().execute(() -> {
             hasZooKeeper = zooKeeper.sessionId() != ZooKeeperClient.NO_SESSION; // A listener gets only later events.
             zooKeeper.onSession(
@@ -62,7 +62,7 @@ final class StallMonitor {
                 "requests",
                 callsMs,
                 () -> hasZooKeeper ? data.controllerRequests().tasks() : List.of());
-        addMetrics(base);
+        addMetrics(base.metrics(), base.logs());
         Runnable tellController = () -> base.reportOfflineReplicas(zooKeeper);
         new DefaultThreadFactory("klamm-watchdog", true)
                 .newThread(() -> run(now -> {
@@ -97,22 +97,17 @@ final class StallMonitor {
         return verdict.reasonToRestart().map(Stall::describe);
     }
 
-    private void addMetrics(BrokerServices base) {
-        base.metrics()
-                .gauge(
-                        "klamm_broker_stalled",
-                        "1 while a loop, a request of the controller or every log directory makes no progress.",
-                        () -> isWholeBrokerStalled() ? 1 : 0);
-        base.metrics()
-                .table(
-                        "klamm_log_dir_stalled",
-                        "1 while a file operation in a log directory makes no progress.",
-                        table -> base.logs()
-                                .directoryWork()
-                                .forEach(directory -> table.add(
-                                        directory.isStalled() ? 1 : 0,
-                                        "dir",
-                                        directory.path().toString())));
+    private void addMetrics(Metrics metrics, LogManager logs) {
+        metrics.gauge(
+                "klamm_broker_stalled",
+                "1 while a loop, a request of the controller or every log directory makes no progress.",
+                () -> isWholeBrokerStalled() ? 1 : 0);
+        metrics.table(
+                "klamm_log_dir_stalled",
+                "1 while a file operation in a log directory makes no progress.",
+                table -> logs.directoryWork()
+                        .forEach(dir -> table.add(
+                                dir.isStalled() ? 1 : 0, "dir", dir.path().toString())));
     }
 
     private void run(Consumer<Verdict> act) {

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * <p>One rename decides which of the two is valid after a crash: the source until its database is renamed to {@code
  * version-2.moved}, and the copy from then on. No server runs on the copy before that, or on the source after.
  */
-final class ZooKeeperFolderMove {
+record ZooKeeperFolderMove(Path source, Path logDir) {
     private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperFolderMove.class);
 
     private static final String PARTIAL_COPY = LockedLogDir.ZOOKEEPER_PARTIAL_COPY;
@@ -35,17 +35,7 @@ final class ZooKeeperFolderMove {
     /** Copied with the database. A member without its secret would need no login until all others had proved theirs. */
     private static final List<String> SERVER_FILES = List.of("myid", "ensemble-secret", "local-secret", "address");
 
-    private final Path source;
-    private final Path logDir;
-
-    ZooKeeperFolderMove(Path source, Path logDir) {
-        this.source = source;
-        this.logDir = logDir;
-    }
-
-    /**
-     * Looks beside every log directory, since their order may have changed. A folder with meta.properties holds logs.
-     */
+    /** Looks beside every log directory, since their order may have changed. Skips folders that hold logs. */
     static List<Path> sourcesBeside(List<Path> logDirs) {
         return logDirs.stream()
                 .map(ZooKeeperFolderMove::beside)

@@ -60,9 +60,7 @@ final class ZooKeeperSecrets {
     static List<Path> folders(BrokerConfig config) {
         return config.embeddedZooKeeperDir()
                 .map(List::of)
-                .orElseGet(() -> config.logDirs().stream()
-                        .map(logDir -> logDir.resolve(BrokerConfig.ZOOKEEPER_FOLDER))
-                        .toList());
+                .orElseGet(() -> config.logDirs().stream().map(ZooKeeperFolder::in).toList());
     }
 
     private static Optional<Secret> stored(BrokerConfig config) {

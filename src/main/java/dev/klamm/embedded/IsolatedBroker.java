@@ -3,16 +3,15 @@ package dev.klamm.embedded;
 import dev.klamm.broker.Broker;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
+import dev.klamm.log.io.FileOps;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The broker's side of {@link EmbeddedKlamm}. The two may be in different class loaders, and share only JDK types. */
 final class IsolatedBroker implements AutoCloseable, UnaryOperator<String> {
@@ -25,17 +24,12 @@ final class IsolatedBroker implements AutoCloseable, UnaryOperator<String> {
         temporary = Files.createTempDirectory("klamm");
         ThreadlessCleaner.onStarting();
         try {
-            Map<String, String> settings = new HashMap<>(Map.of(
-                    "listeners",
-                    "PLAINTEXT://127.0.0.1:0",
-                    "dashboard.port",
-                    "0",
-                    "log.dir",
-                    temporary.resolve("data").toString(),
-                    "offsets.topic.num.partitions",
-                    "1",
-                    "transaction.state.log.num.partitions",
-                    "1"));
+            Map<String, String> settings = new HashMap<>();
+            settings.put("listeners", "PLAINTEXT://127.0.0.1:0");
+            settings.put("dashboard.port", "0");
+            settings.put("log.dir", temporary.resolve("data").toString());
+            settings.put("offsets.topic.num.partitions", "1");
+            settings.put("transaction.state.log.num.partitions", "1");
             overrides.forEach((key, value) -> settings.put(key, text(value)));
             if (!overrides.containsKey(Settings.LOG_DIR.key()) && !overrides.containsKey(Settings.LOG_DIRS.key())) {
                 // The temporary directory need not survive a power failure.
@@ -75,11 +69,7 @@ final class IsolatedBroker implements AutoCloseable, UnaryOperator<String> {
     private void cleanUp() throws IOException {
         ThreadlessCleaner.onStopped();
         threads.awaitEnd();
-        try (Stream<Path> files = Files.walk(temporary)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
+        FileOps.deleteTree(temporary);
     }
 
     private static String text(Object value) {

@@ -155,20 +155,19 @@ public final class BrokerRegistrar {
                         counterOnDisk));
     }
 
-    private Future<Void> reconcile(StoredState storedState) {
-        if (!storedState
-                .clusterId()
+    private Future<Void> reconcile(StoredState stored) {
+        if (!stored.clusterId()
                 .map(node -> ClusterIdZnode.parse(node.data()).id())
                 .equals(Optional.of(identity.clusterId()))) {
             throw new StartupException(
                     "ZooKeeper no longer holds the cluster " + identity.clusterId() + ".",
                     "Put ZooKeeper's newest data back, then start the broker again. Its logs are untouched.");
         }
-        MetadataCounter.refusal(identity.id(), storedState.counterOnDisk(), storedState.counter())
+        MetadataCounter.refusal(identity.id(), stored.counterOnDisk(), stored.counter())
                 .ifPresent(refusal -> {
                     throw refusal;
                 });
-        Znode existing = storedState.registration().orElse(null);
+        Znode existing = stored.registration().orElse(null);
         if (existing != null && existing.ephemeralOwner() == zooKeeper.sessionId()) {
             Future<Void> adopted = existing.czxid() == identity.epoch()
                     ? Future.succeededFuture()
@@ -177,44 +176,43 @@ public final class BrokerRegistrar {
         }
         registered = false;
         if (existing == null) {
-            return register(storedState);
+            return register(stored);
         }
         BrokerZnode other = BrokerZnode.parse(existing.data());
         if (Objects.equals(other.origin(), self.origin())) {
-            return register(storedState);
+            return register(stored);
         }
         if (identity.epoch() != BrokerIdentity.NO_EPOCH) {
             throw taken(other);
         }
         return host.judge(other).compose(verdict -> switch (verdict) {
-            case GONE -> register(storedState);
+            case GONE -> register(stored);
             case ALIVE -> throw taken(other);
             case UNKNOWN -> awaitExpiry(other);
         });
     }
 
-    private Future<Void> register(StoredState storedState) {
-        Optional<String> lastRegistered = storedState.incarnation().map(Znode::text);
+    private Future<Void> register(StoredState stored) {
+        Optional<String> lastRegistered = stored.incarnation().map(Znode::text);
         if (lastRegistered.equals(Optional.of(incarnation.name()))) {
-            return write(storedState, List.of()); // Only the session is new.
+            return write(stored, List.of()); // Only the session is new.
         }
-        boolean disksWentBack = storedState.counterOnDisk().proposed()
-                < CounterZnode.parse(storedState.counter()).value();
+        boolean disksWentBack = stored.counterOnDisk().proposed()
+                < CounterZnode.parse(stored.counter()).value();
         if (incarnation.isTrustedAfter(lastRegistered) && !disksWentBack) {
             // An untrusted mark that no controller has handled yet is kept, since it may be graver than CRASHED.
-            UntrustedZnode mark = storedState
-                    .mark()
+            UntrustedZnode mark = stored.mark()
                     .map(node -> UntrustedZnode.parse(node.data()))
                     .orElse(UntrustedZnode.CRASHED);
-            return write(storedState, incarnation.stoppedCleanly() ? List.of() : List.of(untrustedMark(storedState, mark)));
+            return write(stored, incarnation.stoppedCleanly() ? List.of() : List.of(untrustedMark(stored, mark)));
         }
-        return rejoin.decide(storedState.controller()).compose(decision -> switch (decision) {
+        return rejoin.decide(stored.controller()).compose(decision -> switch (decision) {
             case WAIT -> attemptLater();
-            case REGISTER_MARKED -> write(storedState, List.of(untrustedMark(storedState, UntrustedZnode.MAY_HAVE_LOST)));
+            case REGISTER_MARKED -> write(stored, List.of(untrustedMark(stored, UntrustedZnode.MAY_HAVE_LOST)));
             case REGISTER_UNMARKED ->
                 write(
-                        storedState,
-                        storedState.controllerEpoch().stream()
+                        stored,
+                        stored.controllerEpoch().stream()
                                 .map(epoch -> Write.check(ZnodePaths.CONTROLLER_EPOCH, epoch.version()))
                                 .toList());
         });
@@ -222,25 +220,22 @@ public final class BrokerRegistrar {
 
     /**
      * One transaction, so that no controller sees the broker without its untrusted mark. Every registration by Klamm
-     * raises the version of the incarnation znode, so two processes with one id cannot delete each other's
-     * registration.
+     * raises the version of the incarnation znode, so two processes with one id cannot unregister each other.
      */
-    private Future<Void> write(StoredState storedState, List<Write> precautions) {
+    private Future<Void> write(StoredState stored, List<Write> precautions) {
         int id = identity.id();
         List<Write> writes = new ArrayList<>();
         writes.add(Write.put(
                 ZnodePaths.incarnation(id),
-                storedState.incarnation(),
+                stored.incarnation(),
                 incarnation.name().getBytes(UTF_8)));
         writes.addAll(precautions);
-        storedState.registration().ifPresent(stale -> {
+        stored.registration().ifPresent(stale -> {
             writes.add(Write.delete(ZnodePaths.broker(id), stale.version()));
-            if (storedState
-                    .controller()
+            if (stored.controller()
                     .filter(claim -> claim.ephemeralOwner() == stale.ephemeralOwner())
                     .isPresent()) {
-                storedState
-                        .controllerEpoch()
+                stored.controllerEpoch()
                         .ifPresent(epoch -> writes.add(Write.check(ZnodePaths.CONTROLLER_EPOCH, epoch.version())));
                 writes.add(Write.delete(ZnodePaths.CONTROLLER, Write.ANY_VERSION));
             }
@@ -250,8 +245,8 @@ public final class BrokerRegistrar {
         return zooKeeper.multi(writes).onSuccess(written -> outdated = true).mapEmpty();
     }
 
-    private Write untrustedMark(StoredState storedState, UntrustedZnode mark) {
-        return Write.put(ZnodePaths.untrusted(identity.id()), storedState.mark(), mark.toBytes());
+    private Write untrustedMark(StoredState stored, UntrustedZnode mark) {
+        return Write.put(ZnodePaths.untrusted(identity.id()), stored.mark(), mark.toBytes());
     }
 
     private Future<Void> awaitExpiry(BrokerZnode other) {

@@ -35,7 +35,7 @@ final class AdminLookups {
             return Objects.requireNonNull(
                     await(admin.describeTopics(List.of(name)).allTopicNames()).get(name));
         } catch (UnknownTopicOrPartitionException e) {
-            throw CommandFailure.noTopic(name);
+            throw new CommandFailure(Kind.NOT_FOUND, "There is no topic " + name + ".", "See: klamm topics list");
         }
     }
 

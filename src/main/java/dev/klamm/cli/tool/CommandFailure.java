@@ -47,10 +47,6 @@ final class CommandFailure extends RuntimeException {
         throw new CommandFailure(Kind.USAGE, aclProblem.cause(), aclProblem.fix());
     }
 
-    static CommandFailure noTopic(String topic) {
-        return new CommandFailure(Kind.NOT_FOUND, "There is no topic " + topic + ".", "See: klamm topics list");
-    }
-
     /** Maps an exception to a message and an exit code. It follows causes, since Kafka's clients wrap errors. */
     static CommandFailure of(Throwable thrown) {
         if (thrown instanceof CommandFailure failure) {

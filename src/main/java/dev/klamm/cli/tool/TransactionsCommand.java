@@ -4,6 +4,7 @@ import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import static java.util.Comparator.comparing;
 
 import dev.klamm.ops.PartitionLists;
+import dev.klamm.ops.PartitionName;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,9 +25,7 @@ record TransactionsCommand(CommandSession session) {
             int coordinator,
             long timeoutMs,
             @Nullable Instant started,
-            List<Partition> partitions) {}
-
-    record Partition(String topic, int partition) {}
+            List<PartitionName> partitions) {}
 
     @Command(description = "List the transactional ids and their states.")
     void list() {
@@ -53,7 +52,7 @@ record TransactionsCommand(CommandSession session) {
                 startedMs < 0 ? null : Instant.ofEpochMilli(startedMs),
                 found.topicPartitions().stream()
                         .sorted(PartitionLists.BY_NAME)
-                        .map(each -> new Partition(each.topic(), each.partition()))
+                        .map(PartitionName::of)
                         .toList()));
     }
 }
