@@ -79,8 +79,9 @@ final class BrokerStartup {
         shutdown.add("the watchdog", stalls::stop);
         shutdown.hurryWhile(stalls::isWholeBrokerStalled);
         Optional<Path> zooKeeperDir = ZooKeeperFolder.locate(config);
-        CompletableFuture<BrokerZooKeeper> opening =
-                Blocking.inBackground("klamm-start-zookeeper", () -> BrokerZooKeeper.open(config, zooKeeperDir));
+        CompletableFuture<BrokerZooKeeper> opening = Blocking.inBackground(
+                "klamm-start-zookeeper",
+                () -> BrokerZooKeeper.open(config, zooKeeperDir, ZooKeeperSecrets.shared(config)));
         // Closed on another thread, since the embedded server waits for its disk, which may hang.
         shutdown.addAsync(
                 "ZooKeeper",

@@ -60,11 +60,7 @@ final class BrokerZooKeeper {
     }
 
     /** Returns without waiting for a connection. The directory is that of this broker's server, if it runs one. */
-    static BrokerZooKeeper open(BrokerConfig config, Optional<Path> dataDir) {
-        return open(config, dataDir, ZooKeeperSecrets.shared(config));
-    }
-
-    private static BrokerZooKeeper open(BrokerConfig config, Optional<Path> dataDir, Secret shared) {
+    static BrokerZooKeeper open(BrokerConfig config, Optional<Path> dataDir, Secret shared) {
         var security = ZooKeeperSecurity.of(config);
         var counter = new AtomicLong();
         if (!config.embedsZooKeeper()) {

@@ -104,9 +104,7 @@ record ZooKeeperFolderMove(Path source, Path logDir) {
         return Path.of(logDir + "-zookeeper");
     }
 
-    /**
-     * Earlier copies may be stale. A whole copy is renamed first, so that a half-deleted one is never taken as whole.
-     */
+    /** Earlier copies may be stale. A whole one is renamed first, so that a half-deleted one is never used. */
     private static void discardCopiesIn(Path logDir) throws IOException {
         Path partial = logDir.resolve(PARTIAL_COPY);
         Path whole = logDir.resolve(WHOLE_COPY);

@@ -99,8 +99,7 @@ final class ProcessExit implements Broker.Host {
 
     /**
      * Detects an exhausted heap even if every OutOfMemoryError is swallowed. Java clears soft references before it
-     * throws one, and the probe then cannot be allocated again. After a single oversized allocation it can, so the
-     * broker lives.
+     * throws one, and the probe then cannot be allocated again. After just one oversized allocation it can.
      */
     private void probeHeap() {
         try {

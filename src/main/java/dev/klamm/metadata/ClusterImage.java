@@ -11,9 +11,7 @@ import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The cluster's metadata as of the last UpdateMetadata. Immutable: an update makes a new image that shares the rest.
- */
+/** The metadata as of the last UpdateMetadata. Immutable: an update makes a new image that shares the rest. */
 public final class ClusterImage {
     public static final int NO_CONTROLLER = -1;
     public static final ClusterImage EMPTY = new ClusterImage(NO_CONTROLLER, -1, new TreeMap<>(), Map.of());

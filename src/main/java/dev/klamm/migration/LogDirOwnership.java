@@ -27,9 +27,7 @@ public record LogDirOwnership(BrokerConfig config, LogDirIdentity logs) {
         return configured >= 0 ? Optional.of(configured) : stored;
     }
 
-    /**
-     * A controller has logs deleted that it does not know, so a broker with logs must never use the wrong ZooKeeper.
-     */
+    /** A controller deletes logs that it does not know, so a broker must never use the wrong ZooKeeper. */
     public void requireSameCluster(Optional<String> found) {
         Optional<String> stored = logs.clusterId();
         String source = config.embedsZooKeeper()

@@ -133,9 +133,7 @@ public final class MetadataCounter {
         });
     }
 
-    /**
-     * The disks store the proposed value first, so that a crash after ZooKeeper's write does not make them look old.
-     */
+    /** The disks store the proposal first, so that a crash after the ZooKeeper write does not make them look old. */
     private Future<Void> raise(Optional<Znode> node) {
         refusal(identity.id(), bounds, node).ifPresent(refusal -> {
             throw refusal;

@@ -22,9 +22,7 @@ final class MixedClusterRejoin {
     enum Decision {
         WAIT,
         REGISTER_MARKED,
-        /**
-         * A Kafka controller would leave the mark, and a later Klamm controller would then distrust a sound replica.
-         */
+        /** Kafka would leave the mark, and a later Klamm controller would then distrust a sound replica. */
         REGISTER_UNMARKED
     }
 

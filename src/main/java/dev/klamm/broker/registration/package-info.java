@@ -1,6 +1,4 @@
-/**
- * Keeps this broker registered in ZooKeeper, and detects that ZooKeeper or the disks were restored from an older copy.
- */
+/** Keeps this broker registered in ZooKeeper, and detects that ZooKeeper or a disk was restored from an old copy. */
 @NullMarked
 package dev.klamm.broker.registration;
 

@@ -1,7 +1,6 @@
 package dev.klamm.cli.tool;
 
 import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
-import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.toMap;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
@@ -23,11 +22,8 @@ import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Admin client lookups that several commands share. A missing topic, partition or broker is a {@link CommandFailure}.
- */
+/** Admin client lookups that commands share. A missing topic, partition or broker is a {@link CommandFailure}. */
 final class AdminLookups {
-
     private AdminLookups() {}
 
     static TopicDescription topic(Admin admin, String name) {
@@ -101,22 +97,20 @@ final class AdminLookups {
         return offsets;
     }
 
-    /** The live brokers, sorted by id. */
-    static List<Node> brokers(Admin admin) {
-        return await(admin.describeCluster().nodes()).stream()
-                .sorted(comparingInt(Node::id))
-                .toList();
+    /** The ids of the live brokers, sorted. */
+    static List<Integer> brokers(Admin admin) {
+        return ids(await(admin.describeCluster().nodes())).stream().sorted().toList();
     }
 
     static int broker(Admin admin, int id) {
-        List<Integer> up = ids(brokers(admin));
+        List<Integer> up = brokers(admin);
         if (!up.contains(id)) {
             throw new CommandFailure(Kind.NOT_FOUND, "No broker " + id + " is up.", "Those that are up: " + up + ".");
         }
         return id;
     }
 
-    static List<Integer> ids(List<Node> nodes) {
+    static List<Integer> ids(Collection<Node> nodes) {
         return nodes.stream().map(Node::id).toList();
     }
 }

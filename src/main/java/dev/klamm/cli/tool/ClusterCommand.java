@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.DescribeClusterResult;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
@@ -49,7 +48,7 @@ record ClusterCommand(CommandSession session) {
     @Command(description = "Show the cluster's health and its brokers.")
     void describe() {
         DescribeClusterResult cluster = session.admin().describeCluster();
-        List<TopicDescription> topics = List.copyOf(AdminLookups.topics(session.admin(), true));
+        var topics = AdminLookups.topics(session.admin(), true);
         List<TopicPartitionInfo> partitions =
                 topics.stream().flatMap(topic -> topic.partitions().stream()).toList();
         Map<Integer, Node> up = new HashMap<>();

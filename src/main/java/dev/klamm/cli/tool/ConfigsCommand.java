@@ -11,6 +11,7 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.ConfigResource.Type;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -44,16 +45,11 @@ record ConfigsCommand(CommandSession session) {
         ConfigResource resource(Admin admin) {
             if (topic != null) {
                 return new ConfigResource(
-                        ConfigResource.Type.TOPIC,
-                        AdminLookups.topic(admin, topic).name());
+                        Type.TOPIC, AdminLookups.topic(admin, topic).name());
             }
-            if (loggers != null) {
-                return new ConfigResource(
-                        ConfigResource.Type.BROKER_LOGGER, Integer.toString(AdminLookups.broker(admin, loggers)));
-            }
-            return new ConfigResource(
-                    ConfigResource.Type.BROKER,
-                    broker == null ? "" : Integer.toString(AdminLookups.broker(admin, broker)));
+            Integer id = loggers != null ? loggers : broker;
+            String name = id == null ? "" : Integer.toString(AdminLookups.broker(admin, id));
+            return new ConfigResource(loggers != null ? Type.BROKER_LOGGER : Type.BROKER, name);
         }
     }
 
@@ -74,32 +70,26 @@ record ConfigsCommand(CommandSession session) {
     void set(
             @ArgGroup(multiplicity = "1") Owner owner,
             @Parameters(paramLabel = "KEY=VALUE", arity = "1..*") Map<String, String> values) {
-        alter(
-                owner,
-                "Set",
-                values.entrySet().stream()
-                        .map(each -> new AlterConfigOp(new ConfigEntry(each.getKey(), each.getValue()), OpType.SET))
-                        .toList());
+        var changes = values.entrySet().stream()
+                .map(each -> new AlterConfigOp(new ConfigEntry(each.getKey(), each.getValue()), OpType.SET))
+                .toList();
+        alter(owner, "Set", changes);
     }
 
     @Command(description = "Take values back, so that those beneath them apply again.")
     void unset(
             @ArgGroup(multiplicity = "1") Owner owner,
             @Parameters(paramLabel = "KEY", arity = "1..*") List<String> keys) {
-        alter(
-                owner,
-                "Unset",
-                keys.stream()
-                        .distinct()
-                        .map(key -> new AlterConfigOp(new ConfigEntry(key, null), OpType.DELETE))
-                        .toList());
+        var changes = keys.stream()
+                .distinct()
+                .map(key -> new AlterConfigOp(new ConfigEntry(key, null), OpType.DELETE))
+                .toList();
+        alter(owner, "Unset", changes);
     }
 
     static List<Setting> settings(Admin admin, ConfigResource resource) {
-        return Objects.requireNonNull(
-                        await(admin.describeConfigs(List.of(resource)).all()).get(resource))
-                .entries()
-                .stream()
+        var configs = await(admin.describeConfigs(List.of(resource)).all());
+        return Objects.requireNonNull(configs.get(resource)).entries().stream()
                 .map(entry -> new Setting(entry.name(), entry.value(), source(entry)))
                 .sorted(comparing(Setting::key))
                 .toList();

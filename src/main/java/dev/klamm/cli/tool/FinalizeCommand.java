@@ -23,7 +23,7 @@ final class FinalizeCommand implements Callable<Integer> {
             "Four defaults change at once, where you have not set them:",
             "  - min.insync.replicas is 2 for topics with three or more replicas, existing ones too.",
             "  - default.replication.factor is 3 for new topics, or as many as there are brokers.",
-            "  - log.flush.unreplicated.writes is true: a write that no second replica holds is flushed before it is acknowledged.",
+            "  - log.flush.unreplicated.writes is true: a write that no second replica holds is flushed before its ack.",
             "  - message.timestamp.after.max.ms is one hour: records that are dated further ahead are refused.");
 
     record Outcome(String clusterId, boolean finalized, List<Integer> brokers) {}

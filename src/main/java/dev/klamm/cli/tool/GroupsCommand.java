@@ -57,8 +57,6 @@ record GroupsCommand(CommandSession session) {
 
     record Reset(String topic, int partition, @Nullable Long offset, long newOffset) {}
 
-    record Committed(String topic, int partition, long offset) {}
-
     record Named(String group) {}
 
     @Command(description = "List the groups.")
@@ -162,8 +160,8 @@ record GroupsCommand(CommandSession session) {
         existing(name);
         Map<TopicPartition, Long> toDelete = committed(name);
         toDelete.keySet().retainAll(Set.copyOf(choice.in(session, topic)));
-        List<Committed> rows = new ArrayList<>();
-        toDelete.forEach((id, offset) -> rows.add(new Committed(id.topic(), id.partition(), offset)));
+        List<TopicsCommand.Offset> rows = new ArrayList<>();
+        toDelete.forEach((id, offset) -> rows.add(new TopicsCommand.Offset(id.topic(), id.partition(), offset)));
         session.print(rows, "Group " + name + " has no such offsets.");
         if (!toDelete.isEmpty() && confirmation.isGiven(session, "Delete these offsets?")) {
             await(session.admin()
@@ -200,10 +198,8 @@ record GroupsCommand(CommandSession session) {
     /** Null for an unknown group, which older brokers describe as being in the state Dead. */
     private @Nullable ConsumerGroupDescription find(String name) {
         try {
-            ConsumerGroupDescription group = await(session.admin()
-                            .describeConsumerGroups(List.of(name))
-                            .all())
-                    .get(name);
+            var described = session.admin().describeConsumerGroups(List.of(name));
+            ConsumerGroupDescription group = await(described.all()).get(name);
             return group == null || group.groupState() == GroupState.DEAD ? null : group;
         } catch (GroupIdNotFoundException e) {
             return null;

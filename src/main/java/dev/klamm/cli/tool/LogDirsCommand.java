@@ -43,7 +43,7 @@ final class LogDirsCommand implements Runnable {
     @Override
     public void run() {
         List<Integer> brokers = broker == null
-                ? AdminLookups.ids(AdminLookups.brokers(session.admin()))
+                ? AdminLookups.brokers(session.admin())
                 : List.of(AdminLookups.broker(session.admin(), broker));
         List<Directory> directories = new ArrayList<>();
         List<Replica> replicas = new ArrayList<>();

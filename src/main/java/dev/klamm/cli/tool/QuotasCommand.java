@@ -103,20 +103,16 @@ record QuotasCommand(CommandSession session) {
                     + " for an address, connection_creation_rate.")
     void set(@Mixin Owner owner, @Parameters(paramLabel = "KEY=VALUE", arity = "1..*") Map<String, Double> values) {
         flawOf(owner.parts()).ifPresent(CommandFailure::refuse);
-        alter(
-                owner,
-                "Set",
-                values.entrySet().stream()
-                        .map(each -> new Op(each.getKey(), each.getValue()))
-                        .toList());
+        var changes = values.entrySet().stream()
+                .map(each -> new Op(each.getKey(), each.getValue()))
+                .toList();
+        alter(owner, "Set", changes);
     }
 
     @Command(description = "Remove quotas, so that the defaults apply again.")
     void unset(@Mixin Owner owner, @Parameters(paramLabel = "KEY", arity = "1..*") List<String> keys) {
-        alter(
-                owner,
-                "Unset",
-                keys.stream().distinct().map(key -> new Op(key, null)).toList());
+        var changes = keys.stream().distinct().map(key -> new Op(key, null)).toList();
+        alter(owner, "Unset", changes);
     }
 
     private void alter(Owner owner, String verb, List<Op> changes) {

@@ -116,32 +116,23 @@ record TopicsCommand(CommandSession session) {
             if (!ifNotExists) {
                 throw new CommandFailure(Kind.FAILED, "Topic " + name + " exists.", "--if-not-exists accepts that.");
             }
-            session.done("Topic " + name + " exists.", shape(AdminLookups.topic(session.admin(), name)));
+            session.done("Topic " + name + " exists.", shapeOf(name));
             return;
         }
         var shape = new Shape(name, await(result.numPartitions(name)), await(result.replicationFactor(name)));
-        session.done(
-                "Created topic %s: %s, %s each."
-                        .formatted(
-                                name,
-                                Units.count(shape.partitions(), "partition"),
-                                Units.count(shape.replicas(), "replica")),
-                shape);
+        String layout = Units.count(shape.partitions(), "partition") + ", " + Units.count(shape.replicas(), "replica");
+        session.done("Created topic " + name + ": " + layout + " each.", shape);
     }
 
     @Command(description = "Delete topics with all their records.")
     void delete(
             @Parameters(paramLabel = "TOPIC", arity = "1..*") List<String> names,
             @Mixin ConfirmationOptions confirmation) {
-        List<Shape> topics = names.stream()
-                .distinct()
-                .map(name -> shape(AdminLookups.topic(session.admin(), name)))
-                .toList();
+        List<String> distinct = names.stream().distinct().toList();
+        List<Shape> topics = distinct.stream().map(this::shapeOf).toList();
         String listed = String.join(", ", names);
         if (confirmation.isGiven(session, "Delete " + listed + ", with all records?")) {
-            await(session.admin()
-                    .deleteTopics(names.stream().distinct().toList())
-                    .all());
+            await(session.admin().deleteTopics(distinct).all());
             session.done("Deleted " + listed + ".", topics);
         } else {
             session.print(topics, "");
@@ -153,7 +144,7 @@ record TopicsCommand(CommandSession session) {
             @Parameters(paramLabel = "TOPIC") String name,
             @Option(names = "--total", required = true, paramLabel = "N", description = "How many it shall have.")
                     int total) {
-        Shape before = shape(AdminLookups.topic(session.admin(), name));
+        Shape before = shapeOf(name);
         await(session.admin()
                 .createPartitions(Map.of(name, NewPartitions.increaseTo(total)))
                 .all());
@@ -227,6 +218,10 @@ record TopicsCommand(CommandSession session) {
             await(admin.deleteRecords(request).all());
             session.note("Deleted the records.");
         }
+    }
+
+    private Shape shapeOf(String name) {
+        return shape(AdminLookups.topic(session.admin(), name));
     }
 
     private static Shape shape(TopicDescription topic) {
