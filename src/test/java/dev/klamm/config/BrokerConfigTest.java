@@ -95,7 +95,7 @@ class BrokerConfigTest {
             zookeeper.connect=a,b:2181,[::1]:2181/x/y                   | 3000
             broker.id=1 zookeeper.embedded.servers=1@a:2181,2@b:2181    | 3000
             """)
-    void onlyALoneEmbeddedBrokerSkipsTheFirstRebalanceDelay(String settings, int delayMs) {
+    void onlyASingleEmbeddedBrokerSkipsTheInitialRebalanceDelay(String settings, int delayMs) {
         assertThat(config(settings).groupInitialRebalanceDelayMs()).isEqualTo(delayMs);
     }
 
@@ -157,7 +157,7 @@ class BrokerConfigTest {
             broker.id=1 zookeeper.embedded.servers=1@a:1 zookeeper.connect=b | together with zookeeper.connect
             replica.lag.time.max.ms=100                     | replica.fetch.wait.max.ms
             """)
-    void aMistakeIsRefusedWithItsCauseAndItsMend(String settings, String expected) {
+    void aMistakeIsRefusedWithItsCauseAndItsFix(String settings, String expected) {
         assertThatThrownBy(() -> config(settings))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining(expected)

@@ -22,7 +22,7 @@ class SettingsTest {
         }
     }
 
-    /** Checking a value is not reading it. */
+    /** A setting that is only validated does not count as read. */
     @Test
     void everySettingIsReadSomewhere() throws IOException {
         Pattern use = Pattern.compile("\\bSettings\\.([A-Z0-9_]+)");

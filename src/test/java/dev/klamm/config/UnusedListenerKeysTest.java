@@ -43,7 +43,7 @@ class UnusedListenerKeysTest {
         "sasl_ssl.oauthbearer.sasl.oauthbearer.expected.issuer, us",
         "sasl_plaintext.ssl.keystore.location, bus.pem"
     })
-    void aKeyThatIsReadIsNot(String key, String value) {
+    void aKeyThatIsReadIsNotNamed(String key, String value) {
         assertThat(with(key, value).notice()).isEmpty();
     }
 

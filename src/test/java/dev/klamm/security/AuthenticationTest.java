@@ -36,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What settings make of TLS and SASL, with no broker around them. */
+/** The TLS and SASL that result from settings, without a running broker. */
 class AuthenticationTest {
     private static Vertx vertx;
     private static TestCertificateAuthority authority;

@@ -109,7 +109,7 @@ class DeletedUserTest {
     }
 
     @Test
-    void aUserThatIsMadeAgainInTheSameTransactionLosesItsConnections() throws Exception {
+    void aUserThatIsRecreatedInTheSameTransactionLosesItsConnections() throws Exception {
         setPassword("dave", "first");
         try (WireClient old = logIn("dave", "first")) {
             zooKeeper.write(store("dave", Map.of()), store("dave", credential("second")));
@@ -122,7 +122,7 @@ class DeletedUserTest {
     }
 
     @Test
-    void aZnodeThatIsDeletedWithNoNotificationCounts() throws Exception {
+    void deletingTheZnodeWithoutANotificationDeletesTheUser() throws Exception {
         setPassword("erin", "first");
         try (WireClient client = logIn("erin", "first")) {
             zooKeeper.write(Write.delete(ZnodePaths.config("users", "erin"), Write.ANY_VERSION));

@@ -10,7 +10,7 @@ import org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule;
 import org.apache.kafka.common.security.oauthbearer.OAuthBearerTokenCallback;
 import org.apache.kafka.common.security.oauthbearer.internals.secured.BasicOAuthBearerToken;
 
-/** Has Kafka's Java client present a token without looking at it, so that the broker is the one to judge. */
+/** Makes Kafka's Java client send a token without parsing it, so that only the broker validates it. */
 public final class FixedTokenCallbackHandler implements AuthenticateCallbackHandler {
     private static final long LIFETIME_MS = 3_600_000;
 

@@ -111,7 +111,7 @@ class IdentityProviderTest {
 
     @ParameterizedTest
     @CsvSource({"true," + ENCODED, "false," + AS_WRITTEN})
-    void theSettingAllowsOneSpelling(String urlencode, String sent) {
+    void theUrlencodeSettingAllowsOnlyOneEncoding(String urlencode, String sent) {
         settings.put("sasl.oauthbearer.header.urlencode", urlencode);
         credentials = "others";
 
@@ -121,12 +121,12 @@ class IdentityProviderTest {
 
     @ParameterizedTest
     @CsvSource({"issuer, iss, aud", "audience, aud, iss"})
-    void aClaimGoesUncheckedOnlyByChoice(String name, String claim, String otherClaim) {
+    void aClaimIsUncheckedOnlyWithAnOptOut(String name, String claim, String otherClaim) {
         String foreign = tokenIssuer.signed("eve", claims -> claims.setClaim(claim, "another-tenant"));
         String optOut = "sasl.oauthbearer.allow.unverified." + name;
         settings.put(optOut, "true");
         assertThat(isLetIn(foreign))
-                .as("an expected value outweighs the choice")
+                .as("an expected value overrides the opt-out")
                 .isFalse();
 
         settings.remove("sasl.oauthbearer.expected." + name);

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A cluster whose only lock is the clients' certificates. */
+/** A cluster whose only authentication is client certificates. */
 class MutualTlsTest {
     private static TestCertificateAuthority authority;
     private static LocalCluster cluster;
@@ -44,7 +44,7 @@ class MutualTlsTest {
     }
 
     @Test
-    void theDashboardIsNoWayAroundThemOnLoopback() throws IOException {
+    void theDashboardOnLoopbackDoesNotBypassClientCertificates() throws IOException {
         var topics = (HttpURLConnection)
                 cluster.broker(1).dashboard().resolve("/api/v1/topics").toURL().openConnection(Proxy.NO_PROXY);
         try {
@@ -54,10 +54,12 @@ class MutualTlsTest {
         }
     }
 
-    /** A client that returns may resume its session, and then shows no certificate. It must not pass as anonymous. */
+    /**
+     * A reconnecting client may resume its TLS session, and then sends no certificate. It must not become anonymous.
+     */
     @ParameterizedTest
     @ValueSource(strings = {"TLSv1.2", "TLSv1.3"})
-    void aClientThatReturnsKeepsItsSubject(String protocol) throws IOException {
+    void aReconnectingClientKeepsItsSubject(String protocol) throws IOException {
         SSLContext mapped = authority.clientContext(authority.issue("CN=alice"));
         SSLContext unmapped = authority.clientContext(authority.issue("CN=bob"));
         for (int visit = 0; visit < 3; visit++) {

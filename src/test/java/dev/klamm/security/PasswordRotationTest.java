@@ -116,7 +116,7 @@ class PasswordRotationTest {
         }
     }
 
-    /** Writes must go on while each broker is down, which takes both others. */
+    /** Writes must go on while each broker is down, which needs both other brokers. */
     private void roll(Map<String, String> changes) {
         for (int id : cluster.plan().ids()) {
             cluster.stopBroker(id);

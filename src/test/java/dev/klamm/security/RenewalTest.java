@@ -204,7 +204,7 @@ class RenewalTest {
         }
     }
 
-    /** Under TLS 1.2, a client hears within the handshake that its certificate is refused. */
+    /** Under TLS 1.2, a client learns during the handshake that its certificate is refused. */
     private static String subjectOn(int port, SSLContext client) throws IOException {
         try (var socket = (SSLSocket) client.getSocketFactory().createSocket("127.0.0.1", port)) {
             socket.setEnabledProtocols(new String[] {"TLSv1.2"});

@@ -121,7 +121,7 @@ class RevocationTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", SUITES})
-    void aBrokerStopsCallingARevokedOneWhateverBecomesOfItsFiles(String suites) throws IOException {
+    void aBrokerStopsConnectingToARevokedBrokerWhateverHappensToItsFiles(String suites) throws IOException {
         Path file = write(authority.revoke());
         Map<String, String> settings = new HashMap<>(authority.trustSettings());
         settings.putAll(authority.issue("CN=caller").keySettings());

@@ -159,7 +159,7 @@ class SaslTest {
     }
 
     @Test
-    void theJavaClientIsLetInOnlyWithASoundToken() {
+    void theJavaClientIsLetInOnlyWithAValidToken() {
         String expired = PROVIDER.signed("dave", claims -> claims.setExpirationTime(NumericDate.fromSeconds(1)));
 
         assertLetIn(SecurityFixture.clients(

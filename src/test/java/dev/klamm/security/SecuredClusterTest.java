@@ -144,7 +144,7 @@ class SecuredClusterTest {
                 .hasMessageContaining("name or the password is wrong");
     }
 
-    /** Under TLS 1.2, a client hears within the handshake that its certificate is refused. */
+    /** Under TLS 1.2, a client learns during the handshake that its certificate is refused. */
     private static void shakeHands(SSLContext context, int port) throws IOException {
         try (var socket = (SSLSocket) context.getSocketFactory().createSocket("127.0.0.1", port)) {
             socket.setEnabledProtocols(new String[] {"TLSv1.2"});
@@ -159,7 +159,7 @@ class SecuredClusterTest {
                 3));
     }
 
-    /** As a broker with these settings would. */
+    /** Connects as a broker with these settings would. */
     static MetadataResponseData ask(Vertx vertx, Map<String, String> settings, Endpoint endpoint) {
         BrokerConfig config = BrokerConfig.of(settings);
         Context context = vertx.getOrCreateContext();

@@ -140,7 +140,7 @@ class TlsTest {
     }
 
     @Test
-    void aLocationThatIsSetLiveIsInForceWithTheAnswerUnlessItIsUnusable() throws Exception {
+    void aDynamicLocationIsInForceWithTheResponseUnlessItIsUnusable() throws Exception {
         try (Admin admin = trusting("MOVED").admin()) {
             move(admin, authority.issue("CN=moved").pemFile());
             assertThat(subjectOn("MOVED")).isEqualTo("CN=moved");

@@ -50,7 +50,7 @@ class ConfigWatcherTest {
     }
 
     @Test
-    void aFollowerHearsOnlyOfNewNotesOfItsType() throws InterruptedException {
+    void aHandlerGetsOnlyNewNotificationsOfItsType() throws InterruptedException {
         announce("users", "before");
         ConfigWatcher watcher = followUsers(Duration.ofHours(1));
 
@@ -84,7 +84,7 @@ class ConfigWatcherTest {
     }
 
     @Test
-    void oldNotesAreRemoved() throws InterruptedException {
+    void oldNotificationsAreRemoved() throws InterruptedException {
         announce("topics", "before");
         followUsers(Duration.ofMillis(150));
         announce("users", "bob");
@@ -94,9 +94,9 @@ class ConfigWatcherTest {
                 .until(() -> operator.children(ZnodePaths.CONFIG_CHANGES).isEmpty());
     }
 
-    private ConfigWatcher followUsers(Duration noteLifetime) {
+    private ConfigWatcher followUsers(Duration notificationLifetime) {
         ConfigWatcher watcher = broker.call(zooKeeper ->
-                Future.succeededFuture(new ConfigWatcher(Vertx.currentContext(), zooKeeper, noteLifetime)));
+                Future.succeededFuture(new ConfigWatcher(Vertx.currentContext(), zooKeeper, notificationLifetime)));
         watcher.subscribe("users", new ConfigWatcher.ChangeHandler() {
                     @Override
                     public Future<?> reread(Set<String> entityNames) {

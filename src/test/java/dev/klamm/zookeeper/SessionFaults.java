@@ -2,11 +2,11 @@ package dev.klamm.zookeeper;
 
 import org.apache.zookeeper.KeeperException;
 
-/** Lets tests in other packages do to a session what only ZooKeeper can. */
+/** Lets tests in other packages inject faults into a ZooKeeper session. */
 public final class SessionFaults {
     private SessionFaults() {}
 
-    /** The client gives the session up while its ephemeral nodes linger, as after a long outage of ZooKeeper. */
+    /** Expires the session on the client while its ephemeral nodes remain, as after a long outage of ZooKeeper. */
     public static void abandon(ZooKeeperSession session) {
         session.currentHandle().getTestable().injectSessionExpiration();
     }

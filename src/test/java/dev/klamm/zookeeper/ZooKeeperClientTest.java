@@ -93,7 +93,7 @@ class ZooKeeperClientTest {
         assertThat(probe.children("/absent")).isEmpty();
     }
 
-    /** Over 4 MiB, which is as much as Kafka's client takes. */
+    /** The list is over 4 MiB, which is the limit of Kafka's ZooKeeper client. */
     @Test
     void aLongListOfChildrenIsReadWholeAlsoAfterARestart() {
         List<String> names = IntStream.range(0, 18_000)

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A configuration file. It gives settings that can be used, or a refusal for the operator, never a stack trace. */
+/** Fuzzes a configuration file. It gives usable settings or a {@code StartupException}, never a stack trace. */
 class ConfigFuzzTest implements FuzzTarget {
     @Override
     public List<byte[]> seeds() throws IOException {

@@ -67,7 +67,7 @@ class AccessRightsTest {
     }
 
     @Test
-    void noDenialBindsASuperUser() {
+    void noDenyAppliesToASuperUser() {
         var authorizer = new Authorizer(Set.of("User:root"), false, new Features());
         authorizer.put(Map.of(
                 new ResourcePattern(TOPIC, "*", LITERAL),
@@ -126,7 +126,7 @@ class AccessRightsTest {
                         random.nextInt(4) == 0 ? DENY : ALLOW));
     }
 
-    /** With a letter that no ACL has, so that each pattern matches some name that no longer one does. */
+    /** Includes a letter that no ACL has, so that each pattern matches some name that no longer pattern matches. */
     private static List<String> allNames(int maxLength) {
         List<String> names = new ArrayList<>(List.of("a", "b", "c"));
         for (int i = 0; names.get(i).length() < maxLength; i++) {

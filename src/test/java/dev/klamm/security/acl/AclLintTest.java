@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** In each table, a row with no expected text has no flaw. */
+/** In each table, a row with no expected text has no problem. */
 class AclLintTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -102,14 +102,14 @@ class AclLintTest {
     }
 
     @Test
-    void whatHasOneMeaningIsCorrected() {
+    void unambiguousMistakesAreCorrected() {
         assertThat(AclLint.corrected(denial("\uFEFFbob\t", " orders\u00A0", " ::1 ")))
                 .isEqualTo(denial("User:bob", "orders", "0:0:0:0:0:0:0:1"));
         assertThat(AclLint.correctedPrincipal(" User: bob")).isEqualTo("User:bob");
     }
 
     @Test
-    void aQuestionNamesOneOfEach() {
+    void anAccessQueryAllowsNoWildcardPrefixOrRange() {
         check(AclLint.ofQuestion(denial("User:bob", "orders", "*")), null);
         check(AclLint.ofQuestion(denial("User:*", "orders", "*")), "one principal");
         check(AclLint.ofQuestion(denial("User:bob", "*", "*")), "one resource");

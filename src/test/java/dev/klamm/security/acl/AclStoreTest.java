@@ -102,7 +102,7 @@ class AclStoreTest {
     }
 
     @Test
-    void aNewSessionFindsChangesWhoseNotesAreGone() {
+    void aNewSessionFindsChangesWhoseNotificationsAreGone() {
         ZooKeeperProbe session = newSession();
         AclStore store = startStore(session);
         store.create(List.of(ON_ORDERS)).await();
@@ -130,7 +130,7 @@ class AclStoreTest {
     }
 
     @Test
-    void aNameThatIsNotOneStepOfAPathIsRefused() {
+    void aNameThatIsNotOnePathSegmentIsRefused() {
         for (String name : List.of("", ".", "..", "a/b", "../../config", "a\0b")) {
             assertThatThrownBy(() -> AclStore.check(acl(ALLOW, "alice", READ, GROUP, name)))
                     .isInstanceOf(InvalidRequestException.class);
@@ -161,7 +161,7 @@ class AclStoreTest {
     }
 
     @Test
-    void aRangeFromBeforeDeniesOnceFinalizedAndAllowsOnlyWhenAddedAgain() {
+    void aRangeStoredByAnOldBrokerDeniesOnceFinalizedAndAllowsOnlyWhenAddedAgain() {
         startStore(newSession());
         String stored = """
                 {"version":1,"acls":[

@@ -31,7 +31,7 @@ class AuditLogTest {
     }
 
     @Test
-    void manyCallersShareABoundForAMinuteWhichChangesDoNotCountTowards() {
+    void allCallersShareALimitPerMinuteThatExcludesChanges() {
         IntStream.range(0, 2 * AuditLog.DENIALS_IN_ALL).forEach(i -> deny("user-" + i));
         nowMs += 59_999;
         deny("early");

@@ -116,7 +116,7 @@ class JwksTest {
     }
 
     @Test
-    void madeUpKeysCauseOneFetchInFiveSeconds() throws Exception {
+    void unknownKeyIdsCauseOneFetchInFiveSeconds() throws Exception {
         learnTheKey();
         nanos.addAndGet(TimeUnit.MILLISECONDS.toNanos(Jwks.LEAST_PAUSE_MS) - 1);
         assertThatThrownBy(() -> resolve("made-up")).isInstanceOf(UnresolvableKeyException.class);

@@ -27,7 +27,7 @@ class ProviderDocumentTest {
     @ParameterizedTest
     @ValueSource(
             strings = {"X-Endless: ", "Content-Length: 999999\r\n\r\n", "Transfer-Encoding: chunked\r\n\r\nfffff\r\n"})
-    void anAnswerThatNeverEndsFailsAtTheDeadlineAndLosesItsConnection(String beginning, @TempDir Path files)
+    void aResponseThatNeverEndsFailsAtTheDeadlineAndLosesItsConnection(String beginning, @TempDir Path files)
             throws Exception {
         var authority = new TestCertificateAuthority(files);
         SSLContext tls = authority.clientContext(authority.issue("CN=provider"));

@@ -26,7 +26,7 @@ class ScramUserTest {
     }
 
     @Test
-    void aDeletionInBetweenEndsIt() {
+    void aDeletionInBetweenEndsTheAccount() {
         write(Map.of());
         write(Map.of(MECHANISM, "second"));
         write(Map.of(MECHANISM, "third"));
@@ -35,7 +35,7 @@ class ScramUserTest {
     }
 
     @Test
-    void oneNewPasswordFromKafkaKeepsIt() {
+    void oneNewPasswordFromKafkaKeepsTheAccount() {
         writeAsKafka(Map.of(MECHANISM, "second"));
         write(Map.of(MECHANISM, "third"));
 
@@ -43,7 +43,7 @@ class ScramUserTest {
     }
 
     @Test
-    void anUnreadVersionFromKafkaEndsItOnlyIfThePasswordDiffers() {
+    void anUnreadVersionFromKafkaEndsTheAccountOnlyIfThePasswordDiffers() {
         writeAsKafka(Map.of(MECHANISM, "first", "producer_byte_rate", "1"));
         writeAsKafka(Map.of(MECHANISM, "first"));
         assertThat(isDeleted()).isFalse();
@@ -53,7 +53,7 @@ class ScramUserTest {
     }
 
     @Test
-    void aFieldThatAnotherWriterCopiedProvesNothing() {
+    void aSinceFieldThatAnotherWriterCopiedIsIgnored() {
         write(Map.of(MECHANISM, "second"));
         node = new Znode(node.data(), 3, 1, 0);
 
@@ -61,7 +61,7 @@ class ScramUserTest {
     }
 
     @Test
-    void aNodeThatWasMadeAgainEndsIt() {
+    void aRecreatedZnodeEndsTheAccount() {
         node = new Znode(node.data(), 0, 2, 0);
 
         assertThat(isDeleted()).isTrue();

@@ -58,7 +58,7 @@ class RevocationListsTest {
     }
 
     @Test
-    void aRevokedIntermediateTakesItsCertificatesWithItEvenIfItIsTrustedAndNotSent() throws IOException {
+    void revokingAnIntermediateRevokesItsCertificatesEvenIfItIsTrustedAndNotSent() throws IOException {
         String file = root.revoke(intermediate.bundle());
         X509Certificate revoked = intermediate.bundle().getCertificate();
 
@@ -87,7 +87,7 @@ class RevocationListsTest {
     }
 
     @Test
-    void aListSpeaksOnlyForTheKeyThatSignedIt() throws IOException {
+    void aListAppliesOnlyToTheKeyThatSignedIt() throws IOException {
         TestCertificateAuthority namesake = root.namesake();
         String file = namesake.revoke(alice);
 

@@ -78,7 +78,7 @@ class EnsembleSecretsTest {
     }
 
     @Test
-    void aLoneServerLetsInOnlyThoseThatMayReadItsFolder() throws IOException {
+    void aStandaloneServerAdmitsOnlyClientsThatCanReadItsFolder() throws IOException {
         try (var open = EmbeddedZooKeeper.startStandalone(root, 0)) {
             assertThat(UnauthenticatedZooKeeperPeer.getsSession(open.address().getPort()))
                     .isTrue();
@@ -105,7 +105,7 @@ class EnsembleSecretsTest {
     }
 
     @Test
-    void aLoneServersEarlierSecretStaysRetiredWhenItBecomesAMember() {
+    void aStandaloneServersEarlierSecretStaysInvalidWhenItBecomesAMember() {
         EmbeddedZooKeeper.startStandalone(root.resolve("m0"), 0, ZooKeeperSecurity.NONE, OLD)
                 .close();
         EmbeddedZooKeeper.startStandalone(root.resolve("m0"), 0, ZooKeeperSecurity.NONE, NEW)
@@ -131,7 +131,7 @@ class EnsembleSecretsTest {
     }
 
     @Test
-    void idleStrangersDoNotUseUpTheConnectionsOfTheirHost() throws IOException {
+    void idleUnauthenticatedClientsDoNotUseUpTheConnectionsOfTheirHost() throws IOException {
         List<Socket> idle = new ArrayList<>();
         try (var server = EmbeddedZooKeeper.startStandalone(root, 0, ZooKeeperSecurity.NONE, NEW)) {
             for (int i = 0; i < 250; i++) {
@@ -149,7 +149,7 @@ class EnsembleSecretsTest {
     }
 
     @Test
-    void aNewEnsembleIsClosedFromItsFirstMoment() throws IOException {
+    void aNewEnsembleRequiresTheSecretFromTheStart() throws IOException {
         start(NEW, 0);
         int electionPort = ensemble.get(0).electionPort();
         until(() -> shakeHands(electionPort, Port.ELECTION, OptionalInt.of(0), NEW) != null);
@@ -167,10 +167,10 @@ class EnsembleSecretsTest {
         }
     }
 
-    /** Taken in turn, the silent ones would time out one after the other, for longer than this test waits. */
+    /** If logins were sequential, the silent clients' timeouts would add up to more than this test waits. */
     @ParameterizedTest
     @EnumSource(names = {"ELECTION", "QUORUM"})
-    void silentStrangersDoNotHoldUpAMembersLogin(Port kind) throws IOException {
+    void silentUnauthenticatedClientsDoNotDelayAMembersLogin(Port kind) throws IOException {
         EnsembleMember sole = ensemble.get(0);
         members.put(
                 0,
@@ -197,7 +197,7 @@ class EnsembleSecretsTest {
     }
 
     @Test
-    void aPortClosesItsOldestUnprovedConnectionToTakeAnother() {
+    void aPortClosesItsOldestUnauthenticatedConnectionToAcceptAnother() {
         var unproved = new UnauthenticatedSockets();
         var proved = new Socket();
         unproved.add(proved);
@@ -233,7 +233,7 @@ class EnsembleSecretsTest {
 
     @Test
     @Tag("faults")
-    void anOpenEnsembleClosesWithItsLastRestartEvenIfTheFirstWasEmpty() throws IOException {
+    void anOpenEnsembleRequiresTheSecretAfterItsLastRestartEvenIfTheFirstWasEmpty() throws IOException {
         start(Secret.NONE, 0, 1, 2);
         awaitServing();
         assertEachPortAnswersAStranger(true);
@@ -253,7 +253,7 @@ class EnsembleSecretsTest {
 
     @Test
     @Tag("faults")
-    void aChangeOutlastsAnEmptyMemberAndWaitsForABrokerBeyondTheMembers() throws IOException {
+    void aRotationSurvivesAnEmptyMemberAndWaitsForABrokerThatIsNoMember() throws IOException {
         start(OLD, 0, 1, 2);
         awaitServing();
         try (var further = client(OLD)) {

@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who may vote in an embedded ensemble and whom a member follows, with real servers. */
 class MemberPeerTest {
-    /** Several elections long. */
+    /** Long enough for several elections. */
     private static final Duration A_WHILE = Duration.ofMillis(1500);
 
     @TempDir
@@ -59,7 +59,7 @@ class MemberPeerTest {
     }
 
     @Test
-    void foundingWaitsForAllAndSurvivesRestartsAtAnyMoment() throws InterruptedException {
+    void bootstrapWaitsForAllAndSurvivesRestartsAtAnyMoment() throws InterruptedException {
         start(0, 1);
         assertNoneServes(0, 1);
 
@@ -76,7 +76,7 @@ class MemberPeerTest {
     }
 
     @Test
-    void foundingGoesOnIfOnlyItsLeaderHadStoredTheFirstEpoch() throws IOException {
+    void bootstrapContinuesIfOnlyItsLeaderHadStoredTheFirstEpoch() throws IOException {
         start(0);
         stop(0);
         Files.writeString(directory(0).resolve("version-2/acceptedEpoch"), "1");
@@ -159,7 +159,7 @@ class MemberPeerTest {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 2})
-    void newMembersTakeTheDataOfALoneServer(int lone) {
+    void newMembersCopyTheDataOfAStandaloneServer(int lone) {
         createLoneCluster(lone, "/old", 0);
 
         start(lone, 1);
@@ -170,7 +170,7 @@ class MemberPeerTest {
     }
 
     @Test
-    void aLoneServerThatNobodyHasJoinedStillStartsAlone() {
+    void aStandaloneServerThatNobodyHasJoinedStillStartsAlone() {
         createLoneCluster(0, "/old", 0);
         start(0);
         stop(0);
@@ -232,7 +232,9 @@ class MemberPeerTest {
         assertHolds("/later", 2);
     }
 
-    /** With two, they serve and are asked as a client would. One needs this member, so only its snapshot tells. */
+    /**
+     * Two such members serve, and are asked on their client ports. One alone cannot, so only its snapshot is checked.
+     */
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
     void membersOfAnotherClusterThatGiveNoStatusOverwriteNothing(int count) throws IOException {

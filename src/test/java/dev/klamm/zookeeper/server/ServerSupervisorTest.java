@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Real servers meet fatal errors. A folder in the place of a file stands for a disk that refuses to write it. */
+/** Fatal errors in real servers. A folder in the place of a file simulates a disk that refuses to write it. */
 class ServerSupervisorTest {
     @TempDir
     Path root;

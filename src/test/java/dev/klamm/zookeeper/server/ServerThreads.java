@@ -7,7 +7,7 @@ import java.io.UncheckedIOException;
 public final class ServerThreads {
     private ServerThreads() {}
 
-    /** A plain thread, as the executors of an embedded server have. The listener hears that this server has failed. */
+    /** A plain thread, like those of an embedded server's executors. The listener is called if this server fails. */
     public static Thread newServerThread(Runnable task, Runnable onServerFailed) {
         try {
             return new ServerFailure(onServerFailed).owningThreadsOf(() -> new Thread(task));

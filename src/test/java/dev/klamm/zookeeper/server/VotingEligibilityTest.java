@@ -24,7 +24,7 @@ class VotingEligibilityTest {
     private static final MemberStatusResult DOWN = new Unreachable("refused");
 
     @Test
-    void anEnsembleIsFoundedOnlyByAllItsMembers() {
+    void anEnsembleIsBootstrappedOnlyByAllItsMembers() {
         assertThat(decide(EMPTY, EMPTY, EMPTY)).isEqualTo(new VotingEligibility.Bootstrap());
 
         assertWaits(decide(EMPTY, EMPTY, DOWN), "all of its members", "Member 3 does not answer (refused)");
@@ -33,7 +33,7 @@ class VotingEligibilityTest {
     }
 
     @Test
-    void aMemberThatMayHaveTakenAWriteSinceItLookedIsNotEmpty() {
+    void aMemberThatMayHaveTakenAWriteSinceItsStatusIsNotEmpty() {
         assertWaits(decide(EMPTY, EMPTY, EMPTY.with(SYNCHRONIZING)), "Member 3 is synchronizing");
         assertWaits(decide(EMPTY, EMPTY, EMPTY.with(SERVING)), "Member 3");
         assertWaits(decide(EMPTY, EMPTY, Status.UNDETERMINED), "Member 3");
@@ -58,7 +58,7 @@ class VotingEligibilityTest {
     }
 
     @Test
-    void aLoneBrokerIsJoinedOnceAllAreThereAndNoneHoldsMore() {
+    void aStandaloneServerIsJoinedOnceAllMembersAreUpAndNoneHasMoreData() {
         var extend = new VotingEligibility.Extend(LONE);
 
         assertThat(decide(EMPTY, LONE, EMPTY)).isEqualTo(extend);
@@ -112,14 +112,14 @@ class VotingEligibilityTest {
     }
 
     @Test
-    void aStatusSurvivesTheWire() {
+    void aStatusRoundTripsThroughJson() {
         assertThat(Status.fromJson(counting(5).toJson())).isEqualTo(counting(5));
         assertThat(Status.fromJson(LONE.toJson())).isEqualTo(LONE);
         assertThat(Status.fromJson(EMPTY_WITH_LOGS.toJson())).isEqualTo(EMPTY_WITH_LOGS);
     }
 
     @Test
-    void aMemberThatHasJustStartedWaitsAMomentOnlyIfAllThatAnswerHaveJustStartedToo() {
+    void aStartingMemberWaitsBrieflyOnlyIfAllThatRespondAreStartingToo() {
         Status starting = counting(5).with(Activity.STARTING);
 
         assertThat(VotingEligibility.reasonToAwaitAll(1, starting, 5, Map.of(2, starting, 3, DOWN), false))
@@ -133,7 +133,7 @@ class VotingEligibilityTest {
     }
 
     @Test
-    void aMemberWhoseBrokerHasCountedPastItsDisksWaitsForAll() {
+    void aMemberWhoseDisksHaveAnOlderMetadataCounterWaitsForAll() {
         Status own = counting(5).with(Activity.STARTING);
 
         assertThat(VotingEligibility.reasonToAwaitAll(1, own, 5, Map.of(2, counting(6), 3, DOWN), true))
@@ -148,12 +148,12 @@ class VotingEligibilityTest {
         return new Status(ELECTING, zxid, false, lone, Optional.of(clusterId), Optional.of(clusterId), Map.of());
     }
 
-    /** With this counter of broker 1. */
+    /** A status with this metadata counter for broker 1. */
     private static Status counting(long counter) {
         return new Status(ELECTING, 9, false, false, Optional.of("a"), Optional.of("a"), Map.of(1, counter));
     }
 
-    /** Member 1 decides. */
+    /** The decision of member 1. */
     private static VotingEligibility decide(Status own, MemberStatusResult... others) {
         Map<Integer, MemberStatusResult> answers = new TreeMap<>();
         for (MemberStatusResult other : others) {

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** A znode's data. It is refused with the one exception that readers expect, or can be written back and read again. */
+/** Fuzzes znode data. It is refused with {@link IllegalArgumentException}, or can be written back and read again. */
 class ZnodesFuzzTest implements FuzzTarget {
     private record Shape<T>(Function<byte[], T> parse, Function<T, byte[]> write, String sample) {
         void check(byte[] data) {
