@@ -11,8 +11,7 @@ import dev.klamm.config.DescribedSetting;
 import dev.klamm.config.LiveConfig;
 import dev.klamm.config.LiveValues;
 import dev.klamm.config.ReplicationDefaults;
-import dev.klamm.config.TieredTopicValidator;
-import dev.klamm.config.TopicConfig;
+import dev.klamm.config.TopicConfigValidator;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.zookeeper.ConfigWatcher;
@@ -191,8 +190,8 @@ public final class ConfigAdmin {
 
     private Future<Void> check(Entity entity, Map<String, String> values, boolean forAllBrokers) {
         if (entity.isTopic()) {
-            TopicConfig.validate(values);
-            TieredTopicValidator.check(live.current(), features.isFinalized(), entity.values(), values);
+            TopicConfigValidator.check(values);
+            TopicConfigValidator.checkTiering(live.current(), features.isFinalized(), entity.values(), values);
             return Future.succeededFuture();
         }
         BrokerConfig proposed = live.check(entity.values(), values, forAllBrokers);

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 
 /**
@@ -48,7 +49,7 @@ public record ConfigEdit(String key, Operation operation, String value) {
     private DescribedSetting listAmong(List<DescribedSetting> settings) {
         return settings.stream()
                 .filter(described -> described.setting().key().equals(key))
-                .filter(described -> described.setting().type().kind() == ValueType.Kind.LIST)
+                .filter(described -> described.setting().type().kind() == Type.LIST)
                 .findAny()
                 .orElseThrow(() -> new InvalidConfigurationException(
                         operation + " works only on a setting that is a list, and " + key + " is none. Use SET."));

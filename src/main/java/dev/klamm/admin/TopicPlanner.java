@@ -5,8 +5,7 @@ import static dev.klamm.admin.TopicRequest.UNSET;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.config.Settings;
-import dev.klamm.config.TieredTopicValidator;
-import dev.klamm.config.TopicConfig;
+import dev.klamm.config.TopicConfigValidator;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.ReplicaPlacement;
@@ -79,8 +78,8 @@ final class TopicPlanner {
     /** Later plans take this one into account. */
     TopicPlan plan(TopicRequest request, Uuid id) {
         checkName(request.name());
-        TopicConfig.validate(request.configs());
-        TieredTopicValidator.check(config, finalized, Map.of(), request.configs());
+        TopicConfigValidator.check(request.configs());
+        TopicConfigValidator.checkTiering(config, finalized, Map.of(), request.configs());
         List<List<Integer>> replicas = request.assignment().isEmpty() ? placed(request) : assigned(request);
         boolean growing = finalized
                 && request.replicationFactor() == UNSET

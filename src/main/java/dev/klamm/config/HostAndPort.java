@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** An address as people write it. An IPv6 host is in brackets in text, and without them here. */
-record HostAndPort(String host, int port) {
+public record HostAndPort(String host, int port) {
     static final String HOST = "\\[[0-9a-zA-Z:.%_-]+]|[0-9a-zA-Z._-]*";
     private static final Pattern ADDRESS = Pattern.compile("(" + HOST + "):(\\d{1,5})");
     static final int MAX_PORT = 65_535;

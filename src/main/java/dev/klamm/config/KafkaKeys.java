@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.kafka.common.config.ConfigDef.Type;
 
 /** The broker keys of Kafka 3.9, with Kafka's defaults. Only loaded when a key is not in {@link Settings}. */
 final class KafkaKeys {
@@ -37,7 +38,7 @@ final class KafkaKeys {
                 if (!line.startsWith("#")) {
                     String[] columns = line.split(" ", 3);
                     String key = columns[0];
-                    ValueType<String> type = ValueType.text(ValueType.Kind.valueOf(columns[1]));
+                    ValueType<String> type = ValueType.text(Type.valueOf(columns[1]));
                     keys.put(
                             key,
                             columns.length == 2

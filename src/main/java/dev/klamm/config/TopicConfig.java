@@ -74,18 +74,8 @@ public record TopicConfig(
                 values.get(TopicSettings.MAX_COMPACTION_LAG_MS),
                 values.get(TopicSettings.FILE_DELETE_DELAY_MS),
                 values.get(TopicSettings.REMOTE_STORAGE_ENABLE),
-                TieredTopicValidator.localLimit(values, TopicSettings.LOCAL_RETENTION_MS, TopicSettings.RETENTION_MS),
-                TieredTopicValidator.localLimit(
-                        values, TopicSettings.LOCAL_RETENTION_BYTES, TopicSettings.RETENTION_BYTES),
+                values.localLimit(TopicSettings.LOCAL_RETENTION_MS, TopicSettings.RETENTION_MS),
+                values.localLimit(TopicSettings.LOCAL_RETENTION_BYTES, TopicSettings.RETENTION_BYTES),
                 values.overrides());
-    }
-
-    /**
-     * Checks values before they are stored.
-     *
-     * @throws org.apache.kafka.common.errors.InvalidConfigurationException with the cause and the fix
-     */
-    public static void validate(Map<String, String> overrides) {
-        TopicConfigValidator.check(overrides);
     }
 }

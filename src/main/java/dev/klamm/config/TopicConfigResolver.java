@@ -44,4 +44,11 @@ record TopicConfigResolver(BrokerConfig broker, Map<String, String> overrides) {
         long limitMs = get(direction);
         return limitMs == Long.MAX_VALUE ? get(TopicSettings.MESSAGE_TIMESTAMP_DIFFERENCE_MAX_MS) : limitMs;
     }
+
+    /** The local retention limit, which never exceeds the total retention limit. Negative for none. */
+    long localLimit(TopicSetting<Long> local, TopicSetting<Long> total) {
+        long own = get(local);
+        long whole = get(total);
+        return own < 0 || (whole >= 0 && whole < own) ? whole : own;
+    }
 }

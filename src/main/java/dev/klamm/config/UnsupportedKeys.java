@@ -14,7 +14,6 @@ import java.util.stream.Stream;
  * security or data, and is otherwise listed in the notice. No message shows a value, as it may be a secret.
  */
 public final class UnsupportedKeys {
-    private static final String PER_LISTENER = "listener.name.";
     private static final List<String> OWN_PREFIXES = List.of("dashboard.", "zookeeper.embedded.", "cluster.bus.");
     private static final List<String> SECURITY_PREFIXES =
             List.of("ssl.", "sasl.", "zookeeper.ssl.", "zookeeper.sasl.", "delegation.token.");
@@ -31,6 +30,26 @@ public final class UnsupportedKeys {
             "remote.log.storage.manager.class.name",
             "remote.log.metadata.manager.class.name");
     private static final String JMX_REPORTER = "org.apache.kafka.common.metrics.JmxReporter";
+
+    /** These tune things that Klamm does differently. Ignoring them admits no additional client. */
+    private static final List<String> SECURITY_TUNING = List.of(
+            "ssl.protocol",
+            "ssl.keymanager.algorithm",
+            "ssl.trustmanager.algorithm",
+            "ssl.secure.random.implementation",
+            "ssl.allow.",
+            "sasl.login.refresh.",
+            "sasl.login.retry.",
+            "sasl.login.connect.timeout.ms",
+            "sasl.login.read.timeout.ms",
+            "sasl.oauthbearer.scope.claim.name");
+    /** Kafka needs these classes to be named in order to check and fetch tokens. Klamm has their behaviour built in. */
+    private static final Set<String> BUILT_IN = Set.of(
+            "org.apache.kafka.common.security.oauthbearer.OAuthBearerValidatorCallbackHandler",
+            "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler",
+            "org.apache.kafka.common.security.oauthbearer.secured.OAuthBearerValidatorCallbackHandler",
+            "org.apache.kafka.common.security.oauthbearer.secured.OAuthBearerLoginCallbackHandler",
+            "org.apache.kafka.common.security.authenticator.DefaultKafkaPrincipalBuilder");
 
     private UnsupportedKeys() {}
 
@@ -94,10 +113,10 @@ public final class UnsupportedKeys {
                     "is for Kafka on KRaft, and Klamm is coordinated by ZooKeeper",
                     "Remove it, the controller.* settings and the controller's listener. Klamm cannot take over the data of a KRaft cluster.");
         }
-        if (UnsupportedSecurityKeys.isHarmless(key, value)) {
+        if (isHarmless(key, value)) {
             return;
         }
-        Optional<String> feature = UnsupportedSecurityKeys.featureOf(key);
+        Optional<String> feature = featureOf(key);
         if (feature.isPresent()) {
             throw refuse(
                     given,
@@ -115,7 +134,7 @@ public final class UnsupportedKeys {
     private static boolean isAboutSecurity(String key) {
         return SECURITY_KEYS.contains(key)
                 || SECURITY_PREFIXES.stream().anyMatch(key::startsWith)
-                || (key.startsWith(PER_LISTENER) && (key.contains(".ssl.") || key.contains(".sasl.")));
+                || (key.startsWith(ListenerSettings.PREFIX) && (key.contains(".ssl.") || key.contains(".sasl.")));
     }
 
     private static void refuseMistake(SettingAssignment given) {
@@ -142,5 +161,24 @@ public final class UnsupportedKeys {
 
     private static StartupException refuse(SettingAssignment given, String fault, String fix) {
         return new StartupException(quote(given.key()) + " (" + given.origin() + ") " + fault + ".", fix);
+    }
+
+    private static boolean isHarmless(String key, String value) {
+        return BUILT_IN.contains(value)
+                || SECURITY_TUNING.stream().anyMatch(part -> key.startsWith(part) || key.contains("." + part));
+    }
+
+    /** The security feature that the key asks for, if it is one that can be named. */
+    private static Optional<String> featureOf(String key) {
+        if (key.contains("sasl.kerberos.")) {
+            return Optional.of("Kerberos");
+        }
+        if (key.startsWith("delegation.token.")) {
+            return Optional.of("delegation tokens");
+        }
+        boolean isPlugIn = key.endsWith("principal.builder.class")
+                || key.equals("security.providers")
+                || ((key.contains("ssl.") || key.contains("sasl.")) && key.endsWith(".class"));
+        return isPlugIn ? Optional.of("a plug-in class") : Optional.empty();
     }
 }

@@ -58,10 +58,10 @@ public final class ClusterBootstrap {
                         ? Future.<Void>succeededFuture()
                         : createPath(zooKeeper, path.substring(0, path.lastIndexOf('/')))
                                 .compose(parent -> zooKeeper.multi(List.of(Write.create(path))))
-                                .transform(outcome -> outcome.succeeded()
-                                                || ZooKeeperException.is(outcome.cause(), Reason.NODE_EXISTS)
-                                        ? Future.<Void>succeededFuture()
-                                        : Future.<Void>failedFuture(outcome.cause())));
+                                .<Void>mapEmpty()
+                                .recover(failure -> ZooKeeperException.is(failure, Reason.NODE_EXISTS)
+                                        ? Future.succeededFuture()
+                                        : Future.failedFuture(failure)));
     }
 
     /** Returns a number, from 1 up, that is unique in the cluster. */

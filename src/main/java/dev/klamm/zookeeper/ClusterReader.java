@@ -4,14 +4,12 @@ import dev.klamm.zookeeper.znode.BrokerZnode;
 import dev.klamm.zookeeper.znode.ConfigZnode;
 import dev.klamm.zookeeper.znode.PartitionStateZnode;
 import dev.klamm.zookeeper.znode.TopicZnode;
-import dev.klamm.zookeeper.znode.Znode;
 import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 
@@ -70,17 +68,13 @@ public record ClusterReader(ZooKeeperClient zooKeeper) {
             Map<K, V> found = new HashMap<>();
             for (int i = 0; i < keys.size(); i++) {
                 K key = keys.get(i);
-                nodes.get(i).flatMap(node -> parsed(node, parser)).ifPresent(value -> found.put(key, value));
+                try {
+                    nodes.get(i).ifPresent(node -> found.put(key, parser.apply(node.data())));
+                } catch (IllegalArgumentException malformed) {
+                    // Skipped, so that one bad znode does not hide the others.
+                }
             }
             return found;
         });
-    }
-
-    private static <V> Optional<V> parsed(Znode node, Function<byte[], V> parser) {
-        try {
-            return Optional.of(parser.apply(node.data()));
-        } catch (IllegalArgumentException garbled) {
-            return Optional.empty();
-        }
     }
 }

@@ -46,6 +46,8 @@ public final class ConfigWatcher {
      */
     public record Notifications(String path, Function<byte[], ConfigChangeZnode> parser) {}
 
+    static final Notifications CONFIG_CHANGES = new Notifications(ZnodePaths.CONFIG_CHANGES, ConfigChangeZnode::parse);
+
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
 
@@ -71,18 +73,14 @@ public final class ConfigWatcher {
 
     /** The client must belong to the context. */
     public ConfigWatcher(Context context, ZooKeeperClient zooKeeper) {
-        this(context, zooKeeper, NOTIFICATION_LIFETIME);
+        this(context, zooKeeper, CONFIG_CHANGES);
     }
 
     public ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notifications source) {
         this(context, zooKeeper, source, NOTIFICATION_LIFETIME);
     }
 
-    ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Duration lifetime) {
-        this(context, zooKeeper, new Notifications(ZnodePaths.CONFIG_CHANGES, ConfigChangeZnode::parse), lifetime);
-    }
-
-    private ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notifications source, Duration lifetime) {
+    ConfigWatcher(Context context, ZooKeeperClient zooKeeper, Notifications source, Duration lifetime) {
         this.source = source;
         this.context = context;
         this.loop = BatchingLoop.of(context);

@@ -15,7 +15,6 @@ import java.util.function.Consumer;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,17 +30,11 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
     private long sessionId;
     private boolean connected;
 
-    SessionClient(
-            ZooKeeperSession session,
-            Context context,
-            int timeoutMs,
-            int maxInFlight,
-            @Nullable ZooKeeper handle,
-            boolean connected) {
+    SessionClient(ZooKeeperSession session, Context context, CallQueue calls, long sessionId, boolean connected) {
         this.session = session;
         this.context = context;
-        this.calls = new CallQueue(context, timeoutMs, maxInFlight, connected ? handle : null);
-        this.sessionId = handle == null ? NO_SESSION : handle.getSessionId();
+        this.calls = calls;
+        this.sessionId = sessionId;
         this.connected = connected;
     }
 

@@ -6,6 +6,7 @@ import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * ZooKeeper as one event loop sees it. Calls are made on that loop, reach ZooKeeper in the order in which they were
@@ -54,4 +55,14 @@ public interface ZooKeeperClient {
 
     /** Ends this client's watches and listeners, and fails its waiting calls. The session goes on. */
     void close();
+
+    /** Makes one call for each item, a bounded number at a time, so that no call times out in the queue. */
+    static <T> Future<?> inBatches(List<T> items, int atOnce, Function<T, Future<?>> call) {
+        Future<?> done = Future.succeededFuture();
+        for (int from = 0; from < items.size(); from += atOnce) {
+            List<T> batch = items.subList(from, Math.min(items.size(), from + atOnce));
+            done = done.compose(previous -> Future.all(batch.stream().map(call).toList()));
+        }
+        return done;
+    }
 }

@@ -85,7 +85,9 @@ public final class ZooKeeperSession implements AutoCloseable {
 
     /** A new client for use on the context. If a session is under way, the client starts out in it. */
     public synchronized ZooKeeperClient client(Context context) {
-        var client = new SessionClient(this, context, timeoutMs, maxInFlight, started ? handle : null, connected);
+        var calls = new CallQueue(context, timeoutMs, maxInFlight, connected ? handle : null);
+        long sessionId = started ? currentHandle().getSessionId() : ZooKeeperClient.NO_SESSION;
+        var client = new SessionClient(this, context, calls, sessionId, connected);
         observers.add(client);
         return client;
     }

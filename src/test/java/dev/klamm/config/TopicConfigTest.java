@@ -82,7 +82,7 @@ class TopicConfigTest {
                         described.put(entry.setting().key(), entry.value().orElseThrow()));
 
         assertThat(described).hasSize(36);
-        assertThatCode(() -> TopicConfig.validate(described)).doesNotThrowAnyException();
+        assertThatCode(() -> TopicConfigValidator.check(described)).doesNotThrowAnyException();
     }
 
     @ParameterizedTest
@@ -97,7 +97,7 @@ class TopicConfigTest {
             message.format.version=new                         | a Kafka version
             """)
     void validationNamesWhatIsAllowed(String overrides, String expected) {
-        assertThatThrownBy(() -> TopicConfig.validate(pairs(overrides)))
+        assertThatThrownBy(() -> TopicConfigValidator.check(pairs(overrides)))
                 .isInstanceOf(InvalidConfigurationException.class)
                 .hasMessageContaining(expected);
     }

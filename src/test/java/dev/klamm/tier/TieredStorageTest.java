@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.config.TieredTopicValidator;
+import dev.klamm.config.TopicConfigValidator;
 import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.ZooKeeperProbe;
@@ -481,9 +481,9 @@ class TieredStorageTest {
         assertThatThrownBy(() -> ObjectStores.open(absent, 1)).hasMessageContaining("absent does not exist");
         assertThatThrownBy(() -> ObjectStores.open(BrokerConfig.of(TieredTopicFixture.brokerSettings("bucket")), 1))
                 .hasMessageContaining("is not valid");
-        assertThatThrownBy(() -> TieredTopicValidator.check(absent, false, Map.of(), tiered))
+        assertThatThrownBy(() -> TopicConfigValidator.checkTiering(absent, false, Map.of(), tiered))
                 .hasMessageContaining("finalize");
-        assertThatThrownBy(() -> TieredTopicValidator.check(BrokerConfig.of(Map.of()), true, Map.of(), tiered))
+        assertThatThrownBy(() -> TopicConfigValidator.checkTiering(BrokerConfig.of(Map.of()), true, Map.of(), tiered))
                 .hasMessageContaining("no remote storage");
     }
 

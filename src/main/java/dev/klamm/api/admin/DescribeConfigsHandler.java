@@ -21,6 +21,7 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsSynonym;
+import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigType;
 
 /** Describes the settings of topics, of this broker and its loggers, and the cluster-wide defaults. */
 record DescribeConfigsHandler(ConfigAdmin admin)
@@ -76,7 +77,7 @@ record DescribeConfigsHandler(ConfigAdmin admin)
                 .setValue(described.value().orElse(null))
                 .setConfigSource(ConfigResources.sourceId(described.level()))
                 .setIsSensitive(setting.sensitive())
-                .setConfigType(setting.type().kind().id())
+                .setConfigType(ConfigType.valueOf(setting.type().kind().name()).id())
                 .setDocumentation(request.includeDocumentation() ? setting.doc() : null)
                 .setSynonyms(layers.stream()
                         .map(layer -> new DescribeConfigsSynonym()

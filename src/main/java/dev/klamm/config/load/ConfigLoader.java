@@ -8,12 +8,22 @@ import dev.klamm.config.UnsupportedKeys;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
 /** Merges the sources of a broker's settings. The environment overrides the file, and flags override both. */
 public final class ConfigLoader {
+    private static final String PREFIX = "KLAMM_";
+    private static final String LAUNCHER_NAMES = "KLAMM_(HOME|JAR|(.*_)?OPTS)";
+
+    /** Kubernetes describes each service of a namespace in variables, and ours are likely to be named klamm-something. */
+    private static final String KUBERNETES_NAMES =
+            ".*_(SERVICE_HOST|SERVICE_PORT(_.*)?|PORT_\\d+_(TCP|UDP|SCTP)(_.*)?)";
+
+    private static final String KUBERNETES_VALUES = "(tcp|udp|sctp)://.*";
+
     /**
      * Every key that would be refused, and the settings as they would be without those keys.
      *
@@ -53,9 +63,32 @@ public final class ConfigLoader {
             Optional<Path> file, Map<String, String> environment, Map<String, String> overrides) {
         Map<String, SettingAssignment> assignments = new TreeMap<>();
         file.map(ConfigFile::read).ifPresent(assignments::putAll);
-        assignments.putAll(EnvironmentVariables.read(environment));
+        assignments.putAll(fromEnvironment(environment));
         overrides.forEach((key, value) ->
                 assignments.put(key, new SettingAssignment(key, value, SettingSource.FLAG, "--override")));
         return assignments;
+    }
+
+    /** {@code KLAMM_NUM_PARTITIONS} is {@code num.partitions}. Two underscores stand for one, and three for a dash. */
+    private static Map<String, SettingAssignment> fromEnvironment(Map<String, String> variables) {
+        Map<String, SettingAssignment> assignments = new TreeMap<>();
+        variables.forEach((name, value) -> {
+            if (name.startsWith(PREFIX) && !belongsToOthers(name, value)) {
+                String key = name.substring(PREFIX.length())
+                        .toLowerCase(Locale.ROOT)
+                        .replace('_', '.')
+                        .replace("...", "-")
+                        .replace("..", "_");
+                assignments.put(
+                        key, new SettingAssignment(key, value, SettingSource.ENVIRONMENT, "the variable " + name));
+            }
+        });
+        return assignments;
+    }
+
+    private static boolean belongsToOthers(String name, String value) {
+        return name.matches(LAUNCHER_NAMES)
+                || name.matches(KUBERNETES_NAMES)
+                || (name.endsWith("_PORT") && value.matches(KUBERNETES_VALUES));
     }
 }

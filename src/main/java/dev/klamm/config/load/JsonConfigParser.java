@@ -16,17 +16,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A flat JSON object, with the comments and trailing commas that people put into one. */
-final class JsonConfigParser {
+record JsonConfigParser(String file, JsonParser json) {
     private static final String FORM =
             "Write one flat object, as in { \"num.partitions\": 3, \"log.dirs\": [\"/a\", \"/b\"] }.";
-
-    private final String file;
-    private final JsonParser json;
-
-    private JsonConfigParser(String file, JsonParser json) {
-        this.file = file;
-        this.json = json;
-    }
 
     static List<SettingAssignment> parse(String file, String text) {
         JsonFactory factory = JsonFactory.builder()

@@ -80,7 +80,7 @@ record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authori
     /** Applies everything in one step, so that no allow takes effect before a deny that was stored with it. */
     private Future<?> load(List<ResourcePattern> patterns) {
         Map<ResourcePattern, Set<StoredAcl>> read = new HashMap<>();
-        return BatchedCalls.run(
+        return ZooKeeperClient.inBatches(
                         patterns,
                         READS_AT_ONCE,
                         pattern -> zooKeeper

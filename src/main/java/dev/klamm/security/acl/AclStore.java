@@ -203,7 +203,7 @@ public final class AclStore {
                         LinkedHashMap::new,
                         Collectors.mapping(AclBinding::entry, Collectors.toCollection(LinkedHashSet::new))));
         Map<ResourcePattern, ApiException> refusals = new HashMap<>();
-        return BatchedCalls.run(
+        return ZooKeeperClient.inBatches(
                         List.copyOf(byPattern.entrySet()),
                         WRITES_AT_ONCE,
                         next -> rewrite(next.getKey(), stored -> edit.accept(stored, next.getValue()), MAX_ATTEMPTS)
@@ -227,10 +227,9 @@ public final class AclStore {
             if (after.equals(before)) {
                 return succeededFuture();
             }
-            Write write = node.map(old -> after.isEmpty()
-                            ? Write.delete(path, old.version())
-                            : Write.set(path, AclZnodes.toBytes(after), old.version()))
-                    .orElseGet(() -> Write.create(path, AclZnodes.toBytes(after)));
+            Write write = after.isEmpty()
+                    ? Write.delete(path, node.orElseThrow().version())
+                    : Write.put(path, node, AclZnodes.toBytes(after));
             return zooKeeper
                     .multi(List.of(write, AclZnodes.notificationOf(pattern)))
                     .<Void>mapEmpty()

@@ -29,10 +29,6 @@ public final class BrokerLogin {
         byte @Nullable [] respond(byte[] challenge) throws IOException;
     }
 
-    private interface Message {
-        String compose() throws IOException;
-    }
-
     private final String mechanism;
     private final Map<String, String> options;
     private final @Nullable ProviderDocument tokens;
@@ -84,11 +80,8 @@ public final class BrokerLogin {
     }
 
     public Exchange begin() {
-        if (tokens != null) {
-            return once(() -> "n,,\1auth=Bearer " + token(tokens) + "\1\1");
-        }
-        if (mechanism.equals("PLAIN")) {
-            return once(() -> "\0" + option("username") + "\0" + option("password"));
+        if (tokens != null || mechanism.equals("PLAIN")) {
+            return singleMessageExchange();
         }
         return ScramCredentials.always(
                 () -> new ScramSaslClient(ScramMechanism.forMechanismName(mechanism), this::fillIn))::evaluateChallenge;
@@ -123,7 +116,7 @@ public final class BrokerLogin {
         }
     }
 
-    private Exchange once(Message message) {
+    private Exchange singleMessageExchange() {
         var sent = new AtomicBoolean();
         return challenge -> {
             if (challenge.length > 0) {
@@ -132,13 +125,16 @@ public final class BrokerLogin {
                 }
                 throw new SaslException("the token was refused");
             }
-            return sent.getAndSet(true) ? null : message.compose().getBytes(UTF_8);
+            return sent.getAndSet(true) ? null : message().getBytes(UTF_8);
         };
     }
 
-    /** A file is read for each login, since another program renews it. */
-    private String token(ProviderDocument source) throws IOException {
-        return issued == null ? source.get().strip() : issued.get();
+    /** The one message of PLAIN or OAUTHBEARER. A token file is read for each login, as another program renews it. */
+    private String message() throws IOException {
+        if (tokens == null) {
+            return "\0" + option("username") + "\0" + option("password");
+        }
+        return "n,,\1auth=Bearer " + (issued == null ? tokens.get().strip() : issued.get()) + "\1\1";
     }
 
     private void fillIn(Callback[] callbacks) {

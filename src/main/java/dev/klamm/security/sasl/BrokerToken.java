@@ -116,17 +116,13 @@ final class BrokerToken {
             Issued token = provider.fetch();
             current = token;
             renewAtMs = nowMs + (token.expiresAtMs - nowMs) / 2;
-            onSuccess();
+            faults.ended(this, "sasl.oauthbearer.token.endpoint.url gives tokens again.");
+            lastFailure = null;
         } catch (IOException e) {
             onFailure(e);
         } finally {
             pauseUntilMs = wallClockMs.getAsLong() + LEAST_PAUSE_MS;
         }
-    }
-
-    private void onSuccess() {
-        faults.ended(this, "sasl.oauthbearer.token.endpoint.url gives tokens again.");
-        lastFailure = null;
     }
 
     private void onFailure(IOException cause) {

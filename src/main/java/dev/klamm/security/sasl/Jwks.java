@@ -4,10 +4,15 @@ import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.UnexpectedErrors;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.security.Key;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.jose4j.jwk.JsonWebKey;
@@ -140,6 +145,44 @@ final class Jwks implements VerificationKeyResolver {
             return List.copyOf(new JsonWebKeySet(source.get()).getJsonWebKeys());
         } catch (ClassCastException e) {
             throw new JoseException("its member \"keys\" is not a list", e);
+        }
+    }
+
+    /** Runs its task on a worker of Vert.x. It belongs to the context on which it was made, whichever thread sets it. */
+    static final class WorkerTimer implements Timer {
+        private final Vertx vertx;
+        private final Context context;
+        private long timerId = -1;
+
+        WorkerTimer(Vertx vertx) {
+            this.vertx = vertx;
+            context = vertx.getOrCreateContext();
+        }
+
+        @Override
+        public void set(long delayMs, Runnable task) {
+            context.runOnContext(ignored -> {
+                vertx.cancelTimer(timerId);
+                timerId = vertx.setTimer(
+                        delayMs,
+                        id -> context.executeBlocking(Executors.callable(task), false)
+                                .onFailure(UnexpectedErrors::stopBrokerIfError));
+            });
+        }
+    }
+
+    /**
+     * Thrown if a token cannot be checked until the keys are fetched; the check is then retried. Logins of all
+     * mechanisms share a few workers, so none may block a worker while it waits for an identity provider.
+     */
+    static final class KeysPendingException extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        final transient CompletionStage<Void> until;
+
+        KeysPendingException(CompletionStage<Void> until) {
+            super("The keys are being fetched.", null, false, false);
+            this.until = until;
         }
     }
 }

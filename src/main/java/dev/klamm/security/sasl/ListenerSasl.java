@@ -3,6 +3,7 @@ package dev.klamm.security.sasl;
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.security.sasl.Jwks.KeysPendingException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
@@ -33,14 +34,14 @@ public final class ListenerSasl {
                     switch (name) {
                         case "PLAIN" -> new PlainMechanism(settings.forMechanism(name));
                         case "OAUTHBEARER" ->
-                            new OAuthBearerMechanism(settings.forMechanism(name), new JwksRefreshTimer(vertx));
+                            new OAuthBearerMechanism(settings.forMechanism(name), new Jwks.WorkerTimer(vertx));
                         default -> new ScramServerMechanism(ScramMechanism.forMechanismName(name), users);
                     });
         }
     }
 
     public SaslServerSession newLogin() {
-        return new SaslServerSession(this, System::nanoTime);
+        return new SaslServerSession(this);
     }
 
     public boolean takesPasswords() {
@@ -77,7 +78,7 @@ public final class ListenerSasl {
     <T> Future<T> onWorker(Callable<T> work) {
         return workers.executeBlocking(work, false)
                 .recover(failure -> failure instanceof KeysPendingException pending
-                        ? Future.fromCompletionStage(pending.until(), vertx.getOrCreateContext())
+                        ? Future.fromCompletionStage(pending.until, vertx.getOrCreateContext())
                                 .compose(ready -> workers.executeBlocking(work, false))
                         : Future.failedFuture(failure));
     }

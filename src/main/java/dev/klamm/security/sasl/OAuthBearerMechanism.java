@@ -6,6 +6,7 @@ import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Setting;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.security.sasl.Jwks.KeysPendingException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

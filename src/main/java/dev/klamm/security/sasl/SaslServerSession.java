@@ -8,7 +8,6 @@ import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
 import javax.security.sasl.SaslException;
 import org.apache.kafka.common.errors.IllegalSaslStateException;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
@@ -39,7 +38,6 @@ public final class SaslServerSession {
     public record Reply(byte[] token, long sessionMs) {}
 
     private final ListenerSasl listener;
-    private final LongSupplier nanoClock;
     private State state = State.NEW;
     private String mechanism = "";
     private SaslMechanism.@Nullable Exchange exchange;
@@ -49,9 +47,8 @@ public final class SaslServerSession {
     private long openedNanos;
     private long sessionNanos;
 
-    SaslServerSession(ListenerSasl listener, LongSupplier nanoClock) {
+    SaslServerSession(ListenerSasl listener) {
         this.listener = listener;
-        this.nanoClock = nanoClock;
     }
 
     /** Null until the first login has succeeded. */
@@ -121,7 +118,7 @@ public final class SaslServerSession {
             throw new IllegalSaslStateException("it changed its mechanism on an open connection");
         }
         mechanism = wanted;
-        handshakeNanos = nanoClock.getAsLong();
+        handshakeNanos = System.nanoTime();
         exchange = listener.begin(wanted);
         state = bareTokens ? State.BARE_TOKENS : State.TOKENS;
     }
@@ -152,7 +149,7 @@ public final class SaslServerSession {
         principal = proved;
         account = checked.orElse(null);
         exchange = null;
-        openedNanos = nanoClock.getAsLong();
+        openedNanos = System.nanoTime();
         sessionNanos = TimeUnit.MILLISECONDS.toNanos(sessionMs);
         state = State.OPEN;
         return new Reply(step.reply(), sessionMs == SaslMechanism.Step.FOR_EVER ? 0 : sessionMs);

@@ -12,8 +12,12 @@ import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The embedded server's directory, locked against a second server and tied to one member id or to standalone use. */
-final class DataDirectory {
+/**
+ * The embedded server's directory, locked against a second server and tied to one member id or to standalone use.
+ *
+ * @param wasEmpty whether no server had run in it before this claim
+ */
+record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
 
     /** Present while the data is a one-member ensemble's. New members join it as they join a standalone server. */
@@ -22,17 +26,6 @@ final class DataDirectory {
     private static final String DATABASE = "version-2";
     /** Holds the server's address, since a standalone server may listen on any free port. */
     private static final String ADDRESS = "address";
-
-    private final Path path;
-    private final DirectoryLock lock;
-
-    private final boolean wasEmpty;
-
-    private DataDirectory(Path path, DirectoryLock lock) {
-        this.wasEmpty = !Files.exists(path.resolve(DATABASE));
-        this.path = path;
-        this.lock = lock;
-    }
 
     /** The member id is empty for a standalone server. */
     static DataDirectory claim(Path path, OptionalInt memberId) {
@@ -51,15 +44,6 @@ final class DataDirectory {
                     "Make it a directory that this user may write to, or set zookeeper.embedded.dir.",
                     e);
         }
-    }
-
-    Path path() {
-        return path;
-    }
-
-    /** Whether no server had run in it before this claim. */
-    boolean wasEmpty() {
-        return wasEmpty;
     }
 
     /** Whether a server runs in the directory, in this process or another. */
@@ -122,13 +106,12 @@ final class DataDirectory {
     }
 
     private static DataDirectory lock(Path path) throws IOException {
-        return new DataDirectory(
-                path,
-                DirectoryLock.tryAcquire(path)
-                        .orElseThrow(
-                                () -> new StartupException(
-                                        "The ZooKeeper directory " + path + " is in use by another broker.",
-                                        "Stop that broker, or give this one a directory of its own with log.dirs or zookeeper.embedded.dir.")));
+        DirectoryLock lock = DirectoryLock.tryAcquire(path)
+                .orElseThrow(() -> new StartupException(
+                        "The ZooKeeper directory " + path + " is in use by another broker.",
+                        "Stop that broker, or give this one a directory of its own with log.dirs or"
+                                + " zookeeper.embedded.dir."));
+        return new DataDirectory(path, lock, !Files.exists(path.resolve(DATABASE)));
     }
 
     /** A standalone server on a member's data would be a second cluster with the same cluster id. */

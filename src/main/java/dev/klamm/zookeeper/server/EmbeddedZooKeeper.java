@@ -1,6 +1,7 @@
 package dev.klamm.zookeeper.server;
 
 import dev.klamm.config.EnsembleMember;
+import dev.klamm.config.HostAndPort;
 import dev.klamm.config.StartupException;
 import dev.klamm.zookeeper.auth.Keyring;
 import dev.klamm.zookeeper.auth.Secret;
@@ -149,8 +150,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     }
 
     public String connectString() {
-        String host = address().getHostString();
-        return (host.contains(":") ? "[" + host + "]" : host) + ":" + address().getPort();
+        return new HostAndPort(address().getHostString(), address().getPort()).toString();
     }
 
     public boolean isServing() {

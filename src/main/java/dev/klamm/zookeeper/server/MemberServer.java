@@ -8,7 +8,7 @@ import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZooKeeperServer;
 
 /** One member of an embedded ensemble, tuned so that the loss of its leader delays a broker's failover little. */
-final class MemberServer implements EmbeddedZooKeeper.Server {
+record MemberServer(MemberPeer peer, ServerCnxnFactory port) implements EmbeddedZooKeeper.Server {
     /** Members time out a silent leader before brokers time out a silent controller, which may be the same process. */
     private static final int SILENCE_LIMIT_MS = 2000;
     /** How long a member may take to fetch the leader's state. */
@@ -16,14 +16,6 @@ final class MemberServer implements EmbeddedZooKeeper.Server {
 
     private static final int STOP_TIMEOUT_MS = 5000;
     private static final int FAST_LEADER_ELECTION = 3;
-
-    private final MemberPeer peer;
-    private final ServerCnxnFactory port;
-
-    private MemberServer(MemberPeer peer, ServerCnxnFactory port) {
-        this.peer = peer;
-        this.port = port;
-    }
 
     static MemberServer start(MemberPeer peer, ServerCnxnFactory port, EnsembleMember self) throws IOException {
         ClientPort.requireFree(new InetSocketAddress(self.host(), self.quorumPort()));

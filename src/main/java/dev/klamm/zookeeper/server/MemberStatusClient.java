@@ -27,18 +27,10 @@ import org.apache.zookeeper.common.X509Exception;
 import org.apache.zookeeper.common.X509Util;
 
 /** Asks other members of the embedded ensemble for their status, each time on a new connection. It blocks. */
-final class MemberStatusClient {
+record MemberStatusClient(ZooKeeperSecurity security, X509Util quorumTls) {
     private static final int CONNECT_TIMEOUT_MS = 2000;
     /** The first TLS handshake of a process is slow. */
     private static final int RESPONSE_TIMEOUT_MS = 5000;
-
-    private final ZooKeeperSecurity security;
-    private final X509Util quorumTls;
-
-    MemberStatusClient(ZooKeeperSecurity security, X509Util quorumTls) {
-        this.security = security;
-        this.quorumTls = quorumTls;
-    }
 
     /** A member that proves none of the secrets counts as unreachable. */
     MemberStatusResult ask(EnsembleMember member, List<Secret> secrets) throws InterruptedException {

@@ -11,16 +11,8 @@ import org.apache.zookeeper.server.ZooKeeperServerListener;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 
 /** A ZooKeeper server with no ensemble. */
-final class StandaloneServer implements EmbeddedZooKeeper.Server {
+record StandaloneServer(ZooKeeperServer server, ServerCnxnFactory port) implements EmbeddedZooKeeper.Server {
     private static final int DEFAULT_BACKLOG = -1;
-
-    private final ZooKeeperServer server;
-    private final ServerCnxnFactory port;
-
-    private StandaloneServer(ZooKeeperServer server, ServerCnxnFactory port) {
-        this.server = server;
-        this.port = port;
-    }
 
     static StandaloneServer start(FileTxnSnapLog files, ServerCnxnFactory port, ServerFailure failure)
             throws IOException {

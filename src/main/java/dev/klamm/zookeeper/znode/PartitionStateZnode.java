@@ -86,41 +86,31 @@ public record PartitionStateZnode(
     }
 
     public PartitionStateZnode writtenBy(int newControllerEpoch) {
-        return withEpochs(newControllerEpoch, leaderEpoch);
+        return copy(newControllerEpoch, leaderEpoch, ids -> ids);
     }
 
     public PartitionStateZnode inNextLeaderEpoch() {
-        return withEpochs(controllerEpoch, leaderEpoch + 1);
+        return copy(controllerEpoch, leaderEpoch + 1, ids -> ids);
     }
 
     /** A copy whose replica lists hold only these brokers. */
     public PartitionStateZnode amongOnly(List<Integer> brokers) {
-        UnaryOperator<List<Integer>> kept =
-                ids -> ids.stream().filter(brokers::contains).toList();
-        return new PartitionStateZnode(
+        return copy(
                 controllerEpoch,
-                leader,
                 leaderEpoch,
+                ids -> ids.stream().filter(brokers::contains).toList());
+    }
+
+    private PartitionStateZnode copy(int newControllerEpoch, int newLeaderEpoch, UnaryOperator<List<Integer>> kept) {
+        return new PartitionStateZnode(
+                newControllerEpoch,
+                leader,
+                newLeaderEpoch,
                 kept.apply(isr),
                 leaderRecovering,
                 kept.apply(eligible),
                 kept.apply(lastKnown),
                 kept.apply(restarted),
-                eligibleMinIsr,
-                leaderBrokerEpoch,
-                uncleanEpoch);
-    }
-
-    private PartitionStateZnode withEpochs(int newControllerEpoch, int newLeaderEpoch) {
-        return new PartitionStateZnode(
-                newControllerEpoch,
-                leader,
-                newLeaderEpoch,
-                isr,
-                leaderRecovering,
-                eligible,
-                lastKnown,
-                restarted,
                 eligibleMinIsr,
                 leaderBrokerEpoch,
                 uncleanEpoch);

@@ -7,15 +7,9 @@ import java.util.Arrays;
 /** The mark of a broker that registered without proof that its logs are complete. */
 public enum UntrustedZnode {
     /** The broker's disks show no loss, but it did not stop cleanly. A copy taken while it ran would look the same. */
-    CRASHED("crashed"),
+    CRASHED,
     /** The broker may have lost records: its disks are new or older, or their page cache is gone. */
-    MAY_HAVE_LOST("");
-
-    private final String text;
-
-    UntrustedZnode(String text) {
-        this.text = text;
-    }
+    MAY_HAVE_LOST;
 
     /** Unknown content counts as {@link #MAY_HAVE_LOST}, the safer assumption. */
     public static UntrustedZnode parse(byte[] data) {
@@ -23,6 +17,6 @@ public enum UntrustedZnode {
     }
 
     public byte[] toBytes() {
-        return text.getBytes(UTF_8);
+        return this == CRASHED ? "crashed".getBytes(UTF_8) : new byte[0];
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.security.sasl.Jwks.KeysPendingException;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.TestCertificateAuthority;
 import io.vertx.core.Vertx;
@@ -79,8 +80,8 @@ class JwksTest {
         KeysPendingException second = catchThrowableOfType(KeysPendingException.class, () -> resolve("the-key"));
         fetchAnswering(200, new JsonWebKeySet(key).toJson());
 
-        assertThat(first.until()).isCompleted();
-        assertThat(second.until()).isCompleted();
+        assertThat(first.until).isCompleted();
+        assertThat(second.until).isCompleted();
         assertThat(resolve("the-key")).isEqualTo(key.getKey());
     }
 
@@ -108,11 +109,11 @@ class JwksTest {
 
         assertThat(resolve("the-key")).isEqualTo(key.getKey());
         KeysPendingException unknown = catchThrowableOfType(KeysPendingException.class, () -> resolve("another"));
-        assertThat(unknown.until()).isNotDone();
+        assertThat(unknown.until).isNotDone();
 
         held.response().setStatusCode(503).end();
         refresh.get();
-        assertThat(unknown.until()).isCompleted();
+        assertThat(unknown.until).isCompleted();
     }
 
     @Test
