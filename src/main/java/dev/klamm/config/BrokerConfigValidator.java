@@ -17,8 +17,7 @@ final class BrokerConfigValidator {
         checkOneZooKeeper(config, ensemble);
         checkRetention(config);
         PerIpConnectionOverrides.check(config);
-        if (config.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE)
-                && !config.isSet(Settings.REMOTE_LOG_STORAGE_URI)) {
+        if (config.get(Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE) && !config.isSet(Settings.REMOTE_LOG_STORAGE_URI)) {
             throw config.refuse(
                     Settings.REMOTE_LOG_STORAGE_SYSTEM_ENABLE,
                     "asks for remote storage, but no store is named",
@@ -34,15 +33,12 @@ final class BrokerConfigValidator {
         }
         requireAtMost(config, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_SOCKET_TIMEOUT_MS);
         requireAtMost(config, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_LAG_TIME_MAX_MS);
-        requireAtMost(
-                config, Settings.LOG_CLEANER_MIN_COMPACTION_LAG_MS, Settings.LOG_CLEANER_MAX_COMPACTION_LAG_MS);
-        if (config.isSet(Settings.QUEUED_MAX_REQUEST_BYTES)
-                && config.get(Settings.QUEUED_MAX_REQUEST_BYTES) > 0) {
+        requireAtMost(config, Settings.LOG_CLEANER_MIN_COMPACTION_LAG_MS, Settings.LOG_CLEANER_MAX_COMPACTION_LAG_MS);
+        if (config.isSet(Settings.QUEUED_MAX_REQUEST_BYTES) && config.get(Settings.QUEUED_MAX_REQUEST_BYTES) > 0) {
             requireAtMost(config, Settings.SOCKET_REQUEST_MAX_BYTES, Settings.QUEUED_MAX_REQUEST_BYTES);
         }
         if (config.get(Settings.COMPRESSION_GZIP_LEVEL) == 0) {
-            throw config.refuse(
-                    Settings.COMPRESSION_GZIP_LEVEL, "is not valid", "It must be from 1 to 9, or -1.");
+            throw config.refuse(Settings.COMPRESSION_GZIP_LEVEL, "is not valid", "It must be from 1 to 9, or -1.");
         }
     }
 
@@ -109,18 +105,12 @@ final class BrokerConfigValidator {
 
     /** As a default for every topic, 0 would delete all records at once, and is more likely meant as "no limit". */
     private static void checkRetention(ParsedConfig config) {
+        Setting<? extends Number> retention = Settings.LOG_RETENTION_HOURS;
         if (config.isSet(Settings.LOG_RETENTION_MS)) {
-            refuseZero(config, Settings.LOG_RETENTION_MS);
-        } else {
-            refuseZero(
-                    config,
-                    config.isSet(Settings.LOG_RETENTION_MINUTES)
-                            ? Settings.LOG_RETENTION_MINUTES
-                            : Settings.LOG_RETENTION_HOURS);
+            retention = Settings.LOG_RETENTION_MS;
+        } else if (config.isSet(Settings.LOG_RETENTION_MINUTES)) {
+            retention = Settings.LOG_RETENTION_MINUTES;
         }
-    }
-
-    private static void refuseZero(ParsedConfig config, Setting<? extends Number> retention) {
         if (config.get(retention).longValue() == 0) {
             throw config.refuse(
                     retention, "would keep no record", "Set it to 1 or more, or to -1 to keep records for ever.");

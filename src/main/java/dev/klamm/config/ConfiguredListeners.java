@@ -105,8 +105,7 @@ record ConfiguredListeners(List<Listener> bound, List<Listener> advertised, Stri
                         "Add it to listeners, or use one of " + names(bound) + ".");
             }
             if (listener.host().isEmpty()) {
-                advertised.add(
-                        new Listener(name, machineName(config, setting), listener.port(), listener.protocol()));
+                advertised.add(new Listener(name, machineName(config, setting), listener.port(), listener.protocol()));
             } else if (listener.isWildcard()) {
                 throw config.refuse(
                         setting,

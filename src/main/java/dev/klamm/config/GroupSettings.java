@@ -14,8 +14,7 @@ interface GroupSettings {
             "group.initial.rebalance.delay.ms",
             intFrom(0),
             3000,
-            "How long a new group waits for more members. On a lone broker with embedded ZooKeeper the "
-                    + "default is 0.");
+            "How long a new group waits for more members. On a lone broker with embedded ZooKeeper the default is 0.");
     Setting<Integer> GROUP_MIN_SESSION_TIMEOUT_MS = Setting.of(
             "group.min.session.timeout.ms",
             intFrom(0),
@@ -79,8 +78,7 @@ interface GroupSettings {
             "offsets.topic.replication.factor",
             shortFrom(1),
             3,
-            "The replicas of __consumer_offsets. It starts with one on each broker and grows to this as "
-                    + "brokers join.");
+            "The replicas of __consumer_offsets. It starts with one on each broker and grows to this as brokers join.");
     Setting<Integer> OFFSETS_TOPIC_SEGMENT_BYTES = Setting.of(
             "offsets.topic.segment.bytes", intFrom(14), 104_857_600, "The segment size of __consumer_offsets.");
 }

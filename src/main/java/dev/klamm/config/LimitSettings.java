@@ -47,30 +47,26 @@ interface LimitSettings {
             intFrom(1),
             200_000,
             "The partitions in the cluster beyond which none is created, but for the internal topics.");
-    Setting<Long> MAX_PRODUCER_IDS = Setting.optional(
-                    "max.producer.ids",
-                    longFrom(1),
-                    "The producer ids on a broker, counted once in each replica, at which it refuses new producers. "
-                            + "By default, one for each 3 KiB of heap above 32 MiB.")
-            .clusterWide();
-    Setting<Long> MAX_TRANSACTIONAL_IDS = Setting.optional(
-                    "max.transactional.ids",
-                    longFrom(1),
-                    "The transactional ids that a broker coordinates, at which it refuses new ones. By default, one "
-                            + "for each 4 KiB of heap above 32 MiB, less the room for a failover.")
-            .clusterWide();
-    Setting<Long> MAX_GROUPS = Setting.optional(
-                    "max.groups",
-                    longFrom(1),
-                    "The groups that a broker coordinates, at which it refuses new ones. By default, one for each "
-                            + "2 KiB of heap above 32 MiB, less the room for a failover.")
-            .clusterWide();
-    Setting<Long> MAX_GROUPS_BYTES = Setting.optional(
-                    "max.groups.bytes",
-                    longFrom(1),
-                    "The estimated heap of a broker's groups and their offsets, at which it refuses new groups. By "
-                            + "default, half of the heap above 32 MiB, less the room for a failover.")
-            .clusterWide();
+    Setting<Long> MAX_PRODUCER_IDS = Setting.dynamicOptional(
+            "max.producer.ids",
+            longFrom(1),
+            "The producer ids on a broker, counted once in each replica, at which it refuses new producers. By"
+                    + " default, one for each 3 KiB of heap above 32 MiB.");
+    Setting<Long> MAX_TRANSACTIONAL_IDS = Setting.dynamicOptional(
+            "max.transactional.ids",
+            longFrom(1),
+            "The transactional ids that a broker coordinates, at which it refuses new ones. By default, one for"
+                    + " each 4 KiB of heap above 32 MiB, less the room for a failover.");
+    Setting<Long> MAX_GROUPS = Setting.dynamicOptional(
+            "max.groups",
+            longFrom(1),
+            "The groups that a broker coordinates, at which it refuses new ones. By default, one for each 2 KiB of"
+                    + " heap above 32 MiB, less the room for a failover.");
+    Setting<Long> MAX_GROUPS_BYTES = Setting.dynamicOptional(
+            "max.groups.bytes",
+            longFrom(1),
+            "The estimated heap of a broker's groups and their offsets, at which it refuses new groups. By default,"
+                    + " half of the heap above 32 MiB, less the room for a failover.");
     Setting<Integer> QUOTA_WINDOW_NUM = Setting.of(
             "quota.window.num",
             intFrom(1),

@@ -70,8 +70,7 @@ public final class ListenerSettings {
 
     public ListenerSettings forMechanism(String mechanism) {
         String own = prefixOf(listenerName);
-        return new ListenerSettings(
-                config, listenerName, List.of(own + mechanism.toLowerCase(Locale.ROOT) + ".", own));
+        return new ListenerSettings(config, listenerName, List.of(own + mechanism.toLowerCase(Locale.ROOT) + ".", own));
     }
 
     /** The {@code ssl.*} options of a JAAS entry, with nothing of the listener's own. Throws {@link StartupException}. */

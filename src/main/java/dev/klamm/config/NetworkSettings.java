@@ -12,8 +12,7 @@ interface NetworkSettings {
             "listeners",
             STRING,
             "PLAINTEXT://127.0.0.1:9092",
-            "Where to listen, as NAME://host:port,... An empty host means every interface, and port 0 a "
-                    + "free port.");
+            "Where to listen, as NAME://host:port,... An empty host means every interface, and port 0 a free port.");
     Setting<String> ADVERTISED_LISTENERS = Setting.optional(
             "advertised.listeners",
             STRING,
@@ -63,7 +62,7 @@ interface NetworkSettings {
             "queued.max.request.bytes",
             longFrom(-1),
             268_435_456L,
-            "The bytes of requests that may be in memory before reading from clients pauses. With -1, no " + "limit.");
+            "The bytes of requests that may be in memory before reading from clients pauses. With -1, no limit.");
     Setting<Long> CONNECTIONS_MAX_IDLE_MS = Setting.of(
             "connections.max.idle.ms",
             anyLong(),

@@ -28,7 +28,7 @@ interface NodeSettings {
     Setting<String> ZOOKEEPER_CONNECT = Setting.optional(
             "zookeeper.connect",
             STRING,
-            "An external ZooKeeper, as host:port,host:port/chroot. Without it, ZooKeeper runs inside the " + "broker.");
+            "An external ZooKeeper, as host:port,host:port/chroot. Without it, ZooKeeper runs inside the broker.");
     Setting<Integer> ZOOKEEPER_SESSION_TIMEOUT_MS = Setting.of(
             "zookeeper.session.timeout.ms",
             intFrom(1),

@@ -15,9 +15,7 @@ public final class PerIpConnectionOverrides {
             if (colon < 1) {
                 throw new IllegalArgumentException("An item has no host, or no count.");
             }
-            limits.put(
-                    item.substring(0, colon).strip(),
-                    ValueType.intFrom(0).parse(item.substring(colon + 1).strip()));
+            limits.put(item.substring(0, colon).strip(), ValueType.intFrom(0).parse(item.substring(colon + 1).strip()));
         }
         return limits;
     }
@@ -28,8 +26,7 @@ public final class PerIpConnectionOverrides {
         try {
             limits = parse(config.get(overrides));
         } catch (IllegalArgumentException e) {
-            throw config.refuse(
-                    overrides, "is not valid", "Write host:count,... as in 192.0.2.7:200,gateway:1000.");
+            throw config.refuse(overrides, "is not valid", "Write host:count,... as in 192.0.2.7:200,gateway:1000.");
         }
         if (limits.isEmpty() && config.get(Settings.MAX_CONNECTIONS_PER_IP) == 0) {
             throw config.refuse(

@@ -20,19 +20,17 @@ interface ReplicationSettings {
             1,
             "The replicas of a topic that is created without a factor. Unset in a finalized cluster, it is 3, or "
                     + "as many as there are brokers.");
-    Setting<Integer> MIN_INSYNC_REPLICAS = Setting.of(
-                    "min.insync.replicas",
-                    intFrom(1),
-                    1,
-                    "How many replicas must be in sync for a write with acks=all. Unset in a finalized cluster, it "
-                            + "is 2 for three or more replicas.")
-            .clusterWide();
-    Setting<Boolean> UNCLEAN_LEADER_ELECTION_ENABLE = Setting.of(
-                    "unclean.leader.election.enable",
-                    BOOLEAN,
-                    false,
-                    "Whether a replica that may lack acknowledged records leads when no other can.")
-            .clusterWide();
+    Setting<Integer> MIN_INSYNC_REPLICAS = Setting.dynamic(
+            "min.insync.replicas",
+            intFrom(1),
+            1,
+            "How many replicas must be in sync for a write with acks=all. Unset in a finalized cluster, it is 2 for"
+                    + " three or more replicas.");
+    Setting<Boolean> UNCLEAN_LEADER_ELECTION_ENABLE = Setting.dynamic(
+            "unclean.leader.election.enable",
+            BOOLEAN,
+            false,
+            "Whether a replica that may lack acknowledged records leads when no other can.");
     Setting<Integer> FAILURE_DETECTION_TIMEOUT_MS = Setting.of(
             "failure.detection.timeout.ms",
             intFrom(100),
@@ -77,18 +75,16 @@ interface ReplicationSettings {
             "How long a follower may lag before it leaves the in-sync replicas.");
     Setting<Integer> NUM_REPLICA_FETCHERS = Setting.of(
             "num.replica.fetchers", intFrom(1), 1, "The connections over which a follower fetches from each leader.");
-    Setting<Long> LEADER_REPLICATION_THROTTLED_RATE = Setting.of(
-                    "leader.replication.throttled.rate",
-                    longFrom(0),
-                    Long.MAX_VALUE,
-                    "The bytes a second that this broker sends of throttled replicas to followers that are not in sync.")
-            .clusterWide();
-    Setting<Long> FOLLOWER_REPLICATION_THROTTLED_RATE = Setting.of(
-                    "follower.replication.throttled.rate",
-                    longFrom(0),
-                    Long.MAX_VALUE,
-                    "The bytes a second that this broker fetches for throttled replicas that are not in sync.")
-            .clusterWide();
+    Setting<Long> LEADER_REPLICATION_THROTTLED_RATE = Setting.dynamic(
+            "leader.replication.throttled.rate",
+            longFrom(0),
+            Long.MAX_VALUE,
+            "The bytes a second that this broker sends of throttled replicas to followers that are not in sync.");
+    Setting<Long> FOLLOWER_REPLICATION_THROTTLED_RATE = Setting.dynamic(
+            "follower.replication.throttled.rate",
+            longFrom(0),
+            Long.MAX_VALUE,
+            "The bytes a second that this broker fetches for throttled replicas that are not in sync.");
     Setting<Integer> REPLICA_FETCH_MIN_BYTES =
             Setting.of("replica.fetch.min.bytes", intFrom(0), 1, "The bytes for which a follower's fetch waits.");
     Setting<Integer> REPLICA_FETCH_WAIT_MAX_MS =
@@ -97,7 +93,7 @@ interface ReplicationSettings {
             "replica.fetch.max.bytes",
             intFrom(0),
             1_048_576,
-            "The bytes that a follower asks of each partition. A first batch that is larger is still " + "sent.");
+            "The bytes that a follower asks of each partition. A first batch that is larger is still sent.");
     Setting<Integer> REPLICA_FETCH_RESPONSE_MAX_BYTES = Setting.of(
             "replica.fetch.response.max.bytes",
             intFrom(0),

@@ -40,8 +40,13 @@ public final class Setting<T> {
         return new Setting<>(key, type, null, doc, Scope.READ_ONLY);
     }
 
-    Setting<T> clusterWide() {
-        return new Setting<>(key, type, defaultText, doc, Scope.CLUSTER_WIDE);
+    /** As {@link #of}, for a setting that may change dynamically, for one broker or for all. */
+    static <T> Setting<T> dynamic(String key, ValueType<T> type, T defaultValue, String doc) {
+        return new Setting<>(key, type, textOf(defaultValue), doc, Scope.CLUSTER_WIDE);
+    }
+
+    static <T> Setting<T> dynamicOptional(String key, ValueType<T> type, String doc) {
+        return new Setting<>(key, type, null, doc, Scope.CLUSTER_WIDE);
     }
 
     Setting<T> perBroker() {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.zookeeper.AddWatchMode;
-import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
@@ -137,14 +136,9 @@ final class ZooKeeperCalls {
 
     private static Op toOp(Write write, ZooKeeperSecurity security) {
         if (write instanceof Write.Create create) {
-            CreateMode mode = switch (create.mode()) {
-                case PERSISTENT -> CreateMode.PERSISTENT;
-                case EPHEMERAL -> CreateMode.EPHEMERAL;
-                case SEQUENTIAL -> CreateMode.PERSISTENT_SEQUENTIAL;
-            };
             // Kafka recognizes a znode that was never written by its null data.
             byte[] data = create.data().length == 0 ? null : create.data();
-            return Op.create(create.path(), data, security.aclOf(create.path()), mode);
+            return Op.create(create.path(), data, security.aclOf(create.path()), create.mode());
         }
         if (write instanceof Write.SetData set) {
             return Op.setData(set.path(), set.data(), set.version());

@@ -18,6 +18,7 @@ import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ConnectStringParser;
+import org.apache.zookeeper.client.HostProvider;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -257,5 +258,35 @@ public final class ZooKeeperSession implements AutoCloseable {
     private void announce(SessionEvent event) {
         ZooKeeper current = Objects.requireNonNull(handle);
         List.copyOf(observers).forEach(observer -> observer.onEvent(event, current));
+    }
+
+    /**
+     * ZooKeeper's client for one session. Closing a Curator replaces its handle's watcher and closes the handle. This
+     * handle outlives the Curators that use it, so it ignores both calls, and only {@link #end} closes it.
+     */
+    private static final class SessionHandle extends ZooKeeper {
+        SessionHandle(String connect, int timeoutMs, Watcher watcher, HostProvider servers, ZKClientConfig config)
+                throws IOException {
+            super(connect, timeoutMs, watcher, false, servers, config);
+        }
+
+        @Override
+        public synchronized void register(Watcher watcher) {}
+
+        @Override
+        public synchronized void close() {}
+
+        @Override
+        public boolean close(int waitMs) {
+            return true;
+        }
+
+        void end() {
+            try {
+                super.close();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 }

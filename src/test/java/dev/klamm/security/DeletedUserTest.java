@@ -47,7 +47,7 @@ import org.junit.jupiter.api.Test;
 
 /** Users are changed through the controller or in ZooKeeper, and their connections and sessions are on the other broker. */
 class DeletedUserTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(15);
+    private static final Duration TIMEOUT = Duration.ofSeconds(15);
     private static final HttpClient HTTP = HttpClient.newHttpClient();
 
     private static LocalCluster cluster;
@@ -253,7 +253,7 @@ class DeletedUserTest {
 
     private static void assertClosed(WireClient client) {
         assertThat(CompletableFuture.supplyAsync(client::isClosedByBroker))
-                .succeedsWithin(PATIENCE)
+                .succeedsWithin(TIMEOUT)
                 .isEqualTo(true);
     }
 
@@ -263,6 +263,6 @@ class DeletedUserTest {
     }
 
     private static ConditionFactory eventually() {
-        return await().pollInterval(Duration.ofMillis(10)).atMost(PATIENCE);
+        return await().pollInterval(Duration.ofMillis(10)).atMost(TIMEOUT);
     }
 }

@@ -67,10 +67,10 @@ class JaasFileTest {
             SecurityFixture.assertLetIn(SecurityFixture.clients(
                     cluster, "IN", SecurityFixture.login("SASL_PLAINTEXT", "PLAIN", "alice", "two")));
 
-            try (var stranger = ZooKeeperProbe.of(cluster.broker(1))) {
-                assertThat(stranger.children("/brokers/ids")).containsExactly("1");
-                assertThatThrownBy(() -> stranger.children("/config/users")).hasMessageContaining("/config/users");
-                assertThatThrownBy(() -> stranger.write(Write.create("/admin/x")))
+            try (var unauthenticated = ZooKeeperProbe.of(cluster.broker(1))) {
+                assertThat(unauthenticated.children("/brokers/ids")).containsExactly("1");
+                assertThatThrownBy(() -> unauthenticated.children("/config/users")).hasMessageContaining("/config/users");
+                assertThatThrownBy(() -> unauthenticated.write(Write.create("/admin/x")))
                         .hasMessageContaining("/admin/x");
             }
         }

@@ -98,7 +98,7 @@ final class FakeZooKeeper {
         List<Write.Result> results = new ArrayList<>();
         lastZxid++;
         for (Write write : writes) {
-            String path = write instanceof Write.Create create && create.mode() == Write.Mode.SEQUENTIAL
+            String path = write instanceof Write.Create create && create.mode().isSequential()
                     ? "%s%010d".formatted(write.path(), lastSequence++)
                     : write.path();
             Reason refusal = refusal(write, path);
@@ -168,7 +168,7 @@ final class FakeZooKeeper {
 
     private void apply(Write write, String path, long sessionId) {
         if (write instanceof Write.Create create) {
-            long owner = create.mode() == Write.Mode.EPHEMERAL ? sessionId : ZooKeeperClient.NO_SESSION;
+            long owner = create.mode().isEphemeral() ? sessionId : ZooKeeperClient.NO_SESSION;
             nodes.put(path, new Znode(create.data(), 0, lastZxid, owner));
         } else if (write instanceof Write.SetData set) {
             Znode old = nodes.get(path);

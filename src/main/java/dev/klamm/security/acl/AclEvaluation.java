@@ -26,22 +26,24 @@ final class AclEvaluation {
         this.considered = considered;
     }
 
-    String principal() {
-        return principal;
-    }
-
-    /** Records that the resource has ACLs, for any principal. */
-    void markHasAcls() {
+    void add(PatternAcls pattern) {
         hasAcls = true;
+        consider(pattern.of(principal));
+        consider(pattern.of(PatternAcls.EVERYONE));
     }
 
-    void consider(ParsedAcl parsedAcl) {
-        if (considered != null) {
-            considered.add(parsedAcl);
+    private void consider(@Nullable List<ParsedAcl> acls) {
+        if (acls == null) {
+            return;
         }
-        if (applies(parsedAcl)) {
-            allowed |= parsedAcl.allowed();
-            denied |= parsedAcl.denied();
+        for (ParsedAcl acl : acls) {
+            if (considered != null) {
+                considered.add(acl);
+            }
+            if (applies(acl)) {
+                allowed |= acl.allowed();
+                denied |= acl.denied();
+            }
         }
     }
 

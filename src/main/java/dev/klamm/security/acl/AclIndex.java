@@ -65,14 +65,14 @@ final class AclIndex {
         for (Prefix match = floor < 0 ? null : longestIn(prefixes[floor], start);
                 match != null;
                 match = match.shorter) {
-            match.rules.applyTo(evaluation);
+            evaluation.add(match.rules);
         }
     }
 
     private void evaluateLiteral(String name, AclEvaluation evaluation) {
         PatternAcls patternAcls = literal.get(name);
         if (patternAcls != null) {
-            patternAcls.applyTo(evaluation);
+            evaluation.add(patternAcls);
         }
     }
 

@@ -28,18 +28,7 @@ final class PatternAcls {
         return all;
     }
 
-    void applyTo(AclEvaluation evaluation) {
-        evaluation.markHasAcls();
-        apply(byPrincipal.get(evaluation.principal()), evaluation);
-        apply(byPrincipal.get(EVERYONE), evaluation);
-    }
-
-    private static void apply(@Nullable List<ParsedAcl> rules, AclEvaluation evaluation) {
-        if (rules == null) {
-            return;
-        }
-        for (ParsedAcl acl : rules) {
-            evaluation.consider(acl);
-        }
+    @Nullable List<ParsedAcl> of(String principal) {
+        return byPrincipal.get(principal);
     }
 }

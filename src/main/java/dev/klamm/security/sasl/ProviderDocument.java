@@ -50,8 +50,7 @@ record ProviderDocument(URI uri, Supplier<SSLSocketFactory> sockets, int timeout
             URI uri = URI.create(text);
             if (text.startsWith("https://") || text.startsWith("file:")) {
                 ListenerSettings jaas = settings.ofJaasOptions(Jaas.options(settings, OAuthBearerMechanism.MODULE));
-                var document =
-                        new ProviderDocument(uri, () -> IdentityProviderTls.sockets(settings, jaas), TIMEOUT_MS);
+                var document = new ProviderDocument(uri, () -> IdentityProviderTls.sockets(settings, jaas), TIMEOUT_MS);
                 if (!document.isFile()) {
                     var unused = document.sockets.get(); // Stores that cannot be used stop the start.
                 }

@@ -26,7 +26,6 @@ import java.util.Locale;
 import java.util.Optional;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a listener's key store and trust store held at one moment. Two are equal if nothing has changed. Each method
@@ -99,29 +98,23 @@ record KeyStores(Content keys, Optional<Content> trusted) {
 
     static TrustManagerFactory trust(ListenerSettings settings, Optional<Content> trusted) {
         try {
+            KeyStore store = null; // The JVM's default trust store.
+            if (trusted.isPresent()) {
+                Content content = trusted.get();
+                store = content.type.equals("PEM")
+                        ? Pem.trustStore(content.bytes)
+                        : open(content, settings.find(Settings.SSL_TRUSTSTORE_PASSWORD));
+                if (store.size() == 0) {
+                    throw new KeyStoreException("it shows no certificate");
+                }
+            }
             var managers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            managers.init(trustStore(settings, trusted));
+            managers.init(store);
             return managers;
         } catch (GeneralSecurityException | IOException | IllegalArgumentException e) {
             throw unusable(
                     settings, trusted.orElseThrow(), e, "Check it, ssl.truststore.type and ssl.truststore.password.");
         }
-    }
-
-    /** Null stands for the JVM's default trust store. */
-    private static @Nullable KeyStore trustStore(ListenerSettings settings, Optional<Content> trusted)
-            throws GeneralSecurityException, IOException {
-        if (trusted.isEmpty()) {
-            return null;
-        }
-        Content content = trusted.get();
-        KeyStore store = content.type.equals("PEM")
-                ? Pem.trustStore(content.bytes)
-                : open(content, settings.find(Settings.SSL_TRUSTSTORE_PASSWORD));
-        if (store.size() == 0) {
-            throw new KeyStoreException("it shows no certificate");
-        }
-        return store;
     }
 
     private static boolean winsOver(ListenerSettings settings, Setting<String> inline, Setting<String> location) {

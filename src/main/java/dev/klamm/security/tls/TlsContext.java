@@ -43,11 +43,7 @@ public final class TlsContext {
     private final SslContext client;
 
     /** Blocks. Throws {@link StartupException}. */
-    TlsContext(
-            ListenerSettings settings,
-            KeyStores stores,
-            boolean appliesClientAuth,
-            RevocationEnforcer revocations) {
+    TlsContext(ListenerSettings settings, KeyStores stores, boolean appliesClientAuth, RevocationEnforcer revocations) {
         this.revocations = revocations;
         this.stores = stores;
         identity = stores.identity(settings);
@@ -96,8 +92,7 @@ public final class TlsContext {
     /** The first key with its certificate, for a part of Vert.x that takes only what it can write as JSON. */
     public PemKeyCertOptions keyAsPem() throws CertificateEncodingException {
         var keys = (X509KeyManager) identity.managers().getKeyManagers()[0];
-        String alias =
-                keys.chooseServerAlias(certificates().get(0).getPublicKey().getAlgorithm(), null, null);
+        String alias = keys.chooseServerAlias(certificates().get(0).getPublicKey().getAlgorithm(), null, null);
         return new PemKeyCertOptions()
                 .addKeyValue(Buffer.buffer(
                         Pem.block("PRIVATE KEY", keys.getPrivateKey(alias).getEncoded())))

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.apache.zookeeper.server.PurgeTxnLog;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,6 +25,7 @@ record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
     private static final String SOLE_MEMBER = "sole-member";
 
     private static final String DATABASE = "version-2";
+    private static final int SNAPSHOTS_KEPT = 3;
     /** Holds the server's address, since a standalone server may listen on any free port. */
     private static final String ADDRESS = "address";
 
@@ -85,6 +87,18 @@ record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
             Files.deleteIfExists(path.resolve(SOLE_MEMBER));
         } catch (IOException e) {
             LOG.warn("Could not delete {}: {}", path.resolve(SOLE_MEMBER), e.toString());
+        }
+    }
+
+    /** Deletes old snapshots and transaction logs. */
+    void purge() {
+        if (!Files.isDirectory(path.resolve(DATABASE))) {
+            return; // ZooKeeper would create it, and a member whose disk is gone would go on in an empty directory.
+        }
+        try {
+            PurgeTxnLog.purge(path.toFile(), path.toFile(), SNAPSHOTS_KEPT);
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("Could not delete ZooKeeper's old files in {}: {}", path, e.toString());
         }
     }
 

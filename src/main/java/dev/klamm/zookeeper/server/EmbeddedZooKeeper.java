@@ -13,6 +13,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.apache.zookeeper.server.NIOServerCnxnFactory;
@@ -24,6 +26,11 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
 
     static final int MIN_SESSION_TIMEOUT_MS = 2 * TICK_MS;
     static final int MAX_SESSION_TIMEOUT_MS = 600_000;
+
+    /** ZooKeeper's own purge timer is not used, since it would first run during the start. */
+    private static final long FIRST_PURGE_DELAY_MS = 10_000;
+
+    private static final long PURGE_INTERVAL_MS = 3_600_000;
 
     /** What differs between a standalone server and an ensemble member. */
     interface Server {
@@ -62,13 +69,19 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     private final DataDirectory directory;
     private final ServerSupervisor supervisor;
     private final ZooKeeperSecurity security;
-    private final SnapshotPurger purger;
+    private final Timer purger = new Timer("klamm-zookeeper-purge", true);
 
     private EmbeddedZooKeeper(DataDirectory directory, ServerSupervisor supervisor, ZooKeeperSecurity security) {
         this.security = security;
         this.directory = directory;
         this.supervisor = supervisor;
-        this.purger = SnapshotPurger.start(directory.path());
+        var purge = new TimerTask() {
+            @Override
+            public void run() {
+                directory.purge();
+            }
+        };
+        purger.schedule(purge, FIRST_PURGE_DELAY_MS, PURGE_INTERVAL_MS);
     }
 
     /** Starts a standalone server that requires no secret, like an open external ZooKeeper. */
@@ -164,7 +177,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
 
     @Override
     public void close() {
-        purger.stop();
+        purger.cancel();
         supervisor.stop();
         directory.close();
     }

@@ -1,6 +1,7 @@
 package dev.klamm.zookeeper.znode;
 
 import java.util.Optional;
+import org.apache.zookeeper.CreateMode;
 
 /** One operation of a multi, ZooKeeper's transaction. */
 @SuppressWarnings("ArrayRecordComponent") // Writes are sent, never compared.
@@ -9,15 +10,8 @@ public sealed interface Write {
 
     String path();
 
-    enum Mode {
-        PERSISTENT,
-        EPHEMERAL,
-        /** Persistent, with a ten-digit counter appended to its name. */
-        SEQUENTIAL
-    }
-
     /** The parent must exist, or be created earlier in the same multi. */
-    record Create(String path, byte[] data, Mode mode) implements Write {}
+    record Create(String path, byte[] data, CreateMode mode) implements Write {}
 
     record SetData(String path, byte[] data, int version) implements Write {}
 
@@ -38,15 +32,16 @@ public sealed interface Write {
     }
 
     static Write create(String path, byte[] data) {
-        return new Create(path, data, Mode.PERSISTENT);
+        return new Create(path, data, CreateMode.PERSISTENT);
     }
 
     static Write createEphemeral(String path, byte[] data) {
-        return new Create(path, data, Mode.EPHEMERAL);
+        return new Create(path, data, CreateMode.EPHEMERAL);
     }
 
+    /** Creates a persistent znode, with a ten-digit counter appended to its name. */
     static Write createSequential(String prefix, byte[] data) {
-        return new Create(prefix, data, Mode.SEQUENTIAL);
+        return new Create(prefix, data, CreateMode.PERSISTENT_SEQUENTIAL);
     }
 
     static Write set(String path, byte[] data, int version) {

@@ -44,10 +44,10 @@ class AccessRightsTest {
                     .toList();
             AccessRights rights = rightsOfAlice(open, acls);
             for (AclOperation operation : OPERATIONS.subList(0, 5)) {
-                List<Boolean> verdicts = new ArrayList<>();
+                List<Boolean> decisions = new ArrayList<>();
                 for (String name : allNames(4)) {
                     boolean expected = scan(acls, open, operation, name);
-                    verdicts.add(expected);
+                    decisions.add(expected);
                     if (rights.explain(operation, TOPIC, name).reason().allows() != expected) {
                         throw new AssertionError("Seed " + seed + ": the explanation of " + name + " is wrong.");
                     }
@@ -58,10 +58,10 @@ class AccessRightsTest {
                 }
                 assertThat(rights.allowOnEvery(operation, TOPIC))
                         .as("every, seed %d", seed)
-                        .isEqualTo(!verdicts.contains(false));
+                        .isEqualTo(!decisions.contains(false));
                 assertThat(rights.allowOnSome(operation, TOPIC))
                         .as("some, seed %d", seed)
-                        .isEqualTo(verdicts.contains(true));
+                        .isEqualTo(decisions.contains(true));
             }
         }
     }

@@ -241,10 +241,10 @@ class EnsembleSecretsTest {
         restartEmpty(NEW, 0);
         restart(NEW, 1);
         until(() -> warningOf(0).startsWith("is open") && warningOf(0).contains("[2]"));
-        try (Socket stranger = openSession(ensemble.get(0).clientPort())) {
+        try (Socket unauthenticated = openSession(ensemble.get(0).clientPort())) {
             restart(NEW, 2);
             awaitOnly(NEW, Secret.NONE);
-            assertThat(stranger.getInputStream().read()).isEqualTo(-1);
+            assertThat(unauthenticated.getInputStream().read()).isEqualTo(-1);
         }
 
         assertEachPortAnswersAStranger(false);
