@@ -41,8 +41,8 @@ import dev.klamm.metadata.IsrChangeLog;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.znode.ConfigChangeZnode;
-import dev.klamm.zookeeper.znode.IsrChangeZnode;
 import dev.klamm.zookeeper.znode.LogDirEventZnode;
+import dev.klamm.zookeeper.znode.PartitionListZnode;
 import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
@@ -224,7 +224,7 @@ final class Controller {
     }
 
     private void onIsrChangeNotification(byte[] data) {
-        for (TopicPartition name : IsrChangeZnode.parse(data).partitions()) {
+        for (TopicPartition name : PartitionListZnode.parse(data).partitions()) {
             MirroredPartition partition = mirror.partition(name.topic(), name.partition());
             if (partition != null) {
                 mirror.markStale(partition);

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.controller.term.ClusterEvent;
 import dev.klamm.zookeeper.znode.ConfigChangeZnode;
 import dev.klamm.zookeeper.znode.ConfigZnode;
-import dev.klamm.zookeeper.znode.PreferredElectionZnode;
+import dev.klamm.zookeeper.znode.PartitionListZnode;
 import dev.klamm.zookeeper.znode.Write;
 import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.util.List;
@@ -133,7 +133,7 @@ class ElectionScenarioTest {
         start(Map.of(), Map.of());
         restartPreferredLeader();
 
-        requestByZnode(new PreferredElectionZnode(List.of(partition)).toBytes());
+        requestByZnode(new PartitionListZnode(List.of(partition)).toBytes());
 
         assertThat(cluster.state(partition).leader()).isEqualTo(2);
     }
@@ -143,7 +143,7 @@ class ElectionScenarioTest {
         start(Map.of(), Map.of());
         restartPreferredLeader();
 
-        requestByZnode(new PreferredElectionZnode(List.of(partition, new TopicPartition("t", 7))).toBytes());
+        requestByZnode(new PartitionListZnode(List.of(partition, new TopicPartition("t", 7))).toBytes());
         requestByZnode("{\"partitions\":[{\"topic\":\"t\",\"partition\":0.5}]}".getBytes(UTF_8));
         requestByZnode(new byte[0]);
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.config.TopicConfig;
 import dev.klamm.metadata.InternalTopic;
-import dev.klamm.zookeeper.znode.IsrChangeZnode;
 import dev.klamm.zookeeper.znode.LogDirEventZnode;
+import dev.klamm.zookeeper.znode.PartitionListZnode;
 import dev.klamm.zookeeper.znode.TopicDeletionZnode;
 import dev.klamm.zookeeper.znode.TopicZnode;
 import dev.klamm.zookeeper.znode.Write;
@@ -204,7 +204,7 @@ class TopicScenarioTest {
         cluster.zooKeeper.write(
                 Write.createSequential(
                         ZnodePaths.ISR_CHANGE_PREFIX,
-                        new IsrChangeZnode(List.of(new TopicPartition("gone", 0))).toBytes()),
+                        new PartitionListZnode(List.of(new TopicPartition("gone", 0))).toBytes()),
                 Write.createSequential(ZnodePaths.ISR_CHANGE_PREFIX, "nonsense".getBytes(UTF_8)),
                 Write.createSequential(ZnodePaths.LOG_DIR_EVENT_PREFIX, new LogDirEventZnode(9).toBytes()));
 
@@ -242,7 +242,7 @@ class TopicScenarioTest {
                         ZnodePaths.partitionState("t", 0),
                         cluster.state(partition).amongOnly(isr).toBytes(),
                         Write.ANY_VERSION),
-                Write.createSequential(ZnodePaths.ISR_CHANGE_PREFIX, new IsrChangeZnode(List.of(partition)).toBytes()));
+                Write.createSequential(ZnodePaths.ISR_CHANGE_PREFIX, new PartitionListZnode(List.of(partition)).toBytes()));
     }
 
     private static List<Integer> isrKnownTo(SimulatedBroker broker) {

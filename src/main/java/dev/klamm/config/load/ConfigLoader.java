@@ -18,7 +18,7 @@ public final class ConfigLoader {
     private static final String PREFIX = "KLAMM_";
     private static final String LAUNCHER_NAMES = "KLAMM_(HOME|JAR|(.*_)?OPTS)";
 
-    /** Kubernetes describes each service of a namespace in variables, and ours are likely to be named klamm-something. */
+    /** Kubernetes sets variables for each service of a namespace, and ours are likely to be named klamm-something. */
     private static final String KUBERNETES_NAMES =
             ".*_(SERVICE_HOST|SERVICE_PORT(_.*)?|PORT_\\d+_(TCP|UDP|SCTP)(_.*)?)";
 

@@ -9,7 +9,7 @@ import dev.klamm.controller.rules.PartitionRules.ElectionKind;
 import dev.klamm.controller.term.ControllerContext;
 import dev.klamm.controller.term.RequestInbox;
 import dev.klamm.loop.Loop;
-import dev.klamm.zookeeper.znode.PreferredElectionZnode;
+import dev.klamm.zookeeper.znode.PartitionListZnode;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -114,7 +114,7 @@ public final class LeaderElections {
         List<TopicPartition> names;
         try {
             names = znode.node()
-                    .map(node -> PreferredElectionZnode.parse(node.data()).partitions())
+                    .map(node -> PartitionListZnode.parse(node.data()).partitions())
                     .orElse(List.of());
         } catch (IllegalArgumentException unreadable) {
             znodeRefusal = () -> znode.refuse(unreadable);

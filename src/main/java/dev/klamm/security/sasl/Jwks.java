@@ -148,7 +148,7 @@ final class Jwks implements VerificationKeyResolver {
         }
     }
 
-    /** Runs its task on a worker of Vert.x. It belongs to the context on which it was made, whichever thread sets it. */
+    /** Runs its task on a Vert.x worker. It belongs to the context that created it, whichever thread sets it. */
     static final class WorkerTimer implements Timer {
         private final Vertx vertx;
         private final Context context;

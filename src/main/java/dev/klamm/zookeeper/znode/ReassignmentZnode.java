@@ -13,9 +13,9 @@ public record ReassignmentZnode(Map<TopicPartition, List<Integer>> targets) {
     public static ReassignmentZnode parse(byte[] data) {
         return ZnodeJson.parse(data, "a reassignment", json -> {
             Map<TopicPartition, List<Integer>> targets = new LinkedHashMap<>();
-            for (JsonObject entry : PartitionListJson.entries(json)) {
-                TopicPartition partition = PartitionListJson.partitionIn(entry);
-                if (targets.put(partition, PartitionListJson.replicasIn(entry)) != null) {
+            for (JsonObject entry : PartitionListZnode.entries(json)) {
+                TopicPartition partition = PartitionListZnode.partitionIn(entry);
+                if (targets.put(partition, PartitionListZnode.replicasIn(entry)) != null) {
                     throw new IllegalArgumentException(partition + " is named twice");
                 }
             }
@@ -24,8 +24,8 @@ public record ReassignmentZnode(Map<TopicPartition, List<Integer>> targets) {
     }
 
     public byte[] toBytes() {
-        return PartitionListJson.bytes(targets.entrySet().stream()
-                .map(move -> PartitionListJson.entryOf(move.getKey()).put("replicas", new JsonArray(move.getValue())))
+        return PartitionListZnode.bytes(targets.entrySet().stream()
+                .map(move -> PartitionListZnode.entryOf(move.getKey()).put("replicas", new JsonArray(move.getValue())))
                 .toList());
     }
 }

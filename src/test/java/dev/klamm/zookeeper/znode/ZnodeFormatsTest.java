@@ -116,13 +116,13 @@ class ZnodeFormatsTest {
 
     @Test
     void notifications() {
-        var isr = new IsrChangeZnode(List.of(new TopicPartition("t", 4)));
+        var isr = new PartitionListZnode(List.of(new TopicPartition("t", 4)));
         var logDir = new LogDirEventZnode(3);
 
         assertShape(
                 "{\"version\":1,\"partitions\":[{\"topic\":\"t\",\"partition\":4}]}",
                 isr,
-                IsrChangeZnode::parse,
+                PartitionListZnode::parse,
                 isr.toBytes());
         assertShape("{\"version\":1,\"broker\":3,\"event\":1}", logDir, LogDirEventZnode::parse, logDir.toBytes());
     }

@@ -36,13 +36,12 @@ class ZnodesFuzzTest implements FuzzTarget {
             new Shape<>(ConfigZnode::parse, ConfigZnode::toBytes, "{'version':1,'config':{'a':'1'}}"),
             new Shape<>(ControllerEpochZnode::parse, ControllerEpochZnode::toBytes, "7"),
             new Shape<>(ControllerZnode::parse, ControllerZnode::toBytes, "{'version':2,'brokerid':1,'timestamp':'1'}"),
-            new Shape<>(IsrChangeZnode::parse, IsrChangeZnode::toBytes, PARTITIONS),
             new Shape<>(LogDirEventZnode::parse, LogDirEventZnode::toBytes, "{'version':1,'broker':1,'event':1}"),
             new Shape<>(
                     PartitionStateZnode::parse,
                     PartitionStateZnode::toBytes,
                     "{'controller_epoch':1,'leader':1,'version':1,'leader_epoch':0,'isr':[1,2]}"),
-            new Shape<>(PreferredElectionZnode::parse, PreferredElectionZnode::toBytes, PARTITIONS),
+            new Shape<>(PartitionListZnode::parse, PartitionListZnode::toBytes, PARTITIONS),
             new Shape<>(
                     ProducerIdBlockZnode::parse,
                     block -> block.map(ProducerIdBlockZnode::toBytes).orElse(new byte[0]),

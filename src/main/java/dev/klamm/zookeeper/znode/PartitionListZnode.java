@@ -7,18 +7,27 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The format {@code {"partitions":[{"topic":"t","partition":0}]}}. Operators write it by hand, so it is parsed
- * strictly: a number is never rounded, and each error names its field.
+ * The partitions of a request for a preferred leader election, or of an ISR change notification, which older Kafka
+ * brokers leave after writing those partitions' states themselves.
+ *
+ * <p>The format is {@code {"partitions":[{"topic":"t","partition":0}]}}, and {@link ReassignmentZnode} extends it.
+ * Operators write it by hand, so it is parsed strictly: a number is never rounded, and each error names its field.
  */
-final class PartitionListJson {
-    private PartitionListJson() {}
+public record PartitionListZnode(List<TopicPartition> partitions) {
+    public static PartitionListZnode parse(byte[] data) {
+        return ZnodeJson.parse(data, "a list of partitions", json -> new PartitionListZnode(partitionsIn(json)));
+    }
+
+    public byte[] toBytes() {
+        return bytes(partitions.stream().map(PartitionListZnode::entryOf).toList());
+    }
 
     static List<JsonObject> entries(JsonObject json) {
         return listOf(JsonObject.class, json.getValue("partitions"), "\"partitions\" must be a list of objects");
     }
 
-    static List<TopicPartition> partitionsIn(JsonObject json) {
-        return entries(json).stream().map(PartitionListJson::partitionIn).toList();
+    private static List<TopicPartition> partitionsIn(JsonObject json) {
+        return entries(json).stream().map(PartitionListZnode::partitionIn).toList();
     }
 
     static TopicPartition partitionIn(JsonObject entry) {
