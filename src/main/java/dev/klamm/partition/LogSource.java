@@ -25,9 +25,7 @@ public interface LogSource {
     /** Renames the log's directory, so that the name is free and an operator can inspect the files. */
     Future<Void> setAside(Log log);
 
-    /**
-     * Passes the copy to {@code switchTo} once it is complete, then deletes the original. Needs the log exclusively.
-     */
+    /** Passes the completed copy to {@code switchTo}, then deletes the original. Needs the log exclusively. */
     Future<Void> finishMove(Log log, LogMove move, Consumer<Log> switchTo);
 
     /** Whether a log directory could not be read, and so may hold logs that {@link #existing} lacks. */

@@ -115,10 +115,7 @@ public final class Partitions {
                 replica -> Future.succeededFuture(OffsetLookups.byEpoch(replica, replicaId, leaderEpoch, wantedEpoch)));
     }
 
-    /**
-     * Applies the response of this epoch's leader to a fetch from that offset. The response's buffer is free once the
-     * future completes.
-     */
+    /** Applies this epoch's response to a fetch from that offset. Its buffer is free once the future completes. */
     public Future<LogPosition> onFetched(
             TopicPartition partition, int leaderEpoch, long fetchOffset, FetchOutcome fetched) {
         return withReplica(partition, replica -> replica.onFetched(leaderEpoch, fetchOffset, fetched));

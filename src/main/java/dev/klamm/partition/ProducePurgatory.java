@@ -8,10 +8,7 @@ import java.util.List;
 import java.util.Queue;
 import org.apache.kafka.common.protocol.Errors;
 
-/**
- * The produces that wait for one partition to be replicated up to an offset. The connections' limits on requests in
- * flight bound their number.
- */
+/** The produces that wait for one partition's replication, bounded by the connections' requests in flight. */
 final class ProducePurgatory {
     private record Waiter(long offset, long deadlineMs, Promise<Void> committed) {}
 

@@ -26,10 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * One partition on this broker: its log and its role, which is leader, follower or none. Only the loop of its {@link
- * ReplicaManager} touches it.
- */
+/** One partition on this broker: its log and its role (leader, follower or none). Confined to its storage loop. */
 public final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final FaultLog ROLE_FAULTS = new FaultLog(LOG);

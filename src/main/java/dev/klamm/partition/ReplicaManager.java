@@ -111,10 +111,7 @@ public final class ReplicaManager {
         return exists ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.UNKNOWN_TOPIC_OR_PARTITION;
     }
 
-    /**
-     * Applies one partition of a LeaderAndIsr. Never fails. The caller must start no other change of this partition's
-     * role until it completes.
-     */
+    /** Applies one partition of a LeaderAndIsr. Never fails. Must complete before the partition's next change. */
     public Future<Errors> becomeLeaderOrFollower(
             TopicPartition partition, Uuid topicId, TopicConfig config, LeaderAndIsr.Partition state) {
         if (!state.replicas().contains(context.self().id())) {

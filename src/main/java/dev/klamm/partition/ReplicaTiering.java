@@ -14,10 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Joins the local and the remote tier of one replica. The local log knows only its own offsets, and the partition may
- * start in either tier.
- */
+/** Joins one replica's local log and remote tier. The partition may start in either. */
 final class ReplicaTiering {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaTiering.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);

@@ -68,9 +68,7 @@ public final class ControllerChannelManager {
         byBroker.values().forEach(BrokerChannel::send);
     }
 
-    /**
-     * Responds once all brokers but the suspects have the announced changes, so that any broker's metadata has them.
-     */
+    /** Responds once all brokers but the suspects have the announced changes, so that their metadata shows them. */
     public <R> void respondOnceDelivered(RequestInbox.Call<?, R> call, R response) {
         List<Future<Void>> deliveries = new ArrayList<>();
         byBroker.forEach((broker, channel) -> {

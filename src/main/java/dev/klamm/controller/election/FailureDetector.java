@@ -116,10 +116,7 @@ public final class FailureDetector {
         return OptionalLong.of(oldestMs);
     }
 
-    /**
-     * For each broker that is alive and reports no failed pings to this one, the earliest time at which silence could
-     * make it a suspect.
-     */
+    /** For each live broker that reports no failed pings to us, the earliest time that silence makes it a suspect. */
     Map<Integer, Long> earliestTimeoutsAtMs() {
         Map<Integer, Long> times = new TreeMap<>();
         watched.forEach((id, broker) -> {

@@ -132,9 +132,7 @@ public final class LeaderElections {
         return partitions;
     }
 
-    /**
-     * If a check is due, the partitions not led by their preferred replica, where that broker's imbalance is too high.
-     */
+    /** If a check is due, the partitions to return to each preferred leader whose imbalance is too high. */
     private Set<MirroredPartition> takeMisplaced() {
         if (!balanceDue) {
             return Set.of();

@@ -73,9 +73,7 @@ public final class PendingElection {
         return responseOf(results).setErrorCode(error.code());
     }
 
-    /**
-     * Adds this request's election kind for each partition that is still open. An unclean election takes precedence.
-     */
+    /** Adds this request's election kind for each open partition. An unclean election takes precedence. */
     void addRequestedElections(Map<MirroredPartition, ElectionKind> requested) {
         open.forEach(partition ->
                 requested.merge(partition, electionKind, (other, own) -> other == ElectionKind.UNCLEAN ? other : own));

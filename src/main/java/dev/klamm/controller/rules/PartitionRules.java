@@ -110,9 +110,7 @@ public final class PartitionRules {
         return online(members.restarted(), facts);
     }
 
-    /**
-     * Compares the logs of all online replicas, once every replica that could hold more committed records is online.
-     */
+    /** Compares the logs of all online replicas, once each that could hold more committed records is online. */
     private static int comparedLeader(IsrAndElr members, PartitionStateZnode state, ReplicaFacts facts) {
         List<Integer> witnesses = witnesses(members, facts);
         List<Integer> awaited;
@@ -147,9 +145,7 @@ public final class PartitionRules {
         return NO_LEADER;
     }
 
-    /**
-     * A mere suspicion must not lose records, so each trusted replica must be offline or take part in the comparison.
-     */
+    /** A suspicion alone must not lose records, so each trusted replica must be offline or be compared. */
     private static int uncleanLeader(IsrAndElr members, PartitionStateZnode state, ReplicaFacts facts) {
         List<Integer> witnesses = witnesses(members, facts);
         if (BrokerIds.minus(members.trusted(), witnesses).stream()

@@ -11,7 +11,8 @@ import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Describes this broker's log directories, and moves logs between them. Calls come from any loop, and complete on it.
+ * Describes this broker's log directories, and moves logs between them, one at a time and at the allowed rate. Calls
+ * come from any loop, and complete on it. The moves and their state belong to one loop.
  */
 public final class LogDirAdmin {
     private final Loop loop;
