@@ -9,6 +9,7 @@ import dev.klamm.controller.election.FailureDetector;
 import dev.klamm.controller.mirror.AdminZnode;
 import dev.klamm.controller.mirror.BrokerReader;
 import dev.klamm.controller.mirror.FencedWriter;
+import dev.klamm.controller.mirror.MirrorReader;
 import dev.klamm.controller.mirror.MirroredPartition;
 import dev.klamm.controller.mirror.NotificationReader;
 import dev.klamm.controller.mirror.RegisteredBroker;
@@ -23,7 +24,6 @@ import dev.klamm.controller.operations.PartitionStateChanges;
 import dev.klamm.controller.operations.ProducerIdAllocator;
 import dev.klamm.controller.operations.ReassignmentManager;
 import dev.klamm.controller.operations.TopicDeletionManager;
-import dev.klamm.controller.operations.TopicIdAssigner;
 import dev.klamm.controller.rules.PartitionRules;
 import dev.klamm.controller.rules.PartitionRules.ElectionKind;
 import dev.klamm.controller.rules.ReplicaFacts;
@@ -54,6 +54,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -89,7 +90,7 @@ final class Controller {
     private final ControllerChannelManager channels;
     private final LogEndQueries logEnds;
     private final TopicDeletionManager deletion;
-    private final TopicIdAssigner topicIdAssigner;
+    private final Supplier<Uuid> randomIds;
     private final ReassignmentManager reassignments;
     private final LeaderElections elections;
     private final List<AdminZnode> adminZnodes;
@@ -145,7 +146,7 @@ final class Controller {
         this.channels = new ControllerChannelManager(context);
         this.logEnds = new LogEndQueries(context);
         this.deletion = new TopicDeletionManager(context, topicReader);
-        this.topicIdAssigner = new TopicIdAssigner(mirror, writer, environment.randomIds());
+        this.randomIds = environment.randomIds();
         this.reassignments = new ReassignmentManager(
                 context,
                 logEnds,
@@ -159,12 +160,12 @@ final class Controller {
     }
 
     void start() {
-        watch(ZnodePaths.BROKER_IDS, brokerReader::markStale);
-        watch(ZnodePaths.TOPICS, topicReader::markListStale);
-        watch(ZnodePaths.DELETE_TOPICS, topicReader::markListStale);
-        watch(ZnodePaths.FINALIZED, policies::markStale);
-        notifications.forEach(reader -> watch(reader.parent(), reader::markStale));
-        adminZnodes.forEach(znode -> watch(znode.path(), znode::markStale));
+        watch(ZnodePaths.BROKER_IDS, brokerReader);
+        watch(ZnodePaths.TOPICS, topicReader);
+        watch(ZnodePaths.DELETE_TOPICS, topicReader);
+        watch(ZnodePaths.FINALIZED, policies);
+        notifications.forEach(reader -> watch(reader.parent(), reader));
+        adminZnodes.forEach(znode -> watch(znode.path(), znode));
         elections.start();
         wake();
     }
@@ -202,9 +203,9 @@ final class Controller {
                 inboxes.computeIfAbsent(type.api().key(), key -> new RequestInbox<>(type.refusal()));
     }
 
-    private void watch(String path, Runnable markStale) {
+    private void watch(String path, MirrorReader reader) {
         watches.add(zookeeper.watch(path, () -> {
-            markStale.run();
+            reader.markStale();
             wake();
         }));
     }
@@ -269,14 +270,14 @@ final class Controller {
         // The admin znodes are read first, so that they name no broker or topic that is newer than the mirror.
         adminZnodes.forEach(znode -> reads.add(znode.refresh()));
         reads.add(brokerReader.refresh());
-        reads.add(topicReader.refreshList());
+        reads.add(topicReader.refresh());
         notifications.forEach(reader -> reads.add(reader.refresh()));
         return Future.join(reads).mapEmpty();
     }
 
     private Future<Void> act() {
         deletion.begin();
-        Future<Void> step = then(topicIdAssigner.assignMissing(), this::decideAndStore);
+        Future<Void> step = then(topicReader.assignMissingIds(context.writer(), randomIds), this::decideAndStore);
         step = then(step, () -> brokerReader.removeMarks(context.writer(), pending::reconsiderAll));
         step = then(step, () -> {
             channels.openChannelsToNewBrokers();

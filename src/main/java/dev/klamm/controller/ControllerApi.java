@@ -4,11 +4,9 @@ import dev.klamm.controller.operations.AlterPartitionRequests;
 import dev.klamm.controller.operations.ControlledShutdowns;
 import dev.klamm.controller.operations.PendingElection;
 import dev.klamm.controller.operations.ProducerIdAllocator;
-import dev.klamm.controller.operations.ReassignmentManager;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ControlledShutdown;
-import java.util.List;
 import java.util.function.BiFunction;
 import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
 import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
@@ -35,16 +33,14 @@ public record ControllerApi<Q, R>(Api<Q, R> api, BiFunction<Q, Errors, R> refusa
             new ControllerApi<>(Apis.ELECT_LEADERS, (request, error) -> PendingElection.refusal(request, error));
     public static final ControllerApi<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData>
             ALTER_REASSIGNMENTS = new ControllerApi<>(
-                    Apis.ALTER_PARTITION_REASSIGNMENTS, (request, error) -> ReassignmentManager.alterRefusal(error));
+                    Apis.ALTER_PARTITION_REASSIGNMENTS,
+                    (request, error) -> new AlterPartitionReassignmentsResponseData()
+                            .setErrorCode(error.code())
+                            .setErrorMessage(error.message()));
     public static final ControllerApi<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData>
             LIST_REASSIGNMENTS = new ControllerApi<>(
-                    Apis.LIST_PARTITION_REASSIGNMENTS, (request, error) -> ReassignmentManager.listRefusal(error));
-
-    public static final List<ControllerApi<?, ?>> ALL = List.of(
-            ALTER_PARTITION,
-            CONTROLLED_SHUTDOWN,
-            ALLOCATE_PRODUCER_IDS,
-            ELECT_LEADERS,
-            ALTER_REASSIGNMENTS,
-            LIST_REASSIGNMENTS);
+                    Apis.LIST_PARTITION_REASSIGNMENTS,
+                    (request, error) -> new ListPartitionReassignmentsResponseData()
+                            .setErrorCode(error.code())
+                            .setErrorMessage(error.message()));
 }

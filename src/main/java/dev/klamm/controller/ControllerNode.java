@@ -17,7 +17,6 @@ import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
 import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.metadata.BrokerIdentity;
-import dev.klamm.metadata.BrokerLeases;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.zookeeper.SessionEvent;
 import dev.klamm.zookeeper.ZooKeeperClient;
@@ -50,7 +49,6 @@ public final class ControllerNode {
 
     private final BrokerIdentity self;
     private final int brokerId;
-    private final BrokerLeases leases;
     private final BrokerConfig config;
     private final ControllerEnvironment environment;
     private final ZooKeeperClient zookeeper;
@@ -83,7 +81,6 @@ public final class ControllerNode {
             BrokerIdentity self, BrokerConfig config, ControllerEnvironment environment, ControllerListener listener) {
         this.self = self;
         this.brokerId = self.id();
-        this.leases = self.leases();
         this.config = config;
         this.environment = environment;
         this.zookeeper = environment.zookeeper();
@@ -344,8 +341,8 @@ public final class ControllerNode {
                 listener::onEvent,
                 () -> onFenced(controllerEpoch),
                 cause -> onUnexpected(controllerEpoch, cause));
-        var grantor =
-                new LeaseGrantor(controllerEpoch, zookeeper, loop, detector, leases, controller::isUpToDate, leaseMs);
+        var grantor = new LeaseGrantor(
+                controllerEpoch, zookeeper, loop, detector, self.leases(), controller::isUpToDate, leaseMs);
         active = new ActiveTerm(controllerEpoch, controller, grantor);
         listener.onEvent(new ClusterEvent.ControllerElected(brokerId, controllerEpoch.epoch()));
         controller.start();
@@ -380,7 +377,7 @@ public final class ControllerNode {
         ActiveTerm ended = active;
         if (ended != null) {
             active = null;
-            leases.revokeAll(); // The broker that deposed this one may move its partitions at once.
+            self.leases().revokeAll(); // The broker that deposed this one may move its partitions at once.
             backoff.onTermEnded(loop.nowMs());
             ended.controller().end();
             if (!retired) {

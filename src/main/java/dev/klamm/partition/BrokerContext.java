@@ -17,23 +17,4 @@ public record BrokerContext(
         ControllerClient controller,
         RoleListeners roles,
         ReplicationThrottles throttles,
-        @Nullable RemoteLogs remoteLogs) {
-
-    public BrokerContext(
-            BrokerConfig config,
-            BrokerIdentity self,
-            MetadataCache metadata,
-            Features features,
-            ControllerClient controller,
-            RoleListeners roles) {
-        this(
-                config,
-                self,
-                metadata,
-                features,
-                controller,
-                roles,
-                new ReplicationThrottles(config.live(), self.id()),
-                null);
-    }
-}
+        @Nullable RemoteLogs remoteLogs) {}

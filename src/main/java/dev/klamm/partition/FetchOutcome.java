@@ -1,19 +1,13 @@
 package dev.klamm.partition;
 
 import dev.klamm.log.files.EpochEnd;
-import dev.klamm.log.producer.LeaderOffsets;
 import java.nio.ByteBuffer;
 
 /** What a leader's fetch response means for a follower's log. */
 public sealed interface FetchOutcome {
     /** Batches that continue the log. The last may be incomplete. */
     record Records(ByteBuffer batches, long highWatermark, long logStartOffset, long firstRetriableOffset)
-            implements FetchOutcome {
-        /** From a leader that does not say which producers have expired. */
-        public Records(ByteBuffer batches, long highWatermark, long logStartOffset) {
-            this(batches, highWatermark, logStartOffset, LeaderOffsets.UNKNOWN);
-        }
-    }
+            implements FetchOutcome {}
 
     /** The logs diverge. Holds the newest epoch that they may share, and its end offset in the leader's log. */
     record Diverged(EpochEnd leaders) implements FetchOutcome {}

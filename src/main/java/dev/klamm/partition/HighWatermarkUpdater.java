@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Applies the decisions of {@link Leadership}: proposes ISR changes, advances the high watermark, and completes the
  * produces and fetches that wait for it.
+ *
+ * <p>While a leader is alone in its ISR, a flush takes the place of a second replica: a write with {@code acks=all} is
+ * neither acknowledged nor shown to consumers until it is flushed. Other writes cause no flush. One flush runs at a
+ * time while appends go on, and the next covers all that arrived meanwhile.
  */
 public final class HighWatermarkUpdater {
     private final Replica replica;
@@ -25,7 +29,10 @@ public final class HighWatermarkUpdater {
     /** Connections that hold back their producer until followers have copied what is already acknowledged. */
     private final ProducePurgatory replicationWaiters = new ProducePurgatory();
 
-    private final UnreplicatedFlush flush;
+    /** No write with {@code acks=all} lies beyond this offset. It is kept under any ISR, since that may shrink. */
+    private long acksAllEndOffset;
+
+    private boolean flushing;
     private List<Integer> loggedIsr = List.of();
     private boolean ticking;
     private boolean followersLackHighWatermark;
@@ -34,17 +41,17 @@ public final class HighWatermarkUpdater {
         this.replica = replica;
         this.context = context;
         this.askForTicks = askForTicks;
-        this.flush = new UnreplicatedFlush(replica, context.settings(), this::advanceHighWatermark);
     }
 
     void onNewLeaderEpoch(Leadership leadership) {
-        flush.onNewLeaderEpoch(leadership.epochStartOffset());
+        // The log does not store its records' acks, so a new leader treats them all as written with acks=all.
+        acksAllEndOffset = leadership.epochStartOffset();
         loggedIsr = leadership.isr();
     }
 
     /** To be called before the high watermark can pass the batch. */
     void onStagedWithAcksAll(long endOffset) {
-        flush.require(endOffset);
+        acksAllEndOffset = Math.max(acksAllEndOffset, endOffset);
     }
 
     void onAppended(long previousEnd) {
@@ -72,7 +79,7 @@ public final class HighWatermarkUpdater {
     /** Completes once the offset is committed. Throws unless the replica leads. */
     public Future<Void> awaitCommitted(long offset, long deadlineMs) {
         Leadership leadership = replica.requireLeadership(AppendRequest.ANY_EPOCH);
-        flush.require(offset);
+        acksAllEndOffset = Math.max(acksAllEndOffset, offset);
         if (acknowledgeableOffset(leadership) >= offset) {
             return Future.succeededFuture();
         }
@@ -125,7 +132,7 @@ public final class HighWatermarkUpdater {
             }
         }
         ticking = current != null
-                && (hasWaiters() || flush.isDue(current) || !current.isSettled(log().endOffset(), nowMs));
+                && (hasWaiters() || isFlushDue(current) || !current.isSettled(log().endOffset(), nowMs));
         return ticking;
     }
 
@@ -210,7 +217,7 @@ public final class HighWatermarkUpdater {
                 log().endOffset(),
                 log().config().minInsyncReplicas(),
                 context.loop().nowMs());
-        if (flush.isDue(leadership)) {
+        if (isFlushDue(leadership)) {
             committed = Math.min(committed, log().flushedOffset());
         }
         boolean advances = committed > log().highWatermark();
@@ -237,13 +244,30 @@ public final class HighWatermarkUpdater {
     /** A retried batch may lie below the high watermark and be unflushed, if it was committed under a larger ISR. */
     private long acknowledgeableOffset(Leadership leadership) {
         long highWatermark = log().highWatermark();
-        return flush.isDue(leadership) ? Math.min(highWatermark, log().flushedOffset()) : highWatermark;
+        return isFlushDue(leadership) ? Math.min(highWatermark, log().flushedOffset()) : highWatermark;
     }
 
+    /** Whether records wait for a flush. If so, nothing beyond the log's flushed offset counts as committed. */
+    private boolean isFlushDue(Leadership leadership) {
+        return leadership.isr().size() == 1
+                && log().flushedOffset() < acksAllEndOffset
+                && context.settings().flushesUnreplicated().getAsBoolean();
+    }
+
+    /** A failure takes the replica offline, unless the log is just being moved. The next tick then tries again. */
     private void flushIfDue(Leadership leadership) {
-        if (flush.isDue(leadership)) {
-            keepTicking();
-            flush.start();
+        if (!isFlushDue(leadership)) {
+            return;
+        }
+        keepTicking();
+        if (!flushing) {
+            flushing = true;
+            replica.guard().onComplete(replica.watchDisk(log().flush()), outcome -> {
+                flushing = false;
+                if (outcome.succeeded()) {
+                    advanceHighWatermark();
+                }
+            });
         }
     }
 

@@ -20,10 +20,6 @@ public record LogDeletion(
         int leaderEpoch,
         int uncleanEpoch,
         @Nullable EpochEnd leadersEnd) {
-    public LogDeletion(Uuid topicId, int leaderEpoch, int uncleanEpoch) {
-        this(topicId, leaderEpoch, uncleanEpoch, null);
-    }
-
     public LogDeletion withLeadersEnd(EpochEnd end) {
         return new LogDeletion(topicId, leaderEpoch, uncleanEpoch, end);
     }

@@ -86,21 +86,6 @@ public record ReadRequest(
             return new Result(error, -1, -1, -1, -1, null, List.of(), null, -1, true, null);
         }
 
-        Result throttledBy(ByteRateThrottle limit) {
-            return new Result(
-                    error,
-                    highWatermark,
-                    lastStableOffset,
-                    logStartOffset,
-                    firstRetriableOffset,
-                    slice,
-                    aborted,
-                    diverging,
-                    preferredReplica,
-                    askAgain,
-                    limit);
-        }
-
         /** Whether to respond at once: the fetcher must act on this result, or its slice cannot be held. */
         public boolean isUrgent() {
             return error != Errors.NONE

@@ -15,27 +15,16 @@ import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Moves a leader's start offset up, and waits until the followers that are alive have done the same. */
-final class RecordDeletion {
+record RecordDeletion(Replica replica, ReplicaContext context, long deadlineMs, Promise<Long> lowWatermark) {
     /** Stands for the high watermark. */
     private static final long ALL_COMMITTED = -1;
 
     /** DeleteRecords is rare, so it polls the followers' start offsets instead of adding work to every fetch. */
     private static final long POLL_INTERVAL_MS = 20;
 
-    private final Replica replica;
-    private final ReplicaContext context;
-    private final long deadlineMs;
-    private final Promise<Long> lowWatermark = Promise.promise();
-
-    private RecordDeletion(Replica replica, ReplicaContext context, long timeoutMs) {
-        this.replica = replica;
-        this.context = context;
-        this.deadlineMs = context.loop().nowMs() + timeoutMs;
-    }
-
     /** Gives the lowest start offset among the live replicas. */
     static Future<Long> run(Replica replica, ReplicaContext context, long offset, long timeoutMs) {
-        var deletion = new RecordDeletion(replica, context, timeoutMs);
+        var deletion = new RecordDeletion(replica, context, context.loop().nowMs() + timeoutMs, Promise.promise());
         return replica.queue()
                 .exclusively(() -> Future.succeededFuture(deletion.check(offset)))
                 .compose(deletion::deleteRemotely)

@@ -180,7 +180,7 @@ public final class ReplicaManager {
         }
         // No deletion was requested, so a log with records is set aside: the topic's znode may merely have lost its id
         // and been given another.
-        return remove(present, new LogDeletion(topicId, StopReplica.NO_EPOCH, 0))
+        return remove(present, new LogDeletion(topicId, StopReplica.NO_EPOCH, 0, null))
                 .compose(removed -> open(partition, topicId, config, leaderEpoch));
     }
 
@@ -207,7 +207,7 @@ public final class ReplicaManager {
             return Future.succeededFuture(Errors.FENCED_LEADER_EPOCH);
         }
         if (request.delete()) {
-            return remove(partition, new LogDeletion(topicId, request.leaderEpoch(), request.uncleanEpoch()))
+            return remove(partition, new LogDeletion(topicId, request.leaderEpoch(), request.uncleanEpoch(), null))
                     .map(Errors.NONE)
                     .otherwise(Errors.KAFKA_STORAGE_ERROR);
         }

@@ -166,7 +166,7 @@ final class ReplicaReader {
             deliver(
                     read,
                     log().read(read.offset(), log().endOffset(), throttle.limit(read.maxBytes())),
-                    slice -> found(slice, List.of()).throttledBy(throttle));
+                    slice -> found(slice, List.of(), throttle));
         }
     }
 
@@ -231,7 +231,7 @@ final class ReplicaReader {
         if (read.reader().readCommitted()) {
             deliver(read, log().readCommitted(offset, limitOffset, read.maxBytes()), this::foundCommitted);
         } else {
-            deliver(read, log().read(offset, limitOffset, read.maxBytes()), slice -> found(slice, List.of()));
+            deliver(read, log().read(offset, limitOffset, read.maxBytes()), slice -> found(slice, List.of(), null));
         }
     }
 
@@ -269,10 +269,11 @@ final class ReplicaReader {
     }
 
     private ReadRequest.Result foundCommitted(CommittedSlice committed) {
-        return found(committed.slice(), committed.aborted());
+        return found(committed.slice(), committed.aborted(), null);
     }
 
-    private ReadRequest.Result found(LogSlice slice, List<AbortedTransaction> aborted) {
+    private ReadRequest.Result found(
+            LogSlice slice, List<AbortedTransaction> aborted, @Nullable ByteRateThrottle throttle) {
         return new ReadRequest.Result(
                 Errors.NONE,
                 log().highWatermark(),
@@ -284,7 +285,7 @@ final class ReplicaReader {
                 null,
                 -1,
                 true,
-                null);
+                throttle);
     }
 
     private ReadRequest.Result noRecords(@Nullable EpochEnd diverging, int preferredReplica, boolean askAgain) {

@@ -1,15 +1,20 @@
 package dev.klamm.replication;
 
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
 import dev.klamm.log.files.EpochEnd;
 import dev.klamm.log.producer.LeaderOffsets;
+import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.GuardedLoop;
 import dev.klamm.loop.Loop;
 import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.partition.BrokerContext;
 import dev.klamm.partition.FetchOutcome;
 import dev.klamm.partition.OffsetLookups;
 import dev.klamm.partition.Partitions;
+import dev.klamm.partition.throttle.ReplicationThrottles;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.FetchTags;
@@ -47,10 +52,18 @@ final class ReplicaFetcher {
     /** A throttled partition checks this often whether the rate was raised. */
     private static final long LONGEST_PAUSE_MS = 500;
 
+    /** Short, since in a failover a follower often gets its LeaderAndIsr a moment before the new leader does. */
+    private static final int FIRST_BACKOFF_MS = 5;
+
     private final int leaderId;
     private final GuardedLoop loop;
     private final BrokerIdentity self;
-    private final FetcherSettings settings;
+    private final int minBytes;
+    private final int responseMaxBytes;
+    private final int maxWaitMs;
+    private final int maxBackoffMs;
+    private final int timeoutMs;
+    private final ReplicationThrottles.Side throttles;
     private final Partitions partitions;
     private final Supplier<Peer> connect;
     private final FollowerFetchSession session;
@@ -71,21 +84,21 @@ final class ReplicaFetcher {
     private int failuresInARow;
     private long failedAtMs;
 
-    ReplicaFetcher(
-            int leaderId,
-            Loop loop,
-            BrokerIdentity self,
-            FetcherSettings settings,
-            Partitions partitions,
-            Supplier<Peer> connect) {
+    ReplicaFetcher(int leaderId, Loop loop, BrokerContext broker, Partitions partitions, Supplier<Peer> connect) {
+        BrokerConfig config = broker.config();
         this.leaderId = leaderId;
         this.loop = new GuardedLoop(loop, this::onUnexpected);
         this.faults = new FaultLog(LOG, loop::nowMs, FaultLog.FAILOVER_MS);
-        this.self = self;
-        this.settings = settings;
+        this.self = broker.self();
+        this.minBytes = config.get(Settings.REPLICA_FETCH_MIN_BYTES);
+        this.responseMaxBytes = config.get(Settings.REPLICA_FETCH_RESPONSE_MAX_BYTES);
+        this.maxWaitMs = config.get(Settings.REPLICA_FETCH_WAIT_MAX_MS);
+        this.maxBackoffMs = config.get(Settings.REPLICA_FETCH_BACKOFF_MS);
+        this.timeoutMs = config.get(Settings.REPLICA_SOCKET_TIMEOUT_MS);
+        this.throttles = broker.throttles().follower();
         this.partitions = partitions;
         this.connect = connect;
-        this.session = new FollowerFetchSession(settings.partitionMaxBytes());
+        this.session = new FollowerFetchSession(config.get(Settings.REPLICA_FETCH_MAX_BYTES));
         this.peer = connect.get();
     }
 
@@ -163,12 +176,12 @@ final class ReplicaFetcher {
             return;
         }
         FetchRequestData request = session.nextRequest()
-                .setMinBytes(settings.minBytes())
-                .setMaxBytes(settings.responseMaxBytes())
-                .setMaxWaitMs((int) Math.min(settings.maxWaitMs(), untilRetryMs));
+                .setMinBytes(minBytes)
+                .setMaxBytes(responseMaxBytes)
+                .setMaxWaitMs((int) Math.min(maxWaitMs, untilRetryMs));
         request.replicaState().setReplicaId(self.id()).setReplicaEpoch(self.epoch());
         inFlight = request;
-        peer.sendAndHold(Apis.FETCH, FETCH_VERSION, request, (long) settings.timeoutMs() + settings.maxWaitMs())
+        peer.sendAndHold(Apis.FETCH, FETCH_VERSION, request, (long) timeoutMs + maxWaitMs)
                 .onComplete((held, failure) -> loop.run(() -> {
                     if (inFlight == request) {
                         inFlight = null;
@@ -203,13 +216,13 @@ final class ReplicaFetcher {
 
     /** Takes throttled partitions out of the fetch while the rate is used up, and returns for how long. */
     private long pauseThrottledPartitions() {
-        long waitMs = behind.isEmpty() ? 0 : settings.throttles().throttle().waitMs(loop.nowMs());
+        long waitMs = behind.isEmpty() ? 0 : throttles.throttle().waitMs(loop.nowMs());
         if (waitMs == 0) {
             return Long.MAX_VALUE;
         }
         long pauseMs = Math.min(waitMs, LONGEST_PAUSE_MS);
         for (FollowedPartition partition : behind) {
-            if (settings.throttles().covers(partition.partition) && backingOff.add(partition)) {
+            if (throttles.covers(partition.partition) && backingOff.add(partition)) {
                 partition.retryAtMs = loop.nowMs() + pauseMs;
                 session.remove(partition);
             }
@@ -223,16 +236,14 @@ final class ReplicaFetcher {
         } else {
             behind.remove(partition);
         }
-        if (fetchOffset < data.highWatermark()
-                && data.records() != null
-                && settings.throttles().covers(partition.partition)) {
-            settings.throttles().throttle().charge(data.records().sizeInBytes(), loop.nowMs());
+        if (fetchOffset < data.highWatermark() && data.records() != null && throttles.covers(partition.partition)) {
+            throttles.throttle().charge(data.records().sizeInBytes(), loop.nowMs());
         }
     }
 
     private void onFailure(Throwable cause) {
         session.reset();
-        scheduleRound(settings.backoffMs(failuresInARow++));
+        scheduleRound(Backoff.delayMs(FIRST_BACKOFF_MS, maxBackoffMs, failuresInARow++));
         failedAtMs = loop.nowMs();
         faults.warn(leaderId, "Cannot fetch from broker {}, and will keep trying: {}", leaderId, cause.toString());
     }
@@ -245,7 +256,7 @@ final class ReplicaFetcher {
             applying = false;
             backingOff.clear();
             followed.values().forEach(session::put);
-            scheduleRound(settings.maxBackoffMs());
+            scheduleRound(maxBackoffMs);
         }
     }
 
@@ -355,7 +366,7 @@ final class ReplicaFetcher {
                         .setCurrentLeaderEpoch(partition.leaderEpoch)
                         .setTimestamp(query));
         var request = new ListOffsetsRequestData().setReplicaId(self.id()).setTopics(List.of(topic));
-        return peer.send(Apis.LIST_OFFSETS, LIST_OFFSETS_VERSION, request, settings.timeoutMs())
+        return peer.send(Apis.LIST_OFFSETS, LIST_OFFSETS_VERSION, request, timeoutMs)
                 .map(response -> {
                     var data = response.topics().get(0).partitions().get(0);
                     Errors.forCode(data.errorCode()).maybeThrow();
@@ -365,7 +376,7 @@ final class ReplicaFetcher {
 
     private void backOff(FollowedPartition partition, Throwable cause) {
         UnexpectedErrors.stopBrokerIfError(cause);
-        partition.retryAtMs = loop.nowMs() + settings.backoffMs(partition.failuresInARow);
+        partition.retryAtMs = loop.nowMs() + Backoff.delayMs(FIRST_BACKOFF_MS, maxBackoffMs, partition.failuresInARow);
         session.remove(partition);
         backingOff.add(partition);
         partition.failuresInARow++;

@@ -1,7 +1,6 @@
 package dev.klamm.replication;
 
 import dev.klamm.loop.Loop;
-import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Endpoint;
 import dev.klamm.partition.BrokerContext;
 import dev.klamm.partition.LogPosition;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
@@ -24,9 +24,7 @@ public final class ReplicaFetcherManager implements RoleListener {
     private static final short PLAINTEXT = 0;
 
     private final Loop loop;
-    private final BrokerIdentity self;
-    private final FetcherSettings settings;
-    private final String listener;
+    private final BrokerContext broker;
     private final Partitions partitions;
     private final Function<Endpoint, Peer> connect;
     private final Predicate<TopicPartition> share;
@@ -44,9 +42,7 @@ public final class ReplicaFetcherManager implements RoleListener {
             Function<Endpoint, Peer> connect,
             Predicate<TopicPartition> share) {
         this.loop = loop;
-        this.self = broker.self();
-        this.settings = FetcherSettings.of(broker.config(), broker.throttles());
-        this.listener = broker.config().interBrokerListenerName();
+        this.broker = broker;
         this.partitions = partitions;
         this.connect = connect;
         this.share = share;
@@ -54,6 +50,7 @@ public final class ReplicaFetcherManager implements RoleListener {
 
     public void onLeaderAddresses(List<LeaderAndIsr.Leader> liveLeaders) {
         loop.execute(() -> {
+            String listener = broker.config().interBrokerListenerName();
             for (LeaderAndIsr.Leader leader : liveLeaders) {
                 var address = new Endpoint(listener, leader.host(), leader.port(), PLAINTEXT);
                 Endpoint previous = addresses.put(leader.brokerId(), address);
@@ -104,15 +101,8 @@ public final class ReplicaFetcherManager implements RoleListener {
         if (leader == null || !addresses.containsKey(leader)) {
             return false;
         }
-        fetchers.computeIfAbsent(
-                        leader,
-                        id -> new ReplicaFetcher(
-                                id,
-                                loop,
-                                self,
-                                settings,
-                                partitions,
-                                () -> connect.apply(Objects.requireNonNull(addresses.get(id)))))
+        Supplier<Peer> dial = () -> connect.apply(Objects.requireNonNull(addresses.get(leader)));
+        fetchers.computeIfAbsent(leader, id -> new ReplicaFetcher(id, loop, broker, partitions, dial))
                 .add(followed);
         return true;
     }

@@ -1,29 +1,22 @@
 package dev.klamm.partition;
 
+import static dev.klamm.partition.ManualBroker.runAll;
+import static dev.klamm.partition.ThreeReplicas.records;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.Log;
-import dev.klamm.log.dir.LogManager;
 import dev.klamm.log.files.EpochEnd;
 import dev.klamm.log.files.ResumePoint;
-import dev.klamm.log.io.BlockingExecutor;
-import dev.klamm.loop.Loop;
-import dev.klamm.metadata.BrokerIdentity;
-import dev.klamm.metadata.Features;
-import dev.klamm.metadata.MetadataCache;
 import dev.klamm.partition.control.StopReplicaRequests;
 import dev.klamm.partition.control.StrayLogs;
 import dev.klamm.partition.control.TopicConfigCache;
-import dev.klamm.partition.storage.FileLogSource;
 import dev.klamm.protocol.LeaderAndIsr;
 import dev.klamm.protocol.StopReplica;
 import dev.klamm.zookeeper.znode.TopicZnode;
 import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -37,7 +30,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -56,8 +48,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Broker 1's shard on real files. The test is its loop, its disk's queue, the controller and the other broker. */
-class ReplicaManagerTest implements Loop, BlockingExecutor {
+/** Broker 1's replica manager on real files. The test plays the controller and the other broker. */
+class ReplicaManagerTest {
     private static final TopicPartition PARTITION = new TopicPartition("t", 0);
     private static final String FIRST_SEGMENT = "00000000000000000000.log";
     private static final int LEADER_EPOCH_POSITION = 12;
@@ -67,9 +59,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
 
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final Map<String, String> brokerSettings = new HashMap<>();
-    private BrokerConfig config;
-    private BrokerContext broker;
-    private LogManager store;
+    private ManualBroker broker;
     private ReplicaManager manager;
     private Partitions partitions;
     private Uuid topicId = new Uuid(7, 7);
@@ -81,25 +71,14 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     @BeforeEach
     void start() {
         brokerSettings.put("log.dirs", directory.toString());
-        config = BrokerConfig.of(brokerSettings);
-        store = LogManager.open(config);
-        store.stamp("cluster", 1);
-        store.recover();
-        broker = new BrokerContext(
-                config,
-                new BrokerIdentity(1, "cluster"),
-                new MetadataCache(),
-                new Features(),
-                null,
-                new RoleListeners());
-        var logs = new FileLogSource(store, this, work -> this, TopicConfig.of(config, Map.of()), partition -> true);
-        manager = new ReplicaManager(broker, this, logs, this, null);
-        partitions = new Partitions(List.of(manager), () -> this);
+        broker = new ManualBroker(1, brokerSettings, tasks, tasks, () -> nowMs);
+        manager = broker.newManager();
+        partitions = new Partitions(List.of(manager), () -> broker);
     }
 
     @AfterEach
     void stop() {
-        store.close();
+        broker.store.close();
     }
 
     @Test
@@ -239,7 +218,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
 
         assertThat(log().topicId()).isEqualTo(topicId);
         assertThat(log().endOffset()).isEqualTo(setAside ? 0 : 1);
-        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+        assertThat(broker.store.straysIn(directory)).hasSize(setAside ? 1 : 0);
     }
 
     /** The log belongs to topic 7, and its last epoch is 5. Topic 0 means no id, and epoch -2 a topic's deletion. */
@@ -261,7 +240,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         assertThat(delete(new Uuid(topic, topic), epoch)).isEqualTo(Errors.NONE);
 
         assertThat(directory.resolve("t-0")).doesNotExist();
-        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+        assertThat(broker.store.straysIn(directory)).hasSize(setAside ? 1 : 0);
     }
 
     @ParameterizedTest(name = "topic {0}, epoch {1}: kept {2}")
@@ -272,13 +251,13 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         stop();
         Files.write(directory.resolve("t-0").resolve(FIRST_SEGMENT), new byte[70]);
         start();
-        assertThat(store.damaged()).containsKey(PARTITION);
+        assertThat(broker.store.damaged()).containsKey(PARTITION);
         assertThat(manager.stored()).containsExactly(PARTITION);
 
         assertThat(delete(new Uuid(topic, topic), epoch)).isEqualTo(Errors.NONE);
 
-        assertThat(store.damaged()).isEmpty();
-        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+        assertThat(broker.store.damaged()).isEmpty();
+        assertThat(broker.store.straysIn(directory)).hasSize(setAside ? 1 : 0);
     }
 
     @ParameterizedTest(name = "stored topic {0}, marker {1}, epoch {2}: kept {3}")
@@ -295,13 +274,13 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         }
         var progress = new AtomicInteger();
         var stops = new StopReplicaRequests(
-                partitions, new TopicConfigCache(broker, zooKeeper), zooKeeper, null, progress::incrementAndGet);
+                partitions, new TopicConfigCache(broker.context, zooKeeper), zooKeeper, null, progress::incrementAndGet);
 
         errorOf(stops.apply(
                 List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(0, epoch, true, 0)), Uuid.ZERO_UUID))));
 
         assertThat(manager.stored()).isEmpty();
-        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+        assertThat(broker.store.straysIn(directory)).hasSize(setAside ? 1 : 0);
         assertThat(progress).hasValue(1);
     }
 
@@ -309,7 +288,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     void aTopicThatIsCreatedAfterZooKeeperWasFoundNotToKnowItKeepsItsLog() {
         restartWithARecordOfEpoch(5);
         List<Supplier<Future<Void>>> waiting = new ArrayList<>();
-        var strays = new StrayLogs(this, 1, partitions, new FixedZnodes(), null, work -> {
+        var strays = new StrayLogs(broker, broker.context, partitions, new FixedZnodes(), null, work -> {
             waiting.add(work);
             return Future.succeededFuture();
         });
@@ -332,7 +311,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         assertThat(delete(Uuid.ZERO_UUID, StopReplica.NO_EPOCH)).isEqualTo(Errors.NONE);
 
         assertThat(manager.stored()).isEmpty();
-        assertThat(store.straysIn(directory)).isEmpty();
+        assertThat(broker.store.straysIn(directory)).isEmpty();
     }
 
     @Test
@@ -355,7 +334,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         assertThat(applyFetch(new FetchOutcome.Diverged(new EpochEnd(0, 1)))).isEqualTo(Errors.NONE);
 
         assertThat(log().endOffset()).isOne();
-        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+        assertThat(broker.store.straysIn(directory)).hasSize(setAside ? 1 : 0);
     }
 
     @ParameterizedTest(name = "unclean epoch {0}: kept {1}")
@@ -366,7 +345,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         assertThat(applyFetch(new FetchOutcome.OutOfRange(10, 20))).isEqualTo(Errors.NONE);
 
         assertThat(log().startOffset()).isEqualTo(10);
-        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+        assertThat(broker.store.straysIn(directory)).hasSize(setAside ? 1 : 0);
     }
 
     @ParameterizedTest(name = "remote end {0}, unclean epoch {1}: kept {2}")
@@ -378,7 +357,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
         assertThat(errorOf(manager.require(PARTITION).truncation().resumeAt(point))).isEqualTo(Errors.NONE);
 
         assertThat(log().startOffset()).isEqualTo(remoteEnd);
-        assertThat(store.straysIn(directory)).hasSize(setAside ? 1 : 0);
+        assertThat(broker.store.straysIn(directory)).hasSize(setAside ? 1 : 0);
     }
 
     @Test
@@ -400,19 +379,19 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     void aLogThatMovesAwayAfterAnUncleanElectionIsKeptUnlessItMatchedTheNewLeaders(boolean matched) {
         followTwoRecordsAndThenAnotherLeader(2, 3);
         if (matched) {
-            applyFetch(new FetchOutcome.Records(ByteBuffer.allocate(0), 2, 0));
+            applyFetch(records(ByteBuffer.allocate(0), 2, 0));
         }
 
         assertThat(delete(topicId, 4)).isEqualTo(Errors.NONE);
 
-        assertThat(store.straysIn(directory)).hasSize(matched ? 0 : 1);
+        assertThat(broker.store.straysIn(directory)).hasSize(matched ? 0 : 1);
     }
 
     private void followTwoRecordsAndThenAnotherLeader(long committed, int unclean) {
         leaderEpoch = 1;
         elect(2);
-        applyFetch(new FetchOutcome.Records(batch(0), 0, 0));
-        applyFetch(new FetchOutcome.Records(batch(1).putInt(LEADER_EPOCH_POSITION, 2), committed, 0));
+        applyFetch(records(batch(0), 0, 0));
+        applyFetch(records(batch(1).putInt(LEADER_EPOCH_POSITION, 2), committed, 0));
         uncleanEpoch = unclean;
         elect(2);
     }
@@ -457,7 +436,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
                 (byte) 0,
                 0,
                 uncleanEpoch);
-        return resultOf(manager.becomeLeaderOrFollower(PARTITION, topicId, TopicConfig.of(config, topicSettings), state));
+        return resultOf(manager.becomeLeaderOrFollower(PARTITION, topicId, TopicConfig.of(broker.config, topicSettings), state));
     }
 
     private Errors resultOf(Future<Errors> change) {
@@ -473,7 +452,7 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
 
     private Errors replicate(long fetchOffset, ByteBuffer batches) {
         return errorOf(
-                partitions.onFetched(PARTITION, leaderEpoch, fetchOffset, new FetchOutcome.Records(batches, 0, 0)));
+                partitions.onFetched(PARTITION, leaderEpoch, fetchOffset, records(batches, 0, 0)));
     }
 
     /** A batch of one record, whose offset equals its sequence. */
@@ -484,43 +463,8 @@ class ReplicaManagerTest implements Loop, BlockingExecutor {
     }
 
     private Errors errorOf(Future<?> outcome) {
-        while (!tasks.isEmpty()) {
-            tasks.remove().run();
-        }
+        runAll(tasks);
         assertThat(outcome.isComplete()).isTrue();
         return outcome.failed() ? Errors.forException(outcome.cause()) : Errors.NONE;
-    }
-
-    @Override
-    public long nowMs() {
-        return nowMs;
-    }
-
-    @Override
-    public long wallClockMs() {
-        return nowMs;
-    }
-
-    @Override
-    public void execute(Runnable task) {
-        tasks.add(task);
-    }
-
-    @Override
-    public Timer schedule(long delayMs, Runnable task) {
-        return () -> {};
-    }
-
-    @Override
-    public <T> Future<T> run(Callable<T> task) {
-        Promise<T> outcome = Promise.promise();
-        tasks.add(() -> {
-            try {
-                outcome.complete(task.call());
-            } catch (Exception e) {
-                outcome.fail(e);
-            }
-        });
-        return outcome.future();
     }
 }

@@ -1,5 +1,6 @@
 package dev.klamm.partition;
 
+import static dev.klamm.partition.ManualBroker.runAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -149,7 +150,7 @@ class ReplicaTest extends ThreeReplicas {
     void aResponseForAStaleFetchOffsetOnlyCorrectsTheFetchersPosition() {
         one.append("a");
         ReadRequest.Result first = one.serve(two.nextRead());
-        var response = new FetchOutcome.Records(bytesOf(first), 0, 0);
+        var response = records(bytesOf(first), 0, 0);
         two.replica.onFetched(0, 0, response);
 
         Future<LogPosition> repeated = two.replica.onFetched(0, 0, response);

@@ -1,5 +1,6 @@
 package dev.klamm.partition;
 
+import static dev.klamm.partition.ManualBroker.runAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.vertx.core.Future;
@@ -30,7 +31,7 @@ class StalledReplicaTest extends ThreeReplicas {
     void aFollowerDoesNotReadTheFetchersBufferAfterAStall() {
         one.append("a");
         ByteBuffer buffer = bytesOf(one.serve(two.nextRead()));
-        Future<LogPosition> applied = two.replica.onFetched(0, 0, new FetchOutcome.Records(buffer, 0, 0));
+        Future<LogPosition> applied = two.replica.onFetched(0, 0, records(buffer, 0, 0));
         runAll(tasks);
         assertThat(diskTasks).isNotEmpty();
 

@@ -1,22 +1,16 @@
 package dev.klamm.partition;
 
+import static dev.klamm.partition.ManualBroker.runAll;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.config.BrokerConfig;
-import dev.klamm.config.TopicConfig;
-import dev.klamm.log.dir.LogManager;
-import dev.klamm.log.io.BlockingExecutor;
+import dev.klamm.log.producer.LeaderOffsets;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
-import dev.klamm.metadata.MetadataCache;
 import dev.klamm.partition.isr.AlterPartitionManager;
-import dev.klamm.partition.storage.FileLogSource;
-import dev.klamm.partition.throttle.ReplicationThrottles;
 import dev.klamm.protocol.LeaderAndIsr;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -26,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.Callable;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;
@@ -78,6 +71,11 @@ abstract class ThreeReplicas {
         return new LeaderAndIsr.Partition(0, 1, leader, epoch, ALL, epoch, ALL, List.of(), List.of(), false, (byte) 0, 0, 0);
     }
 
+    /** A fetch response from a leader that does not say which producers have expired. */
+    static FetchOutcome records(ByteBuffer batches, long highWatermark, long logStartOffset) {
+        return new FetchOutcome.Records(batches, highWatermark, logStartOffset, LeaderOffsets.UNKNOWN);
+    }
+
     static MemoryRecords batchOf(String value) {
         return MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(1, value.getBytes(UTF_8)));
     }
@@ -86,12 +84,6 @@ abstract class ThreeReplicas {
         while (!tasks.isEmpty() || !diskTasks.isEmpty()) {
             runAll(tasks);
             runAll(diskTasks);
-        }
-    }
-
-    static void runAll(Queue<Runnable> queue) {
-        while (!queue.isEmpty()) {
-            queue.remove().run();
         }
     }
 
@@ -108,7 +100,7 @@ abstract class ThreeReplicas {
         return bytes.clear();
     }
 
-    /** For the ISR channel, which sends nothing here and whose log nobody reads. */
+    /** For the {@link AlterPartitionManager}, so that it sends nothing. */
     private static final class StoppedLoop implements Loop {
         @Override
         public long nowMs() {
@@ -129,42 +121,33 @@ abstract class ThreeReplicas {
         }
     }
 
-    final class Node implements Loop, BlockingExecutor, ReadRequest.Watcher {
+    final class Node extends ManualBroker implements ReadRequest.Watcher {
         final int id;
-        final BrokerIdentity self;
-        final BrokerConfig config;
-        final LogManager store;
-        final FileLogSource logs;
         final Replica replica;
         private ReadRequest.Result lastResult;
 
         Node(int id, Path directory) {
+            super(id, Map.of("log.dirs", directory.toString()), tasks, diskTasks, () -> nowMs);
             this.id = id;
-            self = new BrokerIdentity(id, "cluster");
+            BrokerIdentity self = context.self();
             self.leases().extendTo(Long.MAX_VALUE);
-            config = BrokerConfig.of(Map.of("log.dirs", directory.toString()));
-            store = LogManager.open(config);
-            store.stamp("cluster", id);
-            store.recover();
-            TopicConfig defaults = TopicConfig.of(config, Map.of());
-            logs = new FileLogSource(store, this, work -> this, defaults, partition -> true);
             var log = logs.create(PARTITION, TOPIC_ID, defaults);
             settle();
-            var context = new ReplicaContext(
+            var replicaContext = new ReplicaContext(
                     this,
                     self,
                     ReplicaSettings.of(config, features),
-                    new MetadataCache(),
+                    context.metadata(),
                     logs,
                     this,
                     new AlterPartitionManager(new StoppedLoop(), self, null),
                     null,
-                    new RoleListeners(),
-                    new ReplicationThrottles(config.live(), id),
+                    context.roles(),
+                    context.throttles(),
                     TxnVerifier.UNAVAILABLE,
                     new AwaitedRetries(),
                     null);
-            replica = new Replica(log.result(), context, ticking -> {});
+            replica = new Replica(log.result(), replicaContext, ticking -> {});
         }
 
         Future<AppendRequest.Result> append(String value) {
@@ -217,8 +200,7 @@ abstract class ThreeReplicas {
                     replica.log().endOffset(),
                     result.diverging() != null
                             ? new FetchOutcome.Diverged(result.diverging())
-                            : new FetchOutcome.Records(
-                                    bytesOf(result), result.highWatermark(), result.logStartOffset()));
+                            : records(bytesOf(result), result.highWatermark(), result.logStartOffset()));
             settle();
             assertThat(applied.cause()).isNull();
         }
@@ -257,36 +239,8 @@ abstract class ThreeReplicas {
         }
 
         @Override
-        public long nowMs() {
-            return nowMs;
-        }
-
-        @Override
-        public long wallClockMs() {
-            return nowMs;
-        }
-
-        @Override
-        public void execute(Runnable task) {
-            tasks.add(task);
-        }
-
-        @Override
         public Timer schedule(long delayMs, Runnable task) {
-            throw new UnsupportedOperationException("A replica sets no timers: its shard ticks it");
-        }
-
-        @Override
-        public <T> Future<T> run(Callable<T> task) {
-            Promise<T> outcome = Promise.promise();
-            diskTasks.add(() -> {
-                try {
-                    outcome.complete(task.call());
-                } catch (Exception e) {
-                    outcome.fail(e);
-                }
-            });
-            return outcome.future();
+            throw new UnsupportedOperationException("A replica sets no timers: its manager ticks it");
         }
 
         @Override

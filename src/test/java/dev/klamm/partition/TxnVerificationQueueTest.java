@@ -1,18 +1,10 @@
 package dev.klamm.partition;
 
+import static dev.klamm.partition.ManualBroker.runAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.klamm.config.BrokerConfig;
-import dev.klamm.config.TopicConfig;
-import dev.klamm.log.dir.LogManager;
-import dev.klamm.log.io.BlockingExecutor;
-import dev.klamm.loop.Loop;
-import dev.klamm.metadata.BrokerIdentity;
-import dev.klamm.metadata.Features;
-import dev.klamm.metadata.MetadataCache;
 import dev.klamm.partition.internal.InternalLogs;
 import dev.klamm.partition.internal.LocalInternalLogs;
-import dev.klamm.partition.storage.FileLogSource;
 import dev.klamm.protocol.LeaderAndIsr;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -22,7 +14,6 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.Callable;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;
@@ -34,8 +25,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A lone leader on real files. The test is its loop and the coordinator, who answers when the test says so. */
-class TxnVerificationQueueTest implements Loop, BlockingExecutor {
+/** A lone leader on real files. The test plays the coordinator, and decides when it responds. */
+class TxnVerificationQueueTest {
     private static final TopicPartition PARTITION = new TopicPartition("t", 0);
     private static final long PRODUCER = 7;
     private static final int V1 = 11;
@@ -43,37 +34,24 @@ class TxnVerificationQueueTest implements Loop, BlockingExecutor {
 
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final Queue<Promise<Errors>> requests = new ArrayDeque<>();
-    private LogManager store;
+    private ManualBroker broker;
     private Partitions partitions;
     private ReplicaManager manager;
     private InternalLogs internal;
-    private TopicConfig defaults;
 
     @BeforeEach
     void lead(@TempDir Path directory) {
-        var config = BrokerConfig.of(Map.of("log.dirs", directory.toString()));
-        store = LogManager.open(config);
-        store.stamp("cluster", 1);
-        store.recover();
-        defaults = TopicConfig.of(config, Map.of());
-        var broker = new BrokerContext(
-                config,
-                new BrokerIdentity(1, "cluster"),
-                new MetadataCache(),
-                new Features(),
-                null,
-                new RoleListeners());
-        manager = new ReplicaManager(
-                broker, this, new FileLogSource(store, this, work -> this, defaults, partition -> true), this, null);
-        partitions = new Partitions(List.of(manager), () -> this);
+        broker = new ManualBroker(1, Map.of("log.dirs", directory.toString()), tasks, tasks, () -> 1);
+        manager = broker.newManager();
+        partitions = new Partitions(List.of(manager), () -> broker);
         partitions.verifyWith((verification, partition) -> Future.future(requests::add));
-        internal = new LocalInternalLogs(partitions, broker.roles());
+        internal = new LocalInternalLogs(partitions, broker.context.roles());
         elect(1, 0);
     }
 
     @AfterEach
     void closeLogs() {
-        store.close();
+        broker.store.close();
     }
 
     @Test
@@ -213,7 +191,7 @@ class TxnVerificationQueueTest implements Loop, BlockingExecutor {
     private void elect(int leader, int epoch) {
         var state = new LeaderAndIsr.Partition(
                 0, 1, leader, epoch, List.of(leader), epoch, List.of(1, 2), List.of(), List.of(), false, (byte) 0, 0, 0);
-        assertThat(settled(manager.becomeLeaderOrFollower(PARTITION, new Uuid(7, 7), defaults, state))
+        assertThat(settled(manager.becomeLeaderOrFollower(PARTITION, new Uuid(7, 7), broker.defaults, state))
                         .result())
                 .isEqualTo(Errors.NONE);
     }
@@ -224,40 +202,7 @@ class TxnVerificationQueueTest implements Loop, BlockingExecutor {
     }
 
     private <T> Future<T> settled(Future<T> outcome) {
-        while (!tasks.isEmpty()) {
-            tasks.remove().run();
-        }
+        runAll(tasks);
         return outcome;
-    }
-
-    @Override
-    public long nowMs() {
-        return 0;
-    }
-
-    @Override
-    public long wallClockMs() {
-        return 1;
-    }
-
-    @Override
-    public void execute(Runnable task) {
-        tasks.add(task);
-    }
-
-    @Override
-    public Timer schedule(long delayMs, Runnable task) {
-        return () -> {};
-    }
-
-    @Override
-    public <T> Future<T> run(Callable<T> task) {
-        return ask(this, () -> {
-            try {
-                return Future.succeededFuture(task.call());
-            } catch (Exception e) {
-                return Future.failedFuture(e);
-            }
-        });
     }
 }

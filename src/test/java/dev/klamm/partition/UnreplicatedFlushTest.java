@@ -1,5 +1,6 @@
 package dev.klamm.partition;
 
+import static dev.klamm.partition.ManualBroker.runAll;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -31,6 +31,7 @@ import dev.klamm.partition.RoleListener;
 import dev.klamm.partition.RoleListeners;
 import dev.klamm.partition.control.ControllerRequests;
 import dev.klamm.partition.internal.LocalInternalLogs;
+import dev.klamm.partition.throttle.ReplicationThrottles;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
@@ -232,7 +233,9 @@ final class SimulatedBroker {
         RunningProcess() {
             BrokerConfig config = cluster.config;
             disk.mount(process, hangs);
-            var context = new BrokerContext(config, self, metadata, cluster.features, this::ask, new RoleListeners());
+            var throttles = new ReplicationThrottles(config.live(), id);
+            var context = new BrokerContext(
+                    config, self, metadata, cluster.features, this::ask, new RoleListeners(), throttles, null);
             var manager = new ReplicaManager(context, hangs.storageLoop, disk, disk, session);
             partitions = new Partitions(List.of(manager), () -> process);
             hangs.onStallsChanged(() -> {
@@ -292,7 +295,14 @@ final class SimulatedBroker {
                     new ApiBinding<>(
                             Apis.API_VERSIONS,
                             (ping, context) -> respondToPing(ping, PingResponses.Source.of(context.connection())))));
-            ControllerApi.ALL.forEach(type -> handlers.add(toController(type)));
+            List.of(
+                            ControllerApi.ALTER_PARTITION,
+                            ControllerApi.CONTROLLED_SHUTDOWN,
+                            ControllerApi.ALLOCATE_PRODUCER_IDS,
+                            ControllerApi.ELECT_LEADERS,
+                            ControllerApi.ALTER_REASSIGNMENTS,
+                            ControllerApi.LIST_REASSIGNMENTS)
+                    .forEach(type -> handlers.add(toController(type)));
             return handlers;
         }
 

@@ -12,14 +12,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A znode under {@code /admin}, which an operator creates as a request and the controller deletes when it is done. */
-public final class AdminZnode {
+public final class AdminZnode extends MirrorReader {
     private static final Logger LOG = LoggerFactory.getLogger(AdminZnode.class);
 
     private final ZooKeeperClient zookeeper;
     private final FencedWriter writer;
     private final String path;
     private Optional<Znode> node = Optional.empty();
-    private final StaleFlag staleFlag = new StaleFlag();
 
     public AdminZnode(ZooKeeperClient zookeeper, FencedWriter writer, String path) {
         this.zookeeper = zookeeper;
@@ -36,12 +35,9 @@ public final class AdminZnode {
         return node;
     }
 
-    public void markStale() {
-        staleFlag.markStale();
-    }
-
-    public Future<Void> refresh() {
-        return staleFlag.readIfStale(() -> zookeeper.get(path).map(found -> node = found));
+    @Override
+    Future<?> read() {
+        return zookeeper.get(path).map(found -> node = found);
     }
 
     /** Fails if the operator has changed it since it was read, as do the other writes. */

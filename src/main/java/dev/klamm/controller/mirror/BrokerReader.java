@@ -13,14 +13,13 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Keeps the mirror's brokers in step with ZooKeeper, and removes their untrusted marks. */
-public final class BrokerReader {
+public final class BrokerReader extends MirrorReader {
     private record Read(int id, Future<List<Optional<Znode>>> nodes) {}
 
     private final ZooKeeperClient zookeeper;
     private final ZooKeeperMirror mirror;
     private final String interBrokerListener;
     private final Runnable onRead;
-    private final StaleFlag staleFlag = new StaleFlag();
 
     public BrokerReader(
             ZooKeeperClient zookeeper, ZooKeeperMirror mirror, String interBrokerListener, Runnable onRead) {
@@ -30,13 +29,9 @@ public final class BrokerReader {
         this.onRead = onRead;
     }
 
-    public void markStale() {
-        staleFlag.markStale();
-    }
-
-    public Future<Void> refresh() {
-        return staleFlag.readIfStale(
-                () -> zookeeper.children(ZnodePaths.BROKER_IDS).compose(this::readAll));
+    @Override
+    Future<?> read() {
+        return zookeeper.children(ZnodePaths.BROKER_IDS).compose(this::readAll);
     }
 
     /** Call only once no stored state relies on records that a broker with an untrusted mark may have lost. */

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Writes to ZooKeeper in batches, each of which succeeds only if no later controller has been elected. */
-public final class FencedWriter {
+public record FencedWriter(ZooKeeperClient zookeeper, int epochVersion, Runnable onFenced) {
     /** Well under ZooKeeper's limit of a megabyte, and short enough not to hold up other sessions. */
     private static final int BATCH_BYTES = 256 * 1024;
 
@@ -21,16 +21,6 @@ public final class FencedWriter {
      * @param onDoubt called if the batch failed, when they may or may not have been stored
      */
     public record Unit(List<Write> writes, Runnable onStored, Runnable onDoubt) {}
-
-    private final ZooKeeperClient zookeeper;
-    private final Write fence;
-    private final Runnable onFenced;
-
-    public FencedWriter(ZooKeeperClient zookeeper, int epochVersion, Runnable onFenced) {
-        this.zookeeper = zookeeper;
-        this.fence = Write.check(ZnodePaths.CONTROLLER_EPOCH, epochVersion);
-        this.onFenced = onFenced;
-    }
 
     /** Sends the units in order. Completes once each has had one of its callbacks, and fails if any is in doubt. */
     public Future<Void> write(List<Unit> units) {
@@ -54,7 +44,7 @@ public final class FencedWriter {
 
     private Future<Void> writeBatch(List<Unit> units) {
         List<Write> writes = new ArrayList<>();
-        writes.add(fence);
+        writes.add(Write.check(ZnodePaths.CONTROLLER_EPOCH, epochVersion));
         units.forEach(unit -> writes.addAll(unit.writes()));
         return zookeeper.multi(writes).transform(outcome -> {
             if (outcome.succeeded()) {

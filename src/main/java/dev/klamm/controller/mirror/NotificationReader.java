@@ -12,7 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads the notifications that others create as sequential znodes under one parent, and handles each once. */
-public final class NotificationReader {
+public final class NotificationReader extends MirrorReader {
     private static final Logger LOG = LoggerFactory.getLogger(NotificationReader.class);
 
     private final ZooKeeperClient zookeeper;
@@ -20,7 +20,6 @@ public final class NotificationReader {
     private final @Nullable FencedWriter remover;
     private final Consumer<byte[]> action;
     private Set<String> seen = Set.of();
-    private final StaleFlag staleFlag = new StaleFlag();
 
     /**
      * Reads nothing before the first {@link #refresh}.
@@ -40,15 +39,12 @@ public final class NotificationReader {
         return parent;
     }
 
-    public void markStale() {
-        staleFlag.markStale();
+    @Override
+    Future<?> read() {
+        return zookeeper.children(parent).compose(this::readNew);
     }
 
-    public Future<Void> refresh() {
-        return staleFlag.readIfStale(() -> zookeeper.children(parent).compose(this::read));
-    }
-
-    private Future<Void> read(List<String> names) {
+    private Future<Void> readNew(List<String> names) {
         List<String> paths = names.stream()
                 .filter(name -> !seen.contains(name))
                 .map(name -> parent + "/" + name)

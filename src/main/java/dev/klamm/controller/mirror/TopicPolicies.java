@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * LeaderAndIsr gives them, so they agree with it whichever release they run, and whenever they learn of the
  * finalization.
  */
-public final class TopicPolicies {
+public final class TopicPolicies extends MirrorReader {
     private static final Logger LOG = LoggerFactory.getLogger(TopicPolicies.class);
     private static final String ALL_BROKERS = "<default>";
     /** Each has the same name as a topic setting and as a broker setting. */
@@ -42,7 +42,6 @@ public final class TopicPolicies {
 
     private Map<String, String> defaults = Map.of();
     private boolean finalized;
-    private final StaleFlag staleFlag = new StaleFlag();
 
     /** {@code onChange} is called once a change of the defaults is applied to all topics. */
     public TopicPolicies(
@@ -54,24 +53,20 @@ public final class TopicPolicies {
         this.onChange = onChange;
     }
 
-    public void markStale() {
-        staleFlag.markStale();
-    }
-
-    public Future<Void> refresh() {
-        return staleFlag.readIfStale(() -> zookeeper
-                .getAll(List.of(
-                        ZnodePaths.config(ZnodePaths.BROKER_ENTITIES, ALL_BROKERS),
-                        ZnodePaths.config(ZnodePaths.BROKER_ENTITIES, Integer.toString(brokerId)),
-                        ZnodePaths.FINALIZED))
-                .<Void>map(nodes -> {
-                    onBrokerSettingsRead(nodes.subList(0, 2));
-                    if (!finalized && nodes.get(2).isPresent()) {
-                        finalized = true;
-                        applyToAll();
-                    }
-                    return null;
-                }));
+    @Override
+    Future<?> read() {
+        List<String> paths = List.of(
+                ZnodePaths.config(ZnodePaths.BROKER_ENTITIES, ALL_BROKERS),
+                ZnodePaths.config(ZnodePaths.BROKER_ENTITIES, Integer.toString(brokerId)),
+                ZnodePaths.FINALIZED);
+        return zookeeper.getAll(paths).<Void>map(nodes -> {
+            onBrokerSettingsRead(nodes.subList(0, 2));
+            if (!finalized && nodes.get(2).isPresent()) {
+                finalized = true;
+                applyToAll();
+            }
+            return null;
+        });
     }
 
     void applyTo(MirroredTopic topic) {

@@ -22,11 +22,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.apache.kafka.common.Uuid;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the topics in the mirror as they are in ZooKeeper, reading only what may have changed. */
-public final class TopicReader {
+/**
+ * Keeps the mirror's topics in step with ZooKeeper. {@link #refresh} reads the lists of topics and deletion markers,
+ * and {@link #refreshTopics} the topics that may have changed.
+ */
+public final class TopicReader extends MirrorReader {
     private static final Logger LOG = LoggerFactory.getLogger(TopicReader.class);
     private static final long UNREADABLE_RETRY_MS = 30_000;
 
@@ -40,7 +45,6 @@ public final class TopicReader {
 
     private final Set<String> awaitingRetry = new TreeSet<>();
     private final TopicPolicies policies;
-    private final StaleFlag listStaleFlag = new StaleFlag();
     private boolean closed;
 
     /** {@code onStale} is called when a watch or a timer of this reader calls for {@link #refreshTopics}. */
@@ -53,10 +57,6 @@ public final class TopicReader {
         this.policies = policies;
     }
 
-    public void markListStale() {
-        listStaleFlag.markStale();
-    }
-
     public boolean isListed(String topic) {
         return watches.containsKey(topic);
     }
@@ -66,11 +66,8 @@ public final class TopicReader {
         watches.values().forEach(Runnable::run);
     }
 
-    public Future<Void> refreshList() {
-        return listStaleFlag.readIfStale(this::readList);
-    }
-
-    private Future<Void> readList() {
+    @Override
+    Future<?> read() {
         // Read in this order, a new topic's deletion marker is never seen without the topic.
         Future<List<String>> markers = zookeeper.children(ZnodePaths.DELETE_TOPICS);
         Future<List<String>> names = zookeeper.children(ZnodePaths.TOPICS);
@@ -101,13 +98,28 @@ public final class TopicReader {
                 mirror.takeStaleTopics().stream().filter(this::isListed).toList();
         List<Future<Void>> reads = new ArrayList<>();
         for (String name : names) {
-            reads.add(read(name).andThen(outcome -> {
+            reads.add(readTopic(name).andThen(outcome -> {
                 if (outcome.failed()) {
                     mirror.markStale(name);
                 }
             }));
         }
         return Future.join(reads).mapEmpty();
+    }
+
+    /** Gives an id to each topic that was written without one, by hand or by a Kafka older than 2.8. */
+    public Future<Void> assignMissingIds(FencedWriter writer, Supplier<Uuid> randomIds) {
+        List<FencedWriter.Unit> units = new ArrayList<>();
+        for (MirroredTopic topic : mirror.topics()) {
+            if (!topic.isDeleting() && !topic.isUnreadable() && !topic.hasStoredId()) {
+                Uuid id = topic.id().equals(Uuid.ZERO_UUID) ? randomIds.get() : topic.id();
+                units.add(new FencedWriter.Unit(
+                        List.of(topic.rewrite(id, Map.of(), topic.growing())),
+                        () -> mirror.onRewritten(topic, id, topic.growing()),
+                        () -> mirror.markStale(topic.name())));
+            }
+        }
+        return writer.write(units);
     }
 
     private void applyList(Set<String> names) {
@@ -128,7 +140,7 @@ public final class TopicReader {
         }
     }
 
-    private Future<Void> read(String name) {
+    private Future<Void> readTopic(String name) {
         Future<Optional<Znode>> node = zookeeper.get(ZnodePaths.topic(name));
         Future<Optional<Znode>> config = zookeeper.get(ZnodePaths.topicConfig(name));
         Future<List<String>> children = zookeeper.children(ZnodePaths.partitions(name));

@@ -99,7 +99,7 @@ public final class LeaderElections {
         long nowMs = context.loop().nowMs();
         for (var call : inbox.admit()) {
             if (PendingElection.hasKnownType(call.request())) {
-                var election = new PendingElection(call, mirror, context.brokers(), nowMs);
+                var election = new PendingElection(call, context, nowMs);
                 open.add(election);
                 context.loop().schedule(Math.max(0, election.deadlineMs() - nowMs) + 1, context.wake());
             } else {

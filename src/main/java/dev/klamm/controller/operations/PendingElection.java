@@ -1,9 +1,8 @@
 package dev.klamm.controller.operations;
 
 import dev.klamm.controller.mirror.MirroredPartition;
-import dev.klamm.controller.mirror.ZooKeeperMirror;
 import dev.klamm.controller.rules.PartitionRules.ElectionKind;
-import dev.klamm.controller.term.LiveBrokers;
+import dev.klamm.controller.term.ControllerContext;
 import dev.klamm.controller.term.RequestInbox;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -27,8 +26,7 @@ public final class PendingElection {
 
     private final RequestInbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call;
     private final long deadlineMs;
-    private final ZooKeeperMirror mirror;
-    private final LiveBrokers brokers;
+    private final ControllerContext context;
     private final ElectionKind electionKind;
     private final Set<MirroredPartition> open = new LinkedHashSet<>();
     private final Map<String, ReplicaElectionResult> results = new LinkedHashMap<>();
@@ -36,17 +34,15 @@ public final class PendingElection {
     /** The type must be known. A request with no partitions means all, and reports only those that need an election. */
     PendingElection(
             RequestInbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call,
-            ZooKeeperMirror mirror,
-            LiveBrokers brokers,
+            ControllerContext context,
             long nowMs) {
         ElectLeadersRequestData request = call.request();
         this.call = call;
-        this.mirror = mirror;
-        this.brokers = brokers;
+        this.context = context;
         this.deadlineMs = nowMs + Math.min(request.timeoutMs(), LONGEST_WAIT_MS);
         this.electionKind = request.electionType() == PREFERRED ? ElectionKind.PREFERRED : ElectionKind.UNCLEAN;
         if (request.topicPartitions() == null) {
-            mirror.partitions().stream()
+            context.mirror().partitions().stream()
                     .filter(partition -> !partition.isDeleting() && !hasRequestedLeader(partition))
                     .forEach(open::add);
         } else {
@@ -92,7 +88,7 @@ public final class PendingElection {
                         name,
                         Errors.PREFERRED_LEADER_NOT_AVAILABLE,
                         "The preferred replica of " + name + " is not running or not in sync.");
-            } else if (!brokers.hasRunningReplica(partition)) {
+            } else if (!context.brokers().hasRunningReplica(partition)) {
                 report(name, Errors.ELIGIBLE_LEADERS_NOT_AVAILABLE, "No replica of " + name + " is running.");
             } else if (nowMs >= deadlineMs) {
                 report(
@@ -108,7 +104,7 @@ public final class PendingElection {
     }
 
     private void admit(TopicPartition name) {
-        MirroredPartition partition = mirror.partition(name.topic(), name.partition());
+        MirroredPartition partition = context.mirror().partition(name.topic(), name.partition());
         if (partition == null) {
             PartitionRefusal unknown = PartitionRefusal.unknown(name);
             report(name, unknown.error(), unknown.message());
@@ -136,7 +132,7 @@ public final class PendingElection {
         int leader = partition.state().leader();
         return electionKind == ElectionKind.PREFERRED
                 ? partition.replicas().all().indexOf(leader) == 0
-                : brokers.get(leader) != null;
+                : context.brokers().get(leader) != null;
     }
 
     private static Set<TopicPartition> named(ElectLeadersRequestData request) {

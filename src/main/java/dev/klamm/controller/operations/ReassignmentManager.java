@@ -56,18 +56,6 @@ public final class ReassignmentManager {
         this.lists = lists;
     }
 
-    public static AlterPartitionReassignmentsResponseData alterRefusal(Errors error) {
-        return new AlterPartitionReassignmentsResponseData()
-                .setErrorCode(error.code())
-                .setErrorMessage(error.message());
-    }
-
-    public static ListPartitionReassignmentsResponseData listRefusal(Errors error) {
-        return new ListPartitionReassignmentsResponseData()
-                .setErrorCode(error.code())
-                .setErrorMessage(error.message());
-    }
-
     /** Called after the round's states are stored, since those decide which reassignments may finish. */
     public Future<Void> advance() {
         return plan.begin().compose(begun -> serveRequests());

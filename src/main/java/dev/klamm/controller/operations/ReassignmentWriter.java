@@ -5,7 +5,6 @@ import dev.klamm.controller.channel.LogEndQueries;
 import dev.klamm.controller.mirror.FencedWriter;
 import dev.klamm.controller.mirror.MirroredPartition;
 import dev.klamm.controller.mirror.MirroredTopic;
-import dev.klamm.controller.mirror.ZooKeeperMirror;
 import dev.klamm.controller.rules.ReassignmentRules;
 import dev.klamm.controller.rules.ReplicaFacts;
 import dev.klamm.controller.term.ControllerContext;
@@ -29,26 +28,14 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /** Begins and finishes reassignments. A partition's replicas and its state change in one transaction. */
-final class ReassignmentWriter {
+record ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
     private static final Logger LOG = LoggerFactory.getLogger(ReassignmentWriter.class);
     /** A topic's znode and its partitions' states share one request, which must stay small. */
     private static final int MOST_PARTITIONS_A_STEP = 500;
 
-    private final ControllerContext context;
-    private final ZooKeeperMirror mirror;
-    private final LogEndQueries logEnds;
-    private final int defaultFactor;
-
-    ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
-        this.context = context;
-        this.mirror = context.mirror();
-        this.logEnds = logEnds;
-        this.defaultFactor = ReplicationDefaults.fullFactor(context.config());
-    }
-
     /** Empty if the partition exists and may move to these replicas. */
     Optional<PartitionRefusal> check(TopicPartition name, List<Integer> target) {
-        MirroredPartition partition = mirror.livePartition(name);
+        MirroredPartition partition = context.mirror().livePartition(name);
         if (partition == null) {
             return Optional.of(PartitionRefusal.unknown(name));
         }
@@ -67,7 +54,7 @@ final class ReassignmentWriter {
         Map<MirroredPartition, List<Integer>> targets = new LinkedHashMap<>(grown);
         targets.putAll(requested);
         Set<MirroredPartition> partitions = new LinkedHashSet<>(targets.keySet());
-        partitions.addAll(mirror.moving());
+        partitions.addAll(context.mirror().moving());
         partitions.removeIf(partition -> partition.topic().isUnreadable());
         List<Future<Void>> topics = new ArrayList<>();
         MirroredPartition.byTopic(partitions).forEach((topic, members) -> {
@@ -94,9 +81,9 @@ final class ReassignmentWriter {
             if (!seen.add(id)) {
                 return Optional.of("broker " + id + " is named twice.");
             }
-            if (!partition.isOn(id) && !mirror.registrations().containsKey(id)) {
+            if (!partition.isOn(id) && !context.mirror().registrations().containsKey(id)) {
                 return Optional.of("broker %d is not running. Choose among %s."
-                        .formatted(id, mirror.registrations().keySet()));
+                        .formatted(id, context.mirror().registrations().keySet()));
             }
         }
         return Optional.empty();
@@ -109,6 +96,7 @@ final class ReassignmentWriter {
             Set<MirroredPartition> requested) {
         Map<MirroredPartition, Replicas> changed = new LinkedHashMap<>();
         Set<Integer> growing = new HashSet<>(topic.growing());
+        int defaultFactor = ReplicationDefaults.fullFactor(context.config());
         var states = new PartitionStateChanges(context);
         for (MirroredPartition partition : partitions) {
             Replicas next = nextFor(partition, targets.get(partition));
@@ -126,12 +114,12 @@ final class ReassignmentWriter {
             return Future.succeededFuture();
         }
         Runnable onStored = () -> {
-            mirror.onRewritten(topic, topic.id(), growing);
+            context.mirror().onRewritten(topic, topic.id(), growing);
             changed.forEach(this::onStored);
         };
         Write rewrite = topic.rewrite(topic.id(), changed, growing);
         return states.storeWith(
-                new FencedWriter.Unit(List.of(rewrite), onStored, () -> mirror.markStale(topic.name())));
+                new FencedWriter.Unit(List.of(rewrite), onStored, () -> context.mirror().markStale(topic.name())));
     }
 
     private Replicas nextFor(MirroredPartition partition, @Nullable List<Integer> newTarget) {
@@ -146,7 +134,7 @@ final class ReassignmentWriter {
     }
 
     private ReplicaFacts factsWith(MirroredPartition partition, Replicas replicas) {
-        return new CurrentReplicaFacts(partition, replicas, mirror, context.brokers(), logEnds);
+        return new CurrentReplicaFacts(partition, replicas, context.mirror(), context.brokers(), logEnds);
     }
 
     private void onStored(MirroredPartition partition, Replicas replicas) {
@@ -154,6 +142,6 @@ final class ReassignmentWriter {
         Level level = TopicInfo.isInternal(partition.topic().name()) ? Level.DEBUG : Level.INFO;
         String message = replicas.isMoving() ? "{} is moving to the brokers {}." : "{} has moved to the brokers {}.";
         LOG.atLevel(level).log(message, partition.name(), replicas.target());
-        mirror.assign(partition, replicas);
+        context.mirror().assign(partition, replicas);
     }
 }

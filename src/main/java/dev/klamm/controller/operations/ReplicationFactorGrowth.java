@@ -20,29 +20,14 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /**
  * Internal topics, and topics that were created with no factor, start with as many replicas as there are brokers. This
  * finds those of their partitions that can get more replicas now that brokers have joined.
  */
-final class ReplicationFactorGrowth {
+record ReplicationFactorGrowth(ZooKeeperMirror mirror, LiveBrokers brokers, BrokerConfig config) {
     /** Each move lengthens the topic's znode, which must stay under a megabyte. */
     private static final int MAX_MOVES_PER_TOPIC = 500;
-
-    private final ZooKeeperMirror mirror;
-    private final LiveBrokers brokers;
-    private final Map<String, Integer> internalFactors = new TreeMap<>();
-    private final int defaultFactor;
-
-    ReplicationFactorGrowth(ZooKeeperMirror mirror, LiveBrokers brokers, BrokerConfig config) {
-        this.mirror = mirror;
-        this.brokers = brokers;
-        this.defaultFactor = ReplicationDefaults.fullFactor(config);
-        for (InternalTopic topic : InternalTopic.ALL) {
-            internalFactors.put(topic.name(), config.get(topic.replicationFactor()));
-        }
-    }
 
     Map<MirroredPartition, List<Integer>> targets() {
         Map<MirroredPartition, List<Integer>> targets = new LinkedHashMap<>();
@@ -51,13 +36,14 @@ final class ReplicationFactorGrowth {
             return targets;
         }
         // Each internal topic is balanced on its own, since its leaders are the coordinators.
-        internalFactors.forEach((name, factor) -> {
-            MirroredTopic topic = mirror.topic(name);
+        for (InternalTopic internal : InternalTopic.ALL) {
+            MirroredTopic topic = mirror.topic(internal.name());
             if (topic != null) {
-                Collection<MirroredPartition> all = topic.partitions();
-                grow(ableToGrow(all, factor, online), factor, online, List.of(topic), targets);
+                int factor = config.get(internal.replicationFactor());
+                grow(ableToGrow(topic.partitions(), factor, online), factor, online, List.of(topic), targets);
             }
-        });
+        }
+        int defaultFactor = ReplicationDefaults.fullFactor(config);
         List<MirroredPartition> able = new ArrayList<>();
         for (MirroredTopic topic : mirror.topics()) {
             if (!topic.growing().isEmpty()) {

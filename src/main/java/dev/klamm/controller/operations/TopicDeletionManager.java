@@ -82,7 +82,7 @@ public final class TopicDeletionManager {
                         ZnodePaths.deleteTopic(name));
             }
         };
-        return new FencedWriter.Unit(List.of(markerRemoval(name)), onStored, reader::markListStale);
+        return new FencedWriter.Unit(List.of(markerRemoval(name)), onStored, reader::markStale);
     }
 
     private FencedWriter.Unit removal(MirroredPartition partition) {
@@ -101,7 +101,7 @@ public final class TopicDeletionManager {
             mirror.remove(topic);
         };
         Runnable onDoubt = () -> {
-            reader.markListStale();
+            reader.markStale();
             mirror.markStale(topic.name());
         };
         return new FencedWriter.Unit(writes, onStored, onDoubt);

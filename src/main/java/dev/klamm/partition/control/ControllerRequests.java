@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -39,8 +40,10 @@ public final class ControllerRequests {
     private final TopicConfigCache configs;
     private final StopReplicaRequests stops;
     private final StrayLogs strays;
-    private final AddingReplicas adding;
     private final Consumer<List<LeaderAndIsr.Leader>> onLeaderAddresses;
+
+    /** The replicas that a reassignment is still adding here. LeaderAndIsr says which, and UpdateMetadata does not. */
+    private final Set<TopicPartition> adding = ConcurrentHashMap.newKeySet();
 
     private Future<?> previous;
     private int controllerEpoch = -1;
@@ -65,12 +68,11 @@ public final class ControllerRequests {
                 new StopReplicaRequests(partitions, configs, zooKeeper, broker.remoteLogs(), progress::incrementAndGet);
         this.strays = new StrayLogs(
                 loop,
-                self.id(),
+                broker,
                 partitions,
                 zooKeeper,
-                new LeaderEpochQueries(broker, dial),
+                dial,
                 work -> serialized(() -> closed ? Future.succeededFuture() : work.get()));
-        this.adding = new AddingReplicas(self.id());
         this.onLeaderAddresses = onLeaderAddresses;
         Promise<Void> registered = Promise.promise();
         self.registered().thenRun(() -> loop.execute(registered::complete));
@@ -85,7 +87,7 @@ public final class ControllerRequests {
                 return Future.succeededFuture(new LeaderAndIsr.Response(refusal.code(), List.of()));
             }
             onLeaderAddresses.accept(request.liveLeaders());
-            adding.onLeaderAndIsr(request);
+            updateAdding(request);
             Map<String, Uuid> topicIds = new HashMap<>();
             request.topics().forEach(topic -> topicIds.put(topic.name(), topic.id()));
             return configs.loadMissing(topicIds)
@@ -103,7 +105,9 @@ public final class ControllerRequests {
             if (refusal != Errors.NONE) {
                 return Future.succeededFuture(new StopReplica.Response(refusal.code(), List.of()));
             }
-            adding.onStopReplica(request);
+            for (StopReplica.Topic topic : request.topics()) {
+                topic.partitions().forEach(stop -> adding.remove(new TopicPartition(topic.name(), stop.index())));
+            }
             return stops.apply(request.topics()).map(all -> new StopReplica.Response(Errors.NONE.code(), all));
         });
     }
@@ -165,6 +169,24 @@ public final class ControllerRequests {
         controllerEpoch = requestControllerEpoch;
         sequence = requestSequence;
         return Errors.NONE;
+    }
+
+    private void updateAdding(LeaderAndIsr.Request request) {
+        Set<TopicPartition> added = new HashSet<>();
+        for (LeaderAndIsr.Topic topic : request.topics()) {
+            for (LeaderAndIsr.Partition state : topic.partitions()) {
+                var partition = new TopicPartition(topic.name(), state.index());
+                if (state.addingReplicas().contains(self.id())) {
+                    added.add(partition);
+                } else {
+                    adding.remove(partition);
+                }
+            }
+        }
+        adding.addAll(added);
+        if (request.type() == LeaderAndIsr.FULL) {
+            adding.retainAll(added);
+        }
     }
 
     /** Stops the replicas that a full LeaderAndIsr omits. Their files stay while ZooKeeper assigns them here. */

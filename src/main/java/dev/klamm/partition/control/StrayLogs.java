@@ -1,11 +1,18 @@
 package dev.klamm.partition.control;
 
+import dev.klamm.config.Settings;
 import dev.klamm.log.Log;
+import dev.klamm.log.files.EpochEnd;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
+import dev.klamm.metadata.BrokerInfo;
+import dev.klamm.metadata.Endpoint;
+import dev.klamm.partition.BrokerContext;
 import dev.klamm.partition.LogDeletion;
 import dev.klamm.partition.Partitions;
 import dev.klamm.partition.Replica;
+import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.StopReplica;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.znode.PartitionStateZnode;
@@ -17,10 +24,16 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.KafkaStorageException;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderPartition;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderTopic;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.EpochEndOffset;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,38 +49,35 @@ import org.slf4j.LoggerFactory;
 public final class StrayLogs {
     private static final Logger LOG = LoggerFactory.getLogger(StrayLogs.class);
     private static final long RETRY_MS = 1000;
-
-    /** Runs work between two of the controller's requests. */
-    public interface Turns {
-        Future<?> take(Supplier<Future<Void>> work);
-    }
+    private static final short OFFSET_FOR_LEADER_EPOCH_VERSION = 4;
 
     private final Loop loop;
     private final FaultLog faults;
-    private final int brokerId;
+    private final BrokerContext broker;
     private final Partitions partitions;
     private final ZooKeeperClient zooKeeper;
-    private final LeaderEpochQueries leaders;
-    private final Turns turns;
+    private final Function<Endpoint, Peer> dial;
+    private final Function<Supplier<Future<Void>>, Future<?>> betweenRequests;
     private final Set<TopicPartition> unchecked = new LinkedHashSet<>();
     private boolean checking;
     /** The partition being checked. Cleared if a LeaderAndIsr names it, which outdates what the check has read. */
     private @Nullable TopicPartition candidate;
 
+    /** {@code betweenRequests} runs work between two of the controller's requests. */
     public StrayLogs(
             Loop loop,
-            int brokerId,
+            BrokerContext broker,
             Partitions partitions,
             ZooKeeperClient zooKeeper,
-            LeaderEpochQueries leaders,
-            Turns turns) {
+            Function<Endpoint, Peer> dial,
+            Function<Supplier<Future<Void>>, Future<?>> betweenRequests) {
         this.loop = loop;
         this.faults = new FaultLog(LOG, loop::nowMs, FaultLog.FAILOVER_MS);
-        this.brokerId = brokerId;
+        this.broker = broker;
         this.partitions = partitions;
         this.zooKeeper = zooKeeper;
-        this.leaders = leaders;
-        this.turns = turns;
+        this.dial = dial;
+        this.betweenRequests = betweenRequests;
     }
 
     /** Checks every log but those of these partitions, without holding up the controller's requests. */
@@ -134,6 +144,7 @@ public final class StrayLogs {
     }
 
     private Future<?> removeIfUnassigned(TopicPartition partition, Optional<PartitionStateZnode> state, Optional<TopicZnode> topic) {
+        int brokerId = broker.self().id();
         Optional<TopicZnode.Replicas> replicas =
                 topic.map(known -> known.partitions().get(partition.partition()));
         if (replicas.filter(known -> known.all().contains(brokerId)).isPresent()
@@ -145,10 +156,11 @@ public final class StrayLogs {
                 replicas.flatMap(known -> state)
                         .map(PartitionStateZnode::leaderEpoch)
                         .orElse(StopReplica.NO_EPOCH),
-                state.map(PartitionStateZnode::uncleanEpoch).orElse(0));
+                state.map(PartitionStateZnode::uncleanEpoch).orElse(0),
+                null);
         return state.map(known -> addLeadersEnd(partition, deletion, known))
                 .orElseGet(() -> Future.succeededFuture(deletion))
-                .compose(evidence -> turns.take(() -> remove(partition, evidence)));
+                .compose(evidence -> betweenRequests.apply(() -> remove(partition, evidence)));
     }
 
     /** The leader is asked only if its response can change the outcome. */
@@ -165,7 +177,37 @@ public final class StrayLogs {
                                 .filter(lastEpoch -> lastEpoch < deletion.leaderEpoch())))
                 .compose(lastEpoch -> lastEpoch.isEmpty()
                         ? Future.succeededFuture(deletion)
-                        : leaders.endOf(lastEpoch.get(), partition, state).map(deletion::withLeadersEnd));
+                        : leadersEndOf(lastEpoch.get(), partition, state).map(deletion::withLeadersEnd));
+    }
+
+    /** Where the epoch ends in the leader's log. Fails unless the state's leader responds in the state's epoch. */
+    private Future<EpochEnd> leadersEndOf(int epoch, TopicPartition partition, PartitionStateZnode state) {
+        BrokerInfo leader = broker.metadata().image().broker(state.leader());
+        Endpoint address =
+                leader == null ? null : leader.endpoint(broker.config().interBrokerListenerName());
+        if (address == null) {
+            return Future.failedFuture(Errors.LEADER_NOT_AVAILABLE.exception());
+        }
+        var query = new OffsetForLeaderPartition()
+                .setPartition(partition.partition())
+                .setCurrentLeaderEpoch(state.leaderEpoch())
+                .setLeaderEpoch(epoch);
+        var request =
+                new OffsetForLeaderEpochRequestData().setReplicaId(broker.self().id());
+        request.topics()
+                .add(new OffsetForLeaderTopic().setTopic(partition.topic()).setPartitions(List.of(query)));
+        Peer peer = dial.apply(address);
+        long timeoutMs = broker.config().get(Settings.CONTROLLER_SOCKET_TIMEOUT_MS);
+        return peer.send(Apis.OFFSET_FOR_LEADER_EPOCH, OFFSET_FOR_LEADER_EPOCH_VERSION, request, timeoutMs)
+                .andThen(done -> peer.close())
+                .map(response -> {
+                    EpochEndOffset end = response.topics()
+                            .find(partition.topic())
+                            .partitions()
+                            .get(0);
+                    Errors.forCode(end.errorCode()).maybeThrow();
+                    return new EpochEnd(end.leaderEpoch(), end.endOffset());
+                });
     }
 
     private Future<Void> remove(TopicPartition partition, LogDeletion deletion) {

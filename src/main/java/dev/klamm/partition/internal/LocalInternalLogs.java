@@ -20,15 +20,7 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /** {@link InternalLogs} on this broker's replicas. */
-public final class LocalInternalLogs implements InternalLogs {
-    private final Partitions partitions;
-    private final RoleListeners roles;
-
-    public LocalInternalLogs(Partitions partitions, RoleListeners roles) {
-        this.partitions = partitions;
-        this.roles = roles;
-    }
-
+public record LocalInternalLogs(Partitions partitions, RoleListeners roles) implements InternalLogs {
     @Override
     public void watchLeadership(String topic, LeadershipListener listener) {
         Set<TopicPartition> led = ConcurrentHashMap.newKeySet();

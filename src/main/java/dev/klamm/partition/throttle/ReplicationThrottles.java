@@ -1,10 +1,13 @@
 package dev.klamm.partition.throttle;
 
+import static dev.klamm.config.Settings.FOLLOWER_REPLICATION_THROTTLED_RATE;
+import static dev.klamm.config.Settings.LEADER_REPLICATION_THROTTLED_RATE;
+import static dev.klamm.config.TopicSettings.FOLLOWER_REPLICATION_THROTTLED_REPLICAS;
+import static dev.klamm.config.TopicSettings.LEADER_REPLICATION_THROTTLED_REPLICAS;
+
 import dev.klamm.config.LiveConfig;
 import dev.klamm.config.Setting;
-import dev.klamm.config.Settings;
 import dev.klamm.config.TopicSetting;
-import dev.klamm.config.TopicSettings;
 import dev.klamm.config.ValueType;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
  * Which of this broker's replicas are copied at a limited rate, as leaders and as followers. It is asked only about
  * followers that lack committed records, so replicas that are in sync are neither held back nor counted.
  */
-public final class ReplicationThrottles {
+public record ReplicationThrottles(Side leader, Side follower) {
     /** The leader's or the follower's throttle, and the replicas that it covers. Any thread may use it. */
     public static final class Side {
         private static final String ALL = "*";
@@ -52,28 +55,10 @@ public final class ReplicationThrottles {
         }
     }
 
-    private final Side leader;
-    private final Side follower;
-
     public ReplicationThrottles(LiveConfig live, int brokerId) {
-        leader = new Side(
-                live,
-                brokerId,
-                TopicSettings.LEADER_REPLICATION_THROTTLED_REPLICAS,
-                Settings.LEADER_REPLICATION_THROTTLED_RATE);
-        follower = new Side(
-                live,
-                brokerId,
-                TopicSettings.FOLLOWER_REPLICATION_THROTTLED_REPLICAS,
-                Settings.FOLLOWER_REPLICATION_THROTTLED_RATE);
-    }
-
-    public Side leader() {
-        return leader;
-    }
-
-    public Side follower() {
-        return follower;
+        this(
+                new Side(live, brokerId, LEADER_REPLICATION_THROTTLED_REPLICAS, LEADER_REPLICATION_THROTTLED_RATE),
+                new Side(live, brokerId, FOLLOWER_REPLICATION_THROTTLED_REPLICAS, FOLLOWER_REPLICATION_THROTTLED_RATE));
     }
 
     public void update(String topic, Map<String, String> overrides) {
