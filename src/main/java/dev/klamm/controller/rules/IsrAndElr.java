@@ -54,7 +54,7 @@ record IsrAndElr(List<Integer> isr, List<Integer> eligible, List<Integer> lastKn
     }
 
     /** The lists once a log comparison has found this replica's log complete. */
-    IsrAndElr confirming(int replica) {
+    IsrAndElr withProven(int replica) {
         return new IsrAndElr(isr, eligible, lastKnown, BrokerIds.minus(restarted, List.of(replica)));
     }
 

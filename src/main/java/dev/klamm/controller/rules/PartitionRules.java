@@ -45,7 +45,7 @@ public final class PartitionRules {
             proven = leader == NO_LEADER || witnesses(trusted, facts).size() >= ENOUGH_WITNESSES;
         }
         // With no leader nothing more is committed, so the ISR keeps all its members, alive or not.
-        IsrAndElr members = leader == NO_LEADER ? trusted : under(leader, trusted.confirming(leader), facts);
+        IsrAndElr members = leader == NO_LEADER ? trusted : under(leader, trusted.withProven(leader), facts);
         if (leader == NO_LEADER && (electionKind == ElectionKind.UNCLEAN || facts.allowsUncleanElection())) {
             leader = uncleanLeader(trusted, state, facts);
             if (leader != NO_LEADER) {

@@ -81,7 +81,7 @@ public record StopReplicaRequests(
     private static Uuid idIn(Optional<Znode> topic) {
         try {
             return topic.map(node -> TopicZnode.parse(node.data()).id()).orElse(Uuid.ZERO_UUID);
-        } catch (IllegalArgumentException garbled) {
+        } catch (IllegalArgumentException malformed) {
             return Uuid.ZERO_UUID;
         }
     }

@@ -122,7 +122,7 @@ public final class TopicConfigCache {
         }
         try {
             return ConfigZnode.parse(node.get().data()).config();
-        } catch (IllegalArgumentException garbled) {
+        } catch (IllegalArgumentException malformed) {
             if (known == null) {
                 LOG.error(
                         "{} is not valid, so its topic stays offline on this broker. Fix it, and restart the broker.",
