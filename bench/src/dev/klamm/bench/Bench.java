@@ -104,7 +104,8 @@ public final class Bench implements Callable<Integer> {
         BenchmarkReport report = new BenchmarkReport();
         Utils.delete(DIRECTORY.toFile());
         Files.createDirectories(DIRECTORY);
-        List<BrokerSystem> brokerSystems = systems.stream().map(this::systemNamed).toList();
+        List<BrokerSystem> brokerSystems =
+                systems.stream().map(this::systemNamed).toList();
         new InterleavedRun(brokerSystems, DIRECTORY, plan, report).run();
         for (BrokerSystem brokerSystem : brokerSystems) {
             new ExclusiveRun(brokerSystem, brokerSystem.directoryIn(DIRECTORY), plan, report).run();

@@ -43,7 +43,8 @@ record ControllerFailoverBenchmark(ProcessCluster cluster, int partitions) {
         cluster.await(
                 "a write to " + last,
                 POLL,
-                () -> takesWrite(survivors.get(0), last, ledByVictim) || takesWrite(survivors.get(1), last, ledByVictim));
+                () -> takesWrite(survivors.get(0), last, ledByVictim)
+                        || takesWrite(survivors.get(1), last, ledByVictim));
         return (System.nanoTime() - startNanos) / 1e9;
     }
 

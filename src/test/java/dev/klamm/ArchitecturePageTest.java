@@ -24,6 +24,9 @@ class ArchitecturePageTest {
                 .toList();
         List<String> existing = ProductClasses.namesOfAllSourceFiles();
 
-        assertThat(named).isNotEmpty().filteredOn(name -> !existing.contains(name)).isEmpty();
+        assertThat(named)
+                .isNotEmpty()
+                .filteredOn(name -> !existing.contains(name))
+                .isEmpty();
     }
 }

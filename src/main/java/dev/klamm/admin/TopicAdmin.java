@@ -65,7 +65,10 @@ public final class TopicAdmin {
         this.features = features;
         this.store = new TopicStore(context.owner(), zooKeeper);
         this.partitionCreator = new PartitionCreator(
-                store, metadata, ReplicationDefaults.fullFactor(config), added -> planner().checkRoomFor(added));
+                store,
+                metadata,
+                ReplicationDefaults.fullFactor(config),
+                added -> planner().checkRoomFor(added));
         this.calls = new AdminCalls(context);
     }
 
@@ -147,8 +150,8 @@ public final class TopicAdmin {
             return validateOnly || (last != null && last.leader() != PartitionInfo.NO_LEADER);
         };
         return calls.run(() -> awaitBrokers(deadline)
-                .compose(known ->
-                        partitionCreator.addPartitions(new PartitionCreator.Request(name, count, assignment), validateOnly))
+                .compose(known -> partitionCreator.addPartitions(
+                        new PartitionCreator.Request(name, count, assignment), validateOnly))
                 .compose(stored ->
                         await(served, deadline, "The new partitions of '" + name + "' have no leaders yet.")));
     }

@@ -170,7 +170,8 @@ public final class Broker implements AutoCloseable {
         base.fatalErrors().onStopping();
         readiness.onStopping();
         if (handOver) {
-            shutdown.add("leading", new ControlledShutdownClient(base, components().controller())::run);
+            shutdown.add(
+                    "leading", new ControlledShutdownClient(base, components().controller())::run);
         }
         shutdown.run();
         LOG.info("Broker {} has stopped.", id());

@@ -110,8 +110,8 @@ final class BrokerStartup {
         watchLogDirs(base);
         BrokerComponents components = BrokerComponents.start(base, shutdown);
         step("the parts");
-        var network = new Network(
-                vertx, config, authentication, components.settings().followQuotas(), secrets, metrics);
+        var network =
+                new Network(vertx, config, authentication, components.settings().followQuotas(), secrets, metrics);
         List<Listener> advertised = listen(base, components, network);
         stalls.start(base, components.data(), network);
         var accessCheck =
@@ -267,7 +267,10 @@ final class BrokerStartup {
                 everywhere ? named(config.advertisedListeners(), bound.name()).host() : host,
                 base.authentication().busTls());
         var bus = new ClusterBus(
-                base.link().session(), base.id(), address, options -> export.get().meteredVertx(options));
+                base.link().session(),
+                base.id(),
+                address,
+                options -> export.get().meteredVertx(options));
         shutdown.add("the cluster bus", bus::close);
         return bus;
     }

@@ -55,8 +55,8 @@ record DataPlane(
                 .toList();
         try {
             String storageId = Blocking.await(loops.deploy(storage));
-            var partitions =
-                    new Partitions(storage.stream().map(StorageVerticle::manager).toList(), BatchingLoop::current);
+            var partitions = new Partitions(
+                    storage.stream().map(StorageVerticle::manager).toList(), BatchingLoop::current);
             base.logs().onOffline(directory -> partitions.onDirectoryOffline());
             List<ReplicaFetcherVerticle> fetchers = shares(config.get(Settings.NUM_REPLICA_FETCHERS)).stream()
                     .map(share -> new ReplicaFetcherVerticle(broker, partitions, base.peers(), share))

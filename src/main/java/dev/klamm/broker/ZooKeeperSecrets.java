@@ -60,7 +60,8 @@ final class ZooKeeperSecrets {
     static List<Path> folders(BrokerConfig config) {
         return config.embeddedZooKeeperDir()
                 .map(List::of)
-                .orElseGet(() -> config.logDirs().stream().map(ZooKeeperFolder::in).toList());
+                .orElseGet(
+                        () -> config.logDirs().stream().map(ZooKeeperFolder::in).toList());
     }
 
     private static Optional<Secret> stored(BrokerConfig config) {

@@ -133,8 +133,7 @@ public final class BrokerConfig {
     }
 
     public SettingSource sourceOf(Setting<?> setting) {
-        return values
-                .assignment(setting.key())
+        return values.assignment(setting.key())
                 .filter(given -> values.isSet(setting))
                 .map(SettingAssignment::source)
                 .orElse(SettingSource.DEFAULT);

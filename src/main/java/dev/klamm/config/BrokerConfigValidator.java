@@ -25,9 +25,7 @@ final class BrokerConfigValidator {
         }
         requireAtMost(config, Settings.GROUP_MIN_SESSION_TIMEOUT_MS, Settings.GROUP_MAX_SESSION_TIMEOUT_MS);
         requireAtMost(
-                config,
-                Settings.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS,
-                Settings.GROUP_CONSUMER_SESSION_TIMEOUT_MS);
+                config, Settings.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS, Settings.GROUP_CONSUMER_SESSION_TIMEOUT_MS);
         if (config.get(Settings.GROUP_CONSUMER_ASSIGNORS).isEmpty()) {
             throw config.refuse(Settings.GROUP_CONSUMER_ASSIGNORS, "is empty", "Name uniform, range or both.");
         }

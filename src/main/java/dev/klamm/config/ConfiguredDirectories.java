@@ -20,11 +20,9 @@ record ConfiguredDirectories(List<Path> logs, Optional<Path> embeddedZooKeeper) 
         Setting<String> zooKeeper = Settings.ZOOKEEPER_EMBEDDED_DIR;
         return new ConfiguredDirectories(
                 List.copyOf(logs),
-                config
-                        .find(zooKeeper)
+                config.find(zooKeeper)
                         .map(text -> parse(config, zooKeeper, text))
-                        .map(path ->
-                                isZooKeeperFolder(logs, path) ? path : apartFrom(logs, config, zooKeeper, path)));
+                        .map(path -> isZooKeeperFolder(logs, path) ? path : apartFrom(logs, config, zooKeeper, path)));
     }
 
     private static boolean isZooKeeperFolder(List<Path> logs, Path path) {

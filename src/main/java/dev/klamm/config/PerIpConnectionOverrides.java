@@ -15,7 +15,9 @@ public final class PerIpConnectionOverrides {
             if (colon < 1) {
                 throw new IllegalArgumentException("An item has no host, or no count.");
             }
-            limits.put(item.substring(0, colon).strip(), ValueType.intFrom(0).parse(item.substring(colon + 1).strip()));
+            limits.put(
+                    item.substring(0, colon).strip(),
+                    ValueType.intFrom(0).parse(item.substring(colon + 1).strip()));
         }
         return limits;
     }

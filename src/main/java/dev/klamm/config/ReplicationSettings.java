@@ -102,7 +102,10 @@ interface ReplicationSettings {
     Setting<Integer> REPLICA_FETCH_BACKOFF_MS = Setting.of(
             "replica.fetch.backoff.ms", intFrom(0), 1000, "The longest that a follower waits after a failed fetch.");
     Setting<Integer> REPLICA_SOCKET_TIMEOUT_MS = Setting.of(
-            "replica.socket.timeout.ms", intFrom(1), 30_000, "How long a follower waits for the response of its leader.");
+            "replica.socket.timeout.ms",
+            intFrom(1),
+            30_000,
+            "How long a follower waits for the response of its leader.");
     Setting<Long> REPLICA_HIGH_WATERMARK_CHECKPOINT_INTERVAL_MS = Setting.of(
             "replica.high.watermark.checkpoint.interval.ms",
             longFrom(1),

@@ -8,9 +8,8 @@ import java.util.function.LongConsumer;
 
 /** The timers of one shard, sorted so that one timer of the loop drives them all. Reads no clock. */
 public final class CoordinatorTimers {
-    private final NavigableSet<ShardTimer> due =
-            new TreeSet<>(Comparator.<ShardTimer>comparingLong(timer -> timer.atMs)
-                    .thenComparingLong(timer -> timer.sequence));
+    private final NavigableSet<ShardTimer> due = new TreeSet<>(
+            Comparator.<ShardTimer>comparingLong(timer -> timer.atMs).thenComparingLong(timer -> timer.sequence));
     private final LongConsumer wakeBy;
     private long nextSequence;
 

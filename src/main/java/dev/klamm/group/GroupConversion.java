@@ -93,7 +93,9 @@ final class GroupConversion {
                         -1,
                         members.stream()
                                 .map(member -> toStored(
-                                        member, protocol, membership.classicMembers().assignmentOf(member)))
+                                        member,
+                                        protocol,
+                                        membership.classicMembers().assignmentOf(member)))
                                 .toList()));
     }
 

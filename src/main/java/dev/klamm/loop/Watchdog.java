@@ -97,7 +97,9 @@ public final class Watchdog {
         for (Part slow : directories) {
             if (slow.hasLongTaskThatAdvanced) {
                 slow.restartTimeouts();
-                parts.stream().filter(part -> part.kind == Kind.CONTROLLER_REQUESTS).forEach(Part::restartTimeouts);
+                parts.stream()
+                        .filter(part -> part.kind == Kind.CONTROLLER_REQUESTS)
+                        .forEach(Part::restartTimeouts);
             }
         }
         var stalls = parts.stream().flatMap(part -> part.stall().stream()).toList();
@@ -146,7 +148,8 @@ public final class Watchdog {
                     boolean advanced = task.progress() != last.task().progress();
                     long ageMs = last.ageMs() + elapsedMs;
                     observations.put(
-                            task.id(), new TaskObservation(task, ageMs, advanced ? 0 : last.noProgressMs() + elapsedMs));
+                            task.id(),
+                            new TaskObservation(task, ageMs, advanced ? 0 : last.noProgressMs() + elapsedMs));
                     hasLongTaskThatAdvanced |= advanced && ageMs > 2 * tickMs();
                 }
             }
@@ -154,8 +157,8 @@ public final class Watchdog {
 
         /** Restarts the timeout of each task that is not yet overdue. */
         void restartTimeouts() {
-            observations.replaceAll(
-                    (id, seen) -> seen.noProgressMs() >= limitMs ? seen : new TaskObservation(seen.task(), seen.ageMs(), 0));
+            observations.replaceAll((id, seen) ->
+                    seen.noProgressMs() >= limitMs ? seen : new TaskObservation(seen.task(), seen.ageMs(), 0));
         }
 
         boolean occupies(@Nullable Thread thread) {
@@ -168,8 +171,8 @@ public final class Watchdog {
             return observations.values().stream()
                     .filter(seen -> seen.noProgressMs() >= limitMs)
                     .reduce((one, other) -> one.noProgressMs() >= other.noProgressMs() ? one : other)
-                    .map(seen ->
-                            new Stall(kind, name, seen.noProgressMs(), seen.task().thread()));
+                    .map(seen -> new Stall(
+                            kind, name, seen.noProgressMs(), seen.task().thread()));
         }
     }
 }

@@ -42,8 +42,8 @@ public final class TopicTraffic {
         metrics.table(
                 name,
                 help,
-                table -> topics.forEach(
-                        (topic, counts) -> table.add((double) counter.apply(counts).value(), "topic", topic)));
+                table -> topics.forEach((topic, counts) ->
+                        table.add((double) counter.apply(counts).value(), "topic", topic)));
     }
 
     private Counts of(String topic) {

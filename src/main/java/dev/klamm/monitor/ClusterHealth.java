@@ -21,7 +21,11 @@ import org.jspecify.annotations.Nullable;
 public record ClusterHealth(Severity level, String summary, List<Finding> findings) {
     private static final double NEARLY_FULL = 0.9;
 
-    record Finding(Severity level, String message, @Nullable Integer brokerId, @Nullable State partitionState) {}
+    record Finding(
+            Severity level,
+            String message,
+            @Nullable Integer brokerId,
+            @Nullable State partitionState) {}
 
     public static ClusterHealth of(ClusterSnapshot snapshot, List<PartitionSnapshot> partitions) {
         List<Finding> findings = new ArrayList<>();

@@ -44,14 +44,14 @@ final class HistoryExchange {
 
     void publish(TrafficSample sample) {
         history.add(local.id(), sample, System.currentTimeMillis());
-        broadcast(SAMPLES, new SampleMessage(local.id(), sample, local.timeline().settledCount()));
+        broadcast(
+                SAMPLES, new SampleMessage(local.id(), sample, local.timeline().settledCount()));
     }
 
     Map<Integer, Long> lastHeardMs() {
         return latest.values().stream()
                 .collect(toMap(
-                        SampleMessage::brokerId,
-                        message -> message.sample().timeMs()));
+                        SampleMessage::brokerId, message -> message.sample().timeMs()));
     }
 
     private Future<HistoryResponse> historyFor(HistoryRequest request) {
@@ -87,7 +87,8 @@ final class HistoryExchange {
         if (before == null
                 || before.eventCount() != message.eventCount()
                 || message.sample().timeMs() - before.sample().timeMs() > TrafficSample.STEP_MS) {
-            historyQuery.ask(id, new HistoryRequest(local.id()))
+            historyQuery
+                    .ask(id, new HistoryRequest(local.id()))
                     .onComplete(response -> mergeHistory(id, response), failure -> latest.remove(id));
         }
     }

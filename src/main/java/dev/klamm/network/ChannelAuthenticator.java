@@ -95,8 +95,7 @@ final class ChannelAuthenticator {
         if (sasl == null) {
             return null;
         }
-        long loginNanos =
-                sasl.principal() == null ? ageNanos : sasl.reauthenticatingForNanos(nowNanos);
+        long loginNanos = sasl.principal() == null ? ageNanos : sasl.reauthenticatingForNanos(nowNanos);
         return loginNanos > timeoutNanos
                 ? "it did not finish its login within connection.authentication.timeout.ms"
                 : sasl.revocation();

@@ -229,7 +229,8 @@ public final class ReplicaManager {
         if (present != null && roleChanges.isBlocked(partition)) {
             present.stop(present.newestEpoch());
         }
-        return roleChanges.apply(partition, () -> removeFiles(partition, deletion).map(Errors.NONE))
+        return roleChanges
+                .apply(partition, () -> removeFiles(partition, deletion).map(Errors.NONE))
                 .compose(error ->
                         error == Errors.NONE ? Future.succeededFuture() : Future.failedFuture(DiskWaiters.refusal()));
     }
@@ -237,7 +238,8 @@ public final class ReplicaManager {
     private Future<Void> removeFiles(TopicPartition partition, LogDeletion deletion) {
         Replica replica = replicas.get(partition);
         if (replica == null) {
-            return context.logs().removeUnopened(partition, deletion.deletesTopic() ? deletion.topicId() : Uuid.ZERO_UUID);
+            return context.logs()
+                    .removeUnopened(partition, deletion.deletesTopic() ? deletion.topicId() : Uuid.ZERO_UUID);
         }
         return replica.hasFailed()
                 ? Future.failedFuture(Errors.KAFKA_STORAGE_ERROR.exception())

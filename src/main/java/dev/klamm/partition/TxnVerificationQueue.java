@@ -97,7 +97,8 @@ public final class TxnVerificationQueue {
             verified.clear();
         }
         Short verifiedEpoch = verified.get(producerId);
-        return (verifiedEpoch != null && verifiedEpoch == epoch) || replica.log().hasOpenTransaction(producerId, epoch);
+        return (verifiedEpoch != null && verifiedEpoch == epoch)
+                || replica.log().hasOpenTransaction(producerId, epoch);
     }
 
     void onMarker(TxnMarker marker) {

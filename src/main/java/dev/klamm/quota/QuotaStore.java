@@ -83,8 +83,7 @@ public record QuotaStore(ZooKeeperClient zooKeeper) {
                         }
                     });
         } catch (IllegalArgumentException unreadable) {
-            LOG.warn(
-                    "Not all quotas in {}/{} can be read. Set them again, or fix the znode.", ZnodePaths.CONFIG, path);
+            LOG.warn("Not all quotas in {}/{} can be read. Set them again, or fix the znode.", ZnodePaths.CONFIG, path);
         }
         return quotas;
     }

@@ -145,7 +145,8 @@ final class ClusterTransactionPeers implements TransactionPeers {
                 request.markers().add(entry);
             });
             short version = (short) (features.isFinalized() ? 2 : 1);
-            return peer.send(Apis.WRITE_TXN_MARKERS, version, request, timeoutMs).map(MarkerProtocol::errorsIn);
+            return peer.send(Apis.WRITE_TXN_MARKERS, version, request, timeoutMs)
+                    .map(MarkerProtocol::errorsIn);
         }
 
         private static BiFunction<TxnMarker, TopicPartition, Errors> errorsIn(WriteTxnMarkersResponseData response) {

@@ -96,8 +96,9 @@ final class ProducerIdManager {
                     .setBrokerEpoch(identity.epoch());
             controller
                     .send(Apis.ALLOCATE_PRODUCER_IDS, request, MAX_WAIT_MS)
-                    .compose(response ->
-                            response.errorCode() == 0 ? recordBlock.get().map(response) : Future.succeededFuture(response))
+                    .compose(response -> response.errorCode() == 0
+                            ? recordBlock.get().map(response)
+                            : Future.succeededFuture(response))
                     .timeout(MAX_WAIT_MS, TimeUnit.MILLISECONDS)
                     .onComplete(this::onResponse, this::onFailure);
         }

@@ -79,8 +79,8 @@ public final class TransactionCoordinator implements TxnVerifier {
                 dependencies.logs(),
                 dependencies.metadata(),
                 topic,
-                (writer, timers) ->
-                        new TransactionShard(new TransactionContext(transactionConfig, writer, timers, cluster, meters, capacity)));
+                (writer, timers) -> new TransactionShard(
+                        new TransactionContext(transactionConfig, writer, timers, cluster, meters, capacity)));
         runtime.followLeadership();
     }
 

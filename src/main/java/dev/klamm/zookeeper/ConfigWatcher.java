@@ -158,7 +158,8 @@ public final class ConfigWatcher {
     /** A deleted or malformed notification could have named any entity, so all are read again. */
     private void onNotification(Optional<Znode> notification) {
         try {
-            ConfigChangeZnode change = source.parser.apply(notification.map(Znode::data).orElse(new byte[0]));
+            ConfigChangeZnode change =
+                    source.parser.apply(notification.map(Znode::data).orElse(new byte[0]));
             subscriptions.forEach(subscription -> subscription.mark(change));
         } catch (IllegalArgumentException unreadable) {
             subscriptions.forEach(Subscription::markAll);
@@ -174,7 +175,8 @@ public final class ConfigWatcher {
         for (int from = 0; from < removals.size() && !stopped; from += REMOVALS_AT_ONCE) {
             zooKeeper
                     .multi(removals.subList(from, Math.min(removals.size(), from + REMOVALS_AT_ONCE)))
-                    .onFailure(failure -> LOG.debug("Could not delete old change notifications: {}", failure.getMessage()));
+                    .onFailure(failure ->
+                            LOG.debug("Could not delete old change notifications: {}", failure.getMessage()));
         }
     }
 

@@ -62,7 +62,9 @@ class StuckLoopTest {
                 var unused = admin.createTopics(List.of(new NewTopic("t", 1, (short) 1)));
 
                 String body = await().atMost(Clients.PATIENCE)
-                        .until(() -> get(broker, "/health/live").body(), text -> text.contains("A request of the controller"));
+                        .until(
+                                () -> get(broker, "/health/live").body(),
+                                text -> text.contains("A request of the controller"));
 
                 assertThat(body).as("ZooKeeper's calls time out first").containsPattern("for (9|\\d\\d) s");
             } finally {

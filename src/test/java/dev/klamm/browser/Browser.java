@@ -176,7 +176,8 @@ final class Browser implements AutoCloseable {
                 .as("controls with no label in %s", name)
                 .isEmpty();
         String directory = System.getProperty("klamm.screenshots");
-        if (directory != null) List.of("dark", "light").forEach(theme -> saveScreenshot(Path.of(directory), name, theme));
+        if (directory != null)
+            List.of("dark", "light").forEach(theme -> saveScreenshot(Path.of(directory), name, theme));
     }
 
     /** The console logs each failed request. Until the next check, those that contain this text are expected. */

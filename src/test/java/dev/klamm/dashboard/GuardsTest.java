@@ -85,13 +85,15 @@ class GuardsTest {
     @Test
     void aLoginLastsUntilItIsEnded() {
         assertThat(anonymous.get("/session").getString("access")).isEqualTo("loginNeeded");
-        assertThat(anonymous.send("POST", "/session", "{'username':'admin','password':'s3'}")
+        assertThat(anonymous
+                        .send("POST", "/session", "{'username':'admin','password':'s3'}")
                         .refusal())
                 .isEqualTo("401 wrong_login");
         assertThat(anonymous.as("root:s3:cret").send("GET", "/cluster", null).refusal())
                 .isEqualTo("401 wrong_login");
 
-        String cookie = anonymous.send("POST", "/session", "{'username':'admin','password':'s3:cret'}")
+        String cookie = anonymous
+                .send("POST", "/session", "{'username':'admin','password':'s3:cret'}")
                 .raw()
                 .headers()
                 .firstValue("Set-Cookie")
@@ -111,17 +113,20 @@ class GuardsTest {
     @Test
     void otherOriginsAndOtherNamesAreRefused() throws IOException {
         for (String origin : List.of("http://other.example", "null", "http://127.0.0.1:1")) {
-            assertThat(anonymous.with("Origin", origin)
+            assertThat(anonymous
+                            .with("Origin", origin)
                             .send("GET", "/session", null)
                             .refusal())
                     .isEqualTo("403 foreign_origin");
         }
-        assertThat(anonymous.with("Sec-Fetch-Site", "same-site")
+        assertThat(anonymous
+                        .with("Sec-Fetch-Site", "same-site")
                         .send("GET", "/session", null)
                         .refusal())
                 .isEqualTo("403 foreign_origin");
         anonymous.with("Origin", base.toString()).get("/session");
-        assertThat(anonymous.with("Content-Type", "text/plain")
+        assertThat(anonymous
+                        .with("Content-Type", "text/plain")
                         .send("POST", "/session", "{}")
                         .refusal())
                 .isEqualTo("415 unsupported_media_type");
@@ -142,9 +147,8 @@ class GuardsTest {
                 .contains("default-src 'none'")
                 .doesNotContain("unsafe");
         assertThat(page.body()).containsIgnoringCase("<!doctype html>");
-        assertThat(anonymous.with(
-                                "If-None-Match",
-                                page.headers().firstValue("ETag").orElseThrow())
+        assertThat(anonymous
+                        .with("If-None-Match", page.headers().firstValue("ETag").orElseThrow())
                         .raw("GET", "/", null)
                         .statusCode())
                 .isEqualTo(304);

@@ -205,10 +205,12 @@ class RightsApiTest {
         try (var audit = new AuditLines()) {
             root.post("/users", "{'name':'carol','password':'first-pass'}");
             assertThat(root.items("/users").toString()).contains("carol", "SCRAM-SHA-256", "SCRAM-SHA-512");
-            assertThat(anonymous.send("POST", "/session", "{'username':'carol','password':'wrong-pass'}")
+            assertThat(anonymous
+                            .send("POST", "/session", "{'username':'carol','password':'wrong-pass'}")
                             .refusal())
                     .isEqualTo("401 wrong_login");
-            String cookie = anonymous.send("POST", "/session", "{'username':'carol','password':'first-pass'}")
+            String cookie = anonymous
+                    .send("POST", "/session", "{'username':'carol','password':'first-pass'}")
                     .raw()
                     .headers()
                     .firstValue("Set-Cookie")
@@ -220,7 +222,8 @@ class RightsApiTest {
             assertThat(carol.send("GET", "/topics", null).refusal()).isEqualTo("401 login_needed");
             anonymous.as("carol:second-pass").get("/topics");
             root.send("DELETE", "/user?name=carol&confirm=carol", null).ok();
-            assertThat(anonymous.as("carol:second-pass")
+            assertThat(anonymous
+                            .as("carol:second-pass")
                             .send("GET", "/topics", null)
                             .refusal())
                     .isEqualTo("401 wrong_login");

@@ -233,8 +233,7 @@ final class ConfigScripts {
                 keys);
     }
 
-    private static void replace(
-            ScriptRun c, String label, int type, String name, boolean trial, String... settings) {
+    private static void replace(ScriptRun c, String label, int type, String name, boolean trial, String... settings) {
         c.ask(
                 label,
                 "AlterConfigs",

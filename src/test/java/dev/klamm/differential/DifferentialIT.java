@@ -82,7 +82,8 @@ class DifferentialIT {
             comparison = new Comparison(kafka, klamm, new SharedVersions(RELEASE, kafka, klamm), SEED);
             SCRIPTS.forEach(comparison::play);
         }
-        System.out.println("Compared " + comparison.responses() + " responses with those of Kafka " + RELEASE.version());
+        System.out.println(
+                "Compared " + comparison.responses() + " responses with those of Kafka " + RELEASE.version());
     }
 
     @Test

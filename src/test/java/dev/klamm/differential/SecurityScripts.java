@@ -86,7 +86,11 @@ final class SecurityScripts {
                 "Creations: [{" + ACL + "}, {" + ACL + ", Operation: 4, PermissionType: 2, Host: '192.0.2.1'}]");
         c.ask("a rule that exists", "CreateAcls", "Creations: [{" + ACL + "}]");
         c.arrange("CreateAcls", 2, "Creations: [{" + ACL + ", ResourcePatternType: 4}]");
-        c.await(response -> response.all("Principal").size() == 3, "DescribeAcls", 2, FILTER + ", PatternTypeFilter: 1");
+        c.await(
+                response -> response.all("Principal").size() == 3,
+                "DescribeAcls",
+                2,
+                FILTER + ", PatternTypeFilter: 1");
         for (String flaw : List.of(
                 "ResourceName: ''",
                 "ResourceType: 4",
@@ -131,7 +135,11 @@ final class SecurityScripts {
         String look =
                 "{Principal: 'User:guest', Host: '*', Operation: 8, PermissionType: 3, ResourceName: 'guarded~', ResourceType: ?}";
         c.arrange("CreateAcls", 2, "Creations: [" + String.join(", ", look, look, look) + "]", 2, 3, 5);
-        c.await(response -> response.all("Principal").size() == 3, "DescribeAcls", 2, FILTER + ", ResourceTypeFilter: 1");
+        c.await(
+                response -> response.all("Principal").size() == 3,
+                "DescribeAcls",
+                2,
+                FILTER + ", ResourceTypeFilter: 1");
         tryResources(c, "with the right to describe", topic);
     }
 

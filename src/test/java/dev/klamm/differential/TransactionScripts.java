@@ -177,12 +177,7 @@ final class TransactionScripts {
     }
 
     private void addPartitions(
-            String label,
-            String name,
-            long producerId,
-            long producerEpoch,
-            ScriptTopic of,
-            List<Integer> partitions) {
+            String label, String name, long producerId, long producerEpoch, ScriptTopic of, List<Integer> partitions) {
         List<Map<?, ?>> topics = List.of(LenientJson.fill("Name: ?, Partitions: ?", of.name(), partitions));
         c.ask(
                 label,

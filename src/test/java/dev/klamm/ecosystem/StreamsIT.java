@@ -54,7 +54,8 @@ class StreamsIT {
         cluster.awaitWhole();
         clients = new Clients(cluster.bootstrapServers());
         Stream.of("orders", "payments", "paid", "counts").forEach(topic -> clients.createTopic(topic, PARTITIONS, 3));
-        producer = clients.producer(Map.of("delivery.timeout.ms", Integer.MAX_VALUE, "metadata.recovery.strategy", "none"));
+        producer = clients.producer(
+                Map.of("delivery.timeout.ms", Integer.MAX_VALUE, "metadata.recovery.strategy", "none"));
         paid = new TopicTailer(clients, "paid", PARTITIONS, READ_COMMITTED);
         counts = new TopicTailer(clients, "counts", PARTITIONS, READ_COMMITTED);
     }

@@ -44,7 +44,8 @@ class HangingDiskIT {
             "stall.detection.timeout.ms", System.getProperty("stall.ms", "1500"), "auto.create.topics.enable", "false");
 
     /** Long timeouts, so that only a response from the broker makes the producer retry. */
-    private static final Map<String, ?> LONG_TIMEOUTS = Map.of("request.timeout.ms", 100_000, "delivery.timeout.ms", 200_000);
+    private static final Map<String, ?> LONG_TIMEOUTS =
+            Map.of("request.timeout.ms", 100_000, "delivery.timeout.ms", 200_000);
 
     private final Map<Integer, BrokerProcess> brokers = new TreeMap<>();
 

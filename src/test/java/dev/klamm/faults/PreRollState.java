@@ -54,7 +54,8 @@ final class PreRollState implements AutoCloseable {
         open = new TopicPartition(name, 0);
         compacted = new TopicPartition(name + "-compacted", 0);
         producer = clients.producer(Map.of("batch.size", 256));
-        transactionalProducer = clients.producer(Map.of("transactional.id", name, "transaction.timeout.ms", TIMEOUT_MS));
+        transactionalProducer =
+                clients.producer(Map.of("transactional.id", name, "transaction.timeout.ms", TIMEOUT_MS));
         member = clients.consumer(Map.of(
                 "group.id", name,
                 "enable.auto.commit", false,

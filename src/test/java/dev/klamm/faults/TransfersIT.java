@@ -89,8 +89,7 @@ class TransfersIT {
         checker.verify();
         for (TransferProducer producer : producers) {
             var offsets = cluster.admin()
-                    .listConsumerGroupOffsets(
-                            producer.id, new ListConsumerGroupOffsetsOptions().requireStable(true))
+                    .listConsumerGroupOffsets(producer.id, new ListConsumerGroupOffsetsOptions().requireStable(true))
                     .partitionsToOffsetAndMetadata()
                     .get();
             assertThat(offsets.get(TransferChecker.PROGRESS).offset())
@@ -128,8 +127,7 @@ class TransfersIT {
         await(
                 "every producer to commit",
                 () -> producers.stream()
-                        .allMatch(producer ->
-                                producer.commits() >= before.get(producer) + COMMITS_AS_PROGRESS));
+                        .allMatch(producer -> producer.commits() >= before.get(producer) + COMMITS_AS_PROGRESS));
     }
 
     private void readEverything() throws Exception {

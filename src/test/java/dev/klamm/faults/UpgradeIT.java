@@ -161,7 +161,9 @@ class UpgradeIT {
                 traffic.awaitProgress();
             }
             for (int port : zooKeeperPorts) {
-                await("port " + port + " to refuse an unauthenticated client", () -> !UnauthenticatedZooKeeperPeer.getsSession(port));
+                await(
+                        "port " + port + " to refuse an unauthenticated client",
+                        () -> !UnauthenticatedZooKeeperPeer.getsSession(port));
             }
             traffic.awaitProgress();
             traffic.verify();

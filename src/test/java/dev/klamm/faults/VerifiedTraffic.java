@@ -67,7 +67,8 @@ final class VerifiedTraffic implements AutoCloseable {
     /** Waits until every partition and every transactional producer has completed work that began after this call. */
     void awaitProgress() {
         List<Long> sent = writer.sent();
-        Map<TransferProducer, Long> commits = transferProducers.stream().collect(toMap(identity(), TransferProducer::commits));
+        Map<TransferProducer, Long> commits =
+                transferProducers.stream().collect(toMap(identity(), TransferProducer::commits));
         await(
                 "the group to read new records",
                 () -> IntStream.range(0, FaultFixture.PARTITIONS)

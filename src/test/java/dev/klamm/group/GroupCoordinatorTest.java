@@ -229,7 +229,8 @@ class GroupCoordinatorTest {
     }
 
     private Future<Errors> commit(int partition, long offset) {
-        return coordinator.commit(GROUP, NON_MEMBER, Map.of(new TopicPartition("orders", partition), committed(offset)));
+        return coordinator.commit(
+                GROUP, NON_MEMBER, Map.of(new TopicPartition("orders", partition), committed(offset)));
     }
 
     private void announce(String topic, Uuid id) {

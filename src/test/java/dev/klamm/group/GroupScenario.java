@@ -308,7 +308,8 @@ public final class GroupScenario {
 
     private void load(int maxSize) {
         timers = new CoordinatorTimers(atMs -> {});
-        var config = new GroupConfig(6000, 60_000, initialDelayMs, maxSize, RETENTION_MS, CHECK_INTERVAL_MS, consumerConfig);
+        var config =
+                new GroupConfig(6000, 60_000, initialDelayMs, maxSize, RETENTION_MS, CHECK_INTERVAL_MS, consumerConfig);
         CoordinatorWriter writer = new CoordinatorWriter() {
             @Override
             public void write(List<CoordinatorRecord> records, Completion completion) {

@@ -269,7 +269,8 @@ class OffsetReconcilerTest {
 
     private void storeInTransaction(Uuid topicId, long offset) {
         var producer = new TxnVerification("transfers", PRODUCER, (short) 0, false);
-        group.shard().commitInTransaction(GROUP, NON_MEMBER, producer, Map.of(ORDERS, offset(topicId, offset)), e -> {});
+        group.shard()
+                .commitInTransaction(GROUP, NON_MEMBER, producer, Map.of(ORDERS, offset(topicId, offset)), e -> {});
         group.commitWrites();
     }
 
@@ -284,8 +285,7 @@ class OffsetReconcilerTest {
                         result -> reply.complete(
                                 result.error() == Errors.NONE
                                         ? ""
-                                                + result
-                                                        .value()
+                                                + result.value()
                                                         .committed()
                                                         .get(ORDERS)
                                                         .offset()

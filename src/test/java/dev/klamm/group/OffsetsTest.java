@@ -198,7 +198,8 @@ class OffsetsTest {
     @Test
     void aRetentionChosenByTheClientSurvivesAFailover() {
         long nowMs = group.now().wallMs();
-        assertThat(group.commit(NON_MEMBER, ORDERS, new CommittedOffset(Uuid.ZERO_UUID, 5, -1, "", nowMs, nowMs + 5000)))
+        assertThat(group.commit(
+                        NON_MEMBER, ORDERS, new CommittedOffset(Uuid.ZERO_UUID, 5, -1, "", nowMs, nowMs + 5000)))
                 .isNotDone();
         group.commitWrites();
         group.failOver();

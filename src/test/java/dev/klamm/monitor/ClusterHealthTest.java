@@ -80,7 +80,8 @@ class ClusterHealthTest {
                 List.of(new UpdateMetadata.Topic("t", Uuid.randomUuid(), List.of(partitions))),
                 live.stream()
                         .map(id -> new UpdateMetadata.Broker(id, List.of(), null))
-                        .toList(), 0));
+                        .toList(),
+                0));
         var snapshot = new ClusterSnapshot(
                 image,
                 new PollResult<>(Map.of(1, new PollResult.TimedAnswer<>(report, 0)), Set.of(1)),

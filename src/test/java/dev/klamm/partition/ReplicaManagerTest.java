@@ -144,7 +144,8 @@ class ReplicaManagerTest {
         topicSettings = Map.of("flush.messages", "1");
         elect(2);
         ByteBuffer garbled = batch(1).put(65, (byte) 99);
-        ByteBuffer response = ByteBuffer.allocate(200).put(batch(0)).put(garbled).flip();
+        ByteBuffer response =
+                ByteBuffer.allocate(200).put(batch(0)).put(garbled).flip();
         assertThat(replicate(0, response)).isEqualTo(Errors.CORRUPT_MESSAGE);
 
         assertThat(replicate(0, batch(0))).isEqualTo(Errors.NONE);
@@ -274,10 +275,14 @@ class ReplicaManagerTest {
         }
         var progress = new AtomicInteger();
         var stops = new StopReplicaRequests(
-                partitions, new TopicConfigCache(broker.context, zooKeeper), zooKeeper, null, progress::incrementAndGet);
+                partitions,
+                new TopicConfigCache(broker.context, zooKeeper),
+                zooKeeper,
+                null,
+                progress::incrementAndGet);
 
-        errorOf(stops.apply(
-                List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(0, epoch, true, 0)), Uuid.ZERO_UUID))));
+        errorOf(stops.apply(List.of(
+                new StopReplica.Topic("t", List.of(new StopReplica.Partition(0, epoch, true, 0)), Uuid.ZERO_UUID))));
 
         assertThat(manager.stored()).isEmpty();
         assertThat(broker.store.straysIn(directory)).hasSize(setAside ? 1 : 0);
@@ -328,7 +333,8 @@ class ReplicaManagerTest {
     /** The follower holds offset 0 of epoch 0 and offset 1 of epoch 2, and its new leader lacks the second. */
     @ParameterizedTest(name = "high watermark {0}, unclean epoch {1}: kept {2}")
     @CsvSource({"1, 0, false", "2, 0, true", "1, 3, true", "1, 2, false"})
-    void recordsThatAFollowerTruncatesAreKeptIfTheyMayHaveBeenAcknowledged(long committed, int unclean, boolean setAside) {
+    void recordsThatAFollowerTruncatesAreKeptIfTheyMayHaveBeenAcknowledged(
+            long committed, int unclean, boolean setAside) {
         followTwoRecordsAndThenAnotherLeader(committed, unclean);
 
         assertThat(applyFetch(new FetchOutcome.Diverged(new EpochEnd(0, 1)))).isEqualTo(Errors.NONE);
@@ -354,7 +360,8 @@ class ReplicaManagerTest {
         followTwoRecordsAndThenAnotherLeader(2, unclean);
 
         var point = new ResumePoint(remoteEnd, 3, ByteBuffer.allocate(0));
-        assertThat(errorOf(manager.require(PARTITION).truncation().resumeAt(point))).isEqualTo(Errors.NONE);
+        assertThat(errorOf(manager.require(PARTITION).truncation().resumeAt(point)))
+                .isEqualTo(Errors.NONE);
 
         assertThat(log().startOffset()).isEqualTo(remoteEnd);
         assertThat(broker.store.straysIn(directory)).hasSize(setAside ? 1 : 0);
@@ -436,7 +443,8 @@ class ReplicaManagerTest {
                 (byte) 0,
                 0,
                 uncleanEpoch);
-        return resultOf(manager.becomeLeaderOrFollower(PARTITION, topicId, TopicConfig.of(broker.config, topicSettings), state));
+        return resultOf(manager.becomeLeaderOrFollower(
+                PARTITION, topicId, TopicConfig.of(broker.config, topicSettings), state));
     }
 
     private Errors resultOf(Future<Errors> change) {
@@ -451,8 +459,7 @@ class ReplicaManagerTest {
     }
 
     private Errors replicate(long fetchOffset, ByteBuffer batches) {
-        return errorOf(
-                partitions.onFetched(PARTITION, leaderEpoch, fetchOffset, records(batches, 0, 0)));
+        return errorOf(partitions.onFetched(PARTITION, leaderEpoch, fetchOffset, records(batches, 0, 0)));
     }
 
     /** A batch of one record, whose offset equals its sequence. */

@@ -68,7 +68,8 @@ abstract class ThreeReplicas {
     }
 
     static LeaderAndIsr.Partition state(int leader, int epoch) {
-        return new LeaderAndIsr.Partition(0, 1, leader, epoch, ALL, epoch, ALL, List.of(), List.of(), false, (byte) 0, 0, 0);
+        return new LeaderAndIsr.Partition(
+                0, 1, leader, epoch, ALL, epoch, ALL, List.of(), List.of(), false, (byte) 0, 0, 0);
     }
 
     /** A fetch response from a leader that does not say which producers have expired. */

@@ -190,7 +190,19 @@ class TxnVerificationQueueTest {
 
     private void elect(int leader, int epoch) {
         var state = new LeaderAndIsr.Partition(
-                0, 1, leader, epoch, List.of(leader), epoch, List.of(1, 2), List.of(), List.of(), false, (byte) 0, 0, 0);
+                0,
+                1,
+                leader,
+                epoch,
+                List.of(leader),
+                epoch,
+                List.of(1, 2),
+                List.of(),
+                List.of(),
+                false,
+                (byte) 0,
+                0,
+                0);
         assertThat(settled(manager.becomeLeaderOrFollower(PARTITION, new Uuid(7, 7), broker.defaults, state))
                         .result())
                 .isEqualTo(Errors.NONE);

@@ -17,7 +17,19 @@ final class ControllerSamples {
                     "t",
                     ID,
                     List.of(new LeaderAndIsr.Partition(
-                            4, 5, 6, 7, List.of(8), 9, List.of(10, 11), List.of(12), List.of(13), true, (byte) 0, 0, 0)))),
+                            4,
+                            5,
+                            6,
+                            7,
+                            List.of(8),
+                            9,
+                            List.of(10, 11),
+                            List.of(12),
+                            List.of(13),
+                            true,
+                            (byte) 0,
+                            0,
+                            0)))),
             List.of(new LeaderAndIsr.Leader(14, "h", 15)),
             0);
     static final LeaderAndIsr.Response LEADER_AND_ISR_RESPONSE = new LeaderAndIsr.Response(
@@ -36,11 +48,17 @@ final class ControllerSamples {
                     List.of(new UpdateMetadata.Partition(5, 6, 7, 8, List.of(9), 10, List.of(11, 12), List.of(13))))),
             List.of(
                     new UpdateMetadata.Broker(14, List.of(new UpdateMetadata.Endpoint(15, "h", "L", (short) 2)), "r"),
-                    new UpdateMetadata.Broker(16, List.of(), null)), 0);
+                    new UpdateMetadata.Broker(16, List.of(), null)),
+            0);
     static final UpdateMetadata.Response UPDATE_METADATA_RESPONSE = new UpdateMetadata.Response((short) 11);
 
     static final StopReplica.Request STOP_REPLICA = new StopReplica.Request(
-            1, false, 2, 3, List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(4, 5, true, 0)), Uuid.ZERO_UUID)), 0);
+            1,
+            false,
+            2,
+            3,
+            List.of(new StopReplica.Topic("t", List.of(new StopReplica.Partition(4, 5, true, 0)), Uuid.ZERO_UUID)),
+            0);
     static final StopReplica.Response STOP_REPLICA_RESPONSE =
             new StopReplica.Response((short) 1, List.of(new StopReplica.PartitionResult("t", 2, (short) 3)));
 

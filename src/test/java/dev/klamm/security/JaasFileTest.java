@@ -69,7 +69,8 @@ class JaasFileTest {
 
             try (var unauthenticated = ZooKeeperProbe.of(cluster.broker(1))) {
                 assertThat(unauthenticated.children("/brokers/ids")).containsExactly("1");
-                assertThatThrownBy(() -> unauthenticated.children("/config/users")).hasMessageContaining("/config/users");
+                assertThatThrownBy(() -> unauthenticated.children("/config/users"))
+                        .hasMessageContaining("/config/users");
                 assertThatThrownBy(() -> unauthenticated.write(Write.create("/admin/x")))
                         .hasMessageContaining("/admin/x");
             }

@@ -171,7 +171,9 @@ class ExceptionScenarioTest {
 
     private void inject(int broker, InjectedException.Site site, String place) {
         cluster.broker(broker)
-                .inject(site, injectedException -> injectedException.place.startsWith(place) && !thrown.getAndSet(true));
+                .inject(
+                        site,
+                        injectedException -> injectedException.place.startsWith(place) && !thrown.getAndSet(true));
     }
 
     private void restartAndAudit(int broker) {

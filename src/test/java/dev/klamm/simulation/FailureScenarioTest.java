@@ -158,7 +158,8 @@ class FailureScenarioTest {
         cluster.broker(3).start();
         cluster.world.runFor(1000);
         var allRolesThen = roles.stream()
-                .filter(leaderAndIsr -> leaderAndIsr.brokerEpoch() == cluster.broker(3).epoch())
+                .filter(leaderAndIsr ->
+                        leaderAndIsr.brokerEpoch() == cluster.broker(3).epoch())
                 .findFirst();
         var allMetadataThen = updates.stream()
                 .filter(update -> update.brokerEpoch() == cluster.broker(3).epoch())

@@ -26,7 +26,12 @@ final class FakeDisk implements LogSource, BlockingExecutor {
     record Stray(TopicPartition partition, Uuid topicId, List<SingleRecordBatch> batches) {}
 
     /** All that is on the disk at one moment. */
-    record Copy(List<FakeLog> logs, List<Stray> strays, OptionalLong intactThrough, boolean stoppedCleanly, Bounds counter) {}
+    record Copy(
+            List<FakeLog> logs,
+            List<Stray> strays,
+            OptionalLong intactThrough,
+            boolean stoppedCleanly,
+            Bounds counter) {}
 
     final DisabledRule disabledRule;
     /** What was set aside, oldest first. */

@@ -33,7 +33,8 @@ class OneWayScenarioTest {
         "3, 1, true",
         "3, 2, true"
     })
-    void aBrokerThatCannotCallOutSoonLosesTheControllerRoleItsLeadershipsAndItsIsrPlaces(int brokers, int cut, boolean refused) {
+    void aBrokerThatCannotCallOutSoonLosesTheControllerRoleItsLeadershipsAndItsIsrPlaces(
+            int brokers, int cut, boolean refused) {
         for (long seed = 0; seed < 5; seed++) {
             start(brokers, seed);
             List<Integer> others = cluster.brokers().stream()

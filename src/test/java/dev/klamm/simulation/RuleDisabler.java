@@ -31,7 +31,8 @@ final class RuleDisabler {
             } else if (request instanceof AlterPartitionRequestData proposals) {
                 proposals
                         .topics()
-                        .forEach(topic -> topic.partitions().forEach(proposal -> alter(cluster, topic.topicId(), proposal)));
+                        .forEach(topic ->
+                                topic.partitions().forEach(proposal -> alter(cluster, topic.topicId(), proposal)));
             }
             return 0;
         };
@@ -112,14 +113,15 @@ final class RuleDisabler {
         }
     }
 
-    private static void alter(SimulatedCluster cluster, Uuid topicId, AlterPartitionRequestData.PartitionData proposal) {
+    private static void alter(
+            SimulatedCluster cluster, Uuid topicId, AlterPartitionRequestData.PartitionData proposal) {
         if (cluster.disabledRule == DisabledRule.PROPOSALS_LACK_BROKER_EPOCHS) {
             proposal.newIsrWithEpochs().forEach(member -> member.setBrokerEpoch(BrokerIdentity.NO_EPOCH));
         } else if (cluster.disabledRule == DisabledRule.LAGGING_FOLLOWERS_ARE_PROPOSED) {
             for (SimulatedBroker broker : cluster.brokers()) {
                 boolean isReplica = broker.disk.existing().stream()
-                        .anyMatch(log ->
-                                log.topicId().equals(topicId) && log.partition().partition() == proposal.partitionIndex());
+                        .anyMatch(log -> log.topicId().equals(topicId)
+                                && log.partition().partition() == proposal.partitionIndex());
                 if (broker.isUp() && isReplica && !idsIn(proposal).contains(broker.id)) {
                     proposal.newIsrWithEpochs()
                             .add(new BrokerState().setBrokerId(broker.id).setBrokerEpoch(broker.epoch()));

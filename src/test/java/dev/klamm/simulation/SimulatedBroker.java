@@ -214,7 +214,8 @@ final class SimulatedBroker {
     }
 
     Future<ControlledShutdown.Response> requestControlledShutdown() {
-        return running.ask(Apis.CONTROLLED_SHUTDOWN, new ControlledShutdown.Request(id, epoch()), CONTROLLER_TIMEOUT_MS);
+        return running.ask(
+                Apis.CONTROLLED_SHUTDOWN, new ControlledShutdown.Request(id, epoch()), CONTROLLER_TIMEOUT_MS);
     }
 
     private final class RunningProcess implements ControllerListener, RoleListener {
@@ -289,7 +290,8 @@ final class SimulatedBroker {
                             Apis.OFFSET_FOR_LEADER_EPOCH,
                             RuleDisabler.forLogEndQueries(
                                     cluster.disabledRule, new OffsetForLeaderEpochHandler(partitions))),
-                    new ApiBinding<>(Apis.LEADER_AND_ISR, (request, context) -> controllerRequests.leaderAndIsr(request)),
+                    new ApiBinding<>(
+                            Apis.LEADER_AND_ISR, (request, context) -> controllerRequests.leaderAndIsr(request)),
                     new ApiBinding<>(Apis.STOP_REPLICA, (request, context) -> controllerRequests.stopReplica(request)),
                     new ApiBinding<>(Apis.UPDATE_METADATA, (request, context) -> updateMetadata(request)),
                     new ApiBinding<>(
@@ -320,7 +322,8 @@ final class SimulatedBroker {
             });
         }
 
-        private Future<ApiVersionsResponseData> respondToPing(ApiVersionsRequestData ping, PingResponses.Source source) {
+        private Future<ApiVersionsResponseData> respondToPing(
+                ApiVersionsRequestData ping, PingResponses.Source source) {
             return Future.fromCompletionStage(self.registered())
                     .map(registered -> PingResponses.to(ping, source, true, self, process.nowMs()))
                     .map(response ->
@@ -336,7 +339,8 @@ final class SimulatedBroker {
 
         <Q, R> Future<R> ask(Api<Q, R> api, Q request, long timeoutMs) {
             Peer peer = dial.apply(FakeNetwork.endpointOf(metadata.image().controllerId()));
-            Future<R> response = peer.send(api, api.latestVersion(), request, Math.min(timeoutMs, CONTROLLER_TIMEOUT_MS))
+            Future<R> response = peer.send(
+                            api, api.latestVersion(), request, Math.min(timeoutMs, CONTROLLER_TIMEOUT_MS))
                     .andThen(done -> peer.close());
             return RuleDisabler.forLeader(cluster.disabledRule, request, response);
         }

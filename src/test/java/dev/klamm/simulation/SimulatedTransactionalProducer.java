@@ -192,7 +192,8 @@ final class SimulatedTransactionalProducer {
                     .onSuccess(error -> {
                         if (RETRIABLE.contains(error)) {
                             world.after(
-                                    world.between(5, 50), () -> withRetries(attempt).onComplete(outcome));
+                                    world.between(5, 50),
+                                    () -> withRetries(attempt).onComplete(outcome));
                         } else {
                             outcome.complete(error);
                         }

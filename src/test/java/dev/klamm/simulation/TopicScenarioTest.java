@@ -242,7 +242,8 @@ class TopicScenarioTest {
                         ZnodePaths.partitionState("t", 0),
                         cluster.state(partition).amongOnly(isr).toBytes(),
                         Write.ANY_VERSION),
-                Write.createSequential(ZnodePaths.ISR_CHANGE_PREFIX, new PartitionListZnode(List.of(partition)).toBytes()));
+                Write.createSequential(
+                        ZnodePaths.ISR_CHANGE_PREFIX, new PartitionListZnode(List.of(partition)).toBytes()));
     }
 
     private static List<Integer> isrKnownTo(SimulatedBroker broker) {

@@ -95,9 +95,8 @@ class ConfigWatcherTest {
     }
 
     private ConfigWatcher followUsers(Duration notificationLifetime) {
-        ConfigWatcher watcher = broker.call(zooKeeper ->
-                Future.succeededFuture(new ConfigWatcher(
-                        Vertx.currentContext(), zooKeeper, ConfigWatcher.CONFIG_CHANGES, notificationLifetime)));
+        ConfigWatcher watcher = broker.call(zooKeeper -> Future.succeededFuture(new ConfigWatcher(
+                Vertx.currentContext(), zooKeeper, ConfigWatcher.CONFIG_CHANGES, notificationLifetime)));
         watcher.subscribe("users", new ConfigWatcher.ChangeHandler() {
                     @Override
                     public Future<?> reread(Set<String> entityNames) {

@@ -71,8 +71,9 @@ record CreateAclsHandler(@Nullable AclStore store)
         }
         return AclHandlers.required(store).compose(acls -> acls.create(valid)).transform(stored -> {
             for (int i = 0; i < pending.size(); i++) {
-                Throwable failure =
-                        stored.failed() ? stored.cause() : stored.result().get(i).refusal();
+                Throwable failure = stored.failed()
+                        ? stored.cause()
+                        : stored.result().get(i).refusal();
                 settle(pending.get(i), failure);
             }
             return succeededFuture(response);

@@ -45,8 +45,9 @@ record DescribeAclsHandler(@Nullable AclStore store)
     @Override
     public Future<DescribeAclsResponseData> handle(DescribeAclsRequestData request, RequestContext context) {
         return AclHandlers.required(store)
-                .compose(acls ->
-                        context.connection().context().executeBlocking(() -> respond(request, acls.authorizer()), false))
+                .compose(acls -> context.connection()
+                        .context()
+                        .executeBlocking(() -> respond(request, acls.authorizer()), false))
                 .otherwise(failure -> new DescribeAclsResponseData()
                         .setErrorCode(AclMessages.code(failure))
                         .setErrorMessage(failure.getMessage()));

@@ -39,7 +39,8 @@ public final class GroupHandlers {
                 Apis.OFFSET_COMMIT,
                 OldClients.commit(new OffsetCommitHandler(coordinator, metadata, maxMetadataLength), oldOffsets));
         registry.add(Apis.TXN_OFFSET_COMMIT, new TxnOffsetCommitHandler(coordinator, metadata, maxMetadataLength));
-        registry.add(Apis.CONSUMER_GROUP_HEARTBEAT, new ConsumerGroupHeartbeatHandler(coordinator, features, visibility));
+        registry.add(
+                Apis.CONSUMER_GROUP_HEARTBEAT, new ConsumerGroupHeartbeatHandler(coordinator, features, visibility));
         registry.add(Apis.CONSUMER_GROUP_DESCRIBE, new ConsumerGroupDescribeHandler(coordinator));
         registry.add(
                 Apis.OFFSET_FETCH, OldClients.fetchOffsets(new OffsetFetchHandler(coordinator, metadata), oldOffsets));

@@ -37,14 +37,12 @@ record LeaveGroupHandler(GroupCoordinator coordinator)
         }
         return coordinator
                 .leave(request.groupId(), List.of(new MemberIdentity().setMemberId(request.memberId())))
-                .map(result ->
-                        result.error() == Errors.NONE ? result.value().get(0) : result.error())
+                .map(result -> result.error() == Errors.NONE ? result.value().get(0) : result.error())
                 .map(error -> new LeaveGroupResponseData().setErrorCode(error.code()));
     }
 
     private static LeaveGroupResponseData respond(List<MemberIdentity> members, GroupResult<List<Errors>> result) {
-        var response =
-                new LeaveGroupResponseData().setErrorCode(result.error().code());
+        var response = new LeaveGroupResponseData().setErrorCode(result.error().code());
         for (int i = 0; i < result.value().size(); i++) {
             response.members()
                     .add(new MemberResponse()

@@ -81,8 +81,7 @@ record OffsetDeleteHandler(GroupCoordinator coordinator, MetadataCache metadata)
                 return new OffsetDeleteResponseData()
                         .setErrorCode(outcome.error().code());
             }
-            outcome
-                    .value()
+            outcome.value()
                     .forEach(kept ->
                             requireNonNull(known.get(kept)).setErrorCode(Errors.GROUP_SUBSCRIBED_TO_TOPIC.code()));
             return response;

@@ -29,7 +29,8 @@ import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchRespon
 import org.apache.kafka.common.protocol.Errors;
 
 /** Version 0 of OffsetCommit and OffsetFetch, which keeps offsets under {@code /consumers}, and has no coordinator. */
-public record ZooKeeperOffsets(BrokerConfig config, MetadataCache metadata, Context context, ZooKeeperClient zooKeeper) {
+public record ZooKeeperOffsets(
+        BrokerConfig config, MetadataCache metadata, Context context, ZooKeeperClient zooKeeper) {
     /** The group names that ZooKeeper-based consumers allowed. Each is exactly one segment of a znode path. */
     private static final Pattern GROUP = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,255}");
 

@@ -201,9 +201,8 @@ public final class BrokerRegistrar {
                 < CounterZnode.parse(stored.counter()).value();
         if (incarnation.isTrustedAfter(lastRegistered) && !disksWentBack) {
             // An untrusted mark that no controller has handled yet is kept, since it may be graver than CRASHED.
-            UntrustedZnode mark = stored.mark()
-                    .map(node -> UntrustedZnode.parse(node.data()))
-                    .orElse(UntrustedZnode.CRASHED);
+            UntrustedZnode mark =
+                    stored.mark().map(node -> UntrustedZnode.parse(node.data())).orElse(UntrustedZnode.CRASHED);
             return write(stored, incarnation.stoppedCleanly() ? List.of() : List.of(untrustedMark(stored, mark)));
         }
         return rejoin.decide(stored.controller()).compose(decision -> switch (decision) {

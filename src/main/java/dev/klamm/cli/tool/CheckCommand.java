@@ -82,7 +82,8 @@ final class CheckCommand implements Callable<Integer> {
             zooKeeper
                     .ask(client -> MigrationChecks.in(client, config, directories))
                     .forEach(this::add);
-            dirIdentity.ifPresent(found -> inspectMembership(new LogDirOwnership(config, found), directories, zooKeeper));
+            dirIdentity.ifPresent(
+                    found -> inspectMembership(new LogDirOwnership(config, found), directories, zooKeeper));
         }
     }
 

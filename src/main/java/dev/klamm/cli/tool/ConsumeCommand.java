@@ -86,7 +86,8 @@ final class ConsumeCommand implements Runnable {
         var closed = new CompletableFuture<Boolean>();
         var shutdownHook = new Thread(() -> {
             stopping = true;
-            closed.completeOnTimeout(false, LEAVE_TIMEOUT_SECONDS, TimeUnit.SECONDS).join();
+            closed.completeOnTimeout(false, LEAVE_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                    .join();
         });
         Runtime.getRuntime().addShutdownHook(shutdownHook);
         var bytes = new ByteArrayDeserializer();

@@ -118,8 +118,8 @@ record ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
             changed.forEach(this::onStored);
         };
         Write rewrite = topic.rewrite(topic.id(), changed, growing);
-        return states.storeWith(
-                new FencedWriter.Unit(List.of(rewrite), onStored, () -> context.mirror().markStale(topic.name())));
+        return states.storeWith(new FencedWriter.Unit(
+                List.of(rewrite), onStored, () -> context.mirror().markStale(topic.name())));
     }
 
     private Replicas nextFor(MirroredPartition partition, @Nullable List<Integer> newTarget) {

@@ -71,7 +71,8 @@ public record OffsetClient(ClusterClient client) {
                         id -> new ListOffsetsPartition()
                                 .setPartitionIndex(id.partition())
                                 .setTimestamp(timestamp),
-                        (topic, entries) -> new ListOffsetsTopic().setName(topic).setPartitions(entries)));
+                        (topic, entries) ->
+                                new ListOffsetsTopic().setName(topic).setPartitions(entries)));
     }
 
     private static void collect(ListOffsetsResponseData response, Map<TopicPartition, Long> found) {

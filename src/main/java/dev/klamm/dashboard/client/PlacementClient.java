@@ -66,7 +66,8 @@ public record PlacementClient(ClusterClient client) {
                         id -> new ReassignablePartition()
                                 .setPartitionIndex(id.partition())
                                 .setReplicas(target.apply(id)),
-                        (topic, entries) -> new ReassignableTopic().setName(topic).setPartitions(entries)));
+                        (topic, entries) ->
+                                new ReassignableTopic().setName(topic).setPartitions(entries)));
         return client.act(client.controller(), Apis.ALTER_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());

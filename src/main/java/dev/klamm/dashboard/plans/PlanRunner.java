@@ -104,7 +104,8 @@ final class PlanRunner {
     Status status() {
         if (run == null && cluster.isMoving()) {
             List<ReassignmentPlan.Move> moves = PlanRun.movesUnderWay(cluster.layout());
-            long bytes = moves.stream().mapToLong(ReassignmentPlan.Move::bytesToCopy).sum();
+            long bytes =
+                    moves.stream().mapToLong(ReassignmentPlan.Move::bytesToCopy).sum();
             return new Status(State.UNATTENDED, null, moves.size(), 0, bytes, 0, 0, null, null, List.of(), null);
         }
         return new Status(

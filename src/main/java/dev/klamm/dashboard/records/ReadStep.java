@@ -69,7 +69,8 @@ final class ReadStep {
 
     /** Runs rounds until the response is full, the time is up or nothing is left. */
     Future<ReadStep> run() {
-        List<Span> open = spans.values().stream().filter(span -> !span.isEmpty()).toList();
+        List<Span> open =
+                spans.values().stream().filter(span -> !span.isEmpty()).toList();
         if (open.isEmpty() || isAtBound()) {
             return Future.succeededFuture(this);
         }
@@ -136,7 +137,8 @@ final class ReadStep {
      */
     private void merge(List<PartitionScan> scans) {
         List<HitIterator> iterators = scans.stream().map(HitIterator::new).toList();
-        Comparator<HitIterator> oldestFirst = Comparator.comparingLong(hits -> hits.next().timestampMs());
+        Comparator<HitIterator> oldestFirst =
+                Comparator.comparingLong(hits -> hits.next().timestampMs());
         Queue<HitIterator> waiting = new PriorityQueue<>(options.backwards() ? oldestFirst.reversed() : oldestFirst);
         iterators.stream().filter(HitIterator::hasNext).forEach(waiting::add);
         boolean strict = !options.search().isSelective();

@@ -101,8 +101,8 @@ record BrokerRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool wor
         var pager = BROKERS.pager(call);
         Map<Integer, Long> sampleTimes = monitor.lastSampleMs();
         return monitor.snapshot()
-                .compose(workers.then(snapshot -> pager.apply(snapshot.brokerIds().stream()
-                                .map(id -> describe(snapshot, id, sampleTimes.get(id))))
+                .compose(workers.then(snapshot -> pager.apply(
+                                snapshot.brokerIds().stream().map(id -> describe(snapshot, id, sampleTimes.get(id))))
                         .withStale(snapshot.staleBrokers())));
     }
 

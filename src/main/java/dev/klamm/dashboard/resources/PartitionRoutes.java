@@ -93,7 +93,8 @@ record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
     private static Partition describe(PartitionSnapshot partition) {
         PartitionInfo info = partition.info();
         BrokerReport.Replica best = partition.best();
-        long end = partition.replicas().mapToLong(BrokerReport.Replica::end).max().orElse(0);
+        long end =
+                partition.replicas().mapToLong(BrokerReport.Replica::end).max().orElse(0);
         return new Partition(
                 partition.topic(),
                 info.index(),

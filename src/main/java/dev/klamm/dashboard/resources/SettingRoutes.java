@@ -118,8 +118,8 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
     private Future<Page<LogLevel>> loggers(HttpCall call) {
         var pager = LOGGERS.pager(call);
         return describe(broker(call, ConfigResource.Type.BROKER_LOGGER))
-                .map(loggers -> pager.apply(loggers.stream()
-                        .map(logger -> new LogLevel(logger.name(), logger.value()))));
+                .map(loggers ->
+                        pager.apply(loggers.stream().map(logger -> new LogLevel(logger.name(), logger.value()))));
     }
 
     private Future<?> change(HttpCall call, ConfigResource resource) {
@@ -158,7 +158,8 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
     private static Function<Stream<Entry>, Page<Entry>> pager(HttpCall call) {
         boolean changedOnly = call.flag("changed");
         return SETTINGS.pager(call)
-                .compose(all -> all.filter(entry -> !changedOnly || !entry.source().equals(DEFAULT)));
+                .compose(all ->
+                        all.filter(entry -> !changedOnly || !entry.source().equals(DEFAULT)));
     }
 
     private static Entry entry(DescribeConfigsResourceResult setting, String source, @Nullable String byDefault) {

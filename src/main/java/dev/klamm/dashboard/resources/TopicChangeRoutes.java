@@ -143,7 +143,8 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
                         id -> new DeleteRecordsPartition()
                                 .setPartitionIndex(id.partition())
                                 .setOffset(before),
-                        (topic, entries) -> new DeleteRecordsTopic().setName(topic).setPartitions(entries)));
+                        (topic, entries) ->
+                                new DeleteRecordsTopic().setName(topic).setPartitions(entries)));
         return client.act(leader, Apis.DELETE_RECORDS, DELETE_RECORDS_VERSION, request)
                 .map(response -> {
                     for (var topic : response.topics()) {

@@ -102,7 +102,9 @@ public record ClassicJoin(
         boolean sameType = group.state() == GroupState.EMPTY
                 ? !request.protocolType().isEmpty()
                 : request.protocolType().equals(group.protocolType());
-        return sameType && request.protocols().stream().anyMatch(offered -> group.members().allSupport(offered.name()));
+        return sameType
+                && request.protocols().stream()
+                        .anyMatch(offered -> group.members().allSupport(offered.name()));
     }
 
     private void joinWithoutId() {
@@ -136,7 +138,8 @@ public record ClassicJoin(
         // An unchanged join is a retry after a lost response, unless a stable group's leader wants to reassign.
         boolean repeated = member.protocols().equals(request.protocols())
                 && (group.state() == GroupState.COMPLETING_REBALANCE
-                        || (group.state() == GroupState.STABLE && !group.members().leads(member)));
+                        || (group.state() == GroupState.STABLE
+                                && !group.members().leads(member)));
         if (repeated) {
             reply.accept(joinPhase.responseFor(member));
         } else {
@@ -154,7 +157,8 @@ public record ClassicJoin(
         String formerLeaderId = group.members().leaderId();
         group.replace(predecessor, member, now);
         joinPhase.joins().hold(member, reply);
-        if (group.state() != GroupState.STABLE || !Objects.equals(group.members().electProtocol(), group.protocol())) {
+        if (group.state() != GroupState.STABLE
+                || !Objects.equals(group.members().electProtocol(), group.protocol())) {
             group.rebalance("a static member came back", now);
             return;
         }

@@ -200,7 +200,12 @@ public final class ConsumerGroup {
 
     ConsumerState snapshot() {
         return new ConsumerState(
-                epoch, topicsHash, emptySinceMs, targetEpoch, members.snapshot(), subscriptions.snapshot(members.all()));
+                epoch,
+                topicsHash,
+                emptySinceMs,
+                targetEpoch,
+                members.snapshot(),
+                subscriptions.snapshot(members.all()));
     }
 
     /** Each member gets a full session timeout in which to find this coordinator. */

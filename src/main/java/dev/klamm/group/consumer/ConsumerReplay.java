@@ -1,9 +1,9 @@
 package dev.klamm.group.consumer;
 
 import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.group.consumer.ConsumerRecords.AssignmentValue;
 import dev.klamm.group.consumer.ConsumerRecords.GroupKey;
 import dev.klamm.group.consumer.ConsumerRecords.GroupValue;
-import dev.klamm.group.consumer.ConsumerRecords.AssignmentValue;
 import dev.klamm.group.consumer.ConsumerRecords.MatchesValue;
 import dev.klamm.group.consumer.ConsumerRecords.PartKey;
 import dev.klamm.group.consumer.ConsumerRecords.TargetEpochValue;

@@ -99,7 +99,9 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
                 .setMemberEpoch(member.epoch())
                 .setHeartbeatIntervalMs(waiting ? Math.min(intervalMs, WAITING_INTERVAL_MS) : intervalMs)
                 .setAssignment(
-                        changed || heartbeat.isFull() || before.epoch() != request().memberEpoch()
+                        changed
+                                        || heartbeat.isFull()
+                                        || before.epoch() != request().memberEpoch()
                                 ? assignment(after)
                                 : null);
     }

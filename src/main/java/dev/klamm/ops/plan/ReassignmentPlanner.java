@@ -185,8 +185,8 @@ public final class ReassignmentPlanner {
         }
         for (DraftBroker host : part.hosts) {
             if (!host.live) {
-                throw new BadPlanException("The move of " + part.before.id() + " would wait for broker "
-                        + host.id + ", which is down. Start it or drain it.");
+                throw new BadPlanException("The move of " + part.before.id() + " would wait for broker " + host.id
+                        + ", which is down. Start it or drain it.");
             }
         }
     }

@@ -44,7 +44,8 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
     void separateRacks(DraftPartition part) {
         while (part.hosts.size() < hosts.size()) {
             DraftBroker from = Collections.max(
-                    part.hosts, Comparator.<DraftBroker>comparingInt(part::rackMates).thenComparing(byLoad(part)));
+                    part.hosts,
+                    Comparator.<DraftBroker>comparingInt(part::rackMates).thenComparing(byLoad(part)));
             if (part.rackMates(from) == 0) {
                 return;
             }

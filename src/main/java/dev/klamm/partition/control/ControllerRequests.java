@@ -93,7 +93,9 @@ public final class ControllerRequests {
             return configs.loadMissing(topicIds)
                     .compose(loaded -> stopUnnamed(request))
                     .compose(stopped -> {
-                        var topics = request.topics().stream().map(this::becomeLeaderOrFollower).toList();
+                        var topics = request.topics().stream()
+                                .map(this::becomeLeaderOrFollower)
+                                .toList();
                         return allOf(topics).map(results -> new LeaderAndIsr.Response(Errors.NONE.code(), results));
                     });
         });
@@ -133,7 +135,8 @@ public final class ControllerRequests {
 
     /** Passes a change of the broker's settings on to the topics that have no value of their own. */
     public Future<?> onBrokerConfigChanged() {
-        return serialized(() -> Future.succeededFuture(configs.applyBrokerDefaults()).onSuccess(partitions::reconfigure));
+        return serialized(
+                () -> Future.succeededFuture(configs.applyBrokerDefaults()).onSuccess(partitions::reconfigure));
     }
 
     /** Stops every replica for good, and completes once no work on their logs is under way. */

@@ -95,6 +95,7 @@ public record StopReplicaRequests(
     }
 
     private static boolean isDeleted(StopReplica.Topic topic) {
-        return topic.partitions().stream().anyMatch(request -> request.leaderEpoch() == StopReplica.EPOCH_DURING_DELETE);
+        return topic.partitions().stream()
+                .anyMatch(request -> request.leaderEpoch() == StopReplica.EPOCH_DURING_DELETE);
     }
 }

@@ -143,7 +143,8 @@ public final class StrayLogs {
                         .mapEmpty());
     }
 
-    private Future<?> removeIfUnassigned(TopicPartition partition, Optional<PartitionStateZnode> state, Optional<TopicZnode> topic) {
+    private Future<?> removeIfUnassigned(
+            TopicPartition partition, Optional<PartitionStateZnode> state, Optional<TopicZnode> topic) {
         int brokerId = broker.self().id();
         Optional<TopicZnode.Replicas> replicas =
                 topic.map(known -> known.partitions().get(partition.partition()));

@@ -76,8 +76,9 @@ public final class LogDirAdmin {
         if (current.isComplete() && !stopped) {
             storage.store().moves().next().ifPresent(move -> {
                 current = runMove(move)
-                        .recover(cause ->
-                                stopped ? Future.succeededFuture() : diskFor(loop).perform(() -> move.abandon(cause)));
+                        .recover(cause -> stopped
+                                ? Future.succeededFuture()
+                                : diskFor(loop).perform(() -> move.abandon(cause)));
                 current.onComplete(done -> loop.execute(this::startNextMove));
             });
         }
@@ -113,14 +114,17 @@ public final class LogDirAdmin {
             return;
         }
         int stepBytes = Math.max(SMALLEST_STEP_BYTES, throttle.limit(STEP_BYTES));
-        diskFor(loop).run(() -> move.copySome(stepBytes)).onFailure(caughtUp::fail).onSuccess(copiedBytes -> {
-            throttle.charge(copiedBytes, loop.nowMs());
-            if (move.isCaughtUp()) {
-                caughtUp.complete();
-            } else {
-                step(move, caughtUp);
-            }
-        });
+        diskFor(loop)
+                .run(() -> move.copySome(stepBytes))
+                .onFailure(caughtUp::fail)
+                .onSuccess(copiedBytes -> {
+                    throttle.charge(copiedBytes, loop.nowMs());
+                    if (move.isCaughtUp()) {
+                        caughtUp.complete();
+                    } else {
+                        step(move, caughtUp);
+                    }
+                });
     }
 
     private BlockingExecutor diskFor(Loop owner) {

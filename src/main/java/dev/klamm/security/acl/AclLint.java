@@ -98,7 +98,9 @@ public final class AclLint {
             case ClientQuotaEntity.USER -> ofUser(name);
             case ClientQuotaEntity.IP ->
                 addressIn(name) == null
-                        ? problem(quoted(name) + " is not an IP address.", "A quota takes one address, such as 192.0.2.7.")
+                        ? problem(
+                                quoted(name) + " is not an IP address.",
+                                "A quota takes one address, such as 192.0.2.7.")
                         : Optional.empty();
             default -> ofBlanks("The client id", name).or(() -> ofStar(name, "Name each client id."));
         };
@@ -135,11 +137,13 @@ public final class AclLint {
         if (address instanceof Inet6Address && address.isLinkLocalAddress()) {
             return host.matches(Pattern.quote(plain) + "%[0-9]+")
                     ? Optional.empty()
-                    : problem("Brokers see a link-local address with an interface's number.", "Write " + plain + "/128.");
+                    : problem(
+                            "Brokers see a link-local address with an interface's number.", "Write " + plain + "/128.");
         }
         return host.equals(plain)
                 ? Optional.empty()
-                : problem("Brokers compare addresses as text, and never spell one " + host + ".", "Write " + plain + ".");
+                : problem(
+                        "Brokers compare addresses as text, and never spell one " + host + ".", "Write " + plain + ".");
     }
 
     private static Optional<AclProblem> ofPrincipal(String principal) {
@@ -164,7 +168,8 @@ public final class AclLint {
         } else if (NEXT_PRINCIPAL.matcher(name).find()) {
             return problem(quoted(name) + " is taken as one user's name.", "Name one user at a time.");
         } else if (SPACED_SUBJECT.matcher(name).find()) {
-            return problem("Brokers spell a certificate's subject with no space after its commas.", "Remove the spaces.");
+            return problem(
+                    "Brokers spell a certificate's subject with no space after its commas.", "Remove the spaces.");
         }
         return ofBlanks("The user's name", name)
                 .or(() ->

@@ -80,7 +80,8 @@ public final class AclStore {
     }
 
     public Future<Void> stop() {
-        return loop.call(() -> Future.join(watchers.stream().map(ConfigWatcher::stop).toList()).mapEmpty());
+        return loop.call(() ->
+                Future.join(watchers.stream().map(ConfigWatcher::stop).toList()).mapEmpty());
     }
 
     /** Throws {@link InvalidRequestException} for an ACL that Kafka refuses too, or that cannot be stored. */
@@ -94,7 +95,8 @@ public final class AclStore {
         } else if (acl.entry().principal().indexOf(':') < 0) {
             throw new InvalidRequestException("A principal is a type and a name, as in User:alice.");
         } else if (hasRange(acl) && AddressRange.parse(acl.entry().host()).isEmpty()) {
-            throw new InvalidRequestException(AclLint.ofHost(acl.entry().host()).orElseThrow().text());
+            throw new InvalidRequestException(
+                    AclLint.ofHost(acl.entry().host()).orElseThrow().text());
         }
         try {
             AclZnodes.storable(pattern);

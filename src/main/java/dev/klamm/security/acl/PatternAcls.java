@@ -28,7 +28,8 @@ final class PatternAcls {
         return all;
     }
 
-    @Nullable List<ParsedAcl> of(String principal) {
+    @Nullable
+    List<ParsedAcl> of(String principal) {
         return byPrincipal.get(principal);
     }
 }

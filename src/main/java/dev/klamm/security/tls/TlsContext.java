@@ -55,8 +55,8 @@ public final class TlsContext {
         ciphers = settings.get(Settings.SSL_CIPHER_SUITES);
         verifiesHosts = verifiesHosts(settings);
         try {
-            server = build(
-                    SslContextBuilder.forServer(identity.managers()).clientAuth(clientAuth(settings, appliesClientAuth)));
+            server = build(SslContextBuilder.forServer(identity.managers())
+                    .clientAuth(clientAuth(settings, appliesClientAuth)));
             client = build(SslContextBuilder.forClient()
                     .keyManager(identity.managers())
                     .endpointIdentificationAlgorithm(verifiesHosts ? "HTTPS" : null));
@@ -92,7 +92,8 @@ public final class TlsContext {
     /** The first key with its certificate, for a part of Vert.x that takes only what it can write as JSON. */
     public PemKeyCertOptions keyAsPem() throws CertificateEncodingException {
         var keys = (X509KeyManager) identity.managers().getKeyManagers()[0];
-        String alias = keys.chooseServerAlias(certificates().get(0).getPublicKey().getAlgorithm(), null, null);
+        String alias =
+                keys.chooseServerAlias(certificates().get(0).getPublicKey().getAlgorithm(), null, null);
         return new PemKeyCertOptions()
                 .addKeyValue(Buffer.buffer(
                         Pem.block("PRIVATE KEY", keys.getPrivateKey(alias).getEncoded())))

@@ -29,7 +29,8 @@ record SampleRequests(String name, Uuid topicId, int replicaId) {
                         false,
                         99,
                         -1,
-                        List.of(new StopReplica.Topic(name, List.of(new StopReplica.Partition(0, -2, true, 0)), Uuid.ZERO_UUID)),
+                        List.of(new StopReplica.Topic(
+                                name, List.of(new StopReplica.Partition(0, -2, true, 0)), Uuid.ZERO_UUID)),
                         0);
             case "UpdateMetadata" -> api.request().read(ByteBuffer.wrap(emptyUpdate()), version);
             case "ControlledShutdown" -> new ControlledShutdown.Request(1, -1);

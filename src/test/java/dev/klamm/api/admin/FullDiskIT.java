@@ -123,7 +123,8 @@ class FullDiskIT {
 
         resumesAfter(() -> assertThat(foreign.toFile().delete()).isTrue());
         try (var retrying = clients.producer()) {
-            assertThat(result(retrying.send(new ProducerRecord<>("late", VALUE))).offset())
+            assertThat(result(retrying.send(new ProducerRecord<>("late", VALUE)))
+                            .offset())
                     .isZero();
         }
         assertThat(process.output()).doesNotContain("is offline");

@@ -76,8 +76,10 @@ class LiveConfigTest {
         assertThat(zooKeeper.get("/config/topics/limited").orElseThrow().text())
                 .isEqualTo("{\"version\":1,\"config\":{\"max.message.bytes\":\"1000\"}}");
         assertThat(zooKeeper.children("/config/changes"))
-                .map(notification ->
-                        zooKeeper.get("/config/changes/" + notification).orElseThrow().text())
+                .map(notification -> zooKeeper
+                        .get("/config/changes/" + notification)
+                        .orElseThrow()
+                        .text())
                 .contains("{\"version\":2,\"entity_path\":\"topics/limited\"}");
 
         unset(admin, topic("limited"), "max.message.bytes");

@@ -31,7 +31,8 @@ class MetadataResponseBuilderTest {
                             .toList())),
             List.of(
                     new Broker(0, List.of(endpoint("IN", 1), endpoint("OUT", 2)), null),
-                    new Broker(1, List.of(endpoint("IN", 3)), null)), 0));
+                    new Broker(1, List.of(endpoint("IN", 3)), null)),
+            0));
 
     @Test
     void clientsSeeOnlyTheAddressesAndLeadersOfTheirListener() {

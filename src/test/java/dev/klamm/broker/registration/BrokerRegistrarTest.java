@@ -66,7 +66,9 @@ class BrokerRegistrarTest {
     @Test
     void brokerIsMarkedUntrustedUnlessItsDisksAreIntactThroughTheLastRegisteredIncarnation() {
         new Contender("a", null, true, Verdict.GONE).awaitEpoch();
-        assertThat(probe.get(MARK)).as("a clean stop, with no incarnation on record").isEmpty();
+        assertThat(probe.get(MARK))
+                .as("a clean stop, with no incarnation on record")
+                .isEmpty();
 
         new Contender("b", "a", false, Verdict.GONE).awaitEpoch();
         assertThat(mark()).as("a killed process that shows no loss").contains(UntrustedZnode.CRASHED);

@@ -31,7 +31,8 @@ class SharedLimitsTest {
 
         assertThat(acquire(connectionQuotas, "OUT", "192.0.2.1").exceededLimit())
                 .contains("max.connections.per.ip allows");
-        assertThat(acquire(connectionQuotas, "OUT", "2001:db8::1").exceededLimit()).contains("overrides");
+        assertThat(acquire(connectionQuotas, "OUT", "2001:db8::1").exceededLimit())
+                .contains("overrides");
         assertThat(acquire(connectionQuotas, "OUT", "192.0.2.9").accepted()).isTrue();
         assertThat(acquire(connectionQuotas, "OUT", "192.0.2.9").accepted()).isTrue();
         assertThat(acquire(connectionQuotas, "OUT", "192.0.2.9").accepted()).isFalse();
@@ -47,7 +48,8 @@ class SharedLimitsTest {
         acquire(connectionQuotas, "IN", "192.0.2.1");
 
         assertThat(acquire(connectionQuotas, "OUT", "192.0.2.2").accepted()).isTrue();
-        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.3").exceededLimit()).contains("listener OUT");
+        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.3").exceededLimit())
+                .contains("listener OUT");
     }
 
     @Test
@@ -55,7 +57,8 @@ class SharedLimitsTest {
         ConnectionQuotas connectionQuotas = quotasFor(TWO_LISTENERS, 1);
         acquire(connectionQuotas, "OUT", "192.0.2.1");
 
-        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.2").exceededLimit()).contains("open files");
+        assertThat(acquire(connectionQuotas, "OUT", "192.0.2.2").exceededLimit())
+                .contains("open files");
         assertThat(acquire(connectionQuotas, "IN", "192.0.2.2").exceededLimit()).isNull();
         ConnectionQuotas.Slot spare = acquire(connectionQuotas, "IN", "192.0.2.2");
         for (int i = 1; i < ConnectionQuotas.SPARE_SLOTS; i++) {

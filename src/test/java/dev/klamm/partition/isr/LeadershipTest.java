@@ -233,7 +233,9 @@ class LeadershipTest {
                 List.of(),
                 List.of(),
                 false,
-                (byte) 0, 0, 0);
+                (byte) 0,
+                0,
+                0);
         leadership = new Leadership(self, state, endOffset, lagMaxMs, nowMs);
     }
 
