@@ -3,7 +3,7 @@ package dev.klamm.config;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
 /** One row of the table of settings. Each key of the table has one instance, so identity is equality. */
@@ -84,7 +84,7 @@ public final class Setting<T> {
 
     /** Whether the value must stay out of logs, messages and responses. */
     public boolean sensitive() {
-        return type.kind() == Type.PASSWORD;
+        return type.kind() == ConfigDef.Type.PASSWORD;
     }
 
     @Override
