@@ -149,29 +149,26 @@ final class BrokerStartup {
         Context context = vertx.getOrCreateContext();
         Peers peers = new Peers(vertx, config, authentication, secrets);
         var features = new Features();
-        CompletableFuture<BrokerIdentity> recovering = Blocking.inBackground("klamm-start-logs", () -> {
-            BrokerZooKeeper link = Blocking.await(opening);
-            link.awaitConnection();
-            step("ZooKeeper");
-            BrokerIdentity settled = new IdentityResolver(config, link, context).resolve(logs, features);
-            step("the identity");
-            logs.recover();
-            step("recovery");
-            return settled;
-        });
         // Health checks work however long recovery takes. This also loads Netty's classes for the listeners.
-        httpServer.start();
-        BrokerIdentity identity = Blocking.await(recovering);
+        Future<?> httpListening = httpServer.start();
+        BrokerZooKeeper link = Blocking.await(opening);
+        link.awaitConnection();
+        step("ZooKeeper");
+        BrokerIdentity identity = new IdentityResolver(config, link, context).resolve(logs, features);
+        step("the identity");
+        logs.recover();
+        step("recovery");
+        Blocking.await(httpListening);
         var metadata = new MetadataCache();
         var controller = new PeerControllerClient(vertx, peers, metadata, config, identity.id());
         Loop loop = BatchingLoop.of(context);
         var counter = new MetadataCounter(
                 loop,
-                opening.join().session().client(context),
+                link.session().client(context),
                 identity,
                 MetadataCounterFiles.read(config.logDirs()),
                 bounds -> {
-                    opening.join().onCounterConfirmed(bounds.confirmed());
+                    link.onCounterConfirmed(bounds.confirmed());
                     return Future.fromCompletionStage(logs.storeCounter(bounds), context);
                 },
                 fatalErrors::giveUp);
@@ -184,7 +181,7 @@ final class BrokerStartup {
                 loops,
                 context,
                 loop,
-                opening.join(),
+                link,
                 logs,
                 counter,
                 metrics,

@@ -2,6 +2,7 @@ package dev.klamm.broker;
 
 import dev.klamm.bus.ClusterBus;
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Listener;
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
@@ -46,6 +47,7 @@ final class HttpServerStartup {
         if (wanted.isUnresolved()) {
             throw cannotListen(wanted, new UnknownHostException("unknown host"));
         }
+        requireNoListenerOn(wanted, config);
         this.protection = new DashboardVerticle.Protection(
                 config.get(Settings.DASHBOARD_TLS) ? authentication.tls(ListenerSettings.DASHBOARD) : null,
                 HttpAccessControl.restrictsViews(config, wanted.getAddress().isLoopbackAddress()));
@@ -65,11 +67,10 @@ final class HttpServerStartup {
         return URI.create(scheme + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort());
     }
 
-    /** Blocks until the server listens. It stops with Vert.x. */
-    void start() {
+    /** Completes once the server listens. It stops with Vert.x. */
+    Future<?> start() {
         release();
-        Blocking.await(
-                loop.deploy(List.of(verticle)).recover(failure -> Future.failedFuture(cannotListen(address, failure))));
+        return loop.deploy(List.of(verticle)).recover(failure -> Future.failedFuture(cannotListen(address, failure)));
     }
 
     /** Connects the dashboard to the started broker. Its sampling begins after the delay. */
@@ -103,6 +104,20 @@ final class HttpServerStartup {
             claim.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Vert.x lets two of its servers share an address, and would deal that port's connections out to both. */
+    private static void requireNoListenerOn(InetSocketAddress address, BrokerConfig config) {
+        for (Listener listener : config.listeners()) {
+            if (listener.port() != 0
+                    && listener.port() == address.getPort()
+                    && (listener.isWildcard()
+                            || address.equals(new InetSocketAddress(listener.host(), listener.port())))) {
+                throw new StartupException(
+                        "The dashboard and the listener " + listener + " are set to the same port.",
+                        "Change dashboard.port, or the port in listeners.");
+            }
         }
     }
 

@@ -27,6 +27,8 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BrokerStartupTest {
     private final LocalCluster cluster = LocalCluster.planned(1, Map.of());
@@ -137,6 +139,17 @@ class BrokerStartupTest {
         assertThat(cluster.clients().read("old", 0)).containsExactly("b");
     }
 
+    @ParameterizedTest
+    @CsvSource({"127.0.0.1, 127.0.0.1", "localhost, 127.0.0.1", "127.0.0.1, localhost"})
+    void listenerOnTheDashboardsPortRefusesTheStart(String dashboardHost, String listenerHost) {
+        int port = Ports.free();
+        settings.put("dashboard.host", dashboardHost);
+        settings.put("dashboard.port", Integer.toString(port));
+        settings.put("listeners", "PLAINTEXT://" + listenerHost + ":" + port);
+
+        assertRefused(":" + port);
+    }
+
     @Test
     void portInUseRefusesTheStartAndLeavesNothingBehind() throws IOException {
         Set<Thread> before = Thread.getAllStackTraces().keySet();
@@ -158,7 +171,7 @@ class BrokerStartupTest {
                     });
         }
 
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInSameThread()
                 .untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
                         .filteredOn(thread -> !thread.isDaemon())
@@ -186,7 +199,7 @@ class BrokerStartupTest {
             settings.put("zookeeper.connect", first.zooKeeperConnect());
             assertRefused("Another live broker has the id 1, at " + first.bootstrapServers());
             assertThat(first.identity().epoch()).isEqualTo(epoch);
-            await().atMost(Clients.PATIENCE).until(() -> first.bus().members().equals(List.of(1)));
+            await().atMost(Clients.TIMEOUT).until(() -> first.bus().members().equals(List.of(1)));
         }
     }
 
@@ -196,7 +209,7 @@ class BrokerStartupTest {
             CompletableFuture<Broker> first = Blocking.inBackground("first", () -> three.startBroker(1));
             URI dashboard =
                     URI.create("http://127.0.0.1:" + three.plan().settings(1).get("dashboard.port"));
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .ignoreExceptions()
                     .until(() -> get(dashboard, "/health/live").statusCode() == 200);
             assertThat(get(dashboard, "/health/ready").statusCode()).isEqualTo(503);
@@ -205,8 +218,8 @@ class BrokerStartupTest {
             CompletableFuture<Broker> second = Blocking.inBackground("second", () -> three.startBroker(2));
             three.startBroker(3);
 
-            assertThat(first).succeedsWithin(Clients.PATIENCE);
-            assertThat(second).succeedsWithin(Clients.PATIENCE);
+            assertThat(first).succeedsWithin(Clients.TIMEOUT);
+            assertThat(second).succeedsWithin(Clients.TIMEOUT);
         }
     }
 
@@ -218,7 +231,7 @@ class BrokerStartupTest {
 
     private static HttpResponse<String> get(URI server, String path) throws IOException, InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(server.resolve(path))
-                .timeout(Clients.PATIENCE)
+                .timeout(Clients.TIMEOUT)
                 .build();
         return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
     }
