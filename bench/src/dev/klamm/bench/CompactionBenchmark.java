@@ -21,7 +21,9 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.awaitility.Awaitility;
 
-/** Writes each of many keys twice to one partition, has a broker with a small heap compact it, and checks the result. */
+/**
+ * Writes each of many keys twice to one partition, has a broker with a small heap compact it, and checks the result.
+ */
 record CompactionBenchmark(ProcessCluster cluster, int keys) {
     private static final TopicPartition PARTITION = new TopicPartition("keys", 0);
     private static final Duration TIMEOUT = Duration.ofMinutes(15);

@@ -22,8 +22,10 @@ final class ProductClasses {
 
     /** The simple names of the top-level classes of the product, the tests and the benchmark. */
     static List<String> namesOfAllSourceFiles() throws IOException {
-        try (Stream<Path> files = Stream.concat(Files.walk(Path.of("src")), Files.walk(Path.of("bench/src")))) {
-            return files.map(file -> file.getFileName().toString())
+        try (Stream<Path> sources = Files.walk(Path.of("src"));
+                Stream<Path> bench = Files.walk(Path.of("bench/src"))) {
+            return Stream.concat(sources, bench)
+                    .map(file -> file.getFileName().toString())
                     .filter(name -> name.endsWith(".java") && !name.equals("package-info.java"))
                     .map(name -> name.replace(".java", ""))
                     .toList();

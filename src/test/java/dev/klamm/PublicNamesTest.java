@@ -44,8 +44,8 @@ import org.slf4j.Logger;
 import picocli.CommandLine;
 
 /**
- * Keeps the names that users' scripts, dashboards and stored data rely on. Each line of public-names.txt is a kind and a
- * name, which the product must still have, in whichever class. Settings are kept by {@code ReferencePageTest}.
+ * Keeps the names that users' scripts, dashboards and stored data rely on. Each line of public-names.txt is a kind and
+ * a name, which the product must still have, in whichever class. Settings are kept by {@code ReferencePageTest}.
  *
  * <p>To pin a new name, copy its line from target/public-names/, where each run leaves all that it found.
  */
@@ -154,7 +154,7 @@ class PublicNamesTest {
                 consumer.commitSync(Map.of(new TopicPartition("orders", 0), new OffsetAndMetadata(1)));
             }
             URI metrics = cluster.broker(1).dashboard().resolve("/metrics");
-            await().atMost(Clients.PATIENCE).untilAsserted(() -> assertKept("metric", seriesAt(metrics)));
+            await().atMost(Clients.TIMEOUT).untilAsserted(() -> assertKept("metric", seriesAt(metrics)));
             try (ZooKeeperProbe zooKeeper = ZooKeeperProbe.of(cluster.broker(1))) {
                 assertKept("znode", znodesBelow(zooKeeper, ""));
             }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 
 /**
@@ -49,7 +49,7 @@ public record ConfigEdit(String key, Operation operation, String value) {
     private DescribedSetting listAmong(List<DescribedSetting> settings) {
         return settings.stream()
                 .filter(described -> described.setting().key().equals(key))
-                .filter(described -> described.setting().type().kind() == Type.LIST)
+                .filter(described -> described.setting().type().kind() == ConfigDef.Type.LIST)
                 .findAny()
                 .orElseThrow(() -> new InvalidConfigurationException(
                         operation + " works only on a setting that is a list, and " + key + " is none. Use SET."));

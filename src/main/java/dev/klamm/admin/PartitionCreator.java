@@ -85,9 +85,10 @@ record PartitionCreator(TopicStore store, MetadataCache metadata, int defaultFac
             throw new ReassignmentInProgressException(
                     "Replicas of this topic are being moved. Wait, or cancel the move.");
         }
-        if (request.count() <= partitions.size() || request.count() > TopicPlanner.MAX_PARTITIONS) {
-            throw new InvalidPartitionsException("The topic has " + partitions.size()
-                    + " partitions. Ask for more than that, and for " + TopicPlanner.MAX_PARTITIONS + " at most.");
+        if (request.count() <= partitions.size() || request.count() > TopicPlanner.MAX_PARTITIONS_PER_TOPIC) {
+            throw new InvalidPartitionsException(
+                    "The topic has " + partitions.size() + " partitions. Ask for more than that, and for "
+                            + TopicPlanner.MAX_PARTITIONS_PER_TOPIC + " at most.");
         }
         int added = request.count() - partitions.size();
         checkRoom.accept(added);

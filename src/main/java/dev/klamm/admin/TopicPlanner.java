@@ -30,7 +30,7 @@ import org.apache.kafka.common.internals.Topic;
 /** Turns requests into plans for one image of the cluster, or refuses them with Kafka's errors. Stores nothing. */
 final class TopicPlanner {
     /** A topic's assignment is one znode, which holds a megabyte. */
-    static final int MAX_PARTITIONS = 25_000;
+    static final int MAX_PARTITIONS_PER_TOPIC = 25_000;
 
     /** Bounds the memory and the time that all creations under way can take. */
     static final int MAX_PENDING_REPLICAS = 200_000;
@@ -43,7 +43,10 @@ final class TopicPlanner {
     private long pendingReplicas;
     private long partitionCount;
 
-    /** Pending plans are those that are being stored, which the image may not show yet. */
+    /**
+     * @param finalized whether the cluster has given up rolling back to Kafka, and so may store what Kafka cannot read
+     * @param pending the plans that are being stored, which the image may not show yet
+     */
     TopicPlanner(BrokerConfig config, boolean finalized, ClusterImage image, Collection<TopicPlan> pending) {
         this.config = config;
         this.finalized = finalized;
@@ -81,12 +84,13 @@ final class TopicPlanner {
         TopicConfigValidator.check(request.configs());
         TopicConfigValidator.checkTiering(config, finalized, Map.of(), request.configs());
         List<List<Integer>> replicas = request.assignment().isEmpty() ? placed(request) : assigned(request);
-        boolean growing = finalized
+        boolean addsReplicasAsBrokersJoin = finalized
                 && request.replicationFactor() == UNSET
                 && request.assignment().isEmpty()
                 && !TopicInfo.isInternal(request.name())
                 && defaultFactor() < ReplicationDefaults.fullFactor(config);
-        TopicPlan plan = new TopicPlan(request.name(), id, replicas, Map.copyOf(request.configs()), growing);
+        TopicPlan plan =
+                new TopicPlan(request.name(), id, replicas, Map.copyOf(request.configs()), addsReplicasAsBrokersJoin);
         remember(plan);
         return plan;
     }
@@ -101,7 +105,7 @@ final class TopicPlanner {
         pendingReplicas += (long) plan.replicas().size() * plan.replicationFactor();
     }
 
-    /** Checks for collisions only. ZooKeeper decides if the name exists, as the image may show a deleted topic. */
+    /** Does not check whether the topic exists. ZooKeeper decides that, as the image may show a deleted topic. */
     private void checkName(String name) {
         Topic.validate(name);
         if (name.equals(Topic.CLUSTER_METADATA_TOPIC_NAME)) {
@@ -188,9 +192,9 @@ final class TopicPlanner {
     }
 
     private void checkSize(String name, int partitions, int factor) {
-        if (partitions > MAX_PARTITIONS) {
-            throw new InvalidPartitionsException("A topic can have " + MAX_PARTITIONS + " partitions at most, and "
-                    + partitions + " were asked for.");
+        if (partitions > MAX_PARTITIONS_PER_TOPIC) {
+            throw new InvalidPartitionsException("A topic can have " + MAX_PARTITIONS_PER_TOPIC
+                    + " partitions at most, and " + partitions + " were asked for.");
         }
         if (!TopicInfo.isInternal(name)) {
             checkRoomFor(partitions);

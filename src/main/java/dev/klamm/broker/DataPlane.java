@@ -91,8 +91,8 @@ record DataPlane(
     }
 
     /**
-     * Whether every replica here is in sync. One with no leader has nothing to catch up with. One that a reassignment is
-     * still adding does not count, since the partition keeps its old replicas until the new ones are in sync.
+     * Whether every replica here is in sync. One with no leader has nothing to catch up with. One that a reassignment
+     * is still adding does not count, since the partition keeps its old replicas until the new ones are in sync.
      */
     boolean isCaughtUp() {
         return broker.metadata().image().topics().stream()

@@ -29,9 +29,9 @@ public final class ZooKeeperFolder {
     private ZooKeeperFolder() {}
 
     /**
-     * The directory for this broker's ZooKeeper server, which need not exist yet. Empty if the broker runs none. Call it
-     * before {@link LogManager#open}, since it may need the lock of a log directory. Blocks, and throws {@link
-     * StartupException}.
+     * The directory for this broker's ZooKeeper server, which need not exist yet. Empty if the broker runs none. Call
+     * it before {@link LogManager#open}, since it may need the lock of a log directory. Blocks, and throws
+     * {@link StartupException}.
      */
     public static Optional<Path> locate(BrokerConfig config) {
         if (!config.runsZooKeeperServer()) {

@@ -56,7 +56,7 @@ public final class Capacity {
     }
 
     /** Null if there is room for a new entry. Otherwise the error message, which is logged and counted too. */
-    public @Nullable String refuseNewcomer() {
+    public @Nullable String refusalOfNewEntry() {
         long allowed = max.getAsLong();
         if (used() >= allowed) {
             return refuse(allowed, "");
@@ -65,8 +65,8 @@ public final class Capacity {
         return null;
     }
 
-    /** As {@link #refuseNewcomer}, for a known client that adds a partition. */
-    public @Nullable String refuseGrowth() {
+    /** As {@link #refusalOfNewEntry}, for a known client that adds a partition. */
+    public @Nullable String refusalOfGrowth() {
         return isReserveUsedUp()
                 ? refuse(max.getAsLong(), " Until then, those that it knows cannot add partitions either.")
                 : null;

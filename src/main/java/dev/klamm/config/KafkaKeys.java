@@ -11,7 +11,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigDef;
 
 /** The broker keys of Kafka 3.9, with Kafka's defaults. Only loaded when a key is not in {@link Settings}. */
 final class KafkaKeys {
@@ -38,7 +38,7 @@ final class KafkaKeys {
                 if (!line.startsWith("#")) {
                     String[] columns = line.split(" ", 3);
                     String key = columns[0];
-                    ValueType<String> type = ValueType.text(Type.valueOf(columns[1]));
+                    ValueType<String> type = ValueType.text(ConfigDef.Type.valueOf(columns[1]));
                     keys.put(
                             key,
                             columns.length == 2

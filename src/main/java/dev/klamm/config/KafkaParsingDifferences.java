@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.Properties;
 
 /**
- * Where a properties file means something else to Kafka, which reads it as Latin-1 whatever it was saved in, and takes a
- * byte order mark or a no-break space for ordinary text.
+ * Where a properties file means something else to Kafka, which reads it as Latin-1 whatever it was saved in, and takes
+ * a byte order mark or a no-break space for ordinary text.
  */
 public final class KafkaParsingDifferences {
     private KafkaParsingDifferences() {}

@@ -8,8 +8,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The TLS and SASL settings, and the limits on connections, as one listener sees them. {@code listener.name.LISTENER.MECHANISM.key} wins over
- * {@code listener.name.LISTENER.key}, which wins over {@code key}.
+ * The TLS and SASL settings, and the limits on connections, as one listener sees them.
+ * {@code listener.name.LISTENER.MECHANISM.key} wins over {@code listener.name.LISTENER.key}, which wins over
+ * {@code key}.
  */
 public final class ListenerSettings {
     public static final List<String> MECHANISMS = List.of("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER");
@@ -73,7 +74,9 @@ public final class ListenerSettings {
         return new ListenerSettings(config, listenerName, List.of(own + mechanism.toLowerCase(Locale.ROOT) + ".", own));
     }
 
-    /** The {@code ssl.*} options of a JAAS entry, with nothing of the listener's own. Throws {@link StartupException}. */
+    /**
+     * The {@code ssl.*} options of a JAAS entry, with nothing of the listener's own. Throws {@link StartupException}.
+     */
     public ListenerSettings ofJaasOptions(Map<String, String> options) {
         String origin = "in the JAAS entry of the listener " + listenerName;
         Map<String, SettingAssignment> given = new HashMap<>();

@@ -9,7 +9,9 @@ import org.apache.kafka.common.utils.Utils;
 public final class ParentDirectories {
     private ParentDirectories() {}
 
-    /** Makes the directory's own name durable, and the names of the directories that were created to hold it. Blocks. */
+    /**
+     * Makes the directory's own name durable, and the names of the directories that were created to hold it. Blocks.
+     */
     public static void sync(Path directory) throws IOException {
         Path parent = directory.toRealPath().getParent();
         // This process has created nothing in a directory that it cannot write to.

@@ -2,7 +2,7 @@ package dev.klamm.config;
 
 import java.util.List;
 import java.util.Optional;
-import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigDef;
 
 /**
  * A setting that each topic may override.
@@ -41,7 +41,7 @@ public record TopicSetting<T>(Setting<T> setting, List<Synonym> synonyms) {
 
     @SuppressWarnings("unchecked") // A synonym has the type of its setting, or counts the same time in a coarser unit.
     private T convert(Object value, Synonym synonym) {
-        if (setting.type().kind() != Type.LONG) {
+        if (setting.type().kind() != ConfigDef.Type.LONG) {
             return (T) value;
         }
         T scaled = (T) Long.valueOf(((Number) value).longValue() * synonym.scale());

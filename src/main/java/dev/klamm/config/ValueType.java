@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigDef;
 
 /**
  * Which values a setting takes, and how they are read from text.
@@ -13,12 +13,12 @@ import org.apache.kafka.common.config.ConfigDef.Type;
  * @param expected completes the sentence "It must be ..."
  * @param reader throws {@link IllegalArgumentException} for text that is not of the kind
  */
-public record ValueType<T>(Type kind, String expected, Function<String, T> reader, Predicate<T> allowed) {
-    public static final ValueType<String> STRING = text(Type.STRING);
-    public static final ValueType<String> PASSWORD = text(Type.PASSWORD);
+public record ValueType<T>(ConfigDef.Type kind, String expected, Function<String, T> reader, Predicate<T> allowed) {
+    public static final ValueType<String> STRING = text(ConfigDef.Type.STRING);
+    public static final ValueType<String> PASSWORD = text(ConfigDef.Type.PASSWORD);
     public static final ValueType<List<String>> LIST = listOf(STRING, "a list");
     public static final ValueType<Boolean> BOOLEAN =
-            new ValueType<>(Type.BOOLEAN, "true or false", ValueType::readBoolean, value -> true);
+            new ValueType<>(ConfigDef.Type.BOOLEAN, "true or false", ValueType::readBoolean, value -> true);
 
     /** Reads text with no space around it, or throws {@link IllegalArgumentException}. */
     public T parse(String text) {
@@ -28,7 +28,7 @@ public record ValueType<T>(Type kind, String expected, Function<String, T> reade
     }
 
     /** Any text, which is reported to clients as being of this kind. */
-    static ValueType<String> text(Type kind) {
+    static ValueType<String> text(ConfigDef.Type kind) {
         return new ValueType<>(kind, "text", Function.identity(), value -> true);
     }
 
@@ -37,11 +37,11 @@ public record ValueType<T>(Type kind, String expected, Function<String, T> reade
     }
 
     static ValueType<Integer> intBetween(int min, int max) {
-        return wholeNumber(Type.INT, min, max);
+        return wholeNumber(ConfigDef.Type.INT, min, max);
     }
 
     static ValueType<Integer> shortFrom(int min) {
-        return wholeNumber(Type.SHORT, min, Short.MAX_VALUE);
+        return wholeNumber(ConfigDef.Type.SHORT, min, Short.MAX_VALUE);
     }
 
     static ValueType<Integer> port() {
@@ -50,7 +50,7 @@ public record ValueType<T>(Type kind, String expected, Function<String, T> reade
 
     static ValueType<Long> longFrom(long min) {
         String expected = min == Long.MIN_VALUE ? "a 64-bit whole number" : "a 64-bit whole number, at least " + min;
-        return new ValueType<>(Type.LONG, expected, Long::valueOf, value -> value >= min);
+        return new ValueType<>(ConfigDef.Type.LONG, expected, Long::valueOf, value -> value >= min);
     }
 
     static ValueType<Long> anyLong() {
@@ -59,12 +59,12 @@ public record ValueType<T>(Type kind, String expected, Function<String, T> reade
 
     static ValueType<Double> doubleBetween(double min, double max) {
         String expected = max == Double.MAX_VALUE ? "a number, at least " + min : "a number from " + min + " to " + max;
-        return new ValueType<>(Type.DOUBLE, expected, Double::valueOf, value -> value >= min && value <= max);
+        return new ValueType<>(ConfigDef.Type.DOUBLE, expected, Double::valueOf, value -> value >= min && value <= max);
     }
 
     static ValueType<String> oneOf(String... choices) {
         String expected = choices.length == 1 ? choices[0] : "one of " + String.join(", ", choices);
-        return new ValueType<>(Type.STRING, expected, Function.identity(), List.of(choices)::contains);
+        return new ValueType<>(ConfigDef.Type.STRING, expected, Function.identity(), List.of(choices)::contains);
     }
 
     static ValueType<List<String>> listOf(String... choices) {
@@ -78,10 +78,10 @@ public record ValueType<T>(Type kind, String expected, Function<String, T> reade
                 .filter(part -> !part.isBlank())
                 .map(part -> item.parse(part.strip()))
                 .toList();
-        return new ValueType<>(Type.LIST, expected, reader, value -> true);
+        return new ValueType<>(ConfigDef.Type.LIST, expected, reader, value -> true);
     }
 
-    private static ValueType<Integer> wholeNumber(Type kind, int min, int max) {
+    private static ValueType<Integer> wholeNumber(ConfigDef.Type kind, int min, int max) {
         String expected = "a whole number from " + min + " to " + max;
         return new ValueType<>(kind, expected, Integer::valueOf, value -> value >= min && value <= max);
     }

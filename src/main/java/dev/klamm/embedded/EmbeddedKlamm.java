@@ -75,7 +75,9 @@ public final class EmbeddedKlamm implements AutoCloseable {
         return dashboard;
     }
 
-    /** Stops the broker, waits for its threads to end, and deletes its temporary directory. A second call does nothing. */
+    /**
+     * Stops the broker, waits for its threads to end, and deletes its temporary directory. A second call does nothing.
+     */
     @Override
     public void close() {
         try {

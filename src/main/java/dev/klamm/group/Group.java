@@ -45,7 +45,7 @@ final class Group {
         this.onDeleted = onDeleted;
         this.protocol = new ProtocolSwitch(id, context);
         this.offsets = new GroupOffsets(id, context.writer(), transactions, bytes);
-        recount();
+        updateHeapUsage();
     }
 
     String id() {
@@ -53,21 +53,23 @@ final class Group {
     }
 
     /** Updates the group's heap usage after a possible protocol switch. The offsets count their own bytes. */
-    void recount() {
+    void updateHeapUsage() {
         long present = GroupLimits.bytesOf(id, members().type());
         bytes.add(present - countedBytes);
         countedBytes = present;
     }
 
     /** Releases the group's heap usage. To be called once, when the shard removes the group. */
-    void uncount() {
+    void releaseHeapUsage() {
         bytes.add(-countedBytes);
     }
 
+    /** For joins and heartbeats, which may switch the group between the classic and the consumer protocol. */
     ProtocolSwitch protocol() {
         return protocol;
     }
 
+    /** The members, under the protocol that the group has now. */
     GroupMembership members() {
         return protocol.current();
     }

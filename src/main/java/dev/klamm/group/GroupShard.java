@@ -48,14 +48,14 @@ public final class GroupShard implements CoordinatorShard {
     private final GroupReplay replay = new GroupReplay(this::findOrCreate);
     private final CoordinatorTimers.ShardTimer retentionCheck;
     private final OffsetReconciler reconciler;
-    private final ShardUsage count;
+    private final ShardUsage groupCount;
     private final ShardUsage bytes;
     private boolean serving;
 
     GroupShard(GroupContext context, GroupChanges changes) {
         this.context = context;
         this.changes = changes;
-        this.count = new ShardUsage(context.limits().groups());
+        this.groupCount = new ShardUsage(context.limits().groups());
         this.bytes = new ShardUsage(context.limits().bytes());
         this.retentionCheck = context.timers().create(this::checkRetention);
         this.reconciler = new OffsetReconciler(context, groups.values());
@@ -80,9 +80,9 @@ public final class GroupShard implements CoordinatorShard {
                 .toList()
                 .forEach(this::forget);
         replay.finish(now);
-        groups.values().forEach(Group::recount);
+        groups.values().forEach(Group::updateHeapUsage);
         serving = true;
-        count.open();
+        groupCount.open();
         bytes.open();
         reportAllAsChanged();
         retentionCheck.set(now, context.config().retentionCheckIntervalMs());
@@ -92,7 +92,7 @@ public final class GroupShard implements CoordinatorShard {
     @Override
     public void onUnloaded() {
         serving = false;
-        count.close();
+        groupCount.close();
         bytes.close();
         groups.values().forEach(changes::onGone);
         reconciler.onUnloaded();
@@ -104,13 +104,13 @@ public final class GroupShard implements CoordinatorShard {
         if (error == Errors.NONE) {
             error = check(request.groupId(), request.memberId().isEmpty() ? Errors.NONE : Errors.UNKNOWN_MEMBER_ID);
         }
-        if (error == Errors.NONE && refuseIfNew(request.groupId()) != null) {
+        if (error == Errors.NONE && refusalIfNew(request.groupId()) != null) {
             error = Errors.POLICY_VIOLATION;
         }
         if (error == Errors.NONE) {
             Group group = findOrCreate(request.groupId());
             group.protocol().join(request, now, reply);
-            group.recount();
+            group.updateHeapUsage();
         } else {
             reply.accept(ClassicJoin.refusal(request.memberId(), error));
         }
@@ -127,7 +127,7 @@ public final class GroupShard implements CoordinatorShard {
         if (error == Errors.NONE) {
             Group group = findOrCreate(groupId);
             error = group.protocol().heartbeat(caller, now);
-            group.recount();
+            group.updateHeapUsage();
         }
         return error;
     }
@@ -141,11 +141,11 @@ public final class GroupShard implements CoordinatorShard {
             reply.accept(refusal == null ? ConsumerHeartbeat.refusal(error, error.message()) : refusal);
             return;
         }
-        String noRoom = refuseIfNew(groupId);
+        String noRoom = refusalIfNew(groupId);
         if (noRoom == null) {
             Group group = findOrCreate(groupId);
             group.protocol().heartbeat(heartbeat, now, reply);
-            group.recount();
+            group.updateHeapUsage();
         } else {
             reply.accept(ConsumerHeartbeat.refusal(Errors.POLICY_VIOLATION, noRoom));
         }
@@ -314,20 +314,20 @@ public final class GroupShard implements CoordinatorShard {
         }
         Group group = groups.get(groupId);
         boolean fits = group == null
-                ? context.limits().refuseNewGroup() == null
-                : group.offsets().hasAll(partitions) || context.limits().bytes().refuseGrowth() == null;
+                ? context.limits().refusalOfNewGroup() == null
+                : group.offsets().hasAll(partitions) || context.limits().bytes().refusalOfGrowth() == null;
         return fits ? Errors.NONE : Errors.POLICY_VIOLATION;
     }
 
     /** Null if the group exists or the limits allow another, and otherwise the error message. */
-    private @Nullable String refuseIfNew(String groupId) {
-        return groups.containsKey(groupId) ? null : context.limits().refuseNewGroup();
+    private @Nullable String refusalIfNew(String groupId) {
+        return groups.containsKey(groupId) ? null : context.limits().refusalOfNewGroup();
     }
 
     /** Also reports the group as changed, except during the replay, which runs on a worker. */
     private Group findOrCreate(String groupId) {
         Group group = groups.computeIfAbsent(groupId, id -> {
-            count.add(1);
+            groupCount.add(1);
             return new Group(id, context, transactions, bytes, () -> forget(id));
         });
         if (serving) {
@@ -339,8 +339,8 @@ public final class GroupShard implements CoordinatorShard {
     private void forget(String groupId) {
         Group group = groups.remove(groupId);
         if (group != null) {
-            count.add(-1);
-            group.uncount();
+            groupCount.add(-1);
+            group.releaseHeapUsage();
             if (serving) {
                 changes.onGone(group);
             }

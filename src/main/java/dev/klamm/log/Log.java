@@ -49,12 +49,14 @@ public interface Log {
     void setHighWatermark(long offset);
 
     /**
-     * Where the first undecided transaction begins, or else the high watermark. A transaction is decided once its marker
-     * lies below the high watermark, so only {@link #setHighWatermark} and a rising start offset raise this.
+     * Where the first undecided transaction begins, or else the high watermark. A transaction is decided once its
+     * marker lies below the high watermark, so only {@link #setHighWatermark} and a rising start offset raise this.
      */
     long lastStableOffset();
 
-    /** Whether the producer has written to a transaction in this epoch, and no marker has followed. Staged ones count. */
+    /**
+     * Whether the producer has written to a transaction in this epoch, and no marker has followed. Staged ones count.
+     */
     boolean hasOpenTransaction(long producerId, short producerEpoch);
 
     /** Whether the log has state for the producer. If not, the producer may begin at any sequence. */
@@ -72,7 +74,10 @@ public interface Log {
     /** Whether the batch can be appended with no file to open or roll first. Staged batches count. */
     boolean hasRoomFor(ByteBuffer batch, long wallClockMs);
 
-    /** Exclusive. Afterwards {@link #hasRoomFor} holds for this batch. Fails with {@code KafkaStorageException} on a disk that is nearly full. */
+    /**
+     * Exclusive. Afterwards {@link #hasRoomFor} holds for this batch. Fails with {@code KafkaStorageException} on a
+     * disk that is nearly full.
+     */
     Future<Void> makeRoomFor(ByteBuffer batch, long wallClockMs);
 
     /**
@@ -95,7 +100,8 @@ public interface Log {
      * Reads from the batch that holds {@code offset}, or else the next one, up to the batch that holds
      * {@code limitOffset}. The slice is at most {@code maxBytes} long, or one whole batch if that is more, and null if
      * there is no such batch. Fails with {@code OffsetOutOfRangeException} if the offset leaves the log meanwhile.
-     * While file descriptors are scarce it may be shorter or null, except in an internal topic, and the reader asks again.
+     * While file descriptors are scarce it may be shorter or null, except in an internal topic, and the reader asks
+     * again.
      */
     Future<@Nullable LogSlice> read(long offset, long limitOffset, int maxBytes);
 

@@ -6,7 +6,9 @@ import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.FutureInternal;
 import io.vertx.core.internal.VertxInternal;
 
-/** Vert.x silently drops what a callback throws if its future has no context, unless the thread has a handler for it. */
+/**
+ * Vert.x silently drops what a callback throws if its future has no context, unless the thread has a handler for it.
+ */
 public final class CallbackFailures {
     private CallbackFailures() {}
 

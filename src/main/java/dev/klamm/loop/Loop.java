@@ -27,16 +27,16 @@ public interface Loop {
     Timer schedule(long delayMs, Runnable task);
 
     /**
-     * Starts the work on this loop, and completes on the caller's. Whatever the work throws fails the future. The default
-     * suits a loop that is the only one of its process, as in a simulation.
+     * Starts the work on this loop, and completes on the caller's. Whatever the work throws fails the future. The
+     * default suits a loop that is the only one of its process, as in a simulation.
      */
     default <T> Future<T> call(Supplier<Future<T>> work) {
         return ask(this, () -> attempt(work));
     }
 
     /**
-     * As {@code other.call(work)}, for a caller that runs on this loop. It allocates less, so the data path uses it, and
-     * an {@link Error} in the work stops the broker.
+     * As {@code other.call(work)}, for a caller that runs on this loop. It allocates less, so the data path uses it,
+     * and an {@link Error} in the work stops the broker.
      */
     default <T> Future<T> ask(Loop other, Supplier<Future<T>> work) {
         Promise<T> promise = Promise.promise();

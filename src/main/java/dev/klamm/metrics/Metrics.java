@@ -13,7 +13,8 @@ import java.util.function.DoubleSupplier;
  * {@link PrometheusExport} reads them when it is asked.
  *
  * <p>Names follow Prometheus: {@code klamm_}, then words in snake case, then the base unit, then {@code _total} for a
- * counter. Labels are given as name, value, name, value. Asking twice for the same name and labels gives the same meter.
+ * counter. Labels are given as name, value, name, value. Asking twice for the same name and labels gives the same
+ * meter.
  */
 public final class Metrics {
     /** Further series of a metric work but are not exported, so that user-chosen labels cannot bloat a scrape. */

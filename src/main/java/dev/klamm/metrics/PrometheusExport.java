@@ -34,8 +34,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Renders the broker's meters, the JVM's and those of Vert.x as Prometheus text. Building it loads some hundred classes,
- * so do that once the broker serves, and off the event loops.
+ * Renders the broker's meters, the JVM's and those of Vert.x as Prometheus text. Building it loads some hundred
+ * classes, so do that once the broker serves, and off the event loops.
  */
 public final class PrometheusExport implements AutoCloseable {
     public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";

@@ -6,7 +6,9 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** What clients wrote to and read from each topic on this broker. Counting costs a lookup and an addition for a batch. */
+/**
+ * What clients wrote to and read from each topic on this broker. Counting costs a lookup and an addition for a batch.
+ */
 public final class TopicTraffic {
     /** One topic's counts. */
     public record Counts(Counter recordsIn, Counter bytesIn, Counter bytesOut) {}

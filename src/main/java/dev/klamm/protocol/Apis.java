@@ -6,7 +6,8 @@ import org.apache.kafka.common.message.*;
 
 /**
  * Every request type that Klamm speaks, ordered by key. The generated message classes appear only as type arguments, so
- * loading this table loads none of them. {@link ApiBuilder} explains the columns.
+ * loading this table loads none of them. {@link ApiBuilder} explains the columns. A broker serves a type once a
+ * handler for it is registered in the package {@code api}.
  */
 public final class Apis {
     public static final Api<ProduceRequestData, ProduceResponseData> PRODUCE =

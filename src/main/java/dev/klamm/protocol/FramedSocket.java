@@ -121,7 +121,9 @@ public final class FramedSocket {
         return channel.eventLoop().inEventLoop();
     }
 
-    /** Runs the task on the socket's context, after the reads and the tasks that are already due. Any thread may ask. */
+    /**
+     * Runs the task on the socket's context, after the reads and the tasks that are already due. Any thread may ask.
+     */
     public void later(Runnable task) {
         channel.eventLoop().execute(() -> context.dispatch(task));
     }

@@ -222,7 +222,9 @@ public final class BatchValidator {
         }
     }
 
-    /** Each codec fails in its own way: snappy throws Errors, and the JDK's gzip reader recurses for each empty member. */
+    /**
+     * Each codec fails in its own way: snappy throws Errors, and the JDK's gzip reader recurses for each empty member.
+     */
     private static ApiException undecodable(Throwable cause) {
         if (UnexpectedErrors.errorIn(cause) instanceof OutOfMemoryError) {
             return Codecs.tooLargeForHeap();

@@ -50,7 +50,7 @@ final class ReplicaFetcher {
     private static final long RECOVERED_AFTER_MS = 5_000;
 
     /** A throttled partition checks this often whether the rate was raised. */
-    private static final long LONGEST_PAUSE_MS = 500;
+    private static final long MAX_THROTTLE_PAUSE_MS = 500;
 
     /** Short, since in a failover a follower often gets its LeaderAndIsr a moment before the new leader does. */
     private static final int FIRST_BACKOFF_MS = 5;
@@ -69,7 +69,9 @@ final class ReplicaFetcher {
     private final FollowerFetchSession session;
     private final FaultLog faults;
     private final Map<TopicPartition, FollowedPartition> followed = new HashMap<>();
-    private final Set<FollowedPartition> backingOff = new LinkedHashSet<>();
+
+    /** The partitions that stay out of the fetch until their {@code retryAtMs}, after a failure or for the throttle. */
+    private final Set<FollowedPartition> delayed = new LinkedHashSet<>();
 
     /** The partitions that lack committed records, and so are not in sync. Only they can be throttled. */
     private final Set<FollowedPartition> behind = new LinkedHashSet<>();
@@ -121,7 +123,7 @@ final class ReplicaFetcher {
         FollowedPartition removed = followed.remove(partition);
         if (removed != null) {
             session.remove(removed);
-            backingOff.remove(removed);
+            delayed.remove(removed);
             behind.remove(removed);
             faults.forget(partition);
         }
@@ -170,7 +172,7 @@ final class ReplicaFetcher {
         }
         long untilRetryMs = Math.min(resumeDuePartitions(), pauseThrottledPartitions());
         if (session.isEmpty()) {
-            if (!backingOff.isEmpty()) {
+            if (!delayed.isEmpty()) {
                 scheduleRound(untilRetryMs);
             }
             return;
@@ -202,7 +204,7 @@ final class ReplicaFetcher {
     private long resumeDuePartitions() {
         long nowMs = loop.nowMs();
         long untilNextMs = Long.MAX_VALUE;
-        for (var waiting = backingOff.iterator(); waiting.hasNext(); ) {
+        for (var waiting = delayed.iterator(); waiting.hasNext(); ) {
             FollowedPartition partition = waiting.next();
             if (partition.retryAtMs <= nowMs) {
                 waiting.remove();
@@ -220,9 +222,9 @@ final class ReplicaFetcher {
         if (waitMs == 0) {
             return Long.MAX_VALUE;
         }
-        long pauseMs = Math.min(waitMs, LONGEST_PAUSE_MS);
+        long pauseMs = Math.min(waitMs, MAX_THROTTLE_PAUSE_MS);
         for (FollowedPartition partition : behind) {
-            if (throttles.covers(partition.partition) && backingOff.add(partition)) {
+            if (throttles.covers(partition.partition) && delayed.add(partition)) {
                 partition.retryAtMs = loop.nowMs() + pauseMs;
                 session.remove(partition);
             }
@@ -230,7 +232,8 @@ final class ReplicaFetcher {
         return pauseMs;
     }
 
-    private void noteLag(FollowedPartition partition, long fetchOffset, FetchResponseData.PartitionData data) {
+    private void trackLagAndChargeThrottle(
+            FollowedPartition partition, long fetchOffset, FetchResponseData.PartitionData data) {
         if (partition.position.endOffset() < data.highWatermark()) {
             behind.add(partition);
         } else {
@@ -254,7 +257,7 @@ final class ReplicaFetcher {
         if (!isEmpty()) {
             dropConnection();
             applying = false;
-            backingOff.clear();
+            delayed.clear();
             followed.values().forEach(session::put);
             scheduleRound(maxBackoffMs);
         }
@@ -321,7 +324,7 @@ final class ReplicaFetcher {
                         partition.position = outcome.result();
                         session.put(partition);
                     }
-                    noteLag(partition, fetchOffset, data);
+                    trackLagAndChargeThrottle(partition, fetchOffset, data);
                 }));
     }
 
@@ -378,7 +381,7 @@ final class ReplicaFetcher {
         UnexpectedErrors.stopBrokerIfError(cause);
         partition.retryAtMs = loop.nowMs() + Backoff.delayMs(FIRST_BACKOFF_MS, maxBackoffMs, partition.failuresInARow);
         session.remove(partition);
-        backingOff.add(partition);
+        delayed.add(partition);
         partition.failuresInARow++;
         faults.warn(
                 partition.partition,

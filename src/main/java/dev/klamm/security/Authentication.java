@@ -74,8 +74,8 @@ public final class Authentication {
     }
 
     /**
-     * The TLS of a listener, or of another port, such as {@link ListenerSettings#DASHBOARD}, that takes its settings as a
-     * listener of that name would. The first call for another port blocks, and throws {@link StartupException}.
+     * The TLS of a listener, or of another port, such as {@link ListenerSettings#DASHBOARD}, that takes its settings as
+     * a listener of that name would. The first call for another port blocks, and throws {@link StartupException}.
      */
     public synchronized ListenerTls tls(String name) {
         ListenerTls known = tlsByName.get(name);

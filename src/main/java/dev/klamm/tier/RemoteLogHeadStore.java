@@ -20,8 +20,9 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * Reads and replaces one partition's {@link RemoteLogHead}, on its replica's loop. Each write checks, in the same operation, that
- * the partition's state still names this leader and epoch. So an election ends the old leader's writes at once.
+ * Reads and replaces one partition's {@link RemoteLogHead}, on its replica's loop. Each write checks, in the same
+ * operation, that the partition's state still names this leader and epoch. So an election ends the old leader's writes
+ * at once.
  */
 final class RemoteLogHeadStore {
     /** Holds a znode for each topic id, with the topic's name as its data, and below that one for each partition. */

@@ -70,7 +70,9 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
                 .thenApply(index -> index.epochAt(startOffset()));
     }
 
-    /** For an epoch below the last record's. It does not block, and needs only the index of the segment where it ends. */
+    /**
+     * For an epoch below the last record's. It does not block, and needs only the index of the segment where it ends.
+     */
     CompletableFuture<EpochEnd> endOf(int epoch) {
         return downloads.manifest(head).thenCompose(manifest -> {
             List<RemoteSegment> segments = manifest.from(startOffset()).segments();

@@ -116,7 +116,7 @@ final class TransactionShard implements CoordinatorShard {
     private void handle(String name, Request request, long freshId, Now now) {
         if (request.rule() instanceof TransactionRule.Init
                 && !ids.containsKey(name)
-                && context.capacity().refuseNewcomer() != null) {
+                && context.capacity().refusalOfNewEntry() != null) {
             request.refuse(NO_ROOM);
         } else {
             getOrAdd(name).handle(request, freshId, now);

@@ -96,8 +96,8 @@ class TopicPlannerTest {
     @Test
     void manyLargeTopicsCannotAddUpWithoutBound() {
         TopicPlanner planner = planner(1);
-        for (int i = 0; i < TopicPlanner.MAX_PENDING_REPLICAS / TopicPlanner.MAX_PARTITIONS; i++) {
-            plan(planner, request("large-" + i, TopicPlanner.MAX_PARTITIONS, 1));
+        for (int i = 0; i < TopicPlanner.MAX_PENDING_REPLICAS / TopicPlanner.MAX_PARTITIONS_PER_TOPIC; i++) {
+            plan(planner, request("large-" + i, TopicPlanner.MAX_PARTITIONS_PER_TOPIC, 1));
         }
 
         assertThatThrownBy(() -> plan(planner, request("one-more", 1, 1))).isInstanceOf(PolicyViolationException.class);

@@ -53,7 +53,7 @@ class BrokerLoopsTest {
                     List.of(loops.controller()),
                     () -> result(components.controller().resign()));
             var health = HttpRequest.newBuilder(broker.dashboard().resolve("/health/live"))
-                    .timeout(Clients.PATIENCE);
+                    .timeout(Clients.TIMEOUT);
             respondsOn(
                     loops,
                     List.of(loops.http()),
@@ -71,7 +71,7 @@ class BrokerLoopsTest {
                 Stream.of(loops.controller(), loops.coordinators(), loops.http())
                         .forEach(group -> group.loops().get(0).execute(release::join));
 
-                await().atMost(Clients.PATIENCE)
+                await().atMost(Clients.TIMEOUT)
                         .untilAsserted(() -> assertThat(broker.whyNotReady().orElse(""))
                                 .contains(
                                         "The event loop of the controller has not turned",
@@ -104,7 +104,7 @@ class BrokerLoopsTest {
     }
 
     private static <T> T result(Future<T> future) throws Exception {
-        return future.await(Clients.PATIENCE.toSeconds(), SECONDS);
+        return future.await(Clients.TIMEOUT.toSeconds(), SECONDS);
     }
 
     private static Thread threadOf(EventExecutor loop) {

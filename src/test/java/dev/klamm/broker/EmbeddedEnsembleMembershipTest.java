@@ -46,23 +46,23 @@ class EmbeddedEnsembleMembershipTest {
             List<JsonObject> heard = new CopyOnWriteArrayList<>();
             broker.bus().answer("who", context, question -> Future.succeededFuture(answer));
             broker.bus().subscribe("news", context, heard::add);
-            await().atMost(Clients.PATIENCE).until(() -> broker.bus().members().equals(ALL));
+            await().atMost(Clients.TIMEOUT).until(() -> broker.bus().members().equals(ALL));
             long epoch = broker.identity().epoch();
 
             try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
                 List<String> nodes = probe.children(ZnodePaths.CLUSTER_BUS + "/cluster/nodes");
                 SessionFaults.abandon(broker.base().link().session());
-                await().atMost(Clients.PATIENCE)
+                await().atMost(Clients.TIMEOUT)
                         .until(() -> !nodes.containsAll(probe.children(ZnodePaths.CLUSTER_BUS + "/cluster/nodes")));
             }
 
-            await().atMost(Clients.PATIENCE).until(() -> broker.identity().epoch() > epoch && broker.isReady());
+            await().atMost(Clients.TIMEOUT).until(() -> broker.identity().epoch() > epoch && broker.isReady());
             ClusterBus other = cluster.broker(1).bus();
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .ignoreExceptions()
                     .until(() -> Blocking.await(other.request(2, "who", new JsonObject(), context))
                             .equals(answer));
-            await().atMost(Clients.PATIENCE).until(() -> {
+            await().atMost(Clients.TIMEOUT).until(() -> {
                 other.publish("news", answer);
                 return heard.contains(answer);
             });
@@ -75,7 +75,7 @@ class EmbeddedEnsembleMembershipTest {
     void rollingRestartHandsEveryPartitionOverBeforeEachStop() {
         cluster.clients().createTopic("rolling", 3, 3);
         for (int id : ALL) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> ALL.stream().map(cluster::broker).allMatch(Broker::isReady));
             Broker leaving = cluster.broker(id);
             cluster.stopBroker(id);

@@ -55,7 +55,7 @@ class FatalErrorHandlerTest {
             fail.accept(broker.base());
 
             assertThat(broker.gaveUp())
-                    .succeedsWithin(Clients.PATIENCE)
+                    .succeedsWithin(Clients.TIMEOUT)
                     .asString()
                     .contains(MESSAGE)
                     .containsIgnoringCase("start the broker again");

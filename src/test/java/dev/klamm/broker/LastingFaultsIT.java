@@ -91,7 +91,7 @@ class LastingFaultsIT {
                 file.seek(BATCH_LENGTH_AT);
                 file.write(0);
             }
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> !lines("t-0 is copied from broker 1 again").isEmpty());
             assertThat(lines("Cannot copy t-0")).singleElement().asString().containsPattern("\\(\\d\\d failures in");
         }
@@ -101,11 +101,11 @@ class LastingFaultsIT {
     void anOutageOfZooKeeperIsLoggedOnceAndWhenItEnds() {
         try (var cluster = LocalCluster.start(2)) {
             cluster.stopBroker(1);
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> !lines("Cannot reach ZooKeeper").isEmpty());
 
             cluster.startBroker(1);
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> !lines("ZooKeeper can be reached again").isEmpty());
             assertThat(lines("Cannot reach ZooKeeper")).hasSize(1);
         }
@@ -128,7 +128,7 @@ class LastingFaultsIT {
         try (var consumer = cluster.clients()
                 .consumer(Map.of("group.id", group, "group.protocol", protocol, "client.id", clientId))) {
             consumer.subscribe(List.of("t"));
-            await().atMost(Clients.PATIENCE).pollInSameThread().until(() -> {
+            await().atMost(Clients.TIMEOUT).pollInSameThread().until(() -> {
                 consumer.poll(Duration.ofMillis(50));
                 return !consumer.assignment().isEmpty();
             });

@@ -50,20 +50,20 @@ class ReadinessTest {
         admin.alterPartitionReassignments(Map.of(PARTITION, Optional.of(new NewPartitionReassignment(List.of(1, 2)))))
                 .all()
                 .get();
-        await().atMost(Clients.PATIENCE).until(() -> partition().replicas().contains(2) && readiness() == 200);
+        await().atMost(Clients.TIMEOUT).until(() -> partition().replicas().contains(2) && readiness() == 200);
         cluster.restart(2);
-        await().atMost(Clients.PATIENCE).until(() -> readiness() == 200);
+        await().atMost(Clients.TIMEOUT).until(() -> readiness() == 200);
         assertThat(partition().isr()).containsExactly(1);
 
         throttle(OpType.DELETE);
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .until(() ->
                         admin.listPartitionReassignments().reassignments().get().isEmpty());
         throttle(OpType.SET);
         cluster.stopBroker(2);
         writeMoreThanOneFetch();
         cluster.startBroker(2);
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .ignoreExceptions()
                 .until(() -> partition().isr().equals(List.of(1)));
         assertThat(readiness()).isEqualTo(503);
@@ -90,7 +90,7 @@ class ReadinessTest {
 
     private int readiness() throws IOException, InterruptedException {
         var request = HttpRequest.newBuilder(cluster.broker(2).dashboard().resolve("/health/ready"))
-                .timeout(Clients.PATIENCE)
+                .timeout(Clients.TIMEOUT)
                 .build();
         return http.send(request, BodyHandlers.discarding()).statusCode();
     }

@@ -32,14 +32,14 @@ class StuckLoopTest {
             Broker broker = cluster.broker(1);
             broker.base().loop().execute(release::join);
 
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> get(broker, "/health/live").statusCode() == 503);
 
             assertThat(get(broker, "/health/live").body()).containsPattern("The event loop \\d+ has not turned");
             assertThat(get(broker, "/health/ready").statusCode()).isEqualTo(503);
             assertThat(get(broker, "/metrics").body()).contains("klamm_broker_stalled 1");
             release.complete(null);
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> get(broker, "/health/live").statusCode() == 200);
         } finally {
             release.complete(null);
@@ -61,7 +61,7 @@ class StuckLoopTest {
                 }
                 var unused = admin.createTopics(List.of(new NewTopic("t", 1, (short) 1)));
 
-                String body = await().atMost(Clients.PATIENCE)
+                String body = await().atMost(Clients.TIMEOUT)
                         .until(
                                 () -> get(broker, "/health/live").body(),
                                 text -> text.contains("A request of the controller"));
@@ -70,7 +70,7 @@ class StuckLoopTest {
             } finally {
                 release.complete(null);
             }
-            await().atMost(Clients.PATIENCE).until(broker::isReady);
+            await().atMost(Clients.TIMEOUT).until(broker::isReady);
             cluster.clients().write("t", 0, List.of("after"));
         }
     }
@@ -89,7 +89,7 @@ class StuckLoopTest {
                 var vertx = (VertxInternal) cluster.broker(1).base().vertx();
                 vertx.eventLoopGroup().forEach(loop -> loop.execute(release::join));
 
-                producer.send(new ProducerRecord<>("t", "during")).get(Clients.PATIENCE.toSeconds(), SECONDS);
+                producer.send(new ProducerRecord<>("t", "during")).get(Clients.TIMEOUT.toSeconds(), SECONDS);
             } finally {
                 release.complete(null);
             }
@@ -99,7 +99,7 @@ class StuckLoopTest {
 
     private HttpResponse<String> get(Broker broker, String path) throws IOException, InterruptedException {
         var request = HttpRequest.newBuilder(broker.dashboard().resolve(path))
-                .timeout(Clients.PATIENCE)
+                .timeout(Clients.TIMEOUT)
                 .build();
         return http.send(request, BodyHandlers.ofString());
     }

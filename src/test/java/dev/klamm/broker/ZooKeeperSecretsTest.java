@@ -67,10 +67,10 @@ class ZooKeeperSecretsTest {
                 cluster.restart(id);
             }
             var old = ZooKeeperSecurity.NONE.with(Keyring.ofClient(Secret.of("old"), Optional.empty()));
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> ClientLogin.isRefused(cluster.broker(1).zooKeeperConnect(), old));
             cluster.clients().createTopic("after", 1, 4);
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> cluster.broker(4).bus().members().size() == 4);
 
             for (int id : List.of(3, 4)) {
@@ -105,7 +105,7 @@ class ZooKeeperSecretsTest {
     }
 
     private static Map<String, ?> usersBy(Map<String, String> settings) {
-        return OfflineUserAdmin.with(BrokerConfig.of(settings), Clients.PATIENCE, (users, guard) -> users.list());
+        return OfflineUserAdmin.with(BrokerConfig.of(settings), Clients.TIMEOUT, (users, guard) -> users.list());
     }
 
     private static Secret secretOf(Map<String, String> settings) {

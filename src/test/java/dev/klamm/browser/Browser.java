@@ -58,7 +58,7 @@ final class Browser implements AutoCloseable {
         // With both programs given, Selenium downloads nothing and sends no statistics.
         var service = new ChromeDriverService.Builder()
                 .usingDriverExecutable(onPath("chromedriver"))
-                .withTimeout(Clients.PATIENCE)
+                .withTimeout(Clients.TIMEOUT)
                 .build();
         driver = new ChromeDriver(service, options);
         resize(WIDTH, HEIGHT);
@@ -153,7 +153,7 @@ final class Browser implements AutoCloseable {
     }
 
     void eventually(ThrowingRunnable check) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(50))

@@ -42,7 +42,7 @@ final class DashboardFixture implements AutoCloseable {
             started.push(browser);
             brokers.values().forEach(BrokerProcess::awaitBanner);
             try (Admin admin = clients.admin()) {
-                await().atMost(Clients.PATIENCE)
+                await().atMost(Clients.TIMEOUT)
                         .until(() -> SampleWorkload.done(admin.describeCluster().nodes())
                                         .size()
                                 == 3);

@@ -93,11 +93,11 @@ abstract class DataPageTests extends SharedFixtureTests {
         try (var producer = fixture.clients.producer(Map.of("transactional.id", "refunder"))) {
             producer.initTransactions();
             producer.beginTransaction();
-            assertThat(producer.send(new ProducerRecord<>("refunds", "undone"))).succeedsWithin(Clients.PATIENCE);
+            assertThat(producer.send(new ProducerRecord<>("refunds", "undone"))).succeedsWithin(Clients.TIMEOUT);
             producer.abortTransaction();
             // The next transaction cannot write before the marker of this one is committed.
             producer.beginTransaction();
-            assertThat(producer.send(new ProducerRecord<>("refunds", "done"))).succeedsWithin(Clients.PATIENCE);
+            assertThat(producer.send(new ProducerRecord<>("refunds", "done"))).succeedsWithin(Clients.TIMEOUT);
             fixture.visit("/topics/refunds/records");
             browser.eventually(
                     () -> assertThat(browser.texts("td.value .badge")).containsExactly("Pending", "Aborted"));
@@ -112,7 +112,7 @@ abstract class DataPageTests extends SharedFixtureTests {
         try (var producer = fixture.clients.producer()) {
             var record = new ProducerRecord<>("comments", MARKUP, "مرحبا " + MARKUP);
             record.headers().add(MARKUP, MARKUP.getBytes(UTF_8));
-            assertThat(producer.send(record)).succeedsWithin(Clients.PATIENCE);
+            assertThat(producer.send(record)).succeedsWithin(Clients.TIMEOUT);
         }
         fixture.visit("/topics/comments/records").clickOn(".opener");
         browser.awaitText(".record pre", "مرحبا " + MARKUP);

@@ -108,7 +108,7 @@ abstract class OperationTests extends SharedFixtureTests {
             producer.initTransactions();
             producer.beginTransaction();
             assertThat(producer.send(new ProducerRecord<>("transfers", "pending")))
-                    .succeedsWithin(Clients.PATIENCE);
+                    .succeedsWithin(Clients.TIMEOUT);
             fixture.visit("/topics/transfers").click("stable at 4");
             browser.awaitText("main table", MARKUP, "Holds back the stable offset");
             browser.look("producers");

@@ -73,7 +73,7 @@ final class SampleWorkload implements AutoCloseable {
     public void close() throws InterruptedException {
         thread.execute(() -> consumers.forEach(consumer -> consumer.close(CloseOptions.timeout(Duration.ZERO))));
         thread.shutdown();
-        thread.awaitTermination(Clients.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        thread.awaitTermination(Clients.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         producer.close(Duration.ZERO);
         admin.close(Duration.ZERO);
     }

@@ -61,7 +61,7 @@ class CapacityLimitsTest {
                 .contains("klamm_limit_used{limit=\"max.groups\"} 1.0")
                 .contains("klamm_limit_refusals_total{limit=\"max.groups\"}")
                 .doesNotContain("klamm_limit_refusals_total{limit=\"max.groups\"} 0.0");
-        await().atMost(Clients.PATIENCE).untilAsserted(() -> {
+        await().atMost(Clients.TIMEOUT).untilAsserted(() -> {
             var overview = new JsonObject(get("/api/v1/cluster"));
             assertThat(overview.getInteger("groups")).isOne();
             assertThat(overview.encode()).contains("so it refuses new groups");
@@ -110,7 +110,7 @@ class CapacityLimitsTest {
             try (Admin admin = clients.admin()) {
                 admin.deleteTopics(List.of("wide")).all().get();
             }
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> get("/metrics").contains("klamm_limit_used{limit=\"max.producer.ids\"} 0.0"));
             assertThat(write(newProducer, "orders", 0).offset()).isZero();
         }
@@ -135,7 +135,7 @@ class CapacityLimitsTest {
     private static void joinWith(String protocol) {
         try (var consumer = clients.consumer(Map.of("group.id", "new", "group.protocol", protocol))) {
             consumer.subscribe(List.of("orders"));
-            consumer.poll(Clients.PATIENCE);
+            consumer.poll(Clients.TIMEOUT);
         }
     }
 
@@ -152,7 +152,7 @@ class CapacityLimitsTest {
                     .all()
                     .get();
         }
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollDelay(Duration.ZERO)
                 .until(() -> get("/metrics").contains("klamm_limit_max{limit=\"" + limit + "\"} " + value + ".0"));
     }

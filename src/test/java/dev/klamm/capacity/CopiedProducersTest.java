@@ -34,7 +34,7 @@ class CopiedProducersTest {
                     .get();
             writeOnce(cluster.clients(), System.currentTimeMillis());
             alterExpiration(admin, "1");
-            await().atMost(Clients.PATIENCE).until(() -> producersOn(admin, 1).isEmpty());
+            await().atMost(Clients.TIMEOUT).until(() -> producersOn(admin, 1).isEmpty());
             alterExpiration(admin, "3600000");
             writeOnce(cluster.clients(), 1);
             List<Long> live = producersOn(admin, 1);
@@ -42,14 +42,14 @@ class CopiedProducersTest {
             admin.alterPartitionReassignments(Map.of(ORDERS, Optional.of(new NewPartitionReassignment(List.of(2)))))
                     .all()
                     .get();
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> admin.listPartitionReassignments()
                             .reassignments()
                             .get()
                             .isEmpty());
 
             assertThat(live).hasSize(1);
-            await().atMost(Clients.PATIENCE).ignoreExceptions().until(() -> producersOn(admin, 2), live::equals);
+            await().atMost(Clients.TIMEOUT).ignoreExceptions().until(() -> producersOn(admin, 2), live::equals);
         }
     }
 
@@ -68,7 +68,7 @@ class CopiedProducersTest {
                 .get();
         for (String id : List.of("1", "2")) {
             var broker = new ConfigResource(ConfigResource.Type.BROKER, id);
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .pollDelay(Duration.ZERO)
                     .until(
                             () -> admin.describeConfigs(List.of(broker))

@@ -69,13 +69,13 @@ class SmallHeapIT {
         }
         try (var broker = BrokerProcess.launch(root, heap, arguments).awaitBanner();
                 var client = connect(broker)) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> client.send(Apis.LIST_GROUPS, new ListGroupsRequestData())
                                     .groups()
                                     .size()
                             == groups);
 
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> init(client, 0) == Errors.NONE && produce(client, 0, 2) == Errors.NONE);
             assertThat(commit(client, groups)).isEqualTo(Errors.POLICY_VIOLATION);
             assertThat(broker.output()).doesNotContain("OutOfMemory", "ERROR");
@@ -102,7 +102,7 @@ class SmallHeapIT {
         } finally {
             listers.forEach(WireClient::close);
         }
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .until(() -> new JsonObject(get(broker, "/api/v1/groups")).getInteger("total") == groups);
         HttpClient http =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -128,11 +128,11 @@ class SmallHeapIT {
     private static void awaitCoordinators(WireClient client) {
         for (byte type : new byte[] {0, 1}) {
             var request = new FindCoordinatorRequestData().setKeyType(type).setKey("any");
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> client.send(Apis.FIND_COORDINATOR, 3, request).errorCode() == 0);
         }
         // The ids reach every partition of both topics.
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .until(() -> IntStream.range(0, 200)
                         .allMatch(id -> init(client, id) == Errors.NONE && commit(client, id) == Errors.NONE));
     }

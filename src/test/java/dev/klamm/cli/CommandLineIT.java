@@ -80,10 +80,10 @@ class CommandLineIT {
                 "-Djdk.net.hosts.file=hosts -Djava.security.properties=security -Dsun.net.inetaddr.negative.ttl=1");
 
         try (BrokerProcess broker = BrokerProcess.launchPlain(List.of(), dir, environment, List.of())) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .untilAsserted(() -> assertThat(broker.output()).contains("the name late is unknown"));
             Files.writeString(hosts, "127.0.0.1 localhost late\n");
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .untilAsserted(() -> assertThat(broker.output()).contains("does not answer (late:"));
         }
     }

@@ -50,7 +50,7 @@ class LauncherIT {
                 ChildProcess other = launch("--version")) {
             assertThat(List.of(one.awaitExit(), other.awaitExit())).containsOnly(0);
         }
-        await().atMost(Clients.PATIENCE.multipliedBy(3))
+        await().atMost(Clients.TIMEOUT.multipliedBy(3))
                 .until(() -> cached().size() == 1 && cached().get(0).endsWith(".jsa"));
 
         try (ChildProcess broker =

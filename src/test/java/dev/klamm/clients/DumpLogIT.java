@@ -48,13 +48,13 @@ class DumpLogIT {
             try (var producer = clients.producer(Map.of("compression.type", "lz4", "linger.ms", "0"))) {
                 for (int i = 0; i < RECORDS; i++) {
                     assertThat(producer.send(new ProducerRecord<>(TOPIC, "key-" + i, "value-" + i)))
-                            .succeedsWithin(Clients.PATIENCE);
+                            .succeedsWithin(Clients.TIMEOUT);
                 }
             }
             try (var consumer = clients.consumer(
                     Map.of("group.id", "readers", "client.id", "reader", "enable.auto.commit", "false"))) {
                 consumer.subscribe(List.of(TOPIC));
-                assertThat(consumer.poll(Clients.PATIENCE)).isNotEmpty();
+                assertThat(consumer.poll(Clients.TIMEOUT)).isNotEmpty();
                 consumer.commitSync(
                         Map.of(new TopicPartition(TOPIC, 0), new OffsetAndMetadata(42, Optional.of(0), "a note")));
             }

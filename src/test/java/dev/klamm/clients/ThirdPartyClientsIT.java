@@ -28,8 +28,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * Clients that share no code with Kafka's Java one, and very old ones; {@code .ci/run} installs them. Each has a script that
- * takes {@code produce BROKER TOPIC CODEC} or {@code consume BROKER TOPIC GROUP COUNT}, with one value on each line.
+ * Clients that share no code with Kafka's Java one, and very old ones; {@code .ci/run} installs them. Each has a script
+ * that takes {@code produce BROKER TOPIC CODEC} or {@code consume BROKER TOPIC GROUP COUNT}, with one value on each
+ * line.
  */
 @Tag("external")
 class ThirdPartyClientsIT {

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigDef;
 import org.junit.jupiter.api.Test;
 
 /** Writes the reference in docs/configuration.md from the tables of settings, and keeps it true. */
@@ -73,7 +73,7 @@ class ReferencePageTest {
                         : "`" + text + "`")
                 .orElse("");
         boolean hasChoices = setting.type().expected().contains("one of")
-                || (setting.type().kind() == Type.STRING
+                || (setting.type().kind() == ConfigDef.Type.STRING
                         && !setting.type().expected().equals("text"));
         String meaning = setting.doc().replace("__consumer_offsets", "`__consumer_offsets`")
                 + (hasChoices ? " It must be " + setting.type().expected() + "." : "");

@@ -135,7 +135,7 @@ class ClusterApiTest {
         try (KafkaConsumer<String, String> consumer = cluster.clients()
                 .consumer(Map.of("group.id", MARKUP, "client.id", MARKUP, "enable.auto.commit", false))) {
             consumer.subscribe(List.of("orders"));
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .pollInSameThread()
                     .until(() -> !consumer.poll(Duration.ofMillis(100)).isEmpty());
             consumer.commitSync(Map.of(
@@ -191,7 +191,7 @@ class ClusterApiTest {
         try (KafkaConsumer<String, String> consumer =
                 cluster.clients().consumer(Map.of("group.id", "modern", "group.protocol", "consumer"))) {
             consumer.subscribe(List.of("modern"));
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .pollInSameThread()
                     .until(() -> !consumer.poll(Duration.ofMillis(100)).isEmpty());
 

@@ -81,7 +81,7 @@ final class DashboardClient {
 
     HttpResponse<String> raw(String method, String path, @Nullable String body) {
         var request = HttpRequest.newBuilder(URI.create(base + path))
-                .timeout(Clients.PATIENCE)
+                .timeout(Clients.TIMEOUT)
                 .method(
                         method,
                         body == null ? HttpRequest.BodyPublishers.noBody() : HttpRequest.BodyPublishers.ofString(body))
@@ -102,7 +102,7 @@ final class DashboardClient {
     }
 
     static void eventually(ThrowingRunnable assertion) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(100))
                 .untilAsserted(assertion);

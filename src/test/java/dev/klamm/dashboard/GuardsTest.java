@@ -185,7 +185,7 @@ class GuardsTest {
     /** The JDK's client sends neither a Host of our choice nor an odd path. */
     private static String ask(String path, String host) throws IOException {
         try (var socket = new Socket(base.getHost(), base.getPort())) {
-            socket.setSoTimeout((int) Clients.PATIENCE.toMillis());
+            socket.setSoTimeout((int) Clients.TIMEOUT.toMillis());
             socket.getOutputStream()
                     .write(("GET " + path + " HTTP/1.1\r\nHost: " + host + "\r\nConnection: close\r\n\r\n")
                             .getBytes(UTF_8));

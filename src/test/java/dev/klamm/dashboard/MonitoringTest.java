@@ -93,7 +93,7 @@ class MonitoringTest {
     /** Fails for a new label, until it is either listed as public or named here. */
     @Test
     void aScrapeWithNoLoginLacksOnlyTheSeriesOfTopicsAndGroups() {
-        await().atMost(Clients.PATIENCE).until(() -> textFor(api).contains("\nvertx_"));
+        await().atMost(Clients.TIMEOUT).until(() -> textFor(api).contains("\nvertx_"));
         String all = textFor(api);
         String shown = textFor(anonymous);
 

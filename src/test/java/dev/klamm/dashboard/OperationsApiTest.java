@@ -197,7 +197,7 @@ class OperationsApiTest {
                 .producer(Map.of("transactional.id", "<b>billing</b>", "transaction.timeout.ms", 600_000))) {
             producer.initTransactions();
             producer.beginTransaction();
-            assertThat(producer.send(new ProducerRecord<>("held", "open"))).succeedsWithin(Clients.PATIENCE);
+            assertThat(producer.send(new ProducerRecord<>("held", "open"))).succeedsWithin(Clients.TIMEOUT);
 
             eventually(
                     () -> assertThat(api.items("/partitions?topic=held").get(0).getMap())

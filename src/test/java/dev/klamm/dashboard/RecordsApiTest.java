@@ -117,7 +117,7 @@ class RecordsApiTest {
             cluster.clients().write("ledger", 0, List.of("null"));
 
             for (String from : List.of("start", "end")) {
-                await().atMost(Clients.PATIENCE)
+                await().atMost(Clients.TIMEOUT)
                         .untilAsserted(() -> assertThat(objects(
                                         api.post("/topics/ledger/records/read", JsonObject.of("from", from)),
                                         "records"))
@@ -183,7 +183,7 @@ class RecordsApiTest {
                 .isEqualTo("404 not_found");
         try (KafkaProducer<String, String> producer = cluster.clients().producer()) {
             assertThat(producer.send(new ProducerRecord<>("typed", "k", "same key")))
-                    .succeedsWithin(Clients.PATIENCE)
+                    .succeedsWithin(Clients.TIMEOUT)
                     .matches(sent -> sent.partition() == partition);
         }
     }
@@ -230,7 +230,7 @@ class RecordsApiTest {
 
     private static void enter(KafkaProducer<String, String> producer, String expectedOutcome) {
         assertThat(producer.send(new ProducerRecord<>("ledger", expectedOutcome)))
-                .succeedsWithin(Clients.PATIENCE);
+                .succeedsWithin(Clients.TIMEOUT);
     }
 
     private static List<Integer> keysOf(String query) {

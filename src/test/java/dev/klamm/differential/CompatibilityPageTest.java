@@ -16,7 +16,9 @@ import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.junit.jupiter.api.Test;
 
-/** Writes the tables of docs/compatibility.md from a running broker and from the known differences, and keeps them true. */
+/**
+ * Writes the tables of docs/compatibility.md from a running broker and from the known differences, and keeps them true.
+ */
 class CompatibilityPageTest {
     private static final Path PAGE = Path.of("docs/compatibility.md");
     private static final String UPDATE = "mvn test -Dtest=CompatibilityPageTest -Ddocs.update";

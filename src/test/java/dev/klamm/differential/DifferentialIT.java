@@ -21,8 +21,8 @@ import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Compares Klamm with Kafka 3.9, or with {@code -Ddifferential.kafka=4.4.0} with that release. {@code -Ddifferential.seed}
- * varies the random scripts.
+ * Compares Klamm with Kafka 3.9, or with {@code -Ddifferential.kafka=4.4.0} with that release.
+ * {@code -Ddifferential.seed} varies the random scripts.
  */
 @Tag("external")
 class DifferentialIT {

@@ -1,6 +1,6 @@
 package dev.klamm.faults;
 
-import static dev.klamm.testing.Clients.PATIENCE;
+import static dev.klamm.testing.Clients.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -48,7 +48,7 @@ class AccentedLogDirIT {
             writeFile(AS_WRITTEN, connect);
             for (List<String> command : List.of(List.of("check", file()), List.of(file()))) {
                 try (var refused = launch(command)) {
-                    await().atMost(PATIENCE).until(() -> !refused.isAlive());
+                    await().atMost(TIMEOUT).until(() -> !refused.isAlive());
                     assertThat(refused.output()).contains("write log.dirs=" + directory + "/data/" + AS_KAFKA_READS_IT);
                     assertThat(refused.awaitExit()).isEqualTo(1);
                 }

@@ -147,7 +147,7 @@ class EnsembleIT {
     /** Returns once each broker has logged that it waits for a quorum, or that it serves. */
     private void launchAndAwaitOutcome(int... ids) {
         IntStream.of(ids).forEach(this::launch);
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInterval(Duration.ofMillis(50))
                 .until(() -> IntStream.of(ids)
                         .mapToObj(id -> brokers.get(id).output())

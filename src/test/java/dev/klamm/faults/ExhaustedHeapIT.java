@@ -1,6 +1,6 @@
 package dev.klamm.faults;
 
-import static dev.klamm.testing.Clients.PATIENCE;
+import static dev.klamm.testing.Clients.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -100,7 +100,7 @@ class ExhaustedHeapIT {
         });
 
         assertEndsForLackOfMemory();
-        assertThat(flood).succeedsWithin(PATIENCE);
+        assertThat(flood).succeedsWithin(TIMEOUT);
         try (var restarted = BrokerProcess.launch(plan.settings(1)).awaitBanner()) {
             assertThat(new Clients(restarted.bootstrapServers()).read("kept", 0))
                     .containsExactly("one");
@@ -138,7 +138,7 @@ class ExhaustedHeapIT {
     }
 
     private void assertEndsForLackOfMemory() throws IOException {
-        await().atMost(PATIENCE).until(() -> !process.isAlive());
+        await().atMost(TIMEOUT).until(() -> !process.isAlive());
         // While it halts, the JVM itself may still report a library's thread that had no memory to log its end.
         List<String> lines = Files.readAllLines(directory.resolve("output")).stream()
                 .filter(line -> !line.isEmpty() && !line.contains("thrown from the UncaughtExceptionHandler"))

@@ -48,7 +48,7 @@ class FrozenLeaderIT {
         freezeUnderAWriter(clients, "on-the-controller", controllerOf(clients));
         freezeUnderAWriter(clients, "elsewhere", controllerOf(clients) % 3 + 1);
 
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .untilAsserted(() -> assertThat(brokers.values().stream()
                                 .map(BrokerProcess::output)
                                 .collect(Collectors.joining()))
@@ -80,12 +80,12 @@ class FrozenLeaderIT {
                     }
                 });
             }
-            await().atMost(Clients.PATIENCE).ignoreExceptions().until(() -> isReplaced(leader, topic, successor));
+            await().atMost(Clients.TIMEOUT).ignoreExceptions().until(() -> isReplaced(leader, topic, successor));
             brokers.get(leader).thaw();
         }
 
         assertThat(acknowledged).hasSize(BACKLOG);
-        await().atMost(Clients.PATIENCE).until(() -> isrSize(clients, topic) == 3);
+        await().atMost(Clients.TIMEOUT).until(() -> isrSize(clients, topic) == 3);
         clients.write(topic, 0, List.of("commits all before it"));
         List<String> lost = new ArrayList<>(acknowledged);
         lost.removeAll(new HashSet<>(clients.read(topic, 0)));
@@ -110,7 +110,7 @@ class FrozenLeaderIT {
 
     private static int controllerOf(Clients clients) throws Exception {
         try (Admin admin = clients.admin()) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> admin.describeCluster().nodes().get().size() == 3);
             return admin.describeCluster().controller().get().id();
         }

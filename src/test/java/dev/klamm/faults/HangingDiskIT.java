@@ -71,7 +71,7 @@ class HangingDiskIT {
         brokers.values().forEach(BrokerProcess::awaitBanner);
         var clients = new Clients(plan.bootstrapServers());
         try (Admin admin = clients.admin()) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> admin.describeCluster().nodes().get().size() == 3);
             create(clients, "hung", 1, 2, 3);
             create(clients, "beside", 1, 2, 3);
@@ -91,7 +91,7 @@ class HangingDiskIT {
             assertThat(get(1, "/metrics").body())
                     .contains("klamm_log_dir_stalled{dir=\"" + hanging + "\"} 1")
                     .contains("klamm_broker_stalled 0");
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .untilAsserted(() -> assertThat(get(1, "/api/v1/cluster").body())
                             .contains("The log directory " + hanging + " of broker 1 hangs"));
 
@@ -117,7 +117,7 @@ class HangingDiskIT {
         Path counter = plan.logDir(1).resolve(".klamm-counter");
         Files.move(makeFifo(root.resolve("fifo")), counter, ATOMIC_MOVE);
         create(clients, "raises-the-counter", 1);
-        await().atMost(Clients.PATIENCE).until(() -> get(1, "/health/ready").statusCode() == 503);
+        await().atMost(Clients.TIMEOUT).until(() -> get(1, "/health/ready").statusCode() == 503);
 
         try (KafkaProducer<String, String> once = clients.producer(Map.of("enable.idempotence", false, "retries", 0))) {
             assertThatThrownBy(once.send(new ProducerRecord<>("t", "refused"))::get)
@@ -138,7 +138,7 @@ class HangingDiskIT {
         try (KafkaProducer<String, String> producer = clients.producer(LONG_TIMEOUTS)) {
             producer.partitionsFor(topic);
             long startNanos = System.nanoTime();
-            producer.send(new ProducerRecord<>(topic, "first")).get(Clients.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            producer.send(new ProducerRecord<>(topic, "first")).get(Clients.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
             System.out.printf("Writes to %s paused for %d ms.%n", topic, (System.nanoTime() - startNanos) / 1_000_000);
             producer.send(new ProducerRecord<>(topic, "second")).get();
         }
@@ -150,7 +150,7 @@ class HangingDiskIT {
     }
 
     private static Path directoryOf(String topic, List<Path> directories) {
-        return await().atMost(Clients.PATIENCE)
+        return await().atMost(Clients.TIMEOUT)
                 .until(
                         () -> directories.stream()
                                 .filter(directory -> Files.exists(directory.resolve(topic + "-0")))
@@ -160,7 +160,7 @@ class HangingDiskIT {
     }
 
     private static Path makeFifo(Path file) throws Exception {
-        await().atMost(Clients.PATIENCE).until(() -> Files.exists(file.getParent()));
+        await().atMost(Clients.TIMEOUT).until(() -> Files.exists(file.getParent()));
         assertThat(new ProcessBuilder("mkfifo", file.toString()).start().waitFor())
                 .isZero();
         return file;
@@ -177,7 +177,7 @@ class HangingDiskIT {
 
     private HttpResponse<String> get(int broker, String path) throws IOException, InterruptedException {
         var request = HttpRequest.newBuilder(brokers.get(broker).dashboard().resolve(path))
-                .timeout(Clients.PATIENCE)
+                .timeout(Clients.TIMEOUT)
                 .build();
         return HttpClient.newHttpClient().send(request, BodyHandlers.ofString());
     }

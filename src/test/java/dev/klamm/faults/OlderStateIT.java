@@ -96,8 +96,7 @@ class OlderStateIT {
                     .all()
                     .get();
         }
-        await().atMost(Clients.PATIENCE)
-                .until(() -> !Files.exists(plan.logDir(1).resolve(TOPIC + "-0")));
+        await().atMost(Clients.TIMEOUT).until(() -> !Files.exists(plan.logDir(1).resolve(TOPIC + "-0")));
 
         assertOlderZooKeeperIsRefused();
         assertEveryRecordIsServed(1);
@@ -151,19 +150,19 @@ class OlderStateIT {
         copyWhileFrozen(2, plan.logDir(2), root.resolve("copy"));
         List<Path> disks = List.of(plan.logDir(1));
         // An increment still in progress could cover the next changes too, and no higher value would follow.
-        long counterOfCopy = await().atMost(Clients.PATIENCE)
+        long counterOfCopy = await().atMost(Clients.TIMEOUT)
                 .until(() -> MetadataCounterFiles.read(disks), counter -> counter.confirmed() == counter.proposed())
                 .confirmed();
         clients.createTopic(new NewTopic(TOPIC, Map.of(0, List.of(1))));
         write(100);
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .until(() -> MetadataCounterFiles.read(disks).confirmed() > counterOfCopy);
         brokers.values().forEach(BrokerProcess::kill);
 
         swap(plan.logDir(2), root.resolve("copy"));
         start(2, 3);
         launch(1);
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .untilAsserted(
                         () -> assertThat(brokers.get(1).output()).contains(REFUSAL + 1, "lacks committed changes"));
         assertThat(brokers.get(1).awaitExit()).isEqualTo(1);
@@ -239,7 +238,7 @@ class OlderStateIT {
     }
 
     private void awaitBrokers(int count) {
-        await().atMost(Clients.PATIENCE).ignoreExceptions().until(() -> {
+        await().atMost(Clients.TIMEOUT).ignoreExceptions().until(() -> {
             try (Admin admin = clients.admin()) {
                 return admin.describeCluster().nodes().get().size() == count;
             }
@@ -263,7 +262,7 @@ class OlderStateIT {
 
     private void awaitPartition(Predicate<TopicPartitionInfo> condition) {
         try (Admin admin = clients.admin()) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .pollInterval(Duration.ofMillis(50))
                     .ignoreExceptions()
                     .until(() -> condition.test(admin.describeTopics(List.of(TOPIC))

@@ -79,7 +79,7 @@ class OneWayLinkIT {
             LINKS.cutCallsFrom(cut);
             // The other broker can still fetch from this one, so only the second partition delays this write.
             write(producer, topic, "during");
-            await().atMost(Clients.PATIENCE).until(() -> state(topic, 0).leader() == other);
+            await().atMost(Clients.TIMEOUT).until(() -> state(topic, 0).leader() == other);
             write(producer, topic, "after");
 
             assertThat(controller()).isEqualTo(other);
@@ -91,7 +91,7 @@ class OneWayLinkIT {
         }
 
         for (int partition : List.of(0, 1)) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> state(topic, partition).isr().size() == 2);
             assertThat(clients.read(topic, partition)).containsExactly("before", "during", "after");
         }
@@ -101,7 +101,7 @@ class OneWayLinkIT {
     private static void write(KafkaProducer<String, String> producer, String topic, String value) throws Exception {
         for (int partition : List.of(0, 1)) {
             producer.send(new ProducerRecord<>(topic, partition, null, value))
-                    .get(Clients.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+                    .get(Clients.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.klamm.faults;
 
-import static dev.klamm.testing.Clients.PATIENCE;
+import static dev.klamm.testing.Clients.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 import static org.awaitility.Awaitility.await;
@@ -67,7 +67,7 @@ class OpenFileLimitIT {
                 var acknowledgements = PARTITIONS.stream()
                         .map(each -> producer.send(new ProducerRecord<>("wide", each.partition(), "key", "value")))
                         .toList();
-                await().atMost(PATIENCE)
+                await().atMost(TIMEOUT)
                         .failFast(() -> !broker.isAlive())
                         .until(() -> acknowledgements.stream().allMatch(each -> each.isDone()));
             } finally {
@@ -78,7 +78,7 @@ class OpenFileLimitIT {
             try (var consumer = clients.consumer(Map.of("max.poll.records", PARTITIONS.size()))) {
                 consumer.assign(PARTITIONS);
                 PARTITIONS.forEach(partition -> consumer.seek(partition, 0));
-                await().atMost(PATIENCE).failFast(() -> !broker.isAlive()).until(() -> {
+                await().atMost(TIMEOUT).failFast(() -> !broker.isAlive()).until(() -> {
                     consumer.poll(Duration.ofMillis(100)).forEach(record -> read.add(record.partition()));
                     return read.size() == PARTITIONS.size();
                 });
@@ -104,11 +104,11 @@ class OpenFileLimitIT {
                 var acknowledgements = IntStream.range(1, FETCHED_PARTITIONS)
                         .mapToObj(index -> producer.send(new ProducerRecord<>("wide", index, null, "x".repeat(20_000))))
                         .toList();
-                acknowledgements.forEach(each -> assertThat(each).succeedsWithin(PATIENCE));
+                acknowledgements.forEach(each -> assertThat(each).succeedsWithin(TIMEOUT));
             }
             int port = Integer.parseInt(plan.bootstrapServers().replaceFirst(".*:", ""));
             stalled.setReceiveBufferSize(4096);
-            stalled.setSoTimeout((int) PATIENCE.toMillis());
+            stalled.setSoTimeout((int) TIMEOUT.toMillis());
             stalled.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
             stalled.getOutputStream().write(WireClient.frame(Apis.FETCH, 12, 0, wideFetch()));
             assertThat(new DataInputStream(stalled.getInputStream()).readInt()).isGreaterThan(16_000_000);

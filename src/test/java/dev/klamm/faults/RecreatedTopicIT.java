@@ -1,6 +1,6 @@
 package dev.klamm.faults;
 
-import static dev.klamm.testing.Clients.PATIENCE;
+import static dev.klamm.testing.Clients.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -100,15 +100,15 @@ class RecreatedTopicIT {
             producer.sendOffsetsToTransaction(OFFSETS, transactional.groupMetadata());
             producer.commitTransaction();
         }
-        await().atMost(PATIENCE).until(() -> committed(TRANSACTIONAL).equals(OFFSETS));
+        await().atMost(TIMEOUT).until(() -> committed(TRANSACTIONAL).equals(OFFSETS));
     }
 
     private void recreateOrders() throws Exception {
-        await().atMost(PATIENCE).until(() -> brokersInZooKeeper().equals(List.of("1")));
+        await().atMost(TIMEOUT).until(() -> brokersInZooKeeper().equals(List.of("1")));
         try (Admin fresh = clients.admin()) {
             fresh.deleteTopics(List.of(ORDERS.topic())).all().get();
         }
-        await().atMost(PATIENCE).ignoreExceptions().untilAsserted(() -> createOn(1, ORDERS.topic()));
+        await().atMost(TIMEOUT).ignoreExceptions().untilAsserted(() -> createOn(1, ORDERS.topic()));
         clients.write(
                 ORDERS.topic(),
                 0,

@@ -28,9 +28,9 @@ import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Replaces three brokers of real Kafka 3.9 with Klamm, one at a time and under load, and goes back the same way. In each
- * of the four mixed states the controller is killed: Kafka's, Klamm's, Klamm's and Kafka's. So either kind opens what
- * the other left after a stop and after a crash, and joins under a controller of either kind.
+ * Replaces three brokers of real Kafka 3.9 with Klamm, one at a time and under load, and goes back the same way. In
+ * each of the four mixed states the controller is killed: Kafka's, Klamm's, Klamm's and Kafka's. So either kind opens
+ * what the other left after a stop and after a crash, and joins under a controller of either kind.
  */
 @Tag("external")
 class RollIT {

@@ -225,6 +225,6 @@ class SafeDefaultsIT {
     }
 
     private static void eventually(ThrowingRunnable assertion) {
-        await().atMost(Clients.PATIENCE).ignoreExceptions().untilAsserted(assertion);
+        await().atMost(Clients.TIMEOUT).ignoreExceptions().untilAsserted(assertion);
     }
 }

@@ -106,10 +106,10 @@ class SlowLinkIT {
             var record = new ProducerRecord<String, String>(topic, i % partitions, null, VALUE);
             results.add(producers.get(i % producerCount).send(record));
         }
-        producers.forEach(producer -> producer.close(Clients.PATIENCE));
+        producers.forEach(producer -> producer.close(Clients.TIMEOUT));
 
-        results.forEach(result -> assertThat(result).succeedsWithin(Clients.PATIENCE));
-        await().atMost(Clients.PATIENCE).until(() -> committedRecords(topic, partitions) >= RECORDS);
+        results.forEach(result -> assertThat(result).succeedsWithin(Clients.TIMEOUT));
+        await().atMost(Clients.TIMEOUT).until(() -> committedRecords(topic, partitions) >= RECORDS);
         assertThat(committedRecords(topic, partitions)).isEqualTo(RECORDS);
         assertThat(controllersMetrics()).containsPattern("(?m)^klamm_controller_isr_shrinks_total(\\{.*})? 0(\\.0)?$");
     }

@@ -189,6 +189,6 @@ class StrayFoldersIT {
     }
 
     private static void eventually(ThrowingRunnable assertion) {
-        await().atMost(Clients.PATIENCE).ignoreExceptions().untilAsserted(assertion);
+        await().atMost(Clients.TIMEOUT).ignoreExceptions().untilAsserted(assertion);
     }
 }

@@ -77,7 +77,7 @@ class ZooKeeperDiskIT {
 
         limit(failing, Integer.toString(LIMIT_BYTES));
         try (var probe = new ZooKeeperProbe(members.get(0))) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .ignoreExceptionsMatching(ZooKeeperException::isTransient)
                     .untilAsserted(() -> writePastTheLimit(probe));
         }
@@ -106,7 +106,7 @@ class ZooKeeperDiskIT {
     }
 
     private void assertSaysWhy(BrokerProcess broker) {
-        await().atMost(Clients.PATIENCE).untilAsserted(() -> {
+        await().atMost(Clients.TIMEOUT).untilAsserted(() -> {
             assertThat(broker.output()).containsPattern("ZooKeeper has stopped .*File too large.* Free space in");
             assertThat(get(broker, "/api/v1/cluster").body()).containsPattern("ZooKeeper of broker . has stopped");
             assertThat(get(broker, "/metrics").body()).containsPattern("klamm_embedded_zookeeper_failed\\S* 1");
@@ -114,7 +114,7 @@ class ZooKeeperDiskIT {
     }
 
     private void assertRecovers(BrokerProcess broker) {
-        await().atMost(Clients.PATIENCE).untilAsserted(() -> {
+        await().atMost(Clients.TIMEOUT).untilAsserted(() -> {
             assertThat(broker.output()).contains("The embedded ZooKeeper serves again.");
             assertThat(get(broker, "/metrics").body()).containsPattern("klamm_embedded_zookeeper_failed\\S* 0");
             assertThat(get(broker, "/health/ready").statusCode()).isEqualTo(200);
@@ -127,7 +127,7 @@ class ZooKeeperDiskIT {
 
     private void assertHoldsAll(ZooKeeperProbe probe) {
         try (probe) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .ignoreExceptionsMatching(ZooKeeperException::isTransient)
                     .untilAsserted(() -> {
                         probe.write(Write.createSequential("/goes-on", DATA));

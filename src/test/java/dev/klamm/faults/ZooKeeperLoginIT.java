@@ -57,13 +57,13 @@ class ZooKeeperLoginIT {
             stopZooKeeper();
             startZooKeeper("changed");
             long lastZxid = server.getZxid(); // Each new session is a transaction.
-            await().atMost(Clients.PATIENCE).until(() -> server.getZxid() >= lastZxid + 2 || !broker.isAlive());
+            await().atMost(Clients.TIMEOUT).until(() -> server.getZxid() >= lastZxid + 2 || !broker.isAlive());
             assertThat(broker.isAlive()).as(broker.output()).isTrue();
             clients.write("before", 0, List.of("while refused"));
 
             stopZooKeeper();
             startZooKeeper("right");
-            await().atMost(Clients.PATIENCE).until(() -> registrationZxid() > lastZxid);
+            await().atMost(Clients.TIMEOUT).until(() -> registrationZxid() > lastZxid);
             clients.createTopic("after", 1, 1);
 
             assertThat(clients.read("before", 0)).containsExactly("while refused");

@@ -16,7 +16,9 @@ import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData.TopicPa
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Acts as a consumer with {@code group.protocol=consumer} does: it sends only what has changed, and all after an error. */
+/**
+ * Acts as a consumer with {@code group.protocol=consumer} does: it sends only what has changed, and all after an error.
+ */
 final class FakeConsumer implements FakeReader {
     private final GroupScenario group;
     private Set<PartitionId> owned = Set.of();

@@ -69,7 +69,7 @@ final class KubeApiServer implements AutoCloseable {
 
     void awaitReady() {
         try {
-            await().atMost(Clients.PATIENCE.multipliedBy(2))
+            await().atMost(Clients.TIMEOUT.multipliedBy(2))
                     .pollInterval(Duration.ofMillis(500))
                     .untilAsserted(() -> kubectl("get", "--raw=/readyz"));
         } catch (RuntimeException e) {

@@ -135,7 +135,7 @@ final class LocalPods implements AutoCloseable {
                     (HttpURLConnection) URI.create("http://" + dns.get(hostName(index)) + ":" + port(portName) + path)
                             .toURL()
                             .openConnection(Proxy.NO_PROXY);
-            connection.setReadTimeout((int) Clients.PATIENCE.toMillis());
+            connection.setReadTimeout((int) Clients.TIMEOUT.toMillis());
             try {
                 return connection.getResponseCode();
             } finally {

@@ -77,7 +77,7 @@ class ManifestsIT {
         try (var pods = new LocalPods(api, dir, "external")) {
             var server = new EnsembleMember(1, pods.publish("zookeeper"), 2181, Ports.free(), Ports.free());
             try (var zooKeeper = EmbeddedZooKeeper.startMember(dir.resolve("zookeeper"), server, List.of(server))) {
-                await().atMost(Clients.PATIENCE).until(zooKeeper::isServing);
+                await().atMost(Clients.TIMEOUT).until(zooKeeper::isServing);
                 for (int index = 0; index < pods.replicas(); index++) {
                     pods.start(index);
                 }
@@ -153,7 +153,7 @@ class ManifestsIT {
 
     private static void awaitProbe(LocalPods pods, String probe, int... indexes) {
         try {
-            await().atMost(Clients.PATIENCE.multipliedBy(2))
+            await().atMost(Clients.TIMEOUT.multipliedBy(2))
                     .until(() -> IntStream.of(indexes).allMatch(index -> pods.passes(index, probe)));
         } catch (RuntimeException e) {
             throw new AssertionError("The " + probe + " did not pass:\n" + pods.outputs(), e);

@@ -20,7 +20,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Updates of k8s/base under Kubernetes' own controllers. No pod runs: the test reports their state, as a kubelet would. */
+/**
+ * Updates of k8s/base under Kubernetes' own controllers. No pod runs: the test reports their state, as a kubelet would.
+ */
 @Tag("external")
 class UpdatesIT {
     private static final String UPDATED = "{.items[?(@.spec.containers[0].image==\"klamm:next\")].metadata.name}";
@@ -141,6 +143,6 @@ class UpdatesIT {
     }
 
     private static void until(Callable<Boolean> condition) {
-        await().atMost(Clients.PATIENCE).until(condition);
+        await().atMost(Clients.TIMEOUT).until(condition);
     }
 }

@@ -116,7 +116,7 @@ class ReadAheadTest {
                     .isEqualTo(fixture.segmentBases().get(1) - 10);
             assertThat(DecodedRecord.batchesIn(LogFixture.take(held)).get(0).baseOffset())
                     .isEqualTo(1);
-            await().atMost(Clients.PATIENCE).until(() -> !replaced.isOpen());
+            await().atMost(Clients.TIMEOUT).until(() -> !replaced.isOpen());
         }
     }
 
@@ -139,7 +139,7 @@ class ReadAheadTest {
             fixture.maintain();
 
             assertThatThrownBy(() -> firstOffsetFrom(fixture, 2)).isInstanceOf(OffsetOutOfRangeException.class);
-            await().atMost(Clients.PATIENCE).until(() -> !deleted.isOpen());
+            await().atMost(Clients.TIMEOUT).until(() -> !deleted.isOpen());
         }
     }
 

@@ -25,8 +25,10 @@ class LoopGroupTest {
     void verticlesGetTheGroupsLoopsInTurn() {
         Thread[] threads = new Thread[3];
         group.deploy(IntStream.range(0, threads.length)
-                        .<Deployable>mapToObj(
-                                i -> context -> Future.succeededFuture(threads[i] = Thread.currentThread()))
+                        .<Deployable>mapToObj(i -> context -> {
+                            threads[i] = Thread.currentThread();
+                            return Future.succeededFuture();
+                        })
                         .toList())
                 .await();
 

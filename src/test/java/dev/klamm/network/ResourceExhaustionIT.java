@@ -81,7 +81,7 @@ class ResourceExhaustionIT {
                     assertThat(clients.read("good", 0).equals(written)).isTrue();
                 }
                 over = true;
-                assertThat(CompletableFuture.allOf(sending, bombing)).succeedsWithin(Clients.PATIENCE);
+                assertThat(CompletableFuture.allOf(sending, bombing)).succeedsWithin(Clients.TIMEOUT);
 
                 ByteBuffer probe =
                         ByteBuffer.wrap(WireClient.frame(Apis.API_VERSIONS, 0, 1, new ApiVersionsRequestData()));

@@ -30,7 +30,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Three replicas of one partition on real files. The test is the controller, the network, the disk's queue and the clock. */
+/**
+ * Three replicas of one partition on real files. The test is the controller, the network, the disk's queue and the
+ * clock.
+ */
 abstract class ThreeReplicas {
     static final TopicPartition PARTITION = new TopicPartition("t", 0);
     static final Uuid TOPIC_ID = new Uuid(7, 7);

@@ -20,7 +20,9 @@ import org.apache.kafka.common.message.OffsetCommitResponseData.OffsetCommitResp
 import org.apache.kafka.common.message.OffsetCommitResponseData.OffsetCommitResponseTopic;
 import org.junit.jupiter.api.Test;
 
-/** The messages whose schemas we declare. Each string of bytes is what kafka-clients 3.9.2 writes for the same values. */
+/**
+ * The messages whose schemas we declare. Each string of bytes is what kafka-clients 3.9.2 writes for the same values.
+ */
 class KafkaBytesTest {
     @Test
     void leaderAndIsr() {

@@ -45,7 +45,9 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Users are changed through the controller or in ZooKeeper, and their connections and sessions are on the other broker. */
+/**
+ * Users are changed through the controller or in ZooKeeper, and their connections and sessions are on the other broker.
+ */
 class DeletedUserTest {
     private static final Duration TIMEOUT = Duration.ofSeconds(15);
     private static final HttpClient HTTP = HttpClient.newHttpClient();

@@ -169,7 +169,7 @@ class IdentityProviderTest {
                 .onToken(bearer(tokenIssuer.signed("alice", claims -> {})))
                 .await();
 
-        await().atMost(Clients.PATIENCE).until(() -> keyRequests.get() >= 3);
+        await().atMost(Clients.TIMEOUT).until(() -> keyRequests.get() >= 3);
     }
 
     private void answer(HttpServerRequest request) {

@@ -137,7 +137,7 @@ class PasswordRotationTest {
     private void assertNothingWasLostAndTheOldLoginIsRefused(String mechanism) {
         Clients old = SecurityFixture.clients(
                 cluster, "SECURE", SecurityFixture.login("SASL_PLAINTEXT", mechanism, "broker", "old"));
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .untilAsserted(
                         () -> SecurityFixture.assertRefused(old).isInstanceOf(SaslAuthenticationException.class));
         awaitWrites();
@@ -149,14 +149,14 @@ class PasswordRotationTest {
 
     private void awaitWrites() {
         int wanted = acknowledged.size() + 3;
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .until(() -> acknowledged.size() >= wanted || writer.isDone());
         assertThat(writer).isNotDone();
     }
 
     private void awaitAllReady() {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .until(() -> cluster.plan().ids().stream()
                         .allMatch(id -> cluster.broker(id).isReady()));

@@ -72,7 +72,7 @@ class ProviderOutageTest {
 
             provider.close().await();
             cluster.broker(controller).closeWithoutHandover();
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> List.of(second, third)
                             .contains(cluster.broker(second).metadata().controllerId()));
             clients.write("orders", 0, List.of("after"));

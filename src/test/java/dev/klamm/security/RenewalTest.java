@@ -188,7 +188,7 @@ class RenewalTest {
                 },
                 config);
         try {
-            assertThat(connected.await(Clients.PATIENCE.toMillis(), TimeUnit.MILLISECONDS))
+            assertThat(connected.await(Clients.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS))
                     .isTrue();
         } finally {
             client.close();
@@ -214,6 +214,6 @@ class RenewalTest {
     }
 
     private static ConditionFactory patiently() {
-        return await().atMost(Clients.PATIENCE).ignoreExceptions();
+        return await().atMost(Clients.TIMEOUT).ignoreExceptions();
     }
 }

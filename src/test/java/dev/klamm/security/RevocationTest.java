@@ -159,7 +159,7 @@ class RevocationTest {
     private static MetadataResponseData ask(Peer peer, Context context) {
         Promise<MetadataResponseData> answer = Promise.promise();
         context.runOnContext(
-                ignored -> peer.send(Apis.METADATA, (short) 1, new MetadataRequestData(), Clients.PATIENCE.toMillis())
+                ignored -> peer.send(Apis.METADATA, (short) 1, new MetadataRequestData(), Clients.TIMEOUT.toMillis())
                         .onComplete(answer));
         return answer.future().await();
     }
@@ -182,7 +182,7 @@ class RevocationTest {
         var socket = (SSLSocket)
                 client.getSocketFactory().createSocket("127.0.0.1", SecurityFixture.port(cluster, listener));
         socket.setEnabledProtocols(new String[] {protocol});
-        socket.setSoTimeout((int) Clients.PATIENCE.toMillis());
+        socket.setSoTimeout((int) Clients.TIMEOUT.toMillis());
         return socket;
     }
 

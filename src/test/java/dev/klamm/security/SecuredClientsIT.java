@@ -108,7 +108,7 @@ class SecuredClientsIT {
         List<String> command = KafkaRelease.V3_9.command(KafkaRelease.cheapStartWith(), "kafka.Kafka", file.toString());
 
         try (ChildProcess kafka = ChildProcess.launch(files, Map.of(), command)) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .untilAsserted(() -> assertThat(cluster.broker(1).metadata().brokers())
                             .as(kafka::output)
                             .hasSize(2));

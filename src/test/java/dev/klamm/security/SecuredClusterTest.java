@@ -106,7 +106,7 @@ class SecuredClusterTest {
         Set<String> heard = ConcurrentHashMap.newKeySet();
         cluster.broker(1).bus().subscribe("test", vertx.getOrCreateContext(), message -> heard.add(message.encode()));
 
-        await().atMost(Clients.PATIENCE).until(() -> {
+        await().atMost(Clients.TIMEOUT).until(() -> {
             cluster.broker(2).bus().publish("test", new JsonObject());
             return !heard.isEmpty();
         });
@@ -114,7 +114,7 @@ class SecuredClusterTest {
 
     @Test
     void theBusRefusesAClientOfTheSameAuthority() {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .until(() -> cluster.broker(1).bus().members().contains(1));
         int port = Integer.parseInt(cluster.plan().settings(1).get("cluster.bus.port"));
 
@@ -167,7 +167,7 @@ class SecuredClusterTest {
                 .open(context, endpoint, "test");
         Promise<MetadataResponseData> answer = Promise.promise();
         context.runOnContext(
-                ignored -> peer.send(Apis.METADATA, (short) 1, new MetadataRequestData(), Clients.PATIENCE.toMillis())
+                ignored -> peer.send(Apis.METADATA, (short) 1, new MetadataRequestData(), Clients.TIMEOUT.toMillis())
                         .onComplete(answer));
         return answer.future().await();
     }

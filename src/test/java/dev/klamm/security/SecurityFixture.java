@@ -61,7 +61,7 @@ final class SecurityFixture {
 
     static void assertLetIn(Clients clients) {
         try (Admin admin = clients.admin()) {
-            Assertions.assertThat(admin.describeCluster().clusterId()).succeedsWithin(Clients.PATIENCE);
+            Assertions.assertThat(admin.describeCluster().clusterId()).succeedsWithin(Clients.TIMEOUT);
         }
     }
 

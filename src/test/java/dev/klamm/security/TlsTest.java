@@ -136,7 +136,7 @@ class TlsTest {
     void aReplacedFileComesIntoForceByItself() {
         authority.issue("CN=renewed").writeTo(files.resolve("renewed"));
 
-        await().atMost(Clients.PATIENCE).until(() -> subjectOn("RENEWED").equals("CN=renewed"));
+        await().atMost(Clients.TIMEOUT).until(() -> subjectOn("RENEWED").equals("CN=renewed"));
     }
 
     @Test

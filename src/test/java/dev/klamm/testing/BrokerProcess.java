@@ -130,12 +130,12 @@ public final class BrokerProcess implements AutoCloseable {
 
     /** Waits for the process to exit, and returns its exit status. */
     public int awaitExit() {
-        return process.awaitExit(Clients.PATIENCE);
+        return process.awaitExit(Clients.TIMEOUT);
     }
 
     /** Sends SIGTERM, and returns the exit status. */
     public int terminate() {
-        return process.terminate(Clients.PATIENCE);
+        return process.terminate(Clients.TIMEOUT);
     }
 
     /** Sends SIGKILL, and waits for the process to exit. */

@@ -20,8 +20,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A command that can be started, signalled and started again, with the output of all its runs in one file. Closing kills
- * it, and so does the end of this process.
+ * A command that can be started, signalled and started again, with the output of all its runs in one file. Closing
+ * kills it, and so does the end of this process.
  */
 public final class ChildProcess implements AutoCloseable {
     /** The {@code java} command of the JDK that runs the tests. */
@@ -130,7 +130,7 @@ public final class ChildProcess implements AutoCloseable {
     }
 
     public void awaitOutput(String text) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInterval(Duration.ofMillis(20))
                 .until(() -> output().contains(text) || !isAlive());
         assertThat(output()).contains(text);

@@ -14,8 +14,8 @@ import java.util.Objects;
 import java.util.zip.ZipFile;
 
 /**
- * The JDK's archive of the classes in {@code target/klamm.jar}, which saves each start about a second of CPU. It is made
- * as {@code bin/klamm} makes it, once for each build of the jar.
+ * The JDK's archive of the classes in {@code target/klamm.jar}, which saves each start about a second of CPU. It is
+ * made as {@code bin/klamm} makes it, once for each build of the jar.
  */
 public final class ClassArchive {
     static final Path JAR = Path.of("target", "klamm.jar").toAbsolutePath();

@@ -20,7 +20,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Creates real Kafka clients for a cluster, with strings for keys and values. The caller closes the clients. */
 public final class Clients {
-    public static final Duration PATIENCE = Duration.ofSeconds(60);
+    public static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private final String bootstrapServers;
     private final Map<String, ?> shared;
@@ -76,7 +76,7 @@ public final class Clients {
                     .map(value -> producer.send(new ProducerRecord<>(topic, partition, null, value)))
                     .toList();
             producer.flush();
-            acks.forEach(ack -> assertThat(ack).succeedsWithin(PATIENCE));
+            acks.forEach(ack -> assertThat(ack).succeedsWithin(TIMEOUT));
         }
     }
 
@@ -87,7 +87,7 @@ public final class Clients {
             consumer.assign(List.of(source));
             long end = consumer.endOffsets(List.of(source)).get(source);
             List<String> values = new ArrayList<>();
-            await().atMost(PATIENCE)
+            await().atMost(TIMEOUT)
                     .pollInSameThread()
                     .pollInterval(Duration.ofMillis(1))
                     .until(() -> {

@@ -19,7 +19,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Brokers 1 to n inside this process, on free ports and in a temporary directory. Each keeps its ports across restarts. */
+/**
+ * Brokers 1 to n inside this process, on free ports and in a temporary directory. Each keeps its ports across restarts.
+ */
 public final class LocalCluster implements AutoCloseable {
     private final Path root;
     private final ClusterPlan plan;
@@ -75,7 +77,7 @@ public final class LocalCluster implements AutoCloseable {
     /** Starts all stopped brokers in parallel, since an ensemble's members wait for each other. */
     public void startAll() {
         inParallel(plan.ids().stream().filter(id -> !running.containsKey(id)).toList(), this::startBroker);
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .until(() -> running.values().stream()
                         .allMatch(broker -> broker.metadata().brokers().size() >= running.size()));
@@ -120,7 +122,7 @@ public final class LocalCluster implements AutoCloseable {
                         .map(id ->
                                 CompletableFuture.runAsync(() -> action.accept(id), task -> new Thread(task).start()))
                         .toArray(CompletableFuture<?>[]::new))
-                .orTimeout(Clients.PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                .orTimeout(Clients.TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                 .join();
     }
 }

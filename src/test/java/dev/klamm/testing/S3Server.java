@@ -81,7 +81,7 @@ public final class S3Server implements AutoCloseable {
     /** Starts the server, and returns once the bucket accepts a write. */
     public void start() throws IOException {
         server.start();
-        await().atMost(Clients.PATIENCE).pollInSameThread().ignoreExceptions().until(() -> {
+        await().atMost(Clients.TIMEOUT).pollInSameThread().ignoreExceptions().until(() -> {
             if (client.listBuckets().buckets().isEmpty()) {
                 client.createBucket(create -> create.bucket(BUCKET));
             }

@@ -75,7 +75,7 @@ public final class UnauthenticatedZooKeeperPeer {
     /** False if the server closes the connection without sending a byte. Throws if nothing listens, or on a timeout. */
     private static boolean getsResponse(int port, byte[] request) throws IOException {
         try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-            socket.setSoTimeout((int) Clients.PATIENCE.toMillis());
+            socket.setSoTimeout((int) Clients.TIMEOUT.toMillis());
             try {
                 socket.getOutputStream().write(request);
                 return socket.getInputStream().read() >= 0;

@@ -68,7 +68,7 @@ class S3StoreTest {
 
         try (ObjectStore store = open(scheme + "://127.0.0.1:" + port, Duration.ofSeconds(2))) {
             assertTimeoutPreemptively(
-                    Clients.PATIENCE,
+                    Clients.TIMEOUT,
                     () -> assertThatThrownBy(() -> store.put("segment", new byte[8 << 20]))
                             .isExactlyInstanceOf(IOException.class)
                             .hasMessageContainingAll("s3://bucket/segment", "2000 millis"));
@@ -89,7 +89,7 @@ class S3StoreTest {
             }
         });
 
-        try (ObjectStore store = open("http://127.0.0.1:" + port, Clients.PATIENCE)) {
+        try (ObjectStore store = open("http://127.0.0.1:" + port, Clients.TIMEOUT)) {
             assertThat(store.deleteIf("topic/", key -> true)).isEqualTo(1);
         }
         assertThat(seen).containsExactly("/bucket/topic/old");
@@ -108,7 +108,7 @@ class S3StoreTest {
         System.setProperty("http.proxyPassword", "b");
         String endpoint = "http://127.0.0.1:" + Ports.free();
 
-        try (ObjectStore store = open(endpoint, Clients.PATIENCE)) {
+        try (ObjectStore store = open(endpoint, Clients.TIMEOUT)) {
             store.delete("old");
         }
         assertThat(seen).containsExactly(endpoint + "/bucket/old Basic YTpi");

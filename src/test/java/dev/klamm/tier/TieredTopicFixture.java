@@ -46,7 +46,7 @@ final class TieredTopicFixture {
     }
 
     static void eventually(Callable<Boolean> condition) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInSameThread()
                 .pollInterval(Duration.ofMillis(20))
                 .ignoreExceptions()

@@ -135,7 +135,7 @@ class UncleanElectionTest {
         try (var consumer = cluster.clients().consumer(Map.of("auto.offset.reset", "none"))) {
             consumer.assign(List.of(topic.partition));
             consumer.seek(topic.partition, new OffsetAndMetadata(5, Optional.of(losingEpoch), ""));
-            assertThatThrownBy(() -> consumer.poll(Clients.PATIENCE))
+            assertThatThrownBy(() -> consumer.poll(Clients.TIMEOUT))
                     .isInstanceOfSatisfying(
                             LogTruncationException.class,
                             told -> assertThat(told.divergentOffsets())
@@ -209,7 +209,7 @@ class UncleanElectionTest {
             consumer.assign(List.of(topic.partition));
             consumer.seek(topic.partition, 0);
             cluster.startBroker(2);
-            assertThatThrownBy(() -> consumer.poll(Clients.PATIENCE)).isInstanceOf(OffsetOutOfRangeException.class);
+            assertThatThrownBy(() -> consumer.poll(Clients.TIMEOUT)).isInstanceOf(OffsetOutOfRangeException.class);
         }
         assertThat(topic.read()).isEqualTo(topic.written.subList(1, 2));
     }
@@ -273,7 +273,7 @@ class UncleanElectionTest {
     /** The first is the epoch of the partition's first record. Only the first response without an error counts. */
     private void assertEpochsEndAt(List<EpochEnd> ends) {
         for (EpochEnd end : ends) {
-            EpochEndOffset response = await().atMost(Clients.PATIENCE)
+            EpochEndOffset response = await().atMost(Clients.TIMEOUT)
                     .pollInterval(Duration.ofMillis(20))
                     .until(() -> askForEndOf(end.epoch()), each -> each.errorCode() == Errors.NONE.code());
             assertThat(new EpochEnd(response.leaderEpoch(), response.endOffset()))

@@ -1,6 +1,6 @@
 package dev.klamm.zookeeper;
 
-import static dev.klamm.testing.Clients.PATIENCE;
+import static dev.klamm.testing.Clients.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -90,7 +90,7 @@ class ConfigWatcherTest {
         announce("users", "bob");
 
         assertThat(nextRead()).isEqualTo("bob");
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .until(() -> operator.children(ZnodePaths.CONFIG_CHANGES).isEmpty());
     }
 
@@ -124,6 +124,6 @@ class ConfigWatcherTest {
     }
 
     private String nextRead() throws InterruptedException {
-        return reads.poll(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        return reads.poll(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     }
 }

@@ -65,7 +65,7 @@ class ZooKeeperClientTest {
 
         SessionFaults.abandon(probe.session());
 
-        await().atMost(Clients.PATIENCE).until(() -> {
+        await().atMost(Clients.TIMEOUT).until(() -> {
             long current = probe.call(zooKeeper -> Future.succeededFuture(zooKeeper.sessionId()));
             return current != first && current != ZooKeeperClient.NO_SESSION;
         });
@@ -189,7 +189,7 @@ class ZooKeeperClientTest {
         server.close();
         server = EmbeddedZooKeeper.startStandalone(directory, port);
 
-        await().atMost(Clients.PATIENCE).until(() -> events.size() == 2);
+        await().atMost(Clients.TIMEOUT).until(() -> events.size() == 2);
         assertThat(events).containsExactly(SessionEvent.DISCONNECTED, SessionEvent.RECONNECTED);
         assertThat(probe.get("/mine").orElseThrow().ephemeralOwner()).isEqualTo(sessionId());
     }
@@ -204,7 +204,7 @@ class ZooKeeperClientTest {
         List<SessionEvent> events = listen();
 
         SessionFaults.abandon(probe.session());
-        await().atMost(Clients.PATIENCE).until(() -> events.contains(SessionEvent.STARTED));
+        await().atMost(Clients.TIMEOUT).until(() -> events.contains(SessionEvent.STARTED));
         assertThat(sessionId()).isNotIn(first, ZooKeeperClient.NO_SESSION);
         fired.set(0);
         probe.write(Write.create("/w/child"));

@@ -14,7 +14,7 @@ import java.util.function.Function;
 public final class ClusterHandlers {
     private ClusterHandlers() {}
 
-    /** @param autoCreate creates a topic with the defaults, and completes once it has leaders */
+    /** {@code autoCreate} creates a topic with the defaults, and completes once it has leaders. */
     public static void register(
             HandlerRegistry registry,
             BrokerConfig config,

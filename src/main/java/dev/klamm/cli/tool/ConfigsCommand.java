@@ -11,7 +11,6 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.config.ConfigResource.Type;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -45,11 +44,13 @@ record ConfigsCommand(CommandSession session) {
         ConfigResource resource(Admin admin) {
             if (topic != null) {
                 return new ConfigResource(
-                        Type.TOPIC, AdminLookups.topic(admin, topic).name());
+                        ConfigResource.Type.TOPIC,
+                        AdminLookups.topic(admin, topic).name());
             }
             Integer id = loggers != null ? loggers : broker;
             String name = id == null ? "" : Integer.toString(AdminLookups.broker(admin, id));
-            return new ConfigResource(loggers != null ? Type.BROKER_LOGGER : Type.BROKER, name);
+            return new ConfigResource(
+                    loggers != null ? ConfigResource.Type.BROKER_LOGGER : ConfigResource.Type.BROKER, name);
         }
     }
 

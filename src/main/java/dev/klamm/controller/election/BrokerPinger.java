@@ -168,7 +168,7 @@ public final class BrokerPinger {
         }
     }
 
-    /** A later incarnation's response is no sign of life: it may have lost the records that put this one in an ISR. */
+    /** A later incarnation's response does not count: it may have lost the records that put this one in an ISR. */
     private void onResponse(ApiVersionsResponseData response, long sentAtMs) {
         unansweredMs = 0;
         short errorCode = response.errorCode();

@@ -1,4 +1,7 @@
-/** What the controller does in a round: storing partition states, AlterPartition, leader elections, reassignments, topic deletion, controlled shutdowns and blocks of producer ids. */
+/**
+ * What the controller does in a round: storing partition states, AlterPartition, leader elections, reassignments, topic
+ * deletion, controlled shutdowns and blocks of producer ids.
+ */
 @NullMarked
 package dev.klamm.controller.operations;
 

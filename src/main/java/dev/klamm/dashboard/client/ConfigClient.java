@@ -35,7 +35,9 @@ public record ConfigClient(ClusterClient client) {
     private static final byte SET = 0;
     private static final byte DELETE = 1;
 
-    /** A topic that does not exist is left out. With {@code explained}, each setting has its synonyms and description. */
+    /**
+     * A topic that does not exist is left out. With {@code explained}, each setting has its synonyms and description.
+     */
     public Future<Map<ConfigResource, List<DescribeConfigsResourceResult>>> describe(
             Collection<ConfigResource> resources, boolean explained) {
         Map<ConfigResource, List<DescribeConfigsResourceResult>> found = new HashMap<>();

@@ -184,8 +184,8 @@ public record ClassicJoin(
     }
 
     /**
-     * Empty unless the member is a consumer whose subscription can be read. The rest of a subscription, such as the owned
-     * partitions, changes with every restart, so comparing all of it would always start a rebalance.
+     * Empty unless the member is a consumer whose subscription can be read. The rest of a subscription, such as the
+     * owned partitions, changes with every restart, so comparing all of it would always start a rebalance.
      */
     private Optional<Set<String>> subscribedTopics(ClassicMember member) {
         if (!ConsumerProtocol.TYPE.equals(group.protocolType())) {

@@ -29,8 +29,8 @@ public record GroupLimits(Capacity groups, Capacity bytes) {
     }
 
     /** Null if the limits allow a new group, and otherwise the error message. */
-    public @Nullable String refuseNewGroup() {
-        String refusal = groups.refuseNewcomer();
-        return refusal != null ? refusal : bytes.refuseNewcomer();
+    public @Nullable String refusalOfNewGroup() {
+        String refusal = groups.refusalOfNewEntry();
+        return refusal != null ? refusal : bytes.refusalOfNewEntry();
     }
 }

@@ -38,7 +38,7 @@ public final class StrayWriter {
         this.folder = folder;
     }
 
-    /** @throws KafkaStorageException if the disk has no room, which leaves the directory online */
+    /** Throws {@link KafkaStorageException} if the disk has no room, which leaves the directory online. */
     public static void write(ParentDirectory directory, TopicPartition partition, Uuid topicId, Contents contents)
             throws IOException {
         Path unfinished = directory.path().resolve(PartitionFolder.deletedName(partition));

@@ -56,7 +56,9 @@ public final class FileDescriptors {
         return hasKnownReason(failure);
     }
 
-    /** Java gives EMFILE and ENFILE only as text: the reason of a channel's failure, or the end of a stream's message. */
+    /**
+     * Java gives EMFILE and ENFILE only as text: the reason of a channel's failure, or the end of a stream's message.
+     */
     private static boolean hasKnownReason(Throwable failure) {
         String text =
                 String.valueOf(failure instanceof FileSystemException file ? file.getReason() : failure.getMessage());

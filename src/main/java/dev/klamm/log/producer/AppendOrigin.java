@@ -3,7 +3,9 @@ package dev.klamm.log.producer;
 /** The source of a batch that a leader appends, which decides how its sequence and producer epoch are validated. */
 public enum AppendOrigin {
     CLIENT,
-    /** A transactional client that gets a new epoch for each transaction (KIP-890), and so begins each at sequence 0. */
+    /**
+     * A transactional client that gets a new epoch for each transaction (KIP-890), and so begins each at sequence 0.
+     */
     CLIENT_V2,
     /** A marker, or a coordinator's records. The sequence is ignored, so they are never treated as duplicates. */
     COORDINATOR,

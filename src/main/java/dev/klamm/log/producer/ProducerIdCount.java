@@ -8,8 +8,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.errors.PolicyViolationException;
 
 /**
- * Counts the producers in all of a broker's open logs against {@code max.producer.ids}. Followers count too, so becoming
- * a leader adds nothing. Any thread may use it.
+ * Counts the producers in all of a broker's open logs against {@code max.producer.ids}. Followers count too, so
+ * becoming a leader adds nothing. Any thread may use it.
  */
 public final class ProducerIdCount {
     private final Capacity capacity;
@@ -42,7 +42,7 @@ public final class ProducerIdCount {
      */
     public void requireRoomFor(ByteBuffer batch) {
         boolean known = Batches.isTransactional(batch) || logsByProducer.containsKey(Batches.producerId(batch));
-        String refusal = known ? capacity.refuseGrowth() : capacity.refuseNewcomer();
+        String refusal = known ? capacity.refusalOfGrowth() : capacity.refusalOfNewEntry();
         if (refusal != null) {
             throw new PolicyViolationException(refusal);
         }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The producer state of one log: each producer's epoch, last batches and open transaction. One thread at a time. */
 public final class ProducerStateManager {
-    /** @param writtenMs by a broker's clock. A record's timestamp, which may be -1, never expires a producer. */
+    /** {@code writtenMs} is by a broker's clock. A record's timestamp, which may be -1, never expires a producer. */
     public record BatchMetadata(int lastSequence, long lastOffset, int offsetDelta, long writtenMs) {}
 
     /** One producer's state. Only {@link ProducerStateManager} changes it. */

@@ -21,14 +21,20 @@ public final class Leadership {
     /** The shortest time without a fetch after which a follower no longer holds back producers with {@code acks=1}. */
     static final long MIN_SILENCE_MS = 5_000;
 
+    /** The most that such a follower may lag, which bounds the delay that it can add to a commit. */
+    private static final long JOIN_MAX_LAG_MS = 500;
+
+    /** The wait before a proposal is sent again whose outcome is unknown. */
     static final long RETRY_MS = 100;
+
+    /** The wait before the next proposal, after the controller has declined one. */
     static final long REFUSAL_PAUSE_MS = 500;
 
     private final BrokerIdentity self;
     private final int leaderEpoch;
     private final long epochStartOffset;
     private final long lagMaxMs;
-    private final int controllersMinIsr;
+    private final int minIsrFromController;
     private final int replicasBeingAdded;
     private final List<FollowerProgress> followers = new ArrayList<>();
 
@@ -42,19 +48,19 @@ public final class Leadership {
 
     private @Nullable PendingIsrChange pending;
     private boolean awaitingResponse;
-    private long quietUntilMs;
+    private long noProposalBeforeMs;
 
     public Leadership(BrokerIdentity self, LeaderAndIsr.Partition state, long endOffset, long lagMaxMs, long nowMs) {
         this.self = self;
         this.leaderEpoch = state.leaderEpoch();
         this.epochStartOffset = endOffset;
         this.lagMaxMs = lagMaxMs;
-        this.controllersMinIsr = state.minIsr();
+        this.minIsrFromController = state.minIsr();
         this.replicasBeingAdded = state.addingReplicas().size();
         this.partitionEpoch = state.partitionEpoch();
         this.isr = state.isr();
         this.maximalIsr = Set.copyOf(isr);
-        this.quietUntilMs = nowMs;
+        this.noProposalBeforeMs = nowMs;
         assign(state.replicas(), nowMs);
         if (state.leaderRecoveryState() != 0) {
             // After an unclean election, the controller waits for an AlterPartition that reports recovery as done.
@@ -82,6 +88,7 @@ public final class Leadership {
         return followers;
     }
 
+    /** Null for the leader itself, and for a broker that has no replica. */
     public @Nullable FollowerProgress follower(int id) {
         for (FollowerProgress follower : followers) {
             if (follower.id() == id) {
@@ -107,14 +114,17 @@ public final class Leadership {
      */
     public int minIsr(int minInsyncReplicas) {
         int own = Math.min(minInsyncReplicas, followers.size() + 1 - replicasBeingAdded);
-        return Math.max(own, controllersMinIsr);
+        return Math.max(own, minIsrFromController);
     }
 
     public boolean isBelowMinIsr(int minInsyncReplicas) {
         return isr.size() < minIsr(minInsyncReplicas);
     }
 
-    /** The offset below which everything is committed, or less than that where it is not known. */
+    /**
+     * How far the high watermark may advance. It is negative, so that the high watermark stays, while the ISR is too
+     * small or one of its followers has not fetched in this epoch.
+     */
     public long committedOffset(long leaderEnd, int minInsyncReplicas, long nowMs) {
         if (isBelowMinIsr(minInsyncReplicas)) {
             // With the high watermark held, replicas that just left the ISR keep all committed records, as the ELR.
@@ -132,8 +142,7 @@ public final class Leadership {
     /** The lowest end offset of the in-sync followers that still fetch. It only paces producers, and is no commit. */
     public long replicatedOffset(long leaderEnd, long nowMs) {
         // One large fetch over a slow link looks like silence. A record may wait for two fetches, so a follower can
-        // stay
-        // in sync while each takes up to half of the allowed lag.
+        // stay in sync while each takes up to half of the allowed lag.
         long silenceMaxMs = Math.max(MIN_SILENCE_MS, lagMaxMs / 2);
         long replicated = leaderEnd;
         for (FollowerProgress follower : followers) {
@@ -148,9 +157,9 @@ public final class Leadership {
 
     /** Without a short wait, a busy leader's high watermark would always be one step ahead of a returning follower. */
     private boolean isAboutToJoin(FollowerProgress follower, long leaderEnd, long nowMs) {
-        return nowMs >= quietUntilMs
+        return nowMs >= noProposalBeforeMs
                 && follower.fetchedWithin(JOIN_GRACE_MS, nowMs)
-                && follower.lagMs(leaderEnd, nowMs) <= REFUSAL_PAUSE_MS;
+                && follower.lagMs(leaderEnd, nowMs) <= JOIN_MAX_LAG_MS;
     }
 
     public void onAppend(long previousEnd, long nowMs) {
@@ -163,7 +172,7 @@ public final class Leadership {
     public @Nullable PendingIsrChange onFetch(FollowerProgress follower, long highWatermark, long nowMs) {
         // A new leader's high watermark may be below its predecessor's, but its epoch's start offset cannot be.
         boolean hasAllCommitted = follower.endOffset() >= Math.max(highWatermark, epochStartOffset);
-        if (!hasAllCommitted || pending != null || nowMs < quietUntilMs || isr.contains(follower.id())) {
+        if (!hasAllCommitted || pending != null || nowMs < noProposalBeforeMs || isr.contains(follower.id())) {
             return null;
         }
         var grown = new ArrayList<>(isr);
@@ -172,7 +181,7 @@ public final class Leadership {
     }
 
     public @Nullable PendingIsrChange onTick(long leaderEnd, long nowMs) {
-        if (awaitingResponse || nowMs < quietUntilMs) {
+        if (awaitingResponse || nowMs < noProposalBeforeMs) {
             return null;
         }
         if (pending != null) {
@@ -212,7 +221,8 @@ public final class Leadership {
             adopt(isr, partitionEpoch);
         }
         // Anything but a refusal leaves the proposal pending: it may have been stored, or may yet be.
-        quietUntilMs = nowMs + (result == AlterPartitionResult.NotConfirmed.UNKNOWN ? RETRY_MS : REFUSAL_PAUSE_MS);
+        noProposalBeforeMs =
+                nowMs + (result == AlterPartitionResult.NotConfirmed.UNKNOWN ? RETRY_MS : REFUSAL_PAUSE_MS);
     }
 
     /** Applies the state that the controller or ZooKeeper reports for this leader epoch. */

@@ -105,7 +105,7 @@ public final class LogDirAdmin {
 
     private void step(LogMove move, Promise<Void> caughtUp) {
         if (stopped || move.isOver()) {
-            caughtUp.fail("The move was called off.");
+            caughtUp.fail("The move was cancelled.");
             return;
         }
         long waitMs = throttle.waitMs(loop.nowMs());

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class OldVersions {
     private OldVersions() {}
 
-    /** @param message such as {@code FetchRequest} */
+    /** The codec of all versions of a message, which is named as in {@code FetchRequest}. */
     public static <M extends Message> MessageCodec<M> codec(String message, int oldestKept) {
         return new SplitCodec<>(message, (short) oldestKept, new GeneratedCodec<M>(message + "Data"));
     }

@@ -66,7 +66,9 @@ public final class AccessRights {
         return granted(type, name) & OperationBits.on(type);
     }
 
-    /** Whether there is any name, in use or not, on which the operation is allowed. It may read all ACLs of the type. */
+    /**
+     * Whether there is any name, in use or not, on which the operation is allowed. It may read all ACLs of the type.
+     */
     public boolean allowOnSome(AclOperation operation, ResourceType type) {
         return superUser || grantsOnAllNames(type).anyMatch(granted -> (granted & OperationBits.bit(operation)) != 0);
     }

@@ -6,7 +6,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Kafka's names of operations, permissions and resource types: {@code DescribeConfigs} for {@code DESCRIBE_CONFIGS}. */
+/**
+ * Kafka's names of operations, permissions and resource types: {@code DescribeConfigs} for {@code DESCRIBE_CONFIGS}.
+ */
 public final class AclNames {
     private AclNames() {}
 

@@ -107,7 +107,10 @@ public final class AclStore {
         }
     }
 
-    /** Takes ACLs that passed {@link #check}. Completes, with an outcome for each, once they are in force on this broker. */
+    /**
+     * Takes ACLs that passed {@link #check}. Completes, with an outcome for each, once they are in force on this
+     * broker.
+     */
     public Future<List<Outcome>> create(List<AclBinding> acls) {
         return inTurn(() -> acls.stream().anyMatch(AclStore::hasRange)
                 ? obstacleToRanges()

@@ -57,7 +57,9 @@ final class Jwks implements VerificationKeyResolver {
     /** Present while logins wait for the end of the next fetch. */
     private @Nullable CompletableFuture<Void> awaited;
 
-    /** A file must be there from the start. A provider is first asked at the first login, so it cannot hold up a start. */
+    /**
+     * A file must be there from the start. A provider is first asked at the first login, so it cannot hold up a start.
+     */
     Jwks(ListenerSettings settings, LongSupplier nanoClock, Timer timer) {
         this.nanoClock = nanoClock;
         this.timer = timer;

@@ -17,7 +17,9 @@ import org.apache.kafka.common.utils.internals.Sanitizer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This broker's copy of {@code /config/users}, so that logins go on while ZooKeeper is down. Any thread may read it. */
+/**
+ * This broker's copy of {@code /config/users}, so that logins go on while ZooKeeper is down. Any thread may read it.
+ */
 public final class ScramCredentialCache {
     public static final String ENTITY_TYPE = "users";
 
@@ -30,7 +32,10 @@ public final class ScramCredentialCache {
         return watcher.subscribe(ENTITY_TYPE, new UserChangeHandler(watcher, zooKeeper));
     }
 
-    /** By mechanism. The map stays equal until a password is changed or deleted, and is never equal again after a deletion. */
+    /**
+     * By mechanism. The map stays equal until a password is changed or deleted, and is never equal again after a
+     * deletion.
+     */
     Map<String, ScramUser.Credential> credentialsOf(String user) {
         return byNodeName
                 .getOrDefault(Sanitizer.sanitize(user), ScramUser.ABSENT)

@@ -47,7 +47,10 @@ final class RevocationLists {
         this.lists = lists;
     }
 
-    /** Returns this if neither the file nor the trusted authorities have changed. Blocks. Throws {@link StartupException}. */
+    /**
+     * Returns this if neither the file nor the trusted authorities have changed. Blocks. Throws
+     * {@link StartupException}.
+     */
     RevocationLists reread(ListenerSettings settings, List<X509Certificate> trusted) {
         Optional<KeyStores.Content> now = KeyStores.file(settings, Settings.SSL_CRL_LOCATION, "CRL");
         if (now.isEmpty()) {

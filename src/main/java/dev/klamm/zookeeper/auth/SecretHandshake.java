@@ -24,8 +24,8 @@ import javax.net.ssl.SSLException;
  * verdict    server  which proof it takes (or -1), its own signature, two flags
  * </pre>
  *
- * <p>A signature covers both nonces, the kind of port and the server's id, so it is of no use on another connection or at
- * another server. The caller signs first, so an unauthenticated client gets nothing to test passwords on.
+ * <p>A signature covers both nonces, the kind of port and the server's id, so it is of no use on another connection or
+ * at another server. The caller signs first, so an unauthenticated client gets nothing to test passwords on.
  */
 public final class SecretHandshake {
     /** Negative, so that a plain ZooKeeper finds it an invalid length, packet type or version, and disconnects. */

@@ -1,4 +1,7 @@
-/** How brokers and embedded servers authenticate to each other: TLS, SASL, znode ACLs and the handshake over a shared secret. */
+/**
+ * How brokers and embedded servers authenticate to each other: TLS, SASL, znode ACLs and the handshake over a shared
+ * secret.
+ */
 @NullMarked
 package dev.klamm.zookeeper.auth;
 

@@ -61,8 +61,8 @@ final class MemberDatabase extends ZKDatabase {
     }
 
     /**
-     * A follower stores the leader's data first and its epoch afterwards, and after a crash in between ZooKeeper refuses
-     * to start. Data of an epoch includes all that was committed before it, so the member may claim that epoch.
+     * A follower stores the leader's data first and its epoch afterwards, and after a crash in between ZooKeeper
+     * refuses to start. Data of an epoch includes all that was committed before it, so the member may claim that epoch.
      */
     @Override
     public long loadDataBase() throws IOException {

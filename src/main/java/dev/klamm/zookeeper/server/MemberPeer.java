@@ -37,13 +37,15 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /**
- * ZooKeeper's peer, with the rules of {@link VotingEligibility} around each election. Its own thread owns its state, and the
- * threads of the {@link ElectionPort} read what is volatile.
+ * ZooKeeper's peer, with the rules of {@link VotingEligibility} around each election. Its own thread owns its state,
+ * and the threads of the {@link ElectionPort} read what is volatile.
  */
 final class MemberPeer extends QuorumPeer {
     private static final Logger LOG = LoggerFactory.getLogger(MemberPeer.class);
 
-    /** ZooKeeper counts no vote of a member that claims this zxid. That member only joins a leader that has a majority. */
+    /**
+     * ZooKeeper counts no vote of a member that claims this zxid. That member only joins a leader that has a majority.
+     */
     private static final long NO_VOTE = -1;
 
     /** Long enough for the others to elect a leader without the refused one, which may return with the right data. */

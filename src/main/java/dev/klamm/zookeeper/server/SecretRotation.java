@@ -32,7 +32,9 @@ final class SecretRotation {
     private static final Logger LOG = LoggerFactory.getLogger(SecretRotation.class);
     private static final long INTERVAL_MS = 1000;
 
-    /** The brokers that are registered, and those of them that are connected to this member with its configured secret. */
+    /**
+     * The brokers that are registered, and those of them that are connected to this member with its configured secret.
+     */
     private record Brokers(Set<Integer> registered, Set<Integer> proved) {}
 
     private final int ownId;

@@ -1,4 +1,7 @@
-/** The ZooKeeper server inside a broker, alone or as a member of an ensemble. It runs on ZooKeeper's threads and a few of its own. */
+/**
+ * The ZooKeeper server inside a broker, alone or as a member of an ensemble. It runs on ZooKeeper's threads and a few
+ * of its own.
+ */
 @NullMarked
 package dev.klamm.zookeeper.server;
 

@@ -2,7 +2,9 @@ package dev.klamm.zookeeper.znode;
 
 import java.util.Optional;
 
-/** ZooKeeper's side of a broker's metadata counter. It is data, not a version or a zxid, so a copy of the tree keeps it. */
+/**
+ * ZooKeeper's side of a broker's metadata counter. It is data, not a version or a zxid, so a copy of the tree keeps it.
+ */
 public record CounterZnode(long value) {
     /** A node that is absent counts as 0. */
     public static CounterZnode parse(Optional<Znode> node) {

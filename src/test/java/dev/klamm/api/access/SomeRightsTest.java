@@ -224,7 +224,7 @@ class SomeRightsTest extends UserWithSomeRights {
             assertThat(topics.find("own-a").partitions()).hasSize(1);
             assertThat(topics.find("own-unwanted").errorCode()).isEqualTo(TOPIC_AUTHORIZATION_FAILED.code());
         }
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .untilAsserted(() -> assertThat(done(guarded.root().listTopics().names()))
                         .contains("own-new")
                         .doesNotContain("own-unwanted"));

@@ -108,7 +108,7 @@ abstract class UserWithSomeRights {
     }
 
     static void awaitAssignment(KafkaConsumer<?, ?> consumer, String... topics) {
-        await().atMost(Clients.PATIENCE).pollInSameThread().untilAsserted(() -> {
+        await().atMost(Clients.TIMEOUT).pollInSameThread().untilAsserted(() -> {
             consumer.poll(Duration.ofMillis(50));
             assertThat(consumer.assignment()).map(TopicPartition::topic).containsOnly(topics);
         });

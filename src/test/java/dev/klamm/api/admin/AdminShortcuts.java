@@ -1,6 +1,6 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.testing.Clients.PATIENCE;
+import static dev.klamm.testing.Clients.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -70,7 +70,7 @@ final class AdminShortcuts {
 
     static <T> T result(java.util.concurrent.Future<T> future) {
         try {
-            return future.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            return future.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException | InterruptedException | java.util.concurrent.TimeoutException e) {
             throw new AssertionError(e);
         }
@@ -78,14 +78,14 @@ final class AdminShortcuts {
 
     static Throwable refusal(java.util.concurrent.Future<?> future) {
         return assertThat(future)
-                .failsWithin(PATIENCE)
+                .failsWithin(TIMEOUT)
                 .withThrowableThat()
                 .havingCause()
                 .actual();
     }
 
     static void eventually(org.awaitility.core.ThrowingRunnable assertion) {
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .ignoreExceptions()
                 .pollInterval(Duration.ofMillis(20))
                 .untilAsserted(assertion);

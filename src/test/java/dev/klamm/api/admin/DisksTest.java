@@ -192,7 +192,7 @@ class DisksTest {
     }
 
     private Path directoryOf(int brokerId, TopicPartition partition) {
-        return await().atMost(Clients.PATIENCE)
+        return await().atMost(Clients.TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .until(
                         () -> logDirs(admin, brokerId).entrySet().stream()

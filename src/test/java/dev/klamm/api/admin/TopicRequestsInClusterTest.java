@@ -1,6 +1,6 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.testing.Clients.PATIENCE;
+import static dev.klamm.testing.Clients.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -17,7 +17,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
 class TopicRequestsInClusterTest {
-    private static final int TIMEOUT_MS = (int) PATIENCE.toMillis();
+    private static final int TIMEOUT_MS = (int) TIMEOUT.toMillis();
 
     @Test
     void aNameStaysTakenUntilEveryReplicaOfItsDeletedTopicIsGone() {
@@ -38,7 +38,7 @@ class TopicRequestsInClusterTest {
                 assertThat(create(one, 1, 100).errorMessage()).contains("marked for deletion");
 
                 cluster.startBroker(2);
-                await().atMost(PATIENCE).until(() -> create(one, 1, TIMEOUT_MS).errorCode() == 0);
+                await().atMost(TIMEOUT).until(() -> create(one, 1, TIMEOUT_MS).errorCode() == 0);
             }
         }
     }

@@ -1,6 +1,6 @@
 package dev.klamm.api.admin;
 
-import static dev.klamm.testing.Clients.PATIENCE;
+import static dev.klamm.testing.Clients.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Creating, describing and deleting topics on one broker, as clients do it. */
 class TopicRequestsTest {
-    private static final int TIMEOUT_MS = (int) PATIENCE.toMillis();
+    private static final int TIMEOUT_MS = (int) TIMEOUT.toMillis();
 
     private static LocalCluster cluster;
     private static Admin admin;
@@ -165,7 +165,7 @@ class TopicRequestsTest {
             assertThat(topics.find("twice").errorCode()).isEqualTo(Errors.INVALID_REQUEST.code());
             assertThat(Errors.forCode(topics.find("unawaited").errorCode()))
                     .isIn(Errors.REQUEST_TIMED_OUT, Errors.NONE);
-            await().atMost(PATIENCE).until(() -> cluster.broker(1).metadata().topic("unawaited") != null);
+            await().atMost(TIMEOUT).until(() -> cluster.broker(1).metadata().topic("unawaited") != null);
             // The response has the topic id with either of the two codes.
             assertThat(topics.find("unawaited").topicId())
                     .isEqualTo(cluster.broker(1).metadata().topic("unawaited").id());
@@ -293,7 +293,7 @@ class TopicRequestsTest {
 
     private static void assertFails(KafkaFuture<?> future, Errors expected) {
         assertThat(future)
-                .failsWithin(PATIENCE)
+                .failsWithin(TIMEOUT)
                 .withThrowableOfType(ExecutionException.class)
                 .withCauseExactlyInstanceOf(expected.exception().getClass());
     }

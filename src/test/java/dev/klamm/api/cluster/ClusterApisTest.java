@@ -157,9 +157,7 @@ class ClusterApisTest {
         var first = client.send(Apis.METADATA, byName("new")).topics().find("new");
 
         assertThat(Errors.forCode(first.errorCode())).isIn(Errors.NONE, Errors.LEADER_NOT_AVAILABLE);
-        Awaitility.await()
-                .atMost(Clients.PATIENCE)
-                .until(() -> broker.metadata().topic("new") != null);
+        Awaitility.await().atMost(Clients.TIMEOUT).until(() -> broker.metadata().topic("new") != null);
     }
 
     @Test

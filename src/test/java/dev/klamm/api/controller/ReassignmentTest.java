@@ -67,7 +67,7 @@ class ReassignmentTest {
         }
 
         assertThat(clients.read("busy", 0)).isEqualTo(written);
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .until(() -> Stream.of(2, 3)
                         .noneMatch(id -> Files.exists(cluster.plan().logDir(id).resolve("busy-0"))));
     }
@@ -128,8 +128,7 @@ class ReassignmentTest {
         assertThat(admin.electLeaders(ElectionType.PREFERRED, null).partitions().get())
                 .containsEntry(partition, Optional.empty());
 
-        await().atMost(Clients.PATIENCE)
-                .until(() -> describe(partition).leader().id() == 2);
+        await().atMost(Clients.TIMEOUT).until(() -> describe(partition).leader().id() == 2);
         assertThat(admin.electLeaders(ElectionType.PREFERRED, null).partitions().get())
                 .doesNotContainKey(partition);
     }
@@ -204,7 +203,7 @@ class ReassignmentTest {
     }
 
     private static void awaitReplicas(TopicPartition partition, List<Integer> replicas) {
-        await().atMost(Clients.PATIENCE).ignoreExceptions().untilAsserted(() -> {
+        await().atMost(Clients.TIMEOUT).ignoreExceptions().untilAsserted(() -> {
             TopicPartitionInfo described = describe(partition);
             assertThat(idsOf(described.replicas())).isEqualTo(replicas);
             assertThat(idsOf(described.isr())).hasSameElementsAs(replicas);

@@ -74,7 +74,7 @@ class ReassignmentToolsIT {
         }
 
         assertThat(clients.read(topic, 0)).isEqualTo(written);
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .untilAsserted(() ->
                         assertThat(cluster.plan().logDir(1)).isDirectoryNotContaining("glob:**/" + topic + "-[0-9]"));
     }
@@ -104,8 +104,7 @@ class ReassignmentToolsIT {
 
         assertThat(elect("preferred"))
                 .contains("Successfully completed leader election (PREFERRED) for partitions " + topic + "-0");
-        await().atMost(Clients.PATIENCE)
-                .until(() -> partitions().get(0).leader().id() == 2);
+        await().atMost(Clients.TIMEOUT).until(() -> partitions().get(0).leader().id() == 2);
         assertThat(elect("preferred")).contains("Valid replica already elected");
         assertThat(elect("unclean")).contains("Valid replica already elected");
     }
@@ -114,7 +113,7 @@ class ReassignmentToolsIT {
         tools = KafkaTools.of(release);
         topic = name + release.version().charAt(0);
         clients.createTopic(new NewTopic(topic, assignment));
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .until(() -> cluster.plan().ids().stream()
                         .allMatch(id -> cluster.broker(id).metadata().topic(topic) != null));
     }
@@ -138,7 +137,7 @@ class ReassignmentToolsIT {
     private void carryOut(String plan) {
         assertThat(reassign("--execute", plan, "--throttle=10000000"))
                 .contains("Successfully started partition reassignment");
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInSameThread()
                 .untilAsserted(() -> assertThat(reassign("--verify", plan))
                         .contains("is completed", "Clearing topic-level throttles")
@@ -161,7 +160,7 @@ class ReassignmentToolsIT {
     }
 
     private void awaitBrokers(Integer... ids) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .untilAsserted(() -> assertThat(partitions().stream()
                                 .flatMap(partition -> partition.replicas().stream())
                                 .map(Node::id)

@@ -36,7 +36,7 @@ final class SteadyWriter implements AutoCloseable {
 
     void awaitProgress() {
         int before = acknowledged.size();
-        await().atMost(Clients.PATIENCE).until(() -> acknowledged.size() > before || writing.isDone());
+        await().atMost(Clients.TIMEOUT).until(() -> acknowledged.size() > before || writing.isDone());
     }
 
     /** Stops, and returns all that was written. Throws if a write has failed. */

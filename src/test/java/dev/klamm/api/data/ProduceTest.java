@@ -68,7 +68,7 @@ class ProduceTest extends SingleBrokerFixture {
             var sent = values.stream()
                     .map(value -> producer.send(new ProducerRecord<>(topic, 0, null, value)))
                     .toList();
-            assertThat(sent).allSatisfy(result -> assertThat(result).succeedsWithin(Clients.PATIENCE));
+            assertThat(sent).allSatisfy(result -> assertThat(result).succeedsWithin(Clients.TIMEOUT));
         }
         assertThat(cluster.clients().read(topic, 0)).isEqualTo(values);
         assertThat(((MemoryRecords) read(client, fetch(topic, 0)).records()).batches())
@@ -163,7 +163,7 @@ class ProduceTest extends SingleBrokerFixture {
         useTopicWith(Map.of("max.message.bytes", "1000"));
         try (var producer = cluster.clients().producer()) {
             assertThat(producer.send(new ProducerRecord<>(topic, 0, null, "x".repeat(1000))))
-                    .failsWithin(Clients.PATIENCE)
+                    .failsWithin(Clients.TIMEOUT)
                     .withThrowableOfType(ExecutionException.class)
                     .withCauseInstanceOf(RecordTooLargeException.class);
         }

@@ -101,7 +101,7 @@ class ThreeBrokersTest {
         try (WireClient client = DataRequests.connect(cluster, 1);
                 WireClient returned = DataRequests.connect(cluster, 3)) {
             assertThat(append(client, "strict", batch("taken")).baseOffset()).isZero();
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .pollInSameThread()
                     .untilAsserted(() -> assertThat(values(read(returned, fetch("moved", 0))))
                             .containsExactly("a", "b"));
@@ -111,14 +111,14 @@ class ThreeBrokersTest {
     private static void createTopic(String name, List<Integer> replicas, Map<String, String> settings) {
         cluster.clients().createTopic(new NewTopic(name, Map.of(0, replicas)).configs(settings));
         for (int id : replicas) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .pollInterval(Duration.ofMillis(10))
                     .until(() -> cluster.broker(id).metadata().topic(name) != null);
         }
     }
 
     private static void awaitIsr(String topic, Integer... isr) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .untilAsserted(() -> assertThat(
                                 cluster.broker(1).metadata().partition(topic, 0).isr())
                         .containsExactlyInAnyOrder(isr));

@@ -109,7 +109,7 @@ class ConsumerGroupTest {
             second.awaitPartitions(4);
 
             assertThat(first.ended())
-                    .failsWithin(Clients.PATIENCE)
+                    .failsWithin(Clients.TIMEOUT)
                     .withThrowableThat()
                     .withCauseInstanceOf(FencedInstanceIdException.class);
         }

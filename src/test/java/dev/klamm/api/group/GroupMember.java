@@ -79,12 +79,12 @@ final class GroupMember implements AutoCloseable, ConsumerRebalanceListener {
             assertThat(IntStream.range(0, 4)
                             .mapToObj(index -> producer.send(new ProducerRecord<>(topic, index, null, prefix + index)))
                             .toList())
-                    .allSatisfy(sent -> assertThat(sent).succeedsWithin(Clients.PATIENCE));
+                    .allSatisfy(sent -> assertThat(sent).succeedsWithin(Clients.TIMEOUT));
         }
     }
 
     static void eventually(ThrowingRunnable assertion) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInterval(Duration.ofMillis(20))
                 .pollInSameThread()
                 .untilAsserted(assertion);
@@ -105,7 +105,7 @@ final class GroupMember implements AutoCloseable, ConsumerRebalanceListener {
     @Override
     public void close() {
         closing = true;
-        ended.orTimeout(Clients.PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+        ended.orTimeout(Clients.TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
     }
 
     private void read(String topic) {

@@ -61,8 +61,8 @@ class GroupVersionsTest {
                 .topics()
                 .find(GroupRequests.TOPIC)
                 .topicId();
-        await().atMost(Clients.PATIENCE).until(() -> find(0, "first").errorCode() == 0);
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT).until(() -> find(0, "first").errorCode() == 0);
+        await().atMost(Clients.TIMEOUT)
                 .until(() -> client.send(Apis.LIST_GROUPS, new ListGroupsRequestData())
                                 .errorCode()
                         == 0);

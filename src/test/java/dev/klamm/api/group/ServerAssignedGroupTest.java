@@ -104,7 +104,7 @@ class ServerAssignedGroupTest {
         try (var consumer = clients.consumer(Map.of("group.id", name, "group.protocol", "consumer"))) {
             consumer.subscribe(new SubscriptionPattern("orders-["));
 
-            assertThatThrownBy(() -> consumer.poll(Clients.PATIENCE))
+            assertThatThrownBy(() -> consumer.poll(Clients.TIMEOUT))
                     .isInstanceOf(InvalidRegularExpression.class)
                     .hasMessageContaining("missing closing ]");
         }

@@ -176,7 +176,7 @@ class JavaClientTest {
                 .mapToObj(index -> producer.send(new ProducerRecord<>(name, index, null, value)))
                 .toList();
         producer.flush();
-        assertThat(sent).allSatisfy(future -> assertThat(future).succeedsWithin(Clients.PATIENCE));
+        assertThat(sent).allSatisfy(future -> assertThat(future).succeedsWithin(Clients.TIMEOUT));
     }
 
     private TransactionDescription describe() throws Exception {
@@ -194,7 +194,7 @@ class JavaClientTest {
                 var committed = cluster.clients().consumer(Map.of("isolation.level", "read_committed"))) {
             Map<TopicPartition, Long> ends = everything.endOffsets(partitions);
             committed.assign(partitions);
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .pollInSameThread()
                     .pollInterval(Duration.ofMillis(1))
                     .until(() -> {

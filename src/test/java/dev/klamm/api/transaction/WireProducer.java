@@ -159,7 +159,7 @@ final class WireProducer {
     }
 
     void awaitState(String state) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInSameThread()
                 .pollInterval(Duration.ofMillis(2))
                 .until(() -> describe().transactionState().equals(state));
@@ -195,7 +195,7 @@ final class WireProducer {
     }
 
     private static Errors withRetries(Supplier<Short> attempt) {
-        return await().atMost(Clients.PATIENCE)
+        return await().atMost(Clients.TIMEOUT)
                 .pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(5))

@@ -129,7 +129,7 @@ class BrokerRegistrarTest {
         assertThat(probe.get(ZnodePaths.CONTROLLER)).isEmpty();
         assertThat(old.refusal)
                 .as("a predecessor that was alive after all steps aside")
-                .succeedsWithin(Clients.PATIENCE);
+                .succeedsWithin(Clients.TIMEOUT);
     }
 
     @Test
@@ -173,7 +173,7 @@ class BrokerRegistrarTest {
 
         SessionFaults.abandon(broker.session.session());
 
-        await().atMost(Clients.PATIENCE).until(() -> broker.identity.epoch() > first);
+        await().atMost(Clients.TIMEOUT).until(() -> broker.identity.epoch() > first);
         assertThat(probe.get(MARK)).isEmpty();
     }
 
@@ -266,7 +266,7 @@ class BrokerRegistrarTest {
         }
 
         long awaitEpoch() {
-            assertThat(identity.registered()).succeedsWithin(Clients.PATIENCE);
+            assertThat(identity.registered()).succeedsWithin(Clients.TIMEOUT);
             return identity.epoch();
         }
 

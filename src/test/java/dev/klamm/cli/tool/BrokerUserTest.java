@@ -132,7 +132,7 @@ class BrokerUserTest {
         cluster.plan().settings(2).put(JAAS, jaas("one", "s3cret"));
         cluster.startBroker(2);
         awaitHealth("200");
-        await().atMost(Clients.PATIENCE).until(cluster.broker(2)::isReady);
+        await().atMost(Clients.TIMEOUT).until(cluster.broker(2)::isReady);
 
         // The other remedy: restart all with a new password. The last to stop has no quorum, so its znode stays.
         shell.withInput("other").ok("users set one --force" + directly());
@@ -140,7 +140,7 @@ class BrokerUserTest {
         cluster.plan().ids().forEach(cluster::stopBroker);
         cluster.plan().ids().forEach(id -> cluster.plan().settings(id).put(JAAS, jaas("one", "newer")));
         cluster.startAll();
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .until(() -> cluster.plan().ids().stream()
                         .allMatch(id -> cluster.broker(id).isReady()));
         assertThat(shell.fails(5, "users list" + asOne)).contains("password is wrong");
@@ -189,7 +189,7 @@ class BrokerUserTest {
     }
 
     private void awaitHealth(String start) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .untilAsserted(
                         () -> assertThat(http("GET", "/health/ready", "")).startsWith(start));
     }

@@ -317,7 +317,7 @@ class MigrationCommandsTest {
             assertThat(shell.ok("finalize " + file + " --yes")).contains("is finalized");
             assertThat(shell.ok("finalize " + file)).contains("already finalized");
             try (var admin = new Clients(broker.bootstrapServers()).admin()) {
-                await().atMost(Clients.PATIENCE)
+                await().atMost(Clients.TIMEOUT)
                         .until(() -> admin.describeFeatures()
                                 .featureMetadata()
                                 .get()
@@ -347,7 +347,7 @@ class MigrationCommandsTest {
 
             shell.ok("finalize " + file + " --yes");
 
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .untilAsserted(
                             () -> assertThatThrownBy(() -> producer.send(ahead).get())
                                     .hasCauseInstanceOf(InvalidTimestampException.class)
@@ -356,7 +356,7 @@ class MigrationCommandsTest {
                     .get();
             assertThat(shown.call()).isEqualTo("3600000");
             admin.deleteTopics(List.of("dated")).all().get();
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> zooKeeper.get(ZnodePaths.topic("dated")).isEmpty());
         }
     }
@@ -373,9 +373,9 @@ class MigrationCommandsTest {
             }
             assertThat(zooKeeper.get(ZnodePaths.FINALIZED)).isEmpty();
 
-            await().atMost(Clients.PATIENCE).until(() -> broker.metadata().topic("old") != null);
+            await().atMost(Clients.TIMEOUT).until(() -> broker.metadata().topic("old") != null);
             admin.deleteTopics(List.of("old")).all().get();
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> zooKeeper.get(ZnodePaths.topic("old")).isEmpty());
             assertThat(shell.ok("finalize " + file + " --yes")).contains("is finalized");
         }

@@ -271,7 +271,7 @@ class OperationsTest {
     }
 
     private static void eventually(ThrowingRunnable assertion) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollDelay(Duration.ZERO)
                 .pollInSameThread()
                 .untilAsserted(assertion);

@@ -59,7 +59,7 @@ class LogCleanerInClusterTest {
             }
         }
 
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .ignoreException(NoSuchFileException.class)
                 .until(() -> sizeBytes("__consumer_offsets-0") < 2 * SEGMENT_BYTES);
 
@@ -79,7 +79,7 @@ class LogCleanerInClusterTest {
             }
         }
 
-        await().atMost(Clients.PATIENCE).until(() -> clients.read("table", 0).equals(List.of("v297", "v298")));
+        await().atMost(Clients.TIMEOUT).until(() -> clients.read("table", 0).equals(List.of("v297", "v298")));
     }
 
     @Test
@@ -89,7 +89,7 @@ class LogCleanerInClusterTest {
         var partition = new TopicPartition("brief", 0);
 
         try (var consumer = clients.consumer(Map.of())) {
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .until(() -> consumer.beginningOffsets(List.of(partition)).equals(Map.of(partition, 2L)));
             assertThat(consumer.endOffsets(List.of(partition))).containsEntry(partition, 2L);
         }

@@ -222,7 +222,7 @@ class AclStoreTest {
     }
 
     private static void awaitAcls(AclStore store, AclBinding... acls) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .untilAsserted(() -> assertThat(aclsIn(store)).containsOnly(acls));
     }
 }

@@ -88,7 +88,7 @@ class KafkaAclsToolIT {
                     "--resource-pattern-type=prefixed");
             tools.run(
                     "acls", zooKeeper, "--add", "--allow-principal=User:bob", "--operation=ClusterAction", "--cluster");
-            await().atMost(Clients.PATIENCE)
+            await().atMost(Clients.TIMEOUT)
                     .untilAsserted(() -> assertThat(done(
                                     admin.describeAcls(AclBindingFilter.ANY).values()))
                             .containsOnly(

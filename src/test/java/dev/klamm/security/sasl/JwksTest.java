@@ -154,7 +154,7 @@ class JwksTest {
     }
 
     private HttpServerRequest nextRequest() throws InterruptedException {
-        HttpServerRequest request = requests.poll(Clients.PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        HttpServerRequest request = requests.poll(Clients.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
         assertThat(request).isNotNull();
         return request;
     }

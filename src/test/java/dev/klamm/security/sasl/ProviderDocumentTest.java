@@ -40,11 +40,11 @@ class ProviderDocumentTest {
                     URI.create("https://127.0.0.1:" + provider.getLocalPort()), tls::getSocketFactory, 700);
 
             assertTimeoutPreemptively(
-                    Clients.PATIENCE,
+                    Clients.TIMEOUT,
                     () -> assertThatThrownBy(() -> providerDocument.post("Basic YTpi", "a=b"))
                             .isInstanceOf(IOException.class)
                             .hasMessageContaining("700 ms"));
-            assertThat(hungUp).succeedsWithin(Clients.PATIENCE);
+            assertThat(hungUp).succeedsWithin(Clients.TIMEOUT);
         }
     }
 

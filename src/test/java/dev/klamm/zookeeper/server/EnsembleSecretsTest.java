@@ -400,7 +400,7 @@ class EnsembleSecretsTest {
 
     private static Socket connect(int port) throws IOException {
         var socket = new Socket(InetAddress.getLoopbackAddress(), port);
-        socket.setSoTimeout((int) Clients.PATIENCE.toMillis());
+        socket.setSoTimeout((int) Clients.TIMEOUT.toMillis());
         return socket;
     }
 
@@ -409,7 +409,7 @@ class EnsembleSecretsTest {
     }
 
     private static void until(Callable<Boolean> condition) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .ignoreExceptionsMatching(e -> e instanceof ConnectException || ZooKeeperException.isTransient(e))
                 .until(condition);

@@ -52,7 +52,7 @@ class EnsembleTest {
     }
 
     private static void untilAnswered(Runnable call) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .ignoreExceptionsMatching(ZooKeeperException::isTransient)
                 .untilAsserted(call::run);

@@ -343,7 +343,7 @@ class MemberPeerTest {
     }
 
     private static void until(Callable<Boolean> condition) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .ignoreExceptionsMatching(ZooKeeperException::isTransient)
                 .until(condition);

@@ -139,7 +139,7 @@ class ServerSupervisorTest {
     }
 
     private static void until(Callable<Boolean> condition) {
-        await().atMost(Clients.PATIENCE)
+        await().atMost(Clients.TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .ignoreExceptionsMatching(ZooKeeperException::isTransient)
                 .until(condition);
