@@ -31,7 +31,7 @@ public final class Capacity {
         this.max = max;
     }
 
-    /** Follows the live setting. Its default follows {@code heapBytes}, the heap that this broker can plan with. */
+    /** A capacity whose limit is the live setting, or if that is unset a default computed from {@code heapBytes}. */
     public static Capacity of(Limit limit, BrokerConfig config, LongSupplier heapBytes) {
         return new Capacity(limit, () -> limit.valueFor(config.live().current(), heapBytes.getAsLong()));
     }
@@ -49,7 +49,7 @@ public final class Capacity {
         return (double) used() >= NEARLY_FULL * (double) max.getAsLong();
     }
 
-    /** Past the limit, a further quarter is reserved for clients that the broker knows. */
+    /** Whether usage has reached 125% of the limit. The extra quarter is only for clients that the broker knows. */
     public boolean isReserveUsedUp() {
         long allowed = max.getAsLong();
         return used() - allowed >= allowed / 4;

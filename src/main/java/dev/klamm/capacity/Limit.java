@@ -45,7 +45,7 @@ public enum Limit {
         this.advice = advice;
     }
 
-    /** The heap from which the defaults follow. */
+    /** The maximum heap less a base reserve, from which the default limits are computed. It is not the unused heap. */
     public static long freeHeapBytes() {
         long maxBytes = Runtime.getRuntime().maxMemory();
         return Math.max(maxBytes - BASE_HEAP_BYTES, maxBytes / 4);

@@ -1,8 +1,9 @@
 package dev.klamm.capacity;
 
 /**
- * One shard's part of a {@link Capacity}. It counts there only between {@link #open} and {@link #close}, so an
- * abandoned load, or a write that completes after the unload, leaves nothing behind. One thread at a time may use it.
+ * One coordinator shard's part of a {@link Capacity}. It is included there only between {@link #open} and
+ * {@link #close}, so an abandoned load, or a write that completes after the unload, leaves nothing behind. One thread
+ * at a time may use it.
  */
 public final class ShardUsage {
     private final Capacity capacity;

@@ -8,7 +8,7 @@ import java.util.List;
 /**
  * The part of a closed segment that is to be uploaded. The receiver must release its batches.
  *
- * @param newestMs the time from which its age counts
+ * @param newestMs the time of its newest record, from which retention measures its age
  * @param aborted every aborted transaction with records in it, wherever the marker lies
  */
 public record ClosedSegment(

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class DiskTasks {
     private final BlockingExecutor disk;
     private final LogFiles files;
-    private int openCount;
+    private int unfinishedTasks;
     private @Nullable Promise<Void> whenDone;
     private boolean flushing;
     private @Nullable Promise<Void> nextFlush;
@@ -30,7 +30,7 @@ final class DiskTasks {
             // The log is closed. Its files may be deleted or moved, which must not be taken for a disk failure.
             return Future.failedFuture(Errors.NOT_LEADER_OR_FOLLOWER.exception());
         }
-        openCount++;
+        unfinishedTasks++;
         Promise<T> result = Promise.promise();
         disk.<T>run(() -> {
                     files.directory().requireOnline();
@@ -43,9 +43,9 @@ final class DiskTasks {
                 })
                 .onComplete(outcome -> {
                     try {
-                        result.handle(outcome); // First, since it may start the next task.
+                        result.handle(outcome); // Before the count drops, since a callback may start another task.
                     } finally {
-                        if (--openCount == 0 && whenDone != null) {
+                        if (--unfinishedTasks == 0 && whenDone != null) {
                             whenDone.tryComplete();
                         }
                     }
@@ -63,10 +63,10 @@ final class DiskTasks {
 
     /** One flush runs at a time. All calls made while it runs share the next one. */
     Future<Void> flush() {
-        Promise<Void> mine = nextFlush == null ? Promise.promise() : nextFlush;
-        nextFlush = mine;
+        Promise<Void> flushed = nextFlush == null ? Promise.promise() : nextFlush;
+        nextFlush = flushed;
         startNextFlush();
-        return mine.future();
+        return flushed.future();
     }
 
     /** Completes once all tasks have ended, with success or not. From then on, new tasks are refused. */
@@ -74,7 +74,7 @@ final class DiskTasks {
         if (whenDone == null) {
             whenDone = Promise.promise();
         }
-        if (openCount == 0) {
+        if (unfinishedTasks == 0) {
             whenDone.tryComplete();
         }
         return whenDone.future();

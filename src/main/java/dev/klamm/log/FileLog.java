@@ -37,11 +37,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Log} in Kafka's file format. It runs on the owner's thread, and its {@link DiskTasks} on workers. */
 public final class FileLog implements Log {
-    /** A flush writes a producer snapshot this often, which bounds what recovery reads below the recovery point. */
+    /** After this many bytes, a flush also writes a producer snapshot, since recovery replays from the last one. */
     private static final long SNAPSHOT_EVERY_BYTES = 64L << 20;
 
     /** A file that goes unused for one whole such period is closed. */
-    private static final long IDLE_MS = 30_000;
+    private static final long IDLE_CHECK_INTERVAL_MS = 30_000;
 
     private static final int MAX_PENDING_INDEX_ENTRIES = 1024;
 
@@ -52,8 +52,8 @@ public final class FileLog implements Log {
     private final Retention retention;
     private final ProducerExpiry expiry;
     private final CompactionScheduler compactions;
-    private final Interval flushes = new Interval();
-    private final Interval idleChecks = new Interval();
+    private final Interval flushInterval = new Interval();
+    private final Interval idleCheckInterval = new Interval();
     private TopicConfig config;
     private ProducerStateManager producers;
     private LogTail tail;
@@ -200,20 +200,20 @@ public final class FileLog implements Log {
 
     @Override
     public AppendResult appendAsLeader(ByteBuffer batch, AppendOrigin origin, int leaderEpoch, long wallClockMs) {
-        boolean stamps = config.logAppendTime();
+        boolean usesLogAppendTime = config.logAppendTime();
         BatchMetadata original = SequenceValidator.check(batch, origin, producers);
         if (original != null) {
             long lastOffset = original.lastOffset();
             return new AppendResult(
-                    lastOffset - original.offsetDelta(), lastOffset, stamps ? original.writtenMs() : -1);
+                    lastOffset - original.offsetDelta(), lastOffset, usesLogAppendTime ? original.writtenMs() : -1);
         }
         Batches.assignOffsetAndEpoch(batch, endOffset(), leaderEpoch);
-        if (stamps) {
+        if (usesLogAppendTime) {
             Batches.amend(batch, Batches.attributes(batch) | Batches.LOG_APPEND_TIME_FLAG, wallClockMs);
         }
         stage(batch, wallClockMs);
         tail.segment().appendTimes().onLeaderAppend(wallClockMs);
-        return new AppendResult(Batches.baseOffset(batch), Batches.lastOffset(batch), stamps ? wallClockMs : -1);
+        return new AppendResult(Batches.baseOffset(batch), Batches.lastOffset(batch), usesLogAppendTime ? wallClockMs : -1);
     }
 
     @Override
@@ -246,7 +246,7 @@ public final class FileLog implements Log {
         } finally {
             tail.unstage();
         }
-        storeIndexesBeyond(MAX_PENDING_INDEX_ENTRIES);
+        storeIndexesIfPendingOver(MAX_PENDING_INDEX_ENTRIES);
     }
 
     @Override
@@ -351,17 +351,17 @@ public final class FileLog implements Log {
 
     @Override
     public Future<Void> maintain(long wallClockMs) {
-        noteClock(wallClockMs);
+        detectClockJump(wallClockMs);
         tail.unpin();
-        if (flushes.elapsed(config.flushMs(), wallClockMs) || files.hasUnstoredSnapshots()) {
+        if (flushInterval.elapsed(config.flushMs(), wallClockMs) || files.hasUnstoredSnapshots()) {
             var unused = flush(); // A failure takes the directory offline, and the owner is told of that.
         }
         expiry.expireIfDue(producers, endOffset(), wallClockMs);
         if (expiry.needsSnapshot() && !reads.isTruncating()) {
-            captureSnapshot(); // The next call flushes it.
+            captureSnapshot(); // The next call of this method flushes it.
         }
         reads.forgetStaleRanges();
-        if (idleChecks.elapsed(IDLE_MS, wallClockMs)) {
+        if (idleCheckInterval.elapsed(IDLE_CHECK_INTERVAL_MS, wallClockMs)) {
             closeIdleFiles();
         }
         if (compactions.isRunning()) {
@@ -412,7 +412,7 @@ public final class FileLog implements Log {
     }
 
     private void stage(ByteBuffer batch, long wallClockMs) {
-        noteClock(wallClockMs);
+        detectClockJump(wallClockMs);
         files.epochs().assign(Batches.leaderEpoch(batch), Batches.baseOffset(batch));
         AbortedTransaction aborted = producers.onAppended(batch, wallClockMs);
         if (aborted != null) {
@@ -421,8 +421,8 @@ public final class FileLog implements Log {
         tail.stage(batch, wallClockMs);
     }
 
-    /** A log is maintained every second, so a long gap means that the clock was set, and may have been wrong before. */
-    private void noteClock(long wallClockMs) {
+    /** {@link #maintain} runs every second, so a long gap means that the clock was set ahead, and was wrong before. */
+    private void detectClockJump(long wallClockMs) {
         if (wallClockMs - lastWallClockMs > AppendTimes.PLAUSIBLE_SKEW_MS) {
             files.segments().forEach(segment -> segment.appendTimes().onClockJumped());
         }
@@ -451,17 +451,17 @@ public final class FileLog implements Log {
     }
 
     private void closeIdleFiles() {
-        boolean lastWasIdle = false;
+        boolean activeIsIdle = false;
         for (Segment segment : files.segments()) {
-            lastWasIdle = segment.closeIfIdle();
+            activeIsIdle = segment.closeIfIdle();
         }
-        if (lastWasIdle) {
+        if (activeIsIdle) {
             tail.releaseMemory();
-            storeIndexesBeyond(0);
+            storeIndexesIfPendingOver(0);
         }
     }
 
-    private void storeIndexesBeyond(int pendingEntries) {
+    private void storeIndexesIfPendingOver(int pendingEntries) {
         Segment segment = tail.segment();
         if (!storingIndexes && segment.pendingIndexEntries() > pendingEntries) {
             storingIndexes = true;

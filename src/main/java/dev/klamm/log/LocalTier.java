@@ -29,7 +29,7 @@ public final class LocalTier {
         this.tasks = tasks;
     }
 
-    /** Whether this log continues a remote tier that ends at the offset, with a record of that leader epoch. */
+    /** Whether this log agrees with a remote tier that has this end offset, and this epoch in its last record. */
     public boolean continues(long endOffset, int lastEpoch) {
         long firstOffset = files.segments().get(0).baseOffset();
         long ownEnd = files.active().endOffset();
@@ -40,9 +40,10 @@ public final class LocalTier {
             return true;
         }
         int ownEpoch = files.epochs().epochAt(endOffset - 1);
-        // Recovery may lose the epoch below the first record. In an empty log the producers may be missing as well.
-        boolean forgotten = ownEpoch == EpochEnd.NO_EPOCH && endOffset == firstOffset && ownEnd > firstOffset;
-        return ownEpoch == lastEpoch || forgotten;
+        // Recovery may lose the epoch that precedes the first record. That is tolerated only if the log has records,
+        // since an empty log may lack the producer state as well.
+        boolean epochLostInRecovery = ownEpoch == EpochEnd.NO_EPOCH && endOffset == firstOffset && ownEnd > firstOffset;
+        return ownEpoch == lastEpoch || epochLostInRecovery;
     }
 
     /** Whether the epoch of the record just below the offset is known. */
@@ -50,7 +51,7 @@ public final class LocalTier {
         return files.epochs().epochAt(offset - 1) != EpochEnd.NO_EPOCH;
     }
 
-    /** Whether this epoch or an earlier one is known. If not, the log cannot tell where it ends. */
+    /** Whether this epoch or an earlier one is known. If not, the local log cannot tell where this epoch ends. */
     public boolean knowsEpochUpTo(int epoch) {
         return files.epochs().hasAnyUpTo(epoch);
     }
@@ -82,8 +83,8 @@ public final class LocalTier {
     }
 
     /**
-     * The first closed segment with records from the offset on, without those before. Replicas roll at different
-     * offsets, so the previous leader's upload may end inside it. Null unless it ends at or below the stable offset.
+     * The first closed segment that ends past the offset, cut to begin there: replicas roll at different offsets, so
+     * the previous leader's upload may end inside it. Null if there is none, or if it ends past the stable offset.
      */
     public Future<@Nullable ClosedSegment> closedFrom(long offset, long stableOffset, long wallClockMs) {
         if (firstClosed(offset, stableOffset) == null) {

@@ -18,10 +18,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The records of one replica, with their leader epochs, producers' sequences and transactions.
  *
- * <p>One thread owns a log. It makes every call, no call waits for a disk, and futures complete on it, at once where
- * there is nothing to wait for. While the future of an <em>exclusive</em> call is open, the owner neither appends nor
- * makes another exclusive call; it may read and flush at any time. Nothing is staged when it reads, flushes or makes an
- * exclusive call. An {@link IOException}, thrown or in a future, means that the log's directory has failed.
+ * <p>One thread owns a log. It makes every call, and futures complete on it, possibly before the call returns. No call
+ * waits for a disk. An append only <em>stages</em> its batch in memory. The owner must call {@link #writeStaged} before
+ * it reads, flushes or makes a call that is marked <em>exclusive</em>. Until an exclusive call completes, the owner may
+ * read and flush, but must not append or make another exclusive call. An {@link IOException}, thrown or in a future,
+ * means that the log's directory has failed.
  */
 public interface Log {
     TopicPartition partition();
@@ -54,9 +55,7 @@ public interface Log {
      */
     long lastStableOffset();
 
-    /**
-     * Whether the producer has written to a transaction in this epoch, and no marker has followed. Staged ones count.
-     */
+    /** Whether the producer has a transactional batch in this epoch, staged or written, with no marker after it. */
     boolean hasOpenTransaction(long producerId, short producerEpoch);
 
     /** Whether the log has state for the producer. If not, the producer may begin at any sequence. */
@@ -97,7 +96,7 @@ public interface Log {
     Future<Void> flush();
 
     /**
-     * Reads from the batch that holds {@code offset}, or else the next one, up to the batch that holds
+     * Reads from the batch that holds {@code offset}, or else the next one, up to but excluding the batch that holds
      * {@code limitOffset}. The slice is at most {@code maxBytes} long, or one whole batch if that is more, and null if
      * there is no such batch. Fails with {@code OffsetOutOfRangeException} if the offset leaves the log meanwhile.
      * While file descriptors are scarce it may be shorter or null, except in an internal topic, and the reader asks
@@ -133,8 +132,9 @@ public interface Log {
     EpochEnd endOf(int leaderEpoch);
 
     /**
-     * Exclusive. Durably puts the batch that holds this offset and all later ones into a stray folder, for a caller who
-     * is about to drop them. The log stays as it is. Fails with {@code KafkaStorageException} if the disk has no room.
+     * Exclusive. Durably saves the batch that holds this offset and all later ones in a {@code -stray} folder, before
+     * the caller truncates them. The log stays as it is. Fails with {@code KafkaStorageException} if the disk has no
+     * room.
      */
     Future<Void> setAsideFrom(long offset);
 
@@ -154,8 +154,9 @@ public interface Log {
     void advanceStartOffset(long offset);
 
     /**
-     * Exclusive, and called every few seconds. Does what is due: flushing by time, retention below the high watermark,
-     * offering the log for compaction, forgetting idle producers, closing idle files. It is cheap where nothing is due.
+     * Exclusive, and called about once a second. Does what is due: flushing by time, retention below the high
+     * watermark, offering the log for compaction, forgetting idle producers, closing idle files. It is cheap where
+     * nothing is due.
      */
     Future<Void> maintain(long wallClockMs);
 }

@@ -63,21 +63,21 @@ final class LogReads {
         if (mustCopy && !files.directory().openFiles().hasRoomForCopy()) {
             return Future.succeededFuture();
         }
-        boolean listsAborted = committed && AbortedTransactionCollector.anyFrom(files, offset);
-        List<AbortedTransaction> aborted = listsAborted ? tail.tryListAborted(offset, limit) : List.of();
+        boolean needsAbortedList = committed && AbortedTransactionCollector.anyFrom(files, offset);
+        List<AbortedTransaction> aborted = needsAbortedList ? tail.tryListAborted(offset, limit) : List.of();
         LogSlice recent = aborted == null || mustCopy ? null : tail.tryRead(offset, limit, maxBytes);
         if (aborted != null && recent != null) {
             return Future.succeededFuture(new CommittedSlice(recent, aborted));
         }
-        LogSlice warm = listsAborted || mustCopy ? null : ahead.tryRead(offset, limit, maxBytes);
-        if (warm != null) {
-            return Future.succeededFuture(new CommittedSlice(warm, List.of()));
+        LogSlice prefetched = needsAbortedList || mustCopy ? null : ahead.tryRead(offset, limit, maxBytes);
+        if (prefetched != null) {
+            return Future.succeededFuture(new CommittedSlice(prefetched, List.of()));
         }
-        int aheadBytes = ahead.bytesFor(offset, maxBytes);
-        return searching(() -> Optional.ofNullable(
+        int readAheadBytes = ahead.bytesFor(offset, maxBytes);
+        return searchOnWorker(() -> Optional.ofNullable(
                         mustCopy()
-                                ? readCopy(offset, limit, maxBytes, listsAborted)
-                                : search.read(offset, limit, maxBytes, listsAborted, aheadBytes)))
+                                ? readCopy(offset, limit, maxBytes, needsAbortedList)
+                                : search.read(offset, limit, maxBytes, needsAbortedList, readAheadBytes)))
                 .compose(found -> {
                     if (before.equals(truncation)) {
                         found.map(LogSearch.Found::ahead).ifPresent(ahead::add);
@@ -94,27 +94,28 @@ final class LogReads {
     }
 
     Future<TimestampedOffset> firstAtOrAfter(long timestampMs, long limitOffset) {
-        return searching(() -> search.firstAtOrAfter(timestampMs, limitOffset));
+        return searchOnWorker(() -> search.firstAtOrAfter(timestampMs, limitOffset));
     }
 
     Future<TimestampedOffset> firstWithMaxTimestamp(long limitOffset) {
-        return searching(() -> search.firstWithMaxTimestamp(limitOffset));
+        return searchOnWorker(() -> search.firstWithMaxTimestamp(limitOffset));
     }
 
     /**
      * Whether to copy records into memory. A fetch otherwise holds a file open for each partition until its client has
-     * read the response, which may be never. Internal topics are exempt: a coordinator takes an empty read for the end.
+     * read the response, which may be never. Internal topics are exempt: a read that copies may come back empty, which
+     * a coordinator would take for the log's end.
      */
     private boolean mustCopy() {
         return !internal && files.directory().openFiles().isScarce();
     }
 
-    /** Blocks. Also null if the memory for copies is used up, and the next fetch then reads this partition. */
-    private LogSearch.@Nullable Found readCopy(long offset, long limitOffset, int maxBytes, boolean listsAborted)
+    /** Blocks. Null if there is no batch to read, or no memory for a copy. A later fetch then tries again. */
+    private LogSearch.@Nullable Found readCopy(long offset, long limitOffset, int maxBytes, boolean needsAbortedList)
             throws IOException {
         OpenFileCache openFiles = files.directory().openFiles();
         LogSearch.Found found = openFiles.hasRoomForCopy()
-                ? search.read(offset, limitOffset, Math.min(maxBytes, MAX_COPY_BYTES), listsAborted, 0)
+                ? search.read(offset, limitOffset, Math.min(maxBytes, MAX_COPY_BYTES), needsAbortedList, 0)
                 : null;
         if (found == null) {
             return null;
@@ -123,7 +124,7 @@ final class LogReads {
         return new LogSearch.Found(new CommittedSlice(openFiles.copy(records.slice()), records.aborted()), null);
     }
 
-    private <T> Future<T> searching(IoTask<T> task) {
+    private <T> Future<T> searchOnWorker(IoTask<T> task) {
         return tasks.run(() -> files.reading(task));
     }
 }

@@ -32,11 +32,11 @@ record LogSearch(LogFiles files) {
     }
 
     /**
-     * @param listsAborted whether to look up aborted transactions; false if unwanted, or known to be none
-     * @param aheadBytes how many bytes to prefetch for the consumer's next fetches
+     * @param needsAbortedList whether to look up aborted transactions; false if unwanted, or known to be none
+     * @param readAheadBytes how many bytes to prefetch for the consumer's next fetches
      */
     @Nullable
-    Found read(long offset, long limitOffset, int maxBytes, boolean listsAborted, int aheadBytes) throws IOException {
+    Found read(long offset, long limitOffset, int maxBytes, boolean needsAbortedList, int readAheadBytes) throws IOException {
         if (offset < Math.max(files.startOffset(), files.segments().get(0).baseOffset())) {
             throw outOfRange(offset, files.startOffset(), files.active().endOffset());
         }
@@ -45,7 +45,7 @@ record LogSearch(LogFiles files) {
                 try (SegmentReader reader = new SegmentReader(segment)) {
                     if (reader.seek(offset)) {
                         int position = reader.cursor().position();
-                        List<AbortedTransaction> aborted = listsAborted
+                        List<AbortedTransaction> aborted = needsAbortedList
                                 ? AbortedTransactionCollector.between(
                                         files, offset, Math.min(limitOffset, reader.endOffsetWithin(maxBytes)))
                                 : List.of();
@@ -55,7 +55,7 @@ record LogSearch(LogFiles files) {
                             return null;
                         }
                         PrefetchedRange ahead =
-                                listsAborted ? null : tryPrefetch(reader, slice, offset, limitOffset, aheadBytes);
+                                needsAbortedList ? null : tryPrefetch(reader, slice, offset, limitOffset, readAheadBytes);
                         return new Found(new CommittedSlice(slice, aborted), ahead);
                     }
                 }
@@ -66,9 +66,9 @@ record LogSearch(LogFiles files) {
 
     /** Ignores errors: damage further on is reported by the read that reaches it. */
     private static @Nullable PrefetchedRange tryPrefetch(
-            SegmentReader reader, SegmentSlice slice, long offset, long limitOffset, int aheadBytes) {
+            SegmentReader reader, SegmentSlice slice, long offset, long limitOffset, int readAheadBytes) {
         try {
-            return reader.prefetch(slice, offset, limitOffset, aheadBytes);
+            return reader.prefetch(slice, offset, limitOffset, readAheadBytes);
         } catch (IOException | CorruptRecordException e) {
             return null;
         }
@@ -104,11 +104,11 @@ record LogSearch(LogFiles files) {
         long startOffset = files.startOffset();
         long max = Batches.NO_TIMESTAMP;
         for (Segment segment : files.segmentsFrom(startOffset)) {
-            long ofSegment = segment.maxTimestamp();
-            if (ofSegment > max && segment.baseOffset() < limitOffset) {
-                // The offset is read after the timestamp and written before it, so it is never too low.
-                boolean visible = segment.baseOffset() >= startOffset && segment.offsetOfMaxTimestamp() < limitOffset;
-                max = Math.max(max, visible ? ofSegment : maxTimestampBetween(segment, startOffset, limitOffset, true));
+            long segmentMax = segment.maxTimestamp();
+            if (segmentMax > max && segment.baseOffset() < limitOffset) {
+                // An append sets offsetOfMaxTimestamp before maxTimestamp, so the offset read here is never too low.
+                boolean maxIsInRange = segment.baseOffset() >= startOffset && segment.offsetOfMaxTimestamp() < limitOffset;
+                max = Math.max(max, maxIsInRange ? segmentMax : maxTimestampBetween(segment, startOffset, limitOffset, true));
             }
         }
         TimestampedOffset found = max < 0 ? TimestampedOffset.NONE : firstAtOrAfter(max, limitOffset);
@@ -143,22 +143,25 @@ record LogSearch(LogFiles files) {
                 if (Batches.baseOffset(header) >= startOffset && Batches.lastOffset(header) < limitOffset) {
                     max = Math.max(max, Batches.maxTimestamp(header));
                 } else {
-                    TimestampedOffset latest = search(reader.checkedBatch(), startOffset, limitOffset, 0, true);
-                    max = Math.max(max, latest.timestamp());
+                    TimestampedOffset newest = search(reader.checkedBatch(), startOffset, limitOffset, 0, true);
+                    max = Math.max(max, newest.timestamp());
                 }
             }
         }
         return max;
     }
 
-    /** Of the records between the offsets with at least this timestamp: the first, or the one with the greatest. */
+    /**
+     * Among the records between the offsets with at least this timestamp, finds the first, or with
+     * {@code wantsMaxTimestamp} the one with the greatest timestamp.
+     */
     static TimestampedOffset search(
-            ByteBuffer bytes, long startOffset, long limitOffset, long timestampMs, boolean latest) {
+            ByteBuffer bytes, long startOffset, long limitOffset, long timestampMs, boolean wantsMaxTimestamp) {
         MutableRecordBatch batch =
                 MemoryRecords.readableRecords(bytes).batchIterator().next();
         TimestampedOffset found = TimestampedOffset.NONE;
         try (CloseableIterator<Record> records = batch.skipKeyValueIterator(BufferSupplier.NO_CACHING)) {
-            while (records.hasNext() && (latest || found.offset() < 0)) {
+            while (records.hasNext() && (wantsMaxTimestamp || found.offset() < 0)) {
                 Record record = records.next();
                 if (record.offset() >= startOffset
                         && record.offset() < limitOffset

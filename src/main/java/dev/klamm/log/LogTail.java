@@ -32,8 +32,8 @@ final class LogTail {
     private int stagedBytes;
     private long endOffset;
     private long firstTimestamp;
-    /** When the first batch was appended since this segment was created or loaded. */
-    private long begunMs = -1;
+    /** The time of the first append since this segment was created or loaded, or -1. */
+    private long firstAppendMs = -1;
 
     LogTail(Segment segment) {
         this.segment = segment;
@@ -65,7 +65,7 @@ final class LogTail {
                         || ageMs(batch, config, wallClockMs) > maxAgeMs(config));
     }
 
-    /** The end offset, unless the leader's compaction left a gap too wide for an index's relative offsets. */
+    /** The base offset of a new segment: the end offset, or the batch's own if an index could not span the gap. */
     long nextBaseOffsetFor(ByteBuffer batch) {
         return lastOffsetOf(batch) - endOffset > Integer.MAX_VALUE ? Batches.baseOffset(batch) : endOffset;
     }
@@ -96,8 +96,8 @@ final class LogTail {
             firstTimestamp = Batches.maxTimestamp(batch);
             segment.appendTimes().onFirstAppend(wallClockMs);
         }
-        if (begunMs < 0) {
-            begunMs = wallClockMs;
+        if (firstAppendMs < 0) {
+            firstAppendMs = wallClockMs;
         }
         if (stagedCount == staged.length) {
             staged = Arrays.copyOf(staged, 2 * stagedCount);
@@ -128,12 +128,12 @@ final class LogTail {
         unpin();
     }
 
-    /** Whether a read would find nothing below the limit. False also if that is not known. */
+    /** True only if the recent batches show that a read from the offset would find nothing below the limit. */
     boolean hasNothingBetween(long offset, long limitOffset) {
         return recent.covers(offset) && recent.find(offset) >= recent.find(limitOffset);
     }
 
-    /** Null if the read needs a worker. There must be something between the offsets. */
+    /** Null if the read needs a worker. The caller has ruled out {@link #hasNothingBetween}. */
     @Nullable
     LogSlice tryRead(long offset, long limitOffset, int maxBytes) {
         OpenFile file = recent.covers(offset) ? segment.tryRetain() : null;
@@ -177,10 +177,10 @@ final class LogTail {
     /** Age is by the records' timestamps, if any, so that a follower that catches up rolls as its leader did. */
     private long ageMs(ByteBuffer batch, TopicConfig config, long wallClockMs) {
         if (firstTimestamp < 0) {
-            return begunMs < 0 ? 0 : wallClockMs - begunMs;
+            return firstAppendMs < 0 ? 0 : wallClockMs - firstAppendMs;
         }
-        boolean yetToBeStamped = config.logAppendTime() && Batches.baseOffset(batch) < endOffset;
-        long batchMs = yetToBeStamped ? wallClockMs : Math.min(Batches.maxTimestamp(batch), wallClockMs);
+        boolean getsLogAppendTime = config.logAppendTime() && Batches.baseOffset(batch) < endOffset;
+        long batchMs = getsLogAppendTime ? wallClockMs : Math.min(Batches.maxTimestamp(batch), wallClockMs);
         return batchMs - segment.appendTimes().oldestMs(firstTimestamp, wallClockMs);
     }
 

@@ -12,7 +12,7 @@ public final class MemorySlice implements LogSlice {
         this.bytes = batches.slice();
     }
 
-    /** From the batch that holds the offset, or else the next one: at most {@code maxBytes}, or else one batch. */
+    /** From the batch that holds the offset, or else the next one: at most {@code maxBytes}, but at least one batch. */
     public MemorySlice from(long offset, int maxBytes) {
         ByteBuffer rest = bytes.duplicate();
         while (Batches.lastOffset(rest) < offset) {
@@ -29,14 +29,17 @@ public final class MemorySlice implements LogSlice {
         return new MemorySlice(rest.limit(rest.position() + sizeBytes));
     }
 
-    /** Of the records from the offset on with at least this timestamp: the first, or the one with the greatest. */
-    public TimestampedOffset search(long startOffset, long timestampMs, boolean latest) {
+    /**
+     * Among the records from the offset on with at least this timestamp, finds the first, or with
+     * {@code wantsMaxTimestamp} the one with the greatest timestamp.
+     */
+    public TimestampedOffset search(long startOffset, long timestampMs, boolean wantsMaxTimestamp) {
         TimestampedOffset found = TimestampedOffset.NONE;
-        for (ByteBuffer rest = bytes.duplicate(); rest.hasRemaining() && (latest || found.offset() < 0); ) {
+        for (ByteBuffer rest = bytes.duplicate(); rest.hasRemaining() && (wantsMaxTimestamp || found.offset() < 0); ) {
             ByteBuffer batch = rest.slice(rest.position(), Batches.sizeBytes(rest));
             rest.position(rest.position() + batch.remaining());
             if (Batches.maxTimestamp(batch) >= Math.max(timestampMs, found.timestamp() + 1)) {
-                TimestampedOffset within = LogSearch.search(batch, startOffset, Long.MAX_VALUE, timestampMs, latest);
+                TimestampedOffset within = LogSearch.search(batch, startOffset, Long.MAX_VALUE, timestampMs, wantsMaxTimestamp);
                 found = within.timestamp() > found.timestamp() ? within : found;
             }
         }

@@ -23,11 +23,11 @@ final class ReadAhead {
     /** One range for each consumer at a different offset. */
     private static final int MAX_RANGES = 4;
 
-    private record Fresh(PrefetchedRange range, long untilNanos) {}
+    private record ExpiringRange(PrefetchedRange range, long untilNanos) {}
 
     private final LogFiles files;
     private final LongSupplier nanoClock;
-    private final List<Fresh> oldestFirst = new ArrayList<>(0);
+    private final List<ExpiringRange> oldestFirst = new ArrayList<>(0);
 
     ReadAhead(LogFiles files, LongSupplier nanoClock) {
         this.files = files;
@@ -46,20 +46,20 @@ final class ReadAhead {
      * counts: a sparse index or a lower limit also sends a read to a worker, and must not double the range each time.
      */
     int bytesFor(long offset, int maxBytes) {
-        PrefetchedRange passed = rangeAt(offset);
-        if (passed == null) {
+        PrefetchedRange previous = rangeAt(offset);
+        if (previous == null) {
             return 0;
         }
-        long takenBytes = Math.min(passed.sizeBytes(), (long) passed.roughBytesBelow(offset) + Math.max(0, maxBytes));
-        return (int) Math.min(MAX_BYTES, 2 * takenBytes);
+        long consumedBytes = Math.min(previous.sizeBytes(), (long) previous.roughBytesBelow(offset) + Math.max(0, maxBytes));
+        return (int) Math.min(MAX_BYTES, 2 * consumedBytes);
     }
 
     void add(PrefetchedRange range) {
-        oldestFirst.removeIf(fresh -> fresh.range.spans(range.startOffset()));
+        oldestFirst.removeIf(entry -> entry.range.spans(range.startOffset()));
         if (oldestFirst.size() == MAX_RANGES) {
             oldestFirst.remove(0);
         }
-        oldestFirst.add(new Fresh(range, nanoClock.getAsLong() + FRESH_NANOS));
+        oldestFirst.add(new ExpiringRange(range, nanoClock.getAsLong() + FRESH_NANOS));
     }
 
     void dropStale() {

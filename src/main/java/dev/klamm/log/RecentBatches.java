@@ -67,7 +67,7 @@ final class RecentBatches {
         return low;
     }
 
-    /** For the number after the newest batch, the end of the segment. */
+    /** The batch's position in the file. The number after the newest batch gives the end of the segment. */
     int positionOf(int number) {
         return number == count ? endPosition : positions[slot(number)];
     }

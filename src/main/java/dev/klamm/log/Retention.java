@@ -19,12 +19,12 @@ final class Retention {
     private final long checkEveryMs;
     private final Interval checks = new Interval();
     private final Interval rollChecks = new Interval();
-    private long waitMs;
+    private long nextCheckDelayMs;
 
     Retention(LogFiles files) {
         this.files = files;
         this.checkEveryMs = files.directory().config().get(Settings.LOG_RETENTION_CHECK_INTERVAL_MS);
-        this.waitMs = files.sizeBytes() > 0 ? Math.min(checkEveryMs, FIRST_CHECK_MS) : checkEveryMs;
+        this.nextCheckDelayMs = files.sizeBytes() > 0 ? Math.min(checkEveryMs, FIRST_CHECK_MS) : checkEveryMs;
     }
 
     /** Only closed segments are uploaded, so an idle active segment must be rolled, or it would never expire. */
@@ -41,9 +41,9 @@ final class Retention {
      * offset is applied at every call, and the time and size limits once in each check interval.
      */
     long keepFrom(TopicConfig config, long wallClockMs) {
-        boolean byPolicy = checks.elapsed(waitMs, wallClockMs);
-        if (byPolicy) {
-            waitMs = checkEveryMs;
+        boolean checkIsDue = checks.elapsed(nextCheckDelayMs, wallClockMs);
+        if (checkIsDue) {
+            nextCheckDelayMs = checkEveryMs;
         }
         List<Segment> segments = files.segments();
         long sizeBytes = files.sizeBytes();
@@ -52,16 +52,16 @@ final class Retention {
         long keepFrom = segments.get(0).baseOffset();
         for (int i = 0; i < segments.size(); i++) {
             Segment segment = segments.get(i);
-            long next = i + 1 < segments.size() ? segments.get(i + 1).baseOffset() : segment.endOffset();
+            long nextBaseOffset = i + 1 < segments.size() ? segments.get(i + 1).baseOffset() : segment.endOffset();
             sizeBytes -= segment.sizeBytes();
             boolean tooOld = limitMs >= 0 && wallClockMs - segment.newestMs(wallClockMs) > limitMs;
-            boolean surplus = limitBytes >= 0 && sizeBytes >= limitBytes;
-            boolean awaitsUpload = config.tiered() && next > files.tieredOffset();
-            boolean expired = byPolicy && config.deletes() && (tooOld || surplus) && !awaitsUpload;
-            if (next > files.highWatermark() || !(expired || next <= files.startOffset())) {
+            boolean overSizeLimit = limitBytes >= 0 && sizeBytes >= limitBytes;
+            boolean awaitsUpload = config.tiered() && nextBaseOffset > files.tieredOffset();
+            boolean expired = checkIsDue && config.deletes() && (tooOld || overSizeLimit) && !awaitsUpload;
+            if (nextBaseOffset > files.highWatermark() || !(expired || nextBaseOffset <= files.startOffset())) {
                 break;
             }
-            keepFrom = next;
+            keepFrom = nextBaseOffset;
         }
         return keepFrom;
     }

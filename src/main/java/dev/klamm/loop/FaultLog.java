@@ -31,8 +31,8 @@ public final class FaultLog {
     private final Map<Object, Fault> faults = new HashMap<>();
     private final LineQuota failureLines = new LineQuota();
     private final LineQuota endLines = new LineQuota();
-    private long sweptMs;
-    private long leftOut;
+    private long lastEvictionMs;
+    private long suppressedLines;
 
     /** Lets a hot path call {@link #ended} after each success without taking the lock. */
     private volatile boolean anyFault;
@@ -47,7 +47,7 @@ public final class FaultLog {
         this(log, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), graceMs);
     }
 
-    /** Logs a fault only once it has lasted {@code graceMs}. If that is not 0, retries must come within a minute. */
+    /** Logs a fault only once it has lasted {@code graceMs}. A minute without a failure restarts that period. */
     public FaultLog(Logger log, LongSupplier nowMs, long graceMs) {
         this.log = log;
         this.nowMs = nowMs;
@@ -78,7 +78,7 @@ public final class FaultLog {
     }
 
     public void failed(Level level, Object subject, String format, @Nullable Object... arguments) {
-        String counts = count(subject, nowMs.getAsLong());
+        String counts = countFailure(subject, nowMs.getAsLong());
         if (counts != null) {
             FormattingTuple line = MessageFormatter.arrayFormat(format, arguments);
             log.atLevel(level).setCause(line.getThrowable()).log("{}{}", line.getMessage(), counts);
@@ -86,7 +86,7 @@ public final class FaultLog {
     }
 
     /** Counts a failure. Returns the counts to append to the log line, or null if no line is due. */
-    private synchronized @Nullable String count(Object subject, long now) {
+    private synchronized @Nullable String countFailure(Object subject, long now) {
         Fault fault = faultOf(subject, now);
         fault.failures++;
         fault.lastMs = now;
@@ -94,14 +94,14 @@ public final class FaultLog {
             return null;
         }
         if (!failureLines.take(now)) {
-            leftOut++;
+            suppressedLines++;
             return null;
         }
         fault.logged = true;
         fault.loggedMs = now;
         String counts = (fault.failures == 1 ? "" : fault.summary(now))
-                + (leftOut == 0 ? "" : " (" + leftOut + " similar failures were not logged)");
-        leftOut = 0;
+                + (suppressedLines == 0 ? "" : " (" + suppressedLines + " similar failures were not logged)");
+        suppressedLines = 0;
         return counts;
     }
 
@@ -110,8 +110,8 @@ public final class FaultLog {
         if (known != null && (known.logged || now - known.lastMs <= INTERVAL_MS)) {
             return known;
         }
-        if (faults.size() >= MAX_SUBJECTS && Math.abs(now - sweptMs) >= INTERVAL_MS) {
-            sweptMs = now;
+        if (faults.size() >= MAX_SUBJECTS && Math.abs(now - lastEvictionMs) >= INTERVAL_MS) {
+            lastEvictionMs = now;
             faults.values().removeIf(fault -> now - fault.lastMs > INTERVAL_MS);
         }
         // A subject that still fails is never evicted, or many failing in turn would never outlast the grace period.

@@ -28,7 +28,7 @@ public final class UnexpectedErrors {
         }
     }
 
-    /** For the failure of a future: futures catch an {@link Error} like any exception, which would hide it. */
+    /** Stops the broker if an {@link Error} caused the failure. A future catches one like any exception. */
     public static void stopBrokerIfError(@Nullable Throwable failure) {
         Error error = errorIn(failure);
         if (error != null) {

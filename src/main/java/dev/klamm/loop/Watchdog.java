@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides which parts of a broker have stalled, by sampling their tasks on each tick. Not thread-safe.
  *
- * <p>Time is added up tick by tick, and a late tick counts as two at most, so a pause of the whole process is not taken
- * for a stall. A stall lasts until the overdue task advances or ends.
+ * <p>Time is added up tick by tick, and a late tick adds at most two tick intervals, so a pause of the whole process is
+ * not taken for a stall. A stall lasts until the overdue task advances or ends.
  */
 public final class Watchdog {
     private static final int TICKS_IN_TIMEOUT = 20;
 
     /** A controller request also waits for other services, whose own timeouts must expire first. */
-    private static final int TIMEOUTS_FOR_A_REQUEST = 6;
+    private static final int REQUEST_TIMEOUT_FACTOR = 6;
 
     /** What is watched. */
     public enum Kind {
@@ -28,7 +28,7 @@ public final class Watchdog {
     }
 
     /**
-     * Work that has started and not finished. Work that still waits in a queue is not a task.
+     * Work that has started and not finished, or a loop's pending probe. Other queued work is not a task.
      *
      * @param id equal for as long as it is the same work
      * @param progress changes whenever the work advances
@@ -53,7 +53,7 @@ public final class Watchdog {
      * The result of one tick.
      *
      * @param wholeBroker whether a loop, a controller request or every log directory has stalled
-     * @param reasonToRestart empty if the stalled loop or request may be waiting for a disk, which no restart would fix
+     * @param reasonToRestart a stalled loop or request, unless it may be waiting for a disk, which no restart would fix
      */
     public record Verdict(List<Stall> stalls, boolean wholeBroker, Optional<Stall> reasonToRestart) {
         public static final Verdict WORKING = new Verdict(List.of(), false, Optional.empty());
@@ -93,7 +93,8 @@ public final class Watchdog {
         parts.forEach(part -> part.sample(elapsedMs));
         List<Part> directories =
                 parts.stream().filter(part -> part.kind == Kind.DIRECTORY).toList();
-        // A small file's fsync can wait behind a large one's, and a controller request behind either.
+        // A small fsync, or a controller request, may wait behind a large fsync. While that advances, neither is
+        // overdue.
         for (Part slow : directories) {
             if (slow.hasLongTaskThatAdvanced) {
                 slow.restartTimeouts();
@@ -108,7 +109,7 @@ public final class Watchdog {
         boolean everyDirectory = stalledDirectories > 0 && stalledDirectories == directories.size();
         Optional<Stall> reasonToRestart = stalls.stream()
                 .filter(stall -> stalledDirectories == 0
-                        && directories.stream().noneMatch(directory -> directory.occupies(stall.thread())))
+                        && directories.stream().noneMatch(directory -> directory.isUsingThread(stall.thread())))
                 .findFirst();
         return new Verdict(stalls, everyDirectory || stalls.size() > stalledDirectories, reasonToRestart);
     }
@@ -131,7 +132,7 @@ public final class Watchdog {
             long usualMs = switch (kind) {
                 case LOOP -> timeoutMs / 2; // The controller waits for its failure timeout on top of this.
                 case DIRECTORY -> timeoutMs;
-                case CONTROLLER_REQUESTS -> TIMEOUTS_FOR_A_REQUEST * timeoutMs;
+                case CONTROLLER_REQUESTS -> REQUEST_TIMEOUT_FACTOR * timeoutMs;
             };
             this.limitMs = Math.max(usualMs, longestWaitMs);
         }
@@ -161,7 +162,7 @@ public final class Watchdog {
                     seen.noProgressMs() >= limitMs ? seen : new TaskObservation(seen.task(), seen.ageMs(), 0));
         }
 
-        boolean occupies(@Nullable Thread thread) {
+        boolean isUsingThread(@Nullable Thread thread) {
             return thread != null
                     && observations.values().stream()
                             .anyMatch(seen -> thread.equals(seen.task().thread()));

@@ -140,8 +140,8 @@ public final class BatchRewriter {
         private final ByteBuffer batch;
         private final InputStream in;
         private ByteBuffer record = ByteBuffer.allocate(0);
-        private int leftCount;
-        private int afterTimestamp;
+        private int remainingRecords;
+        private int offsetDeltaPosition;
 
         // The current record. The timestamp is the producer's, even in a LogAppendTime batch.
         long timestamp;
@@ -155,15 +155,15 @@ public final class BatchRewriter {
         StoredRecordReader(ByteBuffer batch) throws IOException {
             this.batch = batch;
             this.in = Codecs.decompress(batch, Integer.MAX_VALUE);
-            this.leftCount = Batches.recordCount(batch);
+            this.remainingRecords = Batches.recordCount(batch);
         }
 
         /** Returns false after the last record. */
         boolean next() throws IOException {
-            if (leftCount == 0) {
+            if (remainingRecords == 0) {
                 return false;
             }
-            leftCount--;
+            remainingRecords--;
             int sizeBytes = ByteUtils.readVarint(in);
             if (sizeBytes > record.capacity()) {
                 record = ByteBuffer.allocate(sizeBytes);
@@ -173,7 +173,7 @@ public final class BatchRewriter {
             }
             record.limit(sizeBytes).position(1);
             timestamp = Batches.baseTimestamp(batch) + ByteUtils.readVarlong(record);
-            afterTimestamp = record.position();
+            offsetDeltaPosition = record.position();
             offset = Batches.baseOffset(batch) + ByteUtils.readVarint(record);
             int keyBytes = ByteUtils.readVarint(record);
             key = keyBytes < 0 ? null : record.slice(record.position(), keyBytes);
@@ -184,11 +184,11 @@ public final class BatchRewriter {
         /** Writes the record for a batch with the same base offset and this base timestamp. */
         void copyTo(DataOutputStream out, long baseTimestamp) throws IOException {
             long delta = timestamp - baseTimestamp;
-            int restBytes = record.limit() - afterTimestamp;
+            int restBytes = record.limit() - offsetDeltaPosition;
             ByteUtils.writeVarint(1 + ByteUtils.sizeOfVarlong(delta) + restBytes, out);
             out.write(record.get(0));
             ByteUtils.writeVarlong(delta, out);
-            out.write(record.array(), afterTimestamp, restBytes);
+            out.write(record.array(), offsetDeltaPosition, restBytes);
         }
 
         @Override

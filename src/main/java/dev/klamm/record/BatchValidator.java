@@ -109,13 +109,13 @@ public final class BatchValidator {
                 && Batches.lastOffsetDelta(batch) < 0;
     }
 
-    private static void checkSize(ByteBuffer batch, TopicConfig config, String subject) {
+    private static void checkSize(ByteBuffer batch, TopicConfig config, String messagePrefix) {
         if (batch.remaining() > config.maxMessageBytes()) {
-            throw new RecordTooLargeException(subject + batch.remaining() + " bytes and the topic allows "
+            throw new RecordTooLargeException(messagePrefix + batch.remaining() + " bytes and the topic allows "
                     + config.maxMessageBytes() + ". Send smaller batches or raise the topic's max.message.bytes.");
         }
         if (batch.remaining() > config.segmentBytes()) {
-            throw new RecordBatchTooLargeException(subject + batch.remaining() + " bytes and a segment holds "
+            throw new RecordBatchTooLargeException(messagePrefix + batch.remaining() + " bytes and a segment holds "
                     + config.segmentBytes() + ". Send smaller batches or raise the topic's segment.bytes.");
         }
     }
@@ -167,7 +167,7 @@ public final class BatchValidator {
         long baseTimestamp = Batches.baseTimestamp(batch);
         long maxTimestamp = Batches.NO_TIMESTAMP;
         List<RecordError> faults = null;
-        boolean anyBadTime = false;
+        boolean anyBadTimestamp = false;
         int count = Batches.recordCount(batch);
         for (int index = 0; index < count; index++) {
             cursor.next();
@@ -178,13 +178,13 @@ public final class BatchValidator {
             long timestamp = baseTimestamp + cursor.timestampDelta();
             maxTimestamp = Math.max(maxTimestamp, timestamp);
             boolean lacksKey = config.compacts() && !cursor.hasKey();
-            if (lacksKey || !isTimely(timestamp, config, wallClockMs)) {
-                anyBadTime |= !lacksKey;
+            if (lacksKey || !isTimestampAllowed(timestamp, config, wallClockMs)) {
+                anyBadTimestamp |= !lacksKey;
                 faults = faults == null ? new ArrayList<>() : faults;
                 if (faults.size() < MAX_LISTED_FAULTS) {
                     String message = lacksKey
                             ? "A compacted topic takes no record without a key."
-                            : untimely(timestamp, config, wallClockMs);
+                            : timestampError(timestamp, config, wallClockMs);
                     faults.add(new RecordError(index, message));
                 }
             }
@@ -193,12 +193,12 @@ public final class BatchValidator {
             throw new InvalidRecordException("The batch goes on after the " + count + " records that it announces.");
         }
         if (faults != null) {
-            throw anyBadTime ? new RecordErrors.BadTimestamps(faults) : new RecordErrors.BadRecords(faults);
+            throw anyBadTimestamp ? new RecordErrors.BadTimestamps(faults) : new RecordErrors.BadRecords(faults);
         }
         return maxTimestamp;
     }
 
-    private static boolean isTimely(long timestamp, TopicConfig config, long wallClockMs) {
+    private static boolean isTimestampAllowed(long timestamp, TopicConfig config, long wallClockMs) {
         if (config.logAppendTime() || timestamp == Batches.NO_TIMESTAMP) {
             return true;
         }
@@ -207,7 +207,7 @@ public final class BatchValidator {
                 : timestamp - wallClockMs <= config.timestampAfterMaxMs();
     }
 
-    private static String untimely(long timestamp, TopicConfig config, long wallClockMs) {
+    private static String timestampError(long timestamp, TopicConfig config, long wallClockMs) {
         String limit = timestamp < wallClockMs
                 ? config.timestampBeforeMaxMs() + " ms (message.timestamp.before.max.ms) behind"
                 : config.timestampAfterMaxMs() + " ms (message.timestamp.after.max.ms) ahead of";
@@ -222,9 +222,7 @@ public final class BatchValidator {
         }
     }
 
-    /**
-     * Each codec fails in its own way: snappy throws Errors, and the JDK's gzip reader recurses for each empty member.
-     */
+    /** Takes Errors too: snappy throws them, and empty gzip members can overflow the stack of the JDK's reader. */
     private static ApiException undecodable(Throwable cause) {
         if (UnexpectedErrors.errorIn(cause) instanceof OutOfMemoryError) {
             return Codecs.tooLargeForHeap();

@@ -186,7 +186,7 @@ public final class Batches {
         batch.putLong(batch.position() + BASE_TIMESTAMP_AT, baseTimestamp);
     }
 
-    /** Sets two fields that the checksum covers, and the checksum. */
+    /** Sets the attributes and the max timestamp, and recomputes the checksum. */
     public static void amend(ByteBuffer batch, int attributes, long maxTimestamp) {
         batch.putShort(batch.position() + ATTRIBUTES_AT, (short) attributes);
         batch.putLong(batch.position() + MAX_TIMESTAMP_AT, maxTimestamp);

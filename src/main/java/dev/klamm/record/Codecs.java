@@ -62,7 +62,7 @@ public final class Codecs {
 
     static InputStream decompress(int codec, ByteBuffer body, byte format, int budgetBytes) throws IOException {
         requireLibrary(codec);
-        if (codec == SNAPPY && snappyClaimBytes(body.duplicate()) > budgetBytes) {
+        if (codec == SNAPPY && snappyDeclaredBytes(body.duplicate()) > budgetBytes) {
             throw new RecordCursor.OverBudget();
         }
         return Compression.of(CompressionType.forId(codec)).build().wrapForInput(body, format, BUFFERS.get());
@@ -132,9 +132,9 @@ public final class Codecs {
     }
 
     /** Snappy allocates the size that a block declares, so the sizes are summed first, in raw or Xerial framing. */
-    private static long snappyClaimBytes(ByteBuffer body) throws IOException {
+    private static long snappyDeclaredBytes(ByteBuffer body) throws IOException {
         if (!atXerialHeader(body)) {
-            return blockClaimBytes(body);
+            return blockDeclaredBytes(body);
         }
         long totalBytes = 0;
         while (body.hasRemaining()) {
@@ -143,7 +143,7 @@ public final class Codecs {
                 continue;
             }
             int blockBytes = body.getInt();
-            totalBytes += blockClaimBytes(body.slice(body.position(), blockBytes));
+            totalBytes += blockDeclaredBytes(body.slice(body.position(), blockBytes));
             body.position(body.position() + blockBytes);
         }
         return totalBytes;
@@ -153,11 +153,11 @@ public final class Codecs {
         return body.remaining() >= XERIAL_HEADER_BYTES && body.getLong(body.position()) == XERIAL_MAGIC;
     }
 
-    private static long blockClaimBytes(ByteBuffer block) throws IOException {
-        long claimBytes = Integer.toUnsignedLong(ByteUtils.readUnsignedVarint(block));
-        if (claimBytes > (long) SNAPPY_MAX_RATIO * block.remaining()) {
+    private static long blockDeclaredBytes(ByteBuffer block) throws IOException {
+        long declaredBytes = Integer.toUnsignedLong(ByteUtils.readUnsignedVarint(block));
+        if (declaredBytes > (long) SNAPPY_MAX_RATIO * block.remaining()) {
             throw new IOException("a snappy block claims more bytes than it can hold");
         }
-        return claimBytes;
+        return declaredBytes;
     }
 }

@@ -27,7 +27,7 @@ public final class MessageSets {
     private MessageSets() {}
 
     /**
-     * One batch with the messages' keys, values and timestamps, in the last one's codec. Format 2 is returned as it is.
+     * Converts the messages to one batch, in the codec of the last message. Format 2 is returned as it is.
      *
      * @throws ApiException Kafka's exception for the fault
      */
@@ -49,7 +49,7 @@ public final class MessageSets {
         } catch (ApiException e) {
             throw e;
         } catch (IOException | RuntimeException | Error e) {
-            // Each codec fails in its own way: snappy throws Errors, and the JDK's gzip reader recurses.
+            // Errors too: snappy throws them, and empty gzip members can overflow the stack of the JDK's reader.
             if (UnexpectedErrors.errorIn(e) instanceof OutOfMemoryError) {
                 throw Codecs.tooLargeForHeap();
             }

@@ -30,7 +30,7 @@ final class DeletedTopicSweeper {
     private final Loop loop;
     private final ZooKeeperClient zooKeeper;
     private final MetadataCache metadata;
-    private final Set<String> reported = new HashSet<>();
+    private final Set<String> warnedTopicIds = new HashSet<>();
     private final FaultLog faults;
 
     DeletedTopicSweeper(TierContext tier, Loop loop, ZooKeeperClient zooKeeper, MetadataCache metadata) {
@@ -43,7 +43,7 @@ final class DeletedTopicSweeper {
 
     Future<?> sweep() {
         return zooKeeper.children(RemoteLogHeadStore.ROOT).compose(ids -> {
-            reported.retainAll(ids);
+            warnedTopicIds.retainAll(ids);
             Future<?> swept = Future.succeededFuture();
             for (String id : ids) {
                 if (metadata.image().topic(Uuid.fromString(id)) == null) {
@@ -74,7 +74,7 @@ final class DeletedTopicSweeper {
                     if (children.contains(DELETED)) {
                         return remove(id, path, children);
                     }
-                    if (!children.isEmpty() && reported.add(id)) {
+                    if (!children.isEmpty() && warnedTopicIds.add(id)) {
                         LOG.warn(
                                 "The remote objects under {}/ stay: ZooKeeper does not know that topic, but nobody"
                                         + " ordered its deletion. To delete them, create the znode {}/{}.",
@@ -95,7 +95,7 @@ final class DeletedTopicSweeper {
                         LOG.info("Deleted {} remote objects of the deleted topic {}.", count, id);
                         return Future.succeededFuture();
                     }
-                    // The marker is deleted atomically with the topic's znode, or a crash would leave that for ever.
+                    // The marker goes in one transaction with its parent, which no sweep would remove without it.
                     return Future.join(children.stream()
                                     .filter(child -> !child.equals(DELETED))
                                     .map(child -> zooKeeper.multi(List.of(delete(path + "/" + child))))

@@ -30,23 +30,23 @@ final class DownloadCache {
     private static final int BLOCKS_PER_REQUEST = 4;
 
     /** A failure is remembered this long, so that clients that retry at once do not hammer the store. */
-    private static final long FAILURE_MS = 500;
+    private static final long CACHE_FAILURE_MS = 500;
 
     /** The limit of waiters for one download. A fetch that times out leaves its waiter behind, and is sent again. */
-    private static final int MAX_WAITS = 1000;
+    private static final int MAX_WAITERS = 1000;
 
     private static final Logger LOG = LoggerFactory.getLogger(DownloadCache.class);
 
     private static final class Download {
         final CompletableFuture<Object> result = new CompletableFuture<>();
-        volatile long endedNanos;
-        int waits;
+        volatile long failedNanos;
+        int waiters;
         /** It was read ahead, and nobody has asked for it yet. */
         boolean isReadAhead;
 
-        boolean hasFailedLongAgo() {
+        boolean hasExpiredFailure() {
             return result.isCompletedExceptionally()
-                    && System.nanoTime() - endedNanos > TimeUnit.MILLISECONDS.toNanos(FAILURE_MS);
+                    && System.nanoTime() - failedNanos > TimeUnit.MILLISECONDS.toNanos(CACHE_FAILURE_MS);
         }
     }
 
@@ -99,8 +99,8 @@ final class DownloadCache {
 
     /**
      * Starts a request for the first few of a reader's next blocks that are not cached. Read-ahead may fill only part
-     * of the cache, or many readers would evict each other's blocks before using them. The nearest blocks get the
-     * larger part.
+     * of the cache, or many readers would evict each other's blocks before using them. It may fill 3/4 for a reader
+     * whose next blocks are missing, and 3/8 for one that has a request's worth cached.
      */
     synchronized void readAhead(List<ChecksummedRange> next) {
         int first = 0;
@@ -111,8 +111,8 @@ final class DownloadCache {
             return;
         }
         long allowedBytes = first < BLOCKS_PER_REQUEST ? maxBytes / 4 * 3 : maxBytes / 8 * 3;
-        Map<ChecksummedRange, Download> run = new LinkedHashMap<>();
-        for (int i = first; i < next.size() && run.size() < BLOCKS_PER_REQUEST; i++) {
+        Map<ChecksummedRange, Download> blocks = new LinkedHashMap<>();
+        for (int i = first; i < next.size() && blocks.size() < BLOCKS_PER_REQUEST; i++) {
             ChecksummedRange block = next.get(i);
             if ((i > first && !block.follows(next.get(i - 1)))
                     || byLastUse.containsKey(block)
@@ -120,13 +120,13 @@ final class DownloadCache {
                     || !makeRoom(block.sizeBytes())) {
                 break;
             }
-            Download ahead = hold(block);
+            Download ahead = addDownload(block);
             ahead.isReadAhead = true;
             readAheadBytes += block.sizeBytes();
-            run.put(block, ahead);
+            blocks.put(block, ahead);
         }
-        if (!run.isEmpty()) {
-            start(run.values(), () -> getAll(run));
+        if (!blocks.isEmpty()) {
+            start(blocks.values(), () -> downloadBlocks(blocks));
         }
     }
 
@@ -138,53 +138,53 @@ final class DownloadCache {
         return heldBytes;
     }
 
-    private synchronized <T> CompletableFuture<T> get(ChecksummedRange what, Class<T> type, Callable<T> load) {
-        Download download = find(what);
+    private synchronized <T> CompletableFuture<T> get(ChecksummedRange source, Class<T> type, Callable<T> load) {
+        Download download = find(source);
         if (download != null) {
-            endReadAhead(what, download);
+            endReadAhead(source, download);
             if (!download.result.isDone()) {
-                if (download.waits == MAX_WAITS) {
-                    return tooMany();
+                if (download.waiters == MAX_WAITERS) {
+                    return tooManyReads();
                 }
-                download.waits++;
+                download.waiters++;
             }
             return download.result.thenApply(type::cast);
         }
-        if (!makeRoom(what.sizeBytes())) {
-            return tooMany();
+        if (!makeRoom(source.sizeBytes())) {
+            return tooManyReads();
         }
-        Download started = hold(what);
-        start(List.of(started), () -> complete(what, started, load));
+        Download started = addDownload(source);
+        start(List.of(started), () -> complete(source, started, load));
         return started.result.thenApply(type::cast);
     }
 
-    /** Looks up a download and marks it as recently used. A failure older than {@link #FAILURE_MS} is dropped here. */
-    private @Nullable Download find(ChecksummedRange what) {
-        Download download = byLastUse.get(what);
-        if (download != null && download.hasFailedLongAgo()) {
-            byLastUse.remove(what);
-            onDropped(what, download);
+    /** Looks up a download and marks it as recently used. An expired failure is dropped here. */
+    private @Nullable Download find(ChecksummedRange source) {
+        Download download = byLastUse.get(source);
+        if (download != null && download.hasExpiredFailure()) {
+            byLastUse.remove(source);
+            onDropped(source, download);
             return null;
         }
         return download;
     }
 
-    private Download hold(ChecksummedRange what) {
+    private Download addDownload(ChecksummedRange source) {
         var download = new Download();
-        byLastUse.put(what, download);
-        heldBytes += what.sizeBytes();
+        byLastUse.put(source, download);
+        heldBytes += source.sizeBytes();
         return download;
     }
 
-    private void onDropped(ChecksummedRange what, Download download) {
-        heldBytes -= what.sizeBytes();
-        endReadAhead(what, download);
+    private void onDropped(ChecksummedRange source, Download download) {
+        heldBytes -= source.sizeBytes();
+        endReadAhead(source, download);
     }
 
-    private void endReadAhead(ChecksummedRange what, Download download) {
+    private void endReadAhead(ChecksummedRange source, Download download) {
         if (download.isReadAhead) {
             download.isReadAhead = false;
-            readAheadBytes -= what.sizeBytes();
+            readAheadBytes -= source.sizeBytes();
         }
     }
 
@@ -196,7 +196,7 @@ final class DownloadCache {
         }
     }
 
-    private static <T> CompletableFuture<T> tooMany() {
+    private static <T> CompletableFuture<T> tooManyReads() {
         return CompletableFuture.failedFuture(new KafkaStorageException("Too many remote reads are waiting."));
     }
 
@@ -213,11 +213,11 @@ final class DownloadCache {
     }
 
     /** A corrupt block fails only itself. A failed request fails the blocks that had not arrived. */
-    private void getAll(Map<ChecksummedRange, Download> run) {
-        ChecksummedRange first = run.keySet().iterator().next();
+    private void downloadBlocks(Map<ChecksummedRange, Download> blocks) {
+        ChecksummedRange first = blocks.keySet().iterator().next();
         List<Integer> sizes =
-                run.keySet().stream().map(ChecksummedRange::sizeBytes).toList();
-        var awaited = run.entrySet().iterator();
+                blocks.keySet().stream().map(ChecksummedRange::sizeBytes).toList();
+        var awaited = blocks.entrySet().iterator();
         try {
             store.getParts(first.key(), first.position(), sizes, bytes -> {
                 var block = awaited.next();
@@ -229,10 +229,10 @@ final class DownloadCache {
         }
     }
 
-    private void complete(ChecksummedRange what, Download download, Callable<?> load) {
+    private void complete(ChecksummedRange source, Download download, Callable<?> load) {
         try {
             Object value = load.call();
-            meters.downloadedBytes.add(what.sizeBytes());
+            meters.downloadedBytes.add(source.sizeBytes());
             faults.ended(store, "Reads from the remote store work again.");
             download.result.complete(value);
         } catch (Exception | OutOfMemoryError e) {
@@ -243,7 +243,7 @@ final class DownloadCache {
     private void fail(Download download, Throwable cause) {
         meters.readErrors.increment();
         faults.warn(store, "Cannot read from the remote store: {}", cause.toString());
-        download.endedNanos = System.nanoTime();
+        download.failedNanos = System.nanoTime();
         download.result.completeExceptionally(cause);
     }
 }

@@ -16,11 +16,12 @@ import org.apache.kafka.common.errors.KafkaStorageException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The znode of one partition's remote tier: its offsets and its current manifest. Its size is constant.
+ * The <em>head</em> of one partition's remote tier: a znode with its offsets and its current manifest. Its size is
+ * constant.
  *
  * @param folder where the objects lie. It has a random part, so that a head that was lost and recreated cannot take the
  *     objects of the old one for leftovers
- * @param term raised by each leader that takes over, and after each write whose outcome is unknown
+ * @param term a fencing number, raised by each leader that takes over, and after each write whose outcome is unknown
  */
 record RemoteLogHead(
         String folder, long term, Extent extent, @Nullable ChecksummedRange manifest) {

@@ -43,7 +43,7 @@ final class RemoteLogHeadStore {
         this.topicId = topicId;
     }
 
-    /** It may be a little out of date. */
+    /** The result may be stale, since the ZooKeeper server may lag. */
     Future<Optional<RemoteLogHead>> read() {
         return zooKeeper.get(path()).map(node -> node.map(RemoteLogHead::parse));
     }
@@ -58,6 +58,7 @@ final class RemoteLogHeadStore {
                         .inNextTerm());
     }
 
+    /** Applies the change to the stored head. Fails with NOT_LEADER_OR_FOLLOWER unless that is still of this term. */
     Future<RemoteLogHead> change(int leaderEpoch, long term, UnaryOperator<RemoteLogHead> change) {
         return write(
                 leaderEpoch,
@@ -90,7 +91,7 @@ final class RemoteLogHeadStore {
                 .compose(caughtUp -> zooKeeper.getAll(List.of(statePath, path(), topicPath(), ROOT)))
                 .compose(nodes -> {
                     Znode state = nodes.get(0)
-                            .filter(node -> leads(PartitionStateZnode.parse(node.data()), leaderEpoch))
+                            .filter(node -> namesThisLeader(PartitionStateZnode.parse(node.data()), leaderEpoch))
                             .orElseThrow(Errors.NOT_LEADER_OR_FOLLOWER::exception);
                     RemoteLogHead head = next.apply(nodes.get(1).map(RemoteLogHead::parse));
                     List<Write> writes = new ArrayList<>(List.of(Write.check(statePath, state.version())));
@@ -110,7 +111,7 @@ final class RemoteLogHeadStore {
                         : Future.failedFuture(cause));
     }
 
-    private boolean leads(PartitionStateZnode state, int leaderEpoch) {
+    private boolean namesThisLeader(PartitionStateZnode state, int leaderEpoch) {
         return state.leader() == brokerId && state.leaderEpoch() == leaderEpoch;
     }
 

@@ -70,9 +70,7 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
                 .thenApply(index -> index.epochAt(startOffset()));
     }
 
-    /**
-     * For an epoch below the last record's. It does not block, and needs only the index of the segment where it ends.
-     */
+    /** Where an epoch below the last record's ends. It does not block, and downloads only one segment's index. */
     CompletableFuture<EpochEnd> endOf(int epoch) {
         return downloads.manifest(head).thenCompose(manifest -> {
             List<RemoteSegment> segments = manifest.from(startOffset()).segments();
@@ -88,7 +86,8 @@ record RemoteLogReader(DownloadCache downloads, RemoteLogHead head) {
     private EpochEnd endIn(RemoteSegment segment, List<EpochStart> starts, int epoch, int epochBefore) {
         int later = SegmentManifest.firstPast(starts, EpochStart::epoch, epoch);
         if (later == starts.size()) {
-            // Only the last record's epoch is known. Too early an end would make a consumer rewind for no reason.
+            // The index lists no later epoch, so only the last record is known to have one. Return the latest possible
+            // end, since too early a one would make a consumer rewind for no reason.
             return new EpochEnd(epoch, segment.endOffset() - 1);
         }
         int found = later == 0 ? epochBefore : starts.get(later - 1).epoch();

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 /**
  * One uploaded segment, as a manifest lists it.
  *
- * @param newestMs the time from which its age counts
+ * @param newestMs the time of its newest record, as the uploading leader capped it by its own clock
  */
 record RemoteSegment(
         ObjectName name,

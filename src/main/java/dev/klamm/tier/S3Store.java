@@ -41,9 +41,11 @@ final class S3Store implements ObjectStore {
     private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
 
     private static final int PART_BYTES = 8 << 20;
-    /** For one request with its retries, since a socket's timeout covers only reads. A part then needs 70 kB/s. */
+    /**
+     * For one request with its retries, since a socket's timeout covers only reads. A part needs 70 kB/s to meet it.
+     */
     static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(2);
-    /** Another region's bucket, a malformed request, a wrong key, and no such bucket or object. */
+    /** The statuses that no retry fixes: wrong region, malformed request, bad credentials, no such bucket or object. */
     private static final Set<Integer> REFUSALS = Set.of(301, 400, 401, 403, 404);
 
     private static final int RANGE_PAST_THE_END = 416;

@@ -43,7 +43,7 @@ record SegmentManifest(List<RemoteSegment> segments) {
                 segments.subList(firstPast(segments, RemoteSegment::endOffset, offset), segments.size()));
     }
 
-    /** Release 0.1 uploaded segments with a timestamp far in the future as their age. Those age from now on. */
+    /** Resets to the present any {@code newestMs} far in the future, as release 0.1 stored, so that it can expire. */
     SegmentManifest withoutFutureTimes(long wallClockMs) {
         return new SegmentManifest(segments.stream()
                 .map(segment -> segment.newestMs() == segment.maxTimestamp()
@@ -76,12 +76,12 @@ record SegmentManifest(List<RemoteSegment> segments) {
         return keepFrom;
     }
 
-    /** The position of the first item that ends past the offset, or the list's size. */
-    static <T> int firstPast(List<T> items, ToLongFunction<T> endOffset, long offset) {
+    /** The index of the first item whose key is above the bound, or the list's size. The keys must ascend. */
+    static <T> int firstPast(List<T> items, ToLongFunction<T> key, long bound) {
         int low = 0;
         for (int high = items.size(); low < high; ) {
             int middle = (low + high) >>> 1;
-            if (endOffset.applyAsLong(items.get(middle)) <= offset) {
+            if (key.applyAsLong(items.get(middle)) <= bound) {
                 low = middle + 1;
             } else {
                 high = middle;

@@ -51,9 +51,9 @@ record TierContext(
     @SuppressWarnings("FutureReturnValueIgnored")
     static <T> Future<T> bringTo(Loop loop, CompletableFuture<T> work) {
         Promise<T> outcome = Promise.promise();
-        Executor home = work.isDone() ? Runnable::run : loop::execute;
+        Executor completer = work.isDone() ? Runnable::run : loop::execute;
         work.whenComplete((result, failure) ->
-                home.execute(() -> outcome.complete(result, failure == null ? null : refusal(failure))));
+                completer.execute(() -> outcome.complete(result, failure == null ? null : refusal(failure))));
         return outcome.future();
     }
 

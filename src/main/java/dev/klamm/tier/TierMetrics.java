@@ -14,7 +14,7 @@ final class TierMetrics {
     final Counter downloadedBytes;
     final Counter writeErrors;
     final Counter readErrors;
-    /** Each partition keeps its own entry while it leads. */
+    /** The figures of each partition that this broker leads. The partition updates and removes its own entry. */
     final Map<RemoteLog, Figures> led = new ConcurrentHashMap<>();
 
     TierMetrics(Metrics metrics) {

@@ -23,10 +23,10 @@ import org.slf4j.LoggerFactory;
 /**
  * The remote tier of one replica, on its loop. A leader runs one job at a time: an upload or a retention round.
  *
- * <p>Two rules keep an old and a new leader from harming each other. An object counts only once the head names it, and
- * only the current leader can write the head. And a leader deletes only objects of its own term or earlier ones that
- * its manifest does not name: no later manifest can name those, so this is safe even if it lost its leadership long
- * ago.
+ * <p>Two rules keep an old and a new leader from harming each other. First, an object is part of the log only once the
+ * {@link RemoteLogHead} leads to it, and only the current leader can write that. Second, a leader deletes only objects
+ * of its own term or earlier ones that its manifest does not name: no later manifest can name those, so this is safe
+ * even if it lost its leadership long ago.
  */
 final class TieredPartition implements RemoteLog {
     private static final Logger LOG = LoggerFactory.getLogger(TieredPartition.class);
@@ -39,11 +39,11 @@ final class TieredPartition implements RemoteLog {
     private final TierContext tier;
     private final Loop loop;
     private final Supplier<Log> local;
-    private final RemoteLogHeadStore znode;
+    private final RemoteLogHeadStore headStore;
 
     private @Nullable RemoteLogHead head;
     private int leaderEpoch = NOT_LEADING;
-    /** The term in which {@link #head} is known to be what ZooKeeper holds. */
+    /** The term that this leader has claimed. {@link #NO_TERM} while {@link #head} may differ from the znode. */
     private long term = NO_TERM;
 
     /** The look-up of the epoch at {@link #firstEpochOffset}. It is kept outside the cache, to survive an outage. */
@@ -51,19 +51,19 @@ final class TieredPartition implements RemoteLog {
 
     private long firstEpochOffset = -1;
 
-    private boolean busy;
+    private boolean jobRunning;
     /** Whether a job failed in this round. Idle jobs succeed, so only a whole round shows that a fault is over. */
-    private boolean failedInPart;
+    private boolean failedThisRound;
 
-    private boolean hasLeftovers;
+    private boolean mayHaveLeftovers;
     private long retryAtMs = Long.MIN_VALUE;
-    private long roundAtMs = Long.MIN_VALUE;
+    private long nextRoundMs = Long.MIN_VALUE;
 
     TieredPartition(TierContext tier, Loop loop, ZooKeeperClient zooKeeper, Supplier<Log> local) {
         this.tier = tier;
         this.loop = loop;
         this.local = local;
-        this.znode = new RemoteLogHeadStore(
+        this.headStore = new RemoteLogHeadStore(
                 zooKeeper, tier.brokerId(), local.get().partition(), local.get().topicId());
     }
 
@@ -78,37 +78,38 @@ final class TieredPartition implements RemoteLog {
             return Future.failedFuture(new KafkaStorageException("Remote storage waits for klamm finalize."));
         }
         term = NO_TERM;
-        return asRefusal(znode.claim(epoch, local.get().startOffset()).map(claimed -> {
-            // A restored ZooKeeper may name a deleted manifest. With a cached copy, later uploads look like leftovers.
+        return withKafkaErrors(headStore.claim(epoch, local.get().startOffset()).map(claimed -> {
+            // A ZooKeeper restored from a backup may name a deleted manifest. A cached copy would hide that, and the
+            // segments uploaded since would be deleted as leftovers.
             tier.downloads().forgetManifest(claimed);
             head = claimed;
             term = claimed.term();
-            hasLeftovers = true;
+            mayHaveLeftovers = true;
             return null;
         }));
     }
 
     @Override
     public Future<ResumePoint> resumePoint() {
-        return asRefusal(refresh().compose(read -> TierContext.bringTo(loop, reads().resumePoint())));
+        return withKafkaErrors(refreshHead().compose(read -> TierContext.bringTo(loop, reads().resumePoint())));
     }
 
     @Override
     public void lead(int epoch) {
         leaderEpoch = epoch;
-        report();
-        if (!busy && loop.nowMs() >= retryAtMs) {
-            busy = true;
-            claimed(epoch).compose(this::nextJob).onComplete(this::onJobEnded);
+        updateMetrics();
+        if (!jobRunning && loop.nowMs() >= retryAtMs) {
+            jobRunning = true;
+            takeOverIfNeeded(epoch).compose(this::nextJob).onComplete(this::onJobEnded);
         }
     }
 
     @Override
     public void follow() {
         term = NO_TERM; // A claim may have succeeded just as its leadership ended.
-        if (!busy && isRoundDue()) {
-            busy = true;
-            refresh().onComplete(read -> busy = false);
+        if (!jobRunning && startRoundIfDue()) {
+            jobRunning = true;
+            refreshHead().onComplete(read -> jobRunning = false);
         }
     }
 
@@ -152,8 +153,8 @@ final class TieredPartition implements RemoteLog {
 
     @Override
     public Future<Void> deleteBelow(long offset, int epoch) {
-        return asRefusal(claimed(epoch)
-                .compose(own -> commit(epoch, own, stored -> stored.startingAt(offset)))
+        return withKafkaErrors(takeOverIfNeeded(epoch)
+                .compose(ownHead -> commit(epoch, ownHead, stored -> stored.startingAt(offset)))
                 .mapEmpty());
     }
 
@@ -164,51 +165,51 @@ final class TieredPartition implements RemoteLog {
         }
     }
 
-    private Future<RemoteLogHead> claimed(int epoch) {
+    private Future<RemoteLogHead> takeOverIfNeeded(int epoch) {
         return (term == NO_TERM ? takeOver(epoch) : Future.<Void>succeededFuture())
                 .map(taken -> Objects.requireNonNull(head));
     }
 
-    /** Gives whether there may be more to do at once. Retention runs first, or an upload backlog would postpone it. */
-    private Future<Boolean> nextJob(RemoteLogHead own) {
+    /** Completes with whether more may be due. Retention runs first, or an upload backlog would postpone it. */
+    private Future<Boolean> nextJob(RemoteLogHead ownHead) {
         if (leaderEpoch == NOT_LEADING) {
             return Future.succeededFuture(false);
         }
-        if (isRoundDue()) {
-            if (!failedInPart) {
+        if (startRoundIfDue()) {
+            if (!failedThisRound) {
                 FAULTS.ended(
                         this, "The remote tier of {} works again.", local.get().partition());
             }
-            failedInPart = false;
+            failedThisRound = false;
             // Uploads go on even if the store refuses to list or delete.
-            return manifestOf(own)
-                    .compose(manifest -> expire(own, manifest))
+            return manifestOf(ownHead)
+                    .compose(manifest -> expire(ownHead, manifest))
                     .compose(expired -> deleteLeftovers().otherwise(cause -> {
-                        noteFailure(cause);
+                        recordFailure(cause);
                         return 0;
                     }))
-                    .compose(deleted -> claimed(leaderEpoch))
+                    .compose(deleted -> takeOverIfNeeded(leaderEpoch))
                     .compose(this::uploadNext);
         }
-        return uploadNext(own);
+        return uploadNext(ownHead);
     }
 
-    private Future<Boolean> uploadNext(RemoteLogHead own) {
+    private Future<Boolean> uploadNext(RemoteLogHead ownHead) {
         lookUpFirstEpoch(); // After retention, which would otherwise delete the index during its download.
         Log log = local.get();
-        if (!log.localTier().continues(own.extent().endOffset(), own.extent().lastEpoch())) {
+        if (!log.localTier().continues(ownHead.extent().endOffset(), ownHead.extent().lastEpoch())) {
             throw new KafkaStorageException("The log does not continue the remote tier. Elect a leader anew.");
         }
-        long offset = Math.max(own.extent().endOffset(), log.startOffset());
+        long offset = Math.max(ownHead.extent().endOffset(), log.startOffset());
         return log.localTier()
                 .closedFrom(offset, log.lastStableOffset(), loop.wallClockMs())
-                .compose(segment -> segment == null ? Future.succeededFuture(false) : upload(own, segment));
+                .compose(segment -> segment == null ? Future.succeededFuture(false) : upload(ownHead, segment));
     }
 
-    private Future<Boolean> upload(RemoteLogHead own, ClosedSegment segment) {
-        return manifestOf(own)
-                .compose(manifest -> write(() -> SegmentUploader.run(tier.store(), own.folder(), own.term(), segment))
-                        .compose(uploaded -> publish(own, manifest.with(uploaded), 0)))
+    private Future<Boolean> upload(RemoteLogHead ownHead, ClosedSegment segment) {
+        return manifestOf(ownHead)
+                .compose(manifest -> runOnWriter(() -> SegmentUploader.run(tier.store(), ownHead.folder(), ownHead.term(), segment))
+                        .compose(uploaded -> publish(ownHead, manifest.with(uploaded), 0)))
                 .andThen(ended -> segment.batches().release())
                 .map(published -> {
                     tier.meters().uploadedBytes.add(segment.batches().sizeBytes());
@@ -216,29 +217,29 @@ final class TieredPartition implements RemoteLog {
                 });
     }
 
-    private Future<?> expire(RemoteLogHead own, SegmentManifest manifest) {
+    private Future<?> expire(RemoteLogHead ownHead, SegmentManifest manifest) {
         Log log = local.get();
-        long laterBytes = log.localTier().bytesFrom(own.extent().endOffset());
+        long laterBytes = log.localTier().bytesFrom(ownHead.extent().endOffset());
         long startOffset =
-                Math.max(own.extent().startOffset(), manifest.keepFrom(log.config(), laterBytes, loop.wallClockMs()));
+                Math.max(ownHead.extent().startOffset(), manifest.keepFrom(log.config(), laterBytes, loop.wallClockMs()));
         SegmentManifest kept = manifest.from(startOffset).withoutFutureTimes(loop.wallClockMs());
         if (kept.equals(manifest)) {
             return Future.succeededFuture();
         }
-        hasLeftovers = true;
-        return publish(own, kept, startOffset);
+        mayHaveLeftovers = true;
+        return publish(ownHead, kept, startOffset);
     }
 
     /** Uploads the manifest, points the head to it, and deletes the previous manifest. */
-    private Future<?> publish(RemoteLogHead own, SegmentManifest manifest, long startOffset) {
-        String key = ObjectName.fresh(own.extent().endOffset(), own.term()).key(own.folder(), ObjectName.MANIFEST);
-        ChecksummedRange replaced = own.manifest();
-        return write(() -> ChecksummedRange.put(tier.store(), key, manifest.toBytes()))
+    private Future<?> publish(RemoteLogHead ownHead, SegmentManifest manifest, long startOffset) {
+        String key = ObjectName.fresh(ownHead.extent().endOffset(), ownHead.term()).key(ownHead.folder(), ObjectName.MANIFEST);
+        ChecksummedRange replaced = ownHead.manifest();
+        return runOnWriter(() -> ChecksummedRange.put(tier.store(), key, manifest.toBytes()))
                 .compose(object -> commit(
                         leaderEpoch,
-                        own,
+                        ownHead,
                         stored -> stored.startingAt(startOffset).listing(manifest, object)))
-                .compose(committed -> write(() -> {
+                .compose(committed -> runOnWriter(() -> {
                     if (replaced != null) {
                         tier.store().delete(replaced.key());
                     }
@@ -246,62 +247,62 @@ final class TieredPartition implements RemoteLog {
                 }));
     }
 
-    private Future<RemoteLogHead> commit(int epoch, RemoteLogHead own, UnaryOperator<RemoteLogHead> change) {
-        return znode.change(epoch, own.term(), change).andThen(written -> {
+    private Future<RemoteLogHead> commit(int epoch, RemoteLogHead ownHead, UnaryOperator<RemoteLogHead> change) {
+        return headStore.change(epoch, ownHead.term(), change).andThen(written -> {
             if (written.succeeded()) {
                 head = written.result();
                 tier.onHeadChanged().run();
-            } else if (term == own.term()) {
+            } else if (term == ownHead.term()) {
                 term = NO_TERM; // The write may have been applied, or may yet be. A new term fences it.
             }
         });
     }
 
     private Future<Integer> deleteLeftovers() {
-        RemoteLogHead own = Objects.requireNonNull(head);
-        if (!hasLeftovers || term != own.term()) {
+        RemoteLogHead ownHead = Objects.requireNonNull(head);
+        if (!mayHaveLeftovers || term != ownHead.term()) {
             return Future.succeededFuture(0);
         }
-        hasLeftovers = false;
-        return manifestOf(own)
-                .compose(manifest -> write(() -> tier.store().deleteIf(own.folder(), own.leftoversBeside(manifest))));
+        mayHaveLeftovers = false;
+        return manifestOf(ownHead)
+                .compose(manifest -> runOnWriter(() -> tier.store().deleteIf(ownHead.folder(), ownHead.leftoversBeside(manifest))));
     }
 
     private void onJobEnded(@Nullable Boolean mayHaveMore, @Nullable Throwable failure) {
-        busy = false;
+        jobRunning = false;
         if (leaderEpoch == NOT_LEADING) {
             return;
         }
         if (failure != null) {
-            noteFailure(failure);
+            recordFailure(failure);
             retryAtMs = loop.nowMs() + Math.min(tier.intervalMs(), LONGEST_RETRY_MS);
         } else if (Boolean.TRUE.equals(mayHaveMore)) {
             lead(leaderEpoch);
         }
     }
 
-    private void noteFailure(Throwable failure) {
+    private void recordFailure(Throwable failure) {
         FAULTS.warn(
                 this,
                 "The remote tier of {} is held up. No local segment goes before it is uploaded. {}",
                 local.get().partition(),
                 TierContext.refusal(failure).getMessage());
-        failedInPart = true;
-        hasLeftovers = true;
+        failedThisRound = true;
+        mayHaveLeftovers = true;
         tier.meters().writeErrors.increment();
     }
 
-    private boolean isRoundDue() {
-        boolean due = loop.nowMs() >= roundAtMs;
+    private boolean startRoundIfDue() {
+        boolean due = loop.nowMs() >= nextRoundMs;
         if (due) {
-            roundAtMs = loop.nowMs() + Math.max(tier.intervalMs(), SHORTEST_ROUND_MS);
+            nextRoundMs = loop.nowMs() + Math.max(tier.intervalMs(), SHORTEST_ROUND_MS);
         }
         return due;
     }
 
     /** A leader's own head is never behind ZooKeeper's, and a read must not put an older one in its place. */
-    private Future<?> refresh() {
-        return znode.read().map(stored -> {
+    private Future<?> refreshHead() {
+        return headStore.read().map(stored -> {
             if (term == NO_TERM && leaderEpoch == NOT_LEADING) {
                 stored.ifPresent(read -> head = read);
             }
@@ -309,7 +310,7 @@ final class TieredPartition implements RemoteLog {
         });
     }
 
-    private void report() {
+    private void updateMetrics() {
         Log log = local.get();
         long backlogBytes = log.localTier().closedBytesFrom(Math.max(extent().endOffset(), log.startOffset()));
         var figures = new TierMetrics.Figures(log.partition().topic(), extent().sizeBytes(), backlogBytes);
@@ -323,15 +324,15 @@ final class TieredPartition implements RemoteLog {
         return new RemoteLogReader(tier.downloads(), head);
     }
 
-    private Future<SegmentManifest> manifestOf(RemoteLogHead own) {
-        return TierContext.bringTo(loop, tier.downloads().manifest(own));
+    private Future<SegmentManifest> manifestOf(RemoteLogHead ownHead) {
+        return TierContext.bringTo(loop, tier.downloads().manifest(ownHead));
     }
 
-    private <T> Future<T> write(Callable<T> work) {
+    private <T> Future<T> runOnWriter(Callable<T> work) {
         return TierContext.run(loop, tier.writers(), work);
     }
 
-    private static <T> Future<T> asRefusal(Future<T> work) {
+    private static <T> Future<T> withKafkaErrors(Future<T> work) {
         return work.recover(cause -> Future.failedFuture(TierContext.refusal(cause)));
     }
 }

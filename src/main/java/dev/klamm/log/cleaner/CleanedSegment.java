@@ -57,13 +57,13 @@ final class CleanedSegment implements Closeable {
         this.channel = FileDescriptors.open(output.path(), WRITE);
     }
 
-    /** Whether the next segment is sure to fit. With {@code retention.ms}, old segments do not join much newer ones. */
+    /** Whether the next segment is sure to fit. Also false if it is so much newer as to delay retention. */
     boolean hasRoomFor(Segment next, long wallClockMs) {
-        boolean wouldLinger = config.deletes()
+        boolean wouldDelayRetention = config.deletes()
                 && config.retentionMs() >= 0
                 && !sources.isEmpty()
                 && next.newestMs(wallClockMs) - sources.get(0).oldestMs(wallClockMs) > config.segmentMs();
-        return !wouldLinger
+        return !wouldDelayRetention
                 && (long) output.sizeBytes() + next.sizeBytes() <= config.segmentBytes()
                 && next.endOffset() - 1 - output.baseOffset() <= Integer.MAX_VALUE;
     }
@@ -74,7 +74,7 @@ final class CleanedSegment implements Closeable {
         }
         output.extend(batch, config.indexIntervalBytes());
         if (batch.remaining() > buffer.remaining()) {
-            drain();
+            writeBuffer();
         }
         if (batch.remaining() > buffer.remaining()) {
             write(batch.duplicate());
@@ -107,7 +107,7 @@ final class CleanedSegment implements Closeable {
         if (output.endOffset() <= lastOffset) {
             append(BatchRewriter.filler(lastOffset, lastEpoch));
         }
-        drain();
+        writeBuffer();
         Files.setLastModifiedTime(
                 output.path(), FileTime.fromMillis(newestSource().modifiedMs()));
         channel.force(true);
@@ -167,9 +167,9 @@ final class CleanedSegment implements Closeable {
         Segment fresh = new Segment(
                 files.folder(), output.baseOffset(), "", files.directory().openFiles());
         fresh.appendTimes().inherit(sources.get(0).appendTimes(), newestSource().appendTimes());
-        String flaw = new SegmentLoader(fresh, config.indexIntervalBytes()).loadSealed();
-        if (flaw != null) {
-            throw new IOException(fresh.path() + " does not read back as it was written: " + flaw + ".");
+        String corruption = new SegmentLoader(fresh, config.indexIntervalBytes()).loadSealed();
+        if (corruption != null) {
+            throw new IOException(fresh.path() + " does not read back as it was written: " + corruption + ".");
         }
         List<Segment> next = new ArrayList<>(files.segments());
         int first = next.indexOf(sources.get(0));
@@ -183,7 +183,7 @@ final class CleanedSegment implements Closeable {
         return Collections.max(sources, Comparator.comparingLong(Segment::modifiedMs));
     }
 
-    private void drain() throws IOException {
+    private void writeBuffer() throws IOException {
         write(buffer.flip());
         buffer.clear();
     }

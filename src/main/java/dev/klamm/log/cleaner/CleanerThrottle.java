@@ -6,15 +6,15 @@ final class CleanerThrottle {
 
     private boolean begun;
     /** When all bytes so far would have been processed at the rate. */
-    private long paidUntilNanos;
+    private long busyUntilNanos;
 
     /** Counts the bytes, and returns how long the caller must pause. */
     synchronized long pauseNanosAfter(long bytes, double bytesPerSecond, long nowNanos) {
-        if (!begun || nowNanos - paidUntilNanos > BURST_NANOS) {
-            paidUntilNanos = nowNanos - BURST_NANOS;
+        if (!begun || nowNanos - busyUntilNanos > BURST_NANOS) {
+            busyUntilNanos = nowNanos - BURST_NANOS;
             begun = true;
         }
-        paidUntilNanos += (long) (bytes * 1e9 / bytesPerSecond);
-        return Math.max(0, paidUntilNanos - nowNanos);
+        busyUntilNanos += (long) (bytes * 1e9 / bytesPerSecond);
+        return Math.max(0, busyUntilNanos - nowNanos);
     }
 }

@@ -19,8 +19,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * One compaction of one log. The log's owner offers it, and may cancel it at any time. A thread of the {@link
- * LogCleaner} claims it and runs it, in as many passes as its keys need.
+ * One compaction of one log. The log's owner offers it (makes it available to the cleaner), and may cancel it at any
+ * time. A thread of the {@link LogCleaner} claims it and runs it, in as many passes as its keys need.
  */
 public final class Compaction {
     /** The clock, the limits and the metrics of the thread that runs a compaction. */
@@ -45,11 +45,11 @@ public final class Compaction {
     /** Completes with whether it failed. */
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
-    private volatile CompactionPlan offered;
+    private volatile CompactionPlan latestPlan;
 
     Compaction(LogFiles files, CompactionPlan plan) {
         this.files = files;
-        this.offered = plan;
+        this.latestPlan = plan;
     }
 
     LogFiles files() {
@@ -57,12 +57,12 @@ public final class Compaction {
     }
 
     CompactionPlan plan() {
-        return offered;
+        return latestPlan;
     }
 
     /** A run keeps the plan with which it began, so this does no harm if a thread has just claimed the compaction. */
     void replan(CompactionPlan newer) {
-        offered = newer;
+        latestPlan = newer;
     }
 
     boolean isOnOffer() {
@@ -97,7 +97,7 @@ public final class Compaction {
 
     /** Blocks. False if it was cancelled or only scanned. Afterwards the log is valid or its directory is offline. */
     boolean run(Runner runner) throws IOException {
-        CompactionPlan plan = offered;
+        CompactionPlan plan = latestPlan;
         boolean failed = true;
         try {
             if (plan.scanOnly()) {
@@ -155,27 +155,27 @@ public final class Compaction {
      */
     private long scanHorizonMsBelow(long endOffset, Runner runner) throws IOException {
         long compactedBelow = Math.min(endOffset, files.cleanedOffset());
-        long lastMs = NO_HORIZON;
+        long latestHorizonMs = NO_HORIZON;
         for (Segment segment : files.segments()) {
             if (segment.baseOffset() < compactedBelow) {
-                lastMs = Math.max(lastMs, lastHorizonMsIn(segment, runner));
+                latestHorizonMs = Math.max(latestHorizonMs, lastHorizonMsIn(segment, runner));
             }
         }
-        return lastMs == NO_HORIZON ? Long.MAX_VALUE : lastMs;
+        return latestHorizonMs == NO_HORIZON ? Long.MAX_VALUE : latestHorizonMs;
     }
 
     private long lastHorizonMsIn(Segment segment, Runner runner) throws IOException {
-        long lastMs = NO_HORIZON;
+        long latestHorizonMs = NO_HORIZON;
         try (SegmentReader reader = new SegmentReader(segment)) {
             for (BatchCursor cursor = reader.cursor().scanning(); reader.hasBatch(); cursor.next()) {
                 throttle(runner, Batches.sizeBytes(cursor.header()));
                 long horizonMs = BatchRewriter.deleteHorizonMs(cursor.header());
-                if (horizonMs > lastMs && hasMarkerOrTombstone(reader.checkedBatch())) {
-                    lastMs = horizonMs;
+                if (horizonMs > latestHorizonMs && hasMarkerOrTombstone(reader.checkedBatch())) {
+                    latestHorizonMs = horizonMs;
                 }
             }
         }
-        return lastMs;
+        return latestHorizonMs;
     }
 
     /** A batch keeps its horizon after its tombstones have gone. */

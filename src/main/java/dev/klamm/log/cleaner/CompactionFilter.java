@@ -25,7 +25,7 @@ final class CompactionFilter {
     private final long endOffset;
     private final long wallClockMs;
     /** The producers with a retained batch, even an empty one, in their current transaction. Their marker must stay. */
-    private final Set<Long> awaitingMarker = new HashSet<>();
+    private final Set<Long> producersNeedingMarker = new HashSet<>();
 
     private final BitSet kept = new BitSet();
     private boolean keptTombstone;
@@ -53,21 +53,21 @@ final class CompactionFilter {
         if (Batches.isControl(batch)) {
             return filterControl(batch);
         }
-        ByteBuffer rest = aborted ? null : filterRecords(batch);
-        if (rest == null && plan.isLastOfItsProducer(batch)) {
-            rest = Batches.recordCount(batch) == 0 ? batch : BatchRewriter.emptied(batch);
+        ByteBuffer retained = aborted ? null : filterRecords(batch);
+        if (retained == null && plan.isLastOfItsProducer(batch)) {
+            retained = Batches.recordCount(batch) == 0 ? batch : BatchRewriter.emptied(batch);
         }
-        if (rest != null && Batches.isTransactional(batch)) {
-            awaitingMarker.add(Batches.producerId(batch));
+        if (retained != null && Batches.isTransactional(batch)) {
+            producersNeedingMarker.add(Batches.producerId(batch));
         }
-        return rest;
+        return retained;
     }
 
     private @Nullable ByteBuffer filterControl(ByteBuffer batch) throws IOException {
         if (TransactionMarker.of(batch) == null) {
             return Batches.recordCount(batch) > 0 || plan.isLastOfItsProducer(batch) ? batch : null;
         }
-        if (awaitingMarker.remove(Batches.producerId(batch)) || plan.isLastOfItsProducer(batch)) {
+        if (producersNeedingMarker.remove(Batches.producerId(batch)) || plan.isLastOfItsProducer(batch)) {
             return batch;
         }
         if (isPastHorizon(batch)) {
@@ -96,20 +96,20 @@ final class CompactionFilter {
         if (kept.isEmpty()) {
             return null;
         }
-        boolean whole = kept.cardinality() == count;
+        boolean keepsAllRecords = kept.cardinality() == count;
         if (keptTombstone && mayExpire) {
-            return withHorizon(batch, whole);
+            return withHorizon(batch, keepsAllRecords);
         }
-        return whole ? batch : BatchRewriter.keeping(batch, kept, BatchRewriter.deleteHorizonMs(batch), plan.config());
+        return keepsAllRecords ? batch : BatchRewriter.keeping(batch, kept, BatchRewriter.deleteHorizonMs(batch), plan.config());
     }
 
-    private ByteBuffer withHorizon(ByteBuffer batch, boolean whole) throws IOException {
+    private ByteBuffer withHorizon(ByteBuffer batch, boolean keepsAllRecords) throws IOException {
         long storedMs = BatchRewriter.deleteHorizonMs(batch);
         long horizonMs = storedMs != NO_HORIZON
                 ? storedMs
                 : wallClockMs + Math.min(plan.config().deleteRetentionMs(), Long.MAX_VALUE - wallClockMs);
         lastHorizonMs = Math.max(lastHorizonMs, horizonMs);
-        return whole && horizonMs == storedMs ? batch : BatchRewriter.keeping(batch, kept, horizonMs, plan.config());
+        return keepsAllRecords && horizonMs == storedMs ? batch : BatchRewriter.keeping(batch, kept, horizonMs, plan.config());
     }
 
     private boolean isPastHorizon(ByteBuffer batch) {

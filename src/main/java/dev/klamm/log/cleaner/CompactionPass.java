@@ -112,12 +112,12 @@ final class CompactionPass {
                 lastOffset = Batches.lastOffset(batch);
                 lastEpoch = Batches.leaderEpoch(batch);
                 AbortedTransaction aborted = aborts.abortOf(batch);
-                ByteBuffer rest = filter.filter(batch, aborted != null);
+                ByteBuffer retained = filter.filter(batch, aborted != null);
                 boolean wasFiller = Batches.recordCount(batch) == 0 && !Batches.hasProducer(batch);
-                changed |= !wasFiller && !batch.equals(rest);
-                if (rest != null) {
-                    cleaned.append(rest);
-                    compaction.throttle(runner, rest.remaining());
+                changed |= !wasFiller && !batch.equals(retained);
+                if (retained != null) {
+                    cleaned.append(retained);
+                    compaction.throttle(runner, retained.remaining());
                     if (aborted != null && aborted.lastOffset() == lastOffset) {
                         cleaned.index(aborted);
                     }

@@ -49,7 +49,7 @@ public final class CompactionScheduler {
         offered = plan == null ? null : new Compaction(files, plan);
     }
 
-    /** Cancels any compaction. The result waits for its end, and a worker must run that before it changes segments. */
+    /** Cancels any compaction. Returns a task that waits for its end, which a worker runs before changing segments. */
     public Runnable cancel() {
         Compaction last = offered;
         if (last == null) {

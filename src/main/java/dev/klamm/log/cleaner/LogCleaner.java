@@ -25,7 +25,7 @@ public final class LogCleaner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LogCleaner.class);
     private static final long MIN_BACKOFF_MS = 10;
     /** The offset maps get at most a quarter of the heap, whatever {@code log.cleaner.dedupe.buffer.size} allows. */
-    private static final int HEAP_PARTS = 4;
+    private static final int HEAP_DIVISOR = 4;
 
     private final FaultLog faults = new FaultLog(LOG);
     private final Supplier<Stream<Compaction>> compactions;
@@ -129,9 +129,9 @@ public final class LogCleaner implements AutoCloseable {
 
     private final class Job implements Compaction.Runner {
         /** The throttle is consulted this often, so that small batches do not each read the clock and the settings. */
-        private static final int STRIDE_BYTES = 16 * 1024;
+        private static final int THROTTLE_EVERY_BYTES = 16 * 1024;
 
-        private long uncountedBytes;
+        private long bytesSinceThrottled;
         private long shrunkBytes;
 
         @Override
@@ -142,19 +142,19 @@ public final class LogCleaner implements AutoCloseable {
         @Override
         public long keyBytes() {
             long allowedBytes = config.get().get(Settings.LOG_CLEANER_DEDUPE_BUFFER_SIZE);
-            return Math.min(allowedBytes, Runtime.getRuntime().maxMemory() / HEAP_PARTS) / threadCount;
+            return Math.min(allowedBytes, Runtime.getRuntime().maxMemory() / HEAP_DIVISOR) / threadCount;
         }
 
         @Override
         public long pauseNanosAfter(int bytes) {
             ioBytes.add(bytes);
-            uncountedBytes += bytes;
-            if (uncountedBytes < STRIDE_BYTES) {
+            bytesSinceThrottled += bytes;
+            if (bytesSinceThrottled < THROTTLE_EVERY_BYTES) {
                 return 0;
             }
             double bytesPerSecond = config.get().get(Settings.LOG_CLEANER_IO_MAX_BYTES_PER_SECOND);
-            long pauseNanos = throttle.pauseNanosAfter(uncountedBytes, bytesPerSecond, System.nanoTime());
-            uncountedBytes = 0;
+            long pauseNanos = throttle.pauseNanosAfter(bytesSinceThrottled, bytesPerSecond, System.nanoTime());
+            bytesSinceThrottled = 0;
             return pauseNanos;
         }
 

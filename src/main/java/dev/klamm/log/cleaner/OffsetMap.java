@@ -56,8 +56,8 @@ final class OffsetMap {
 
     /** Whether the key was put with a later offset. */
     boolean hasLater(ByteBuffer key, long offset) {
-        long noted = slots[find(key) + 1] & OFFSET_MASK;
-        return noted != 0 && firstOffset + noted - 1 > offset;
+        long relativeOffsetPlusOne = slots[find(key) + 1] & OFFSET_MASK;
+        return relativeOffsetPlusOne != 0 && firstOffset + relativeOffsetPlusOne - 1 > offset;
     }
 
     /** The key's slot, or the free one that it would take. It leaves the key's hash in {@link #hash}. */

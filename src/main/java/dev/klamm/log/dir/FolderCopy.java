@@ -55,7 +55,7 @@ final class FolderCopy {
     private final Map<Segment, Progress> copies = new HashMap<>();
     private final Set<Path> unsynced = new HashSet<>();
     private final AtomicLong sizeBytes = new AtomicLong();
-    private boolean emptied;
+    private boolean staleFilesDeleted;
     private volatile long copiedOffset;
     private volatile boolean caughtUp;
 
@@ -70,7 +70,7 @@ final class FolderCopy {
         return sizeBytes.get();
     }
 
-    /** Within a segment, an estimate. */
+    /** How many offsets remain to be copied. It is an estimate while a segment is partly copied. */
     long offsetLag() {
         return Math.max(0, source.active().endOffset() - copiedOffset);
     }
@@ -82,10 +82,10 @@ final class FolderCopy {
 
     /** Returns how many bytes of records it copied. */
     long copySome(long maxBytes) throws IOException {
-        if (!emptied) {
-            // A copy from before a restart may be stale, so start over. The topic id file identifies the copy's log.
+        if (!staleFilesDeleted) {
+            // A copy from before a restart may be stale, so start over. Keep the topic id, which identifies the source.
             deleteAllBut(Set.of(PartitionFolder.topicIdFile(folder)));
-            emptied = true;
+            staleFilesDeleted = true;
         }
         long copiedBytes = source.reading(() -> copySegments(maxBytes));
         sync();
@@ -106,20 +106,20 @@ final class FolderCopy {
     }
 
     private long copySegments(long maxBytes) throws IOException {
-        forgetOutdated();
+        deleteOutdatedCopies();
         long copiedBytes = 0;
         caughtUp = false;
         for (Segment segment : source.segments()) {
             Progress progress = copies.get(segment);
             boolean sealed = segment.isSealed() && !segment.equals(source.active());
             long endOffset = segment.endOffset();
-            long wholeBytes = segment.sizeBytes();
-            if (progress == null || progress.bytes < wholeBytes) {
+            long segmentBytes = segment.sizeBytes();
+            if (progress == null || progress.bytes < segmentBytes) {
                 progress = copies.computeIfAbsent(segment, Progress::new);
-                copiedBytes += append(segment, progress, Math.min(wholeBytes - progress.bytes, maxBytes - copiedBytes));
+                copiedBytes += append(segment, progress, Math.min(segmentBytes - progress.bytes, maxBytes - copiedBytes));
             }
-            if (progress.bytes < wholeBytes) {
-                copiedOffset = segment.baseOffset() + (endOffset - segment.baseOffset()) * progress.bytes / wholeBytes;
+            if (progress.bytes < segmentBytes) {
+                copiedOffset = segment.baseOffset() + (endOffset - segment.baseOffset()) * progress.bytes / segmentBytes;
                 return copiedBytes;
             }
             copiedOffset = endOffset;
@@ -131,7 +131,7 @@ final class FolderCopy {
         return copiedBytes;
     }
 
-    private void forgetOutdated() throws IOException {
+    private void deleteOutdatedCopies() throws IOException {
         for (Segment segment : List.copyOf(copies.keySet())) {
             Progress progress = Objects.requireNonNull(copies.get(segment));
             if (!source.isLive(segment) || progress.truncations != segment.truncations()) {

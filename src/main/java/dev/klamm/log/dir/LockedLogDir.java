@@ -116,6 +116,7 @@ public final class LockedLogDir {
         futureFolders.add(future);
     }
 
+    /** Writes the ids to {@code meta.properties}, unless it has them already. */
     void stamp(String clusterId, int brokerId) throws IOException {
         String directoryId = meta.directoryId() == null ? Uuid.randomUuid().toString() : meta.directoryId();
         MetaProperties stamped = new MetaProperties(clusterId, brokerId, directoryId);

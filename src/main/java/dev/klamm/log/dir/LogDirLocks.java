@@ -39,7 +39,7 @@ final class LogDirLocks {
         LogDirLocks locks = new LogDirLocks(paths);
         try {
             paths.forEach(locks::tryToTake);
-            locks.requireOneFolderEach();
+            locks.requireOneFolderPerPartition();
             return locks;
         } catch (RuntimeException e) {
             locks.release();
@@ -62,8 +62,8 @@ final class LogDirLocks {
 
     LogDirIdentity dirIdentity() {
         return new LogDirIdentity(
-                agreed("broker.id", MetaProperties::brokerId),
-                agreed("cluster.id", MetaProperties::clusterId),
+                commonValue("broker.id", MetaProperties::brokerId),
+                commonValue("cluster.id", MetaProperties::clusterId),
                 usable.stream().anyMatch(locked -> !locked.partitions().isEmpty()));
     }
 
@@ -76,7 +76,7 @@ final class LogDirLocks {
         return usable.size() == configured.size();
     }
 
-    /** Leaves out each directory for which the step fails. */
+    /** Runs the step in each usable directory. One in which it fails goes offline, or throws if it is the last. */
     void forEach(Step step) {
         for (LockedLogDir locked : List.copyOf(usable)) {
             try {
@@ -92,7 +92,7 @@ final class LogDirLocks {
         }
     }
 
-    private synchronized <T> Optional<T> agreed(String key, Function<MetaProperties, @Nullable T> field) {
+    private synchronized <T> Optional<T> commonValue(String key, Function<MetaProperties, @Nullable T> field) {
         T found = null;
         Path foundIn = null;
         for (LockedLogDir locked : usable) {
@@ -128,7 +128,7 @@ final class LogDirLocks {
     }
 
     /** A crash during a {@link LogMove} may leave two folders of one partition, and then the original is kept. */
-    private void requireOneFolderEach() {
+    private void requireOneFolderPerPartition() {
         Map<TopicPartition, LockedLogDir> holders = new HashMap<>();
         for (LockedLogDir locked : usable) {
             for (TopicPartition partition : List.copyOf(locked.partitions())) {

@@ -52,7 +52,7 @@ import org.slf4j.LoggerFactory;
 /** One of {@code log.dirs}, with its logs. It goes offline as a whole, until the next start. Any thread may use it. */
 final class LogDirectory implements ParentDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(LogDirectory.class);
-    private static final String CLEAN_STOP = ".kafka_cleanshutdown";
+    private static final String CLEAN_SHUTDOWN_FILE = ".kafka_cleanshutdown";
 
     final Histogram flushDurations = new Histogram();
 
@@ -71,7 +71,7 @@ final class LogDirectory implements ParentDirectory {
     private final Executor remover = BackgroundThreads.thread("klamm-log-remover");
     private final Map<TopicPartition, StoredLog> logs = new ConcurrentHashMap<>();
     private final Map<TopicPartition, String> damaged = new ConcurrentHashMap<>();
-    /** Remembered, so that monitoring them needs no listing. */
+    /** The stray folders, cached so that monitoring need not list the directory. */
     private final Map<Path, StrayFolder> strays = new ConcurrentSkipListMap<>();
 
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -93,7 +93,7 @@ final class LogDirectory implements ParentDirectory {
         this.onOffline = onOffline;
         this.endOffsets = new EndOffsetFile(locked.path());
         this.space = new DiskSpace(locked.path(), config.live());
-        this.stoppedCleanly = Files.deleteIfExists(locked.path().resolve(CLEAN_STOP));
+        this.stoppedCleanly = Files.deleteIfExists(locked.path().resolve(CLEAN_SHUTDOWN_FILE));
         if (stoppedCleanly) {
             FileOps.sync(locked.path());
         }
@@ -186,7 +186,10 @@ final class LogDirectory implements ParentDirectory {
         return new LogDirStatus(path(), true, space.totalBytes(), space.usableBytes(), folders);
     }
 
-    /** Checks that the directory still exists. Writes to open files succeed even after it is unmounted or removed. */
+    /**
+     * Checks that the directory still exists, since writes to open files succeed even after it is unmounted. Also
+     * refreshes the free space and the stray folders, and retries a failed write of the metadata counter.
+     */
     void inspect() {
         try {
             requireOnline();
@@ -204,7 +207,10 @@ final class LogDirectory implements ParentDirectory {
         return endOffsets.claim(partition);
     }
 
-    /** A moved log's original may be in an offline directory, so its copy is used only if all directories were read. */
+    /**
+     * Loads one partition, or lists it as damaged. The copy of an unfinished move is used only if all directories were
+     * read, since its original may be in an offline one.
+     */
     void recover(TopicPartition partition, boolean allDirectoriesAreRead) {
         Path folder = PartitionFolder.of(path(), partition);
         try {
@@ -242,7 +248,8 @@ final class LogDirectory implements ParentDirectory {
             log.files().recordEnd();
         }
         for (TopicPartition partition : damaged.keySet()) {
-            endOffsets.claim(partition).noteEndOffset(Long.MAX_VALUE); // However it is fixed, records are lost.
+            // No log reaches this offset, so a later start reports lost records however the damage is fixed.
+            endOffsets.claim(partition).noteEndOffset(Long.MAX_VALUE);
         }
         endOffsets.resume(boot);
         checkpoint();
@@ -415,7 +422,7 @@ final class LogDirectory implements ParentDirectory {
             if (flushed && isOnline()) {
                 endOffsets.stop();
                 byte[] marker = "{\"version\":0,\"brokerEpoch\":-1}".getBytes(ISO_8859_1);
-                space.writeOrRefuse(() -> FileOps.replace(path().resolve(CLEAN_STOP), ByteBuffer.wrap(marker)));
+                space.writeOrRefuse(() -> FileOps.replace(path().resolve(CLEAN_SHUTDOWN_FILE), ByteBuffer.wrap(marker)));
             }
         } catch (DiskFullException e) {
             LOG.warn("The disk of {} is full. The next start recovers it as after a crash.", path());

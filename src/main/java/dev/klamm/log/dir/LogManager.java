@@ -107,7 +107,7 @@ public final class LogManager implements AutoCloseable {
         return new LogManager(config, LogDirLocks.take(config.logDirs()), boot);
     }
 
-    /** The identity that {@link #open} would find, with the same errors. It writes nothing, so a broker may run. */
+    /** The identity that {@link #open} would find, with the same errors. It is safe while a broker runs. */
     public static LogDirIdentity inspect(BrokerConfig config) {
         return LogDirLocks.preview(config.logDirs());
     }
@@ -130,7 +130,7 @@ public final class LogManager implements AutoCloseable {
                 config.get(Settings.LOG_MAX_OPEN_FILES), OpenFileLimit.read().orElse(Integer.MAX_VALUE));
         Map<LockedLogDir, LogDirectory> opened = new HashMap<>();
         locks.forEach(locked ->
-                opened.put(locked, new LogDirectory(locked, config, openFiles, producerIds, this::announceOffline)));
+                opened.put(locked, new LogDirectory(locked, config, openFiles, producerIds, this::notifyOfflineListeners)));
         List<Runnable> recoveries = new ArrayList<>();
         opened.forEach((locked, directory) -> locked.partitions()
                 .forEach(partition -> recoveries.add(() -> directory.recover(partition, locks.areComplete()))));
@@ -232,7 +232,7 @@ public final class LogManager implements AutoCloseable {
         return moves;
     }
 
-    /** Chooses the emptiest directory for a new log. It does not block. The caller must go on to make the log. */
+    /** Chooses the directory of a new log. It does not block. The caller must then call {@link NewLog#create}. */
     public NewLog place(TopicPartition partition) {
         return new NewLog(partition, placement.choose(partition, directories));
     }
@@ -266,7 +266,7 @@ public final class LogManager implements AutoCloseable {
         inEachDirectory(LogManager::checkpoint).join();
     }
 
-    /** Measures each directory's free space, and takes one offline that is no longer there. */
+    /** Runs each directory's periodic check, which measures free space and takes a missing directory offline. */
     public void inspect() {
         inEachDirectory(LogDirectory::inspect).join();
     }
@@ -279,7 +279,7 @@ public final class LogManager implements AutoCloseable {
                         directory.counter.catchUp();
                     }
                 })
-                .thenAccept(everywhere -> {
+                .thenAccept(noneStalled -> {
                     if (directories.stream().noneMatch(directory -> directory.counter.holds(bounds))) {
                         throw new KafkaStorageException("No log directory can store the metadata counter.");
                     }
@@ -294,10 +294,10 @@ public final class LogManager implements AutoCloseable {
     /** Whether using, moving or creating the partition needs a stalled directory. It does not block. */
     public boolean isStalled(TopicPartition partition) {
         boolean anyStalled = false;
-        boolean anyWorks = false;
+        boolean anyUsable = false;
         for (LogDirectory directory : directories) {
             if (!directory.work().isStalled()) {
-                anyWorks |= directory.isOnline();
+                anyUsable |= directory.isOnline();
             } else if (directory.holds(partition)
                     || placement.isCreatingIn(directory, partition)
                     || moves.isCopyingTo(directory, partition)) {
@@ -306,7 +306,7 @@ public final class LogManager implements AutoCloseable {
                 anyStalled = true;
             }
         }
-        return anyStalled && !anyWorks;
+        return anyStalled && !anyUsable;
     }
 
     /** It does not block. */
@@ -346,7 +346,10 @@ public final class LogManager implements AutoCloseable {
         close(true);
     }
 
-    /** As {@link #close}. If the broker never registered, an earlier crash stays visible to the next start. */
+    /**
+     * As {@link #close}, but marks no clean shutdown if the broker was aborted, or if it started after a crash and
+     * never registered. The next start must still see that crash.
+     */
     public void closeAfterRun(boolean aborted) {
         close(!aborted && (registered || stoppedCleanly()));
     }
@@ -356,10 +359,10 @@ public final class LogManager implements AutoCloseable {
             return;
         }
         closed = true;
-        boolean everywhere =
+        boolean noneStalled =
                 inEachDirectory(directory -> close(directory, markClean)).join();
         directories.forEach(directory -> directory.work().shutDown());
-        if (everywhere) {
+        if (noneStalled) {
             locks.release();
         } else {
             // A stalled write may still complete, so the directories stay locked until this process ends.
@@ -384,7 +387,7 @@ public final class LogManager implements AutoCloseable {
         directory.close(markClean && allFlushed.get() && Set.copyOf(closable).containsAll(directory.logs()));
     }
 
-    /** Runs the work concurrently, without waiting for a stalled directory. Gives whether it ran in all of them. */
+    /** Runs the work concurrently, without waiting for a stalled directory. Completes with false if any stalled. */
     private CompletableFuture<Boolean> inEachDirectory(Consumer<LogDirectory> work) {
         return directories.stream()
                 .map(directory -> directory.work().runUnlessStalled(() -> work.accept(directory)))
@@ -413,7 +416,7 @@ public final class LogManager implements AutoCloseable {
         }
     }
 
-    private void announceOffline(Path directory) {
+    private void notifyOfflineListeners(Path directory) {
         intactIncarnation = OptionalLong.empty();
         offlineListeners.forEach(listener -> listener.accept(directory));
     }

@@ -106,10 +106,10 @@ public final class LogMove {
 
     /** Abandons the move after a failed step. It takes no directory offline, since either could be at fault. */
     public synchronized void abandon(Throwable cause) {
-        boolean wanted = stage == Stage.COPYING && sourceExists();
+        boolean worthReporting = stage == Stage.COPYING && sourceExists();
         cancel();
         stage = Stage.OVER;
-        if (wanted) {
+        if (worthReporting) {
             LOG.error(
                     "{} stays in {}, since its move to {} failed: {}",
                     partition(),

@@ -48,7 +48,7 @@ public final class LogMoves {
      * that is not here yet gets an error too, but will be created in that directory if its partition exists.
      */
     public synchronized void begin(TopicPartition partition, String path, boolean partitionExists) {
-        LogDirectory target = named(path);
+        LogDirectory target = onlineDirectoryAt(path);
         for (LogMove move : moves) {
             if (move.partition().equals(partition) && move.isCopyingTo(target) && move.sourceExists()) {
                 return;
@@ -58,9 +58,9 @@ public final class LogMoves {
                         "An earlier move of " + partition + " is just ending. Try again.");
             }
         }
-        StoredLog source = find(partition).orElseThrow(() -> absent(partition, target, partitionExists));
+        StoredLog source = find(partition).orElseThrow(() -> errorForMissingLog(partition, target, partitionExists));
         if (!source.parent().isOnline()) {
-            throw offline(source.directory());
+            throw offlineError(source.directory());
         }
         if (!target.holds(source)) {
             requireRoom(source, target);
@@ -133,7 +133,7 @@ public final class LogMoves {
                 .toList();
     }
 
-    private LogDirectory named(String path) {
+    private LogDirectory onlineDirectoryAt(String path) {
         Path wanted = configured.stream()
                 .filter(known -> known.toFile().equals(new File(path)))
                 .findAny()
@@ -143,7 +143,7 @@ public final class LogMoves {
                         && directory.isOnline()
                         && !directory.work().isStalled())
                 .findAny()
-                .orElseThrow(() -> offline(wanted));
+                .orElseThrow(() -> offlineError(wanted));
     }
 
     private Optional<StoredLog> find(TopicPartition partition) {
@@ -173,7 +173,7 @@ public final class LogMoves {
         }
     }
 
-    private ApiException absent(TopicPartition partition, LogDirectory target, boolean partitionExists) {
+    private ApiException errorForMissingLog(TopicPartition partition, LogDirectory target, boolean partitionExists) {
         if (directories.get().stream().anyMatch(directory -> directory.holds(partition))) {
             return new KafkaStorageException(partition + " is damaged on this broker.");
         }
@@ -184,7 +184,7 @@ public final class LogMoves {
         return new ReplicaNotAvailableException("This broker has no replica of " + partition + " yet.");
     }
 
-    private static KafkaStorageException offline(Path directory) {
+    private static KafkaStorageException offlineError(Path directory) {
         return new KafkaStorageException("The log directory " + directory + " is offline.");
     }
 }

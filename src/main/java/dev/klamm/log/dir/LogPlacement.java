@@ -9,10 +9,10 @@ import org.apache.kafka.common.errors.KafkaStorageException;
 
 /** Chooses the directory of each new log. Any thread may use it. */
 final class LogPlacement {
-    /** Only partitions that exist get an entry, so these are bounded by their number. */
+    /** Directories requested for replicas that are not here yet. Bounded, since the partition must exist. */
     private final Map<TopicPartition, LogDirectory> preferred = new HashMap<>();
 
-    private final Map<TopicPartition, LogDirectory> underWay = new HashMap<>();
+    private final Map<TopicPartition, LogDirectory> beingCreated = new HashMap<>();
 
     /** Recounted whenever no creation is in progress, and raised by each choice in between. */
     private final Map<LogDirectory, Integer> logCounts = new HashMap<>();
@@ -23,17 +23,18 @@ final class LogPlacement {
     }
 
     /**
-     * Takes the directory with the fewest logs among those that have room, and of equals the one with most space. Bytes
-     * alone would put all partitions of a new topic on one disk. The caller ends with {@link #release}.
+     * Prefers, in this order, a directory that is not stalled, was requested, has room, has the fewest logs, and has
+     * the most space. Space alone would put all partitions of a new topic on one disk. The caller ends with
+     * {@link #release}.
      */
     synchronized LogDirectory choose(TopicPartition partition, List<LogDirectory> directories) {
-        if (underWay.containsKey(partition)) {
+        if (beingCreated.containsKey(partition)) {
             throw new KafkaStorageException(partition + " is being created already.");
         }
         if (directories.stream().anyMatch(directory -> directory.holds(partition))) {
             throw new KafkaStorageException(partition + " has a folder already, which may be damaged or offline.");
         }
-        if (underWay.isEmpty()) {
+        if (beingCreated.isEmpty()) {
             directories.forEach(
                     directory -> logCounts.put(directory, directory.logs().size()));
         }
@@ -47,16 +48,16 @@ final class LogPlacement {
                         .thenComparingInt(directory -> logCounts.getOrDefault(directory, 0))
                         .thenComparingLong(directory -> -directory.space().usableBytes()))
                 .orElseThrow(() -> new KafkaStorageException("No log directory is online."));
-        underWay.put(partition, chosen);
+        beingCreated.put(partition, chosen);
         logCounts.merge(chosen, 1, Integer::sum);
         return chosen;
     }
 
     synchronized boolean isCreatingIn(LogDirectory directory, TopicPartition partition) {
-        return directory.equals(underWay.get(partition));
+        return directory.equals(beingCreated.get(partition));
     }
 
     synchronized void release(TopicPartition partition) {
-        underWay.remove(partition);
+        beingCreated.remove(partition);
     }
 }

@@ -40,9 +40,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Loads one partition's folder. Below the newest snapshot within the recovery point, it reads only each segment's end.
- * From there on it checks every batch, and rebuilds indexes, epochs and producer state. After a clean shutdown that
- * snapshot is at the log's end, so a clean start needs no separate path.
+ * Loads one partition's folder. Replay begins at the newest producer snapshot that is not past the recovery point. Of
+ * earlier segments it reads only the end. From the snapshot on it checks every batch, and rebuilds indexes, epochs and
+ * producer state. After a clean shutdown that snapshot is at the log's end, so a clean start needs no separate path.
  */
 final class LogRecovery {
     /** An operator puts this file in a damaged folder to have the log truncated at the damage. */
@@ -50,7 +50,7 @@ final class LogRecovery {
 
     private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);
     /** A smaller gap between segments means lost records: a roll skips offsets only where an index cannot span them. */
-    private static final long MAX_LOST_OFFSETS = 1L << 30;
+    private static final long MIN_DELIBERATE_GAP = 1L << 30;
 
     private final LogDirectory directory;
     private final TopicPartition partition;
@@ -60,8 +60,8 @@ final class LogRecovery {
     private final ProducerSnapshots snapshots;
     private final List<Segment> segments = new ArrayList<>();
     private boolean acceptsLoss;
-    /** The snapshot at the last segment's base, if the replay began earlier. Retention may soon delete all below. */
-    private @Nullable Snapshot missedSnapshot;
+    /** Captured at the last segment's base if the replay began before it, since retention may delete the rest. */
+    private @Nullable Snapshot activeBaseSnapshot;
 
     LogRecovery(LogDirectory directory, TopicPartition partition, CheckpointedOffsets checkpointed) {
         this.directory = directory;
@@ -90,21 +90,21 @@ final class LogRecovery {
         NavigableSet<Long> bases = clearLeftovers(entries);
         long recoveryPoint = acceptsLoss ? 0 : checkpointed.recoveryPoint();
         // A snapshot also proves a flush, even if no checkpoint has been written since.
-        long knownFlushed = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
+        long flushedOffset = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
         long firstBase = bases.isEmpty() ? 0 : bases.first();
         long epochsKnownBelow = epochs.load() ? epochsTrustedBelow(recoveryPoint, firstBase) : 0;
         epochs.dropFrom(epochsKnownBelow);
-        distrustSnapshotsPastLostIndexes(bases, recoveryPoint);
+        deleteSnapshotsPastLostIndexes(bases, recoveryPoint);
         // Retention may have passed the recovery point. The snapshot at the log's start then covers all before it.
         Restored restored = snapshots.restore(firstBase, Math.max(firstBase, epochsKnownBelow));
 
-        String flaw = readSegments(bases, restored, epochsKnownBelow, knownFlushed);
+        String corruption = readSegments(bases, restored, epochsKnownBelow, flushedOffset);
         long endOffset = segments.isEmpty() ? 0 : last().endOffset();
-        if (endOffset < knownFlushed || (flaw != null && last().baseOffset() < flushedBase(bases, knownFlushed))) {
-            throw damaged(flaw, endOffset, knownFlushed);
+        if (endOffset < flushedOffset || (corruption != null && last().baseOffset() < flushedBase(bases, flushedOffset))) {
+            throw damaged(corruption, endOffset, flushedOffset);
         }
-        if (flaw != null) {
-            truncateTail(flaw, topicId, bases.tailSet(last().baseOffset(), false));
+        if (corruption != null) {
+            truncateTail(corruption, topicId, bases.tailSet(last().baseOffset(), false));
         }
         if (snapshots.deleteIf(offset -> offset > endOffset)) {
             FileOps.sync(folder);
@@ -117,7 +117,7 @@ final class LogRecovery {
         if (acceptsLoss) {
             Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
         }
-        return new StoredLog(directory, assemble(topicId, recoveryPoint), producers);
+        return new StoredLog(directory, buildLogFiles(topicId, recoveryPoint), producers);
     }
 
     /** Finishes or undoes interrupted deletions and compactions. Returns the base offsets of the remaining segments. */
@@ -206,10 +206,10 @@ final class LogRecovery {
      * Only a replay of the producer state can rebuild a transaction index. Most segments have none, so a lost one shows
      * only by a missing offset index, or by the count in the end-offset file, which does not name the segment.
      */
-    private void distrustSnapshotsPastLostIndexes(NavigableSet<Long> bases, long recoveryPoint) throws IOException {
-        boolean anyIsLost = lacksTransactionIndexes(bases);
+    private void deleteSnapshotsPastLostIndexes(NavigableSet<Long> bases, long recoveryPoint) throws IOException {
+        boolean anyTransactionIndexIsLost = lacksTransactionIndexes(bases);
         for (long base : bases.headSet(recoveryPoint, false)) {
-            if (anyIsLost
+            if (anyTransactionIndexIsLost
                     || !Files.exists(SegmentNames.of(folder, base, SegmentNames.OFFSET_INDEX))
                     || TransactionIndex.isTorn(SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX))) {
                 snapshots.deleteIf(offset -> offset > base);
@@ -230,25 +230,25 @@ final class LogRecovery {
         return missing > 0;
     }
 
-    /** Stops at the first corruption and returns its description. It then lies at the end of the last segment read. */
+    /** Stops at the first corruption and returns its description. The last segment read then ends just before it. */
     private @Nullable String readSegments(
-            NavigableSet<Long> bases, Restored restored, long epochsKnownBelow, long knownFlushed) throws IOException {
+            NavigableSet<Long> bases, Restored restored, long epochsKnownBelow, long flushedOffset) throws IOException {
         int indexIntervalBytes = directory.config().get(Settings.LOG_INDEX_INTERVAL_BYTES);
         for (long base : bases) {
             Long nextBase = bases.higher(base);
             Segment segment = new Segment(folder, base, "", directory.openFiles());
             segments.add(segment);
             SegmentLoader loader = new SegmentLoader(segment, indexIntervalBytes);
-            String flaw;
+            String corruption;
             if (nextBase != null && nextBase <= restored.offset()) {
-                flaw = loader.loadSealed();
+                corruption = loader.loadSealed();
             } else {
                 if (nextBase == null && base > restored.offset()) {
-                    missedSnapshot = ProducerSnapshots.capture(restored.producers(), base);
+                    activeBaseSnapshot = ProducerSnapshots.capture(restored.producers(), base);
                 }
                 loader.rewindBelow(restored.offset());
                 segment.transactionIndex().keepBelow(restored.offset());
-                flaw = loader.readOn(Long.MAX_VALUE, true, header -> {
+                corruption = loader.readOn(Long.MAX_VALUE, true, header -> {
                     if (Batches.lastOffset(header) >= restored.offset()) {
                         AbortedTransaction aborted = restored.producers().onAppended(header, segment.modifiedMs());
                         if (aborted != null) {
@@ -260,11 +260,11 @@ final class LogRecovery {
                     }
                 });
             }
-            if (flaw != null || nextBase == null) {
-                return flaw;
+            if (corruption != null || nextBase == null) {
+                return corruption;
             }
             long gap = nextBase - segment.endOffset();
-            if (gap < 0 || (gap > 0 && gap < MAX_LOST_OFFSETS && nextBase > knownFlushed && !acceptsLoss)) {
+            if (gap < 0 || (gap > 0 && gap < MIN_DELIBERATE_GAP && nextBase > flushedOffset && !acceptsLoss)) {
                 return "the next segment begins at offset " + nextBase;
             }
             segment.indexMaxTimestamp();
@@ -275,24 +275,24 @@ final class LogRecovery {
     }
 
     /** The base of the segment in which the flushed part ends. All segments before it must be intact. */
-    private static long flushedBase(NavigableSet<Long> bases, long knownFlushed) {
-        Long base = bases.floor(knownFlushed);
+    private static long flushedBase(NavigableSet<Long> bases, long flushedOffset) {
+        Long base = bases.floor(flushedOffset);
         return base == null ? 0 : base;
     }
 
-    private DamagedLogException damaged(@Nullable String flaw, long endOffset, long knownFlushed) {
-        String where = flaw == null
+    private DamagedLogException damaged(@Nullable String corruption, long endOffset, long flushedOffset) {
+        String where = corruption == null
                 ? folder + " ends at offset " + endOffset
-                : last().path() + " is damaged at byte " + last().sizeBytes() + ", offset " + endOffset + " (" + flaw
+                : last().path() + " is damaged at byte " + last().sizeBytes() + ", offset " + endOffset + " (" + corruption
                         + ")";
         return new DamagedLogException(
-                where + ", but all below offset " + knownFlushed + " had been flushed. Nothing was truncated.",
+                where + ", but all below offset " + flushedOffset + " had been flushed. Nothing was truncated.",
                 "If the partition has another replica, stop the broker and move the folder out of the log directory. "
                         + "To go on without the records from there on, create the file "
                         + folder.resolve(ACCEPT_LOSS) + " and restart.");
     }
 
-    private void truncateTail(String flaw, Uuid topicId, NavigableSet<Long> laterBases) throws IOException {
+    private void truncateTail(String corruption, Uuid topicId, NavigableSet<Long> laterBases) throws IOException {
         Segment last = last();
         LOG.warn(
                 "Truncating {} at byte {}, offset {}, and {} later segments: {}.",
@@ -300,7 +300,7 @@ final class LogRecovery {
                 last.sizeBytes(),
                 last.endOffset(),
                 laterBases.size(),
-                flaw);
+                corruption);
         // A torn batch is of no use to anyone, but whole segments of committed records after it may be.
         if (acceptsLoss || (!laterBases.isEmpty() && laterBases.first() < checkpointed.highWatermark())) {
             setAsideTail(topicId, laterBases);
@@ -343,14 +343,14 @@ final class LogRecovery {
         SegmentNames.deleteIndexes(folder, base, "");
     }
 
-    private LogFiles assemble(Uuid topicId, long recoveryPoint) throws IOException {
+    private LogFiles buildLogFiles(Uuid topicId, long recoveryPoint) throws IOException {
         last().setSealed(false);
         var offsets = new CheckpointedOffsets(
                 checkpointed.startOffset(), checkpointed.highWatermark(), recoveryPoint, checkpointed.cleanedOffset());
         LogFiles files = new LogFiles(directory, partition, topicId, segments, epochs, snapshots, offsets);
         epochs.dropBelow(segments.get(0).baseOffset());
-        if (missedSnapshot != null && missedSnapshot.offset() == last().baseOffset()) {
-            files.storeAtNextFlush(missedSnapshot);
+        if (activeBaseSnapshot != null && activeBaseSnapshot.offset() == last().baseOffset()) {
+            files.storeAtNextFlush(activeBaseSnapshot);
         }
         return files;
     }

@@ -85,7 +85,10 @@ public final class MetadataCounterFiles {
                 .orElse(Bounds.NONE);
     }
 
-    /** A proposal is not flushed: it is lost only with the page cache, after which the disks are not trusted anyway. */
+    /**
+     * Flushes only confirmed bounds. A proposal is lost only with the page cache, after which the disks are not trusted
+     * anyway.
+     */
     public static void write(Path directory, Bounds bounds) throws IOException {
         byte[] line = String.format(Locale.ROOT, "%018d %018d\n", bounds.confirmed(), bounds.proposed())
                 .getBytes(ISO_8859_1);

@@ -38,7 +38,7 @@ final class OffsetCheckpoints {
                 cleanedOffsets.get(partition));
     }
 
-    /** Writes the files that would change. As in Kafka, two of them list only offsets above 0. */
+    /** Writes the files that would change. As in Kafka, start offsets and cleaner offsets of 0 are left out. */
     void store(Map<TopicPartition, CheckpointedOffsets> all) throws IOException {
         Map<TopicPartition, Long> starts = new HashMap<>();
         Map<TopicPartition, Long> committed = new HashMap<>();

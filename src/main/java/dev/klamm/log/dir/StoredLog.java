@@ -76,7 +76,7 @@ public final class StoredLog {
         });
     }
 
-    /** Keeps this log's state in memory from being stored at shutdown, which is then not marked clean. */
+    /** Makes the next start recover this log: shutdown neither stores its state nor writes the clean marker. */
     public void requireRecovery() {
         needsRecovery = true;
     }
@@ -108,9 +108,9 @@ public final class StoredLog {
     /** Blocks. Puts everything on disk with a snapshot at the end, so that the next start has nothing to recover. */
     void close() throws IOException {
         Segment active = files.active();
-        boolean rebuilt = active.pendingIndexEntries() > 0
+        boolean hasUnstoredState = active.pendingIndexEntries() > 0
                 || (files.sizeBytes() > 0 && !files.epochs().hasFile());
-        if (rebuilt || active.endOffset() > Math.min(files.snapshots().newestOffset(), files.recoveryPoint())) {
+        if (hasUnstoredState || active.endOffset() > Math.min(files.snapshots().newestOffset(), files.recoveryPoint())) {
             active.indexMaxTimestamp();
             files.storeAtNextFlush(ProducerSnapshots.capture(producers, active.endOffset()));
             files.flush();

@@ -32,9 +32,9 @@ import org.apache.kafka.common.TopicPartition;
  * <p>The file is memory-mapped, so an update costs no system call and survives a crash of the process. It survives a
  * reboot only if it was forced, so it is trusted only on the boot that wrote it, or after a clean shutdown.
  *
- * <p>The file consists of pages, and a page of slots of four longs: a hash of the partition's name (0 if the slot is
- * free), its end offset, the size of its rolled segments, and how many of its segments have a transaction index. The
- * first two slots hold the header.
+ * <p>The file consists of pages, and each page of slots. A slot is four longs: a hash of the partition's name (0 if the
+ * slot is free), its end offset, the size of its rolled segments, and how many of its segments have a transaction
+ * index. The first two slots hold the header.
  */
 public final class EndOffsetFile {
     /** One partition's entry. Each update is one aligned store, so a crash cannot tear it. */
@@ -56,7 +56,7 @@ public final class EndOffsetFile {
             page.putLong(at + 2 * Long.BYTES, sizeBytes);
         }
 
-        /** Too high a count costs only a rebuild, so this field is trusted on any boot. */
+        /** A count that is too high only causes a needless index rebuild, so it is trusted even after a reboot. */
         void noteTransactionIndexes(long count) {
             page.putLong(at + 3 * Long.BYTES, count);
         }
@@ -89,10 +89,10 @@ public final class EndOffsetFile {
     private static final int HEADER_BYTES = 2 * SLOT_BYTES;
 
     // The header's longs. The first is the magic number while the incarnation's token is valid, and otherwise 0.
-    private static final int VALID_AT = 0;
+    private static final int TOKEN_VALID_AT = 0;
     private static final int TOKEN_AT = 8;
     private static final int BOOT_AT = 16;
-    private static final int STOPPED_AT = 24;
+    private static final int CLEAN_SHUTDOWN_AT = 24;
     private static final int DIRECTORY_COUNT_AT = 32;
     private static final int PAGE_COUNT_AT = 40;
     private static final long MAGIC = 0x4b6c616d6d4c6431L;
@@ -103,7 +103,7 @@ public final class EndOffsetFile {
     private final Queue<Slot> free = new ArrayDeque<>();
     private final Set<Long> unclaimed = new HashSet<>();
     private final MappedByteBuffer header;
-    private final boolean whole;
+    private final boolean hasAllPages;
 
     public EndOffsetFile(Path directory) throws IOException {
         file = directory.resolve(FILE);
@@ -112,7 +112,7 @@ public final class EndOffsetFile {
             mapNextPage();
         } while ((long) pages.size() * PAGE_BYTES < foundBytes);
         header = pages.get(0);
-        whole = foundBytes >= Math.max(1, header.getLong(PAGE_COUNT_AT)) * PAGE_BYTES;
+        hasAllPages = foundBytes >= Math.max(1, header.getLong(PAGE_COUNT_AT)) * PAGE_BYTES;
         unclaimed.addAll(slots.keySet());
     }
 
@@ -147,14 +147,14 @@ public final class EndOffsetFile {
     }
 
     /** The last incarnation's token, if the file can be trusted and every partition in it has been claimed. */
-    public synchronized OptionalLong token(long boot, boolean markedClean, int directoryCount) {
+    public synchronized OptionalLong token(long boot, boolean hadCleanShutdownMarker, int directoryCount) {
         // Kafka may have run since our shutdown. It ignores this file, but removes the clean shutdown marker.
-        boolean trusted = (markedClean && header.getLong(STOPPED_AT) == MAGIC)
+        boolean trusted = (hadCleanShutdownMarker && header.getLong(CLEAN_SHUTDOWN_AT) == MAGIC)
                 || (boot != UNKNOWN_BOOT && header.getLong(BOOT_AT) == boot);
-        return whole
+        return hasAllPages
                         && trusted
                         && unclaimed.isEmpty()
-                        && header.getLong(VALID_AT) == MAGIC
+                        && header.getLong(TOKEN_VALID_AT) == MAGIC
                         && header.getLong(DIRECTORY_COUNT_AT) == directoryCount
                 ? OptionalLong.of(header.getLong(TOKEN_AT))
                 : OptionalLong.empty();
@@ -162,14 +162,14 @@ public final class EndOffsetFile {
 
     /** Invalidates the token until the next incarnation begins. It does not block. */
     public void invalidate() {
-        header.putLong(VALID_AT, 0);
+        header.putLong(TOKEN_VALID_AT, 0);
     }
 
     /** Marks the file as in use on this boot. Called before any log is written. */
     public synchronized void resume(long boot) throws IOException {
         List.copyOf(unclaimed).forEach(this::release);
         unclaimed.clear();
-        header.putLong(BOOT_AT, boot).putLong(PAGE_COUNT_AT, pages.size()).putLong(STOPPED_AT, 0);
+        header.putLong(BOOT_AT, boot).putLong(PAGE_COUNT_AT, pages.size()).putLong(CLEAN_SHUTDOWN_AT, 0);
         force(header);
     }
 
@@ -177,7 +177,7 @@ public final class EndOffsetFile {
     public synchronized void beginIncarnation(long token, int directoryCount) {
         header.putLong(TOKEN_AT, token)
                 .putLong(DIRECTORY_COUNT_AT, directoryCount)
-                .putLong(VALID_AT, MAGIC);
+                .putLong(TOKEN_VALID_AT, MAGIC);
     }
 
     /** To be called once every log is on disk. */
@@ -185,7 +185,7 @@ public final class EndOffsetFile {
         for (MappedByteBuffer page : pages) {
             force(page);
         }
-        header.putLong(STOPPED_AT, MAGIC);
+        header.putLong(CLEAN_SHUTDOWN_AT, MAGIC);
         force(header);
     }
 
@@ -200,7 +200,7 @@ public final class EndOffsetFile {
     private void mapNextPage() throws IOException {
         long position = (long) pages.size() * PAGE_BYTES;
         try (FileChannel channel = FileDescriptors.open(file, CREATE, READ, WRITE)) {
-            // Written out, since a store into a hole on a full disk would kill the process.
+            // Filled with zeros first: a mapped write to a sparse file on a full disk would kill the process.
             int missingBytes = (int) Math.max(0, position + PAGE_BYTES - channel.size());
             FileOps.writeFully(channel, ByteBuffer.allocate(missingBytes), channel.size());
             MappedByteBuffer page = channel.map(MapMode.READ_WRITE, position, PAGE_BYTES);

@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The offset at which each leader epoch begins, both rising. The list is replaced whole, so any thread may read it.
- * The file needs to be right only below the recovery point, since every batch carries its epoch.
+ * The start offset of each leader epoch, in ascending order. The list is replaced whole, so any thread may read it. The
+ * file needs to be right only below the recovery point, since every batch carries its epoch.
  */
 public final class LeaderEpochCache {
     private record Start(int epoch, long offset) {}
@@ -18,7 +18,7 @@ public final class LeaderEpochCache {
 
     private final Path folder;
     private volatile List<Start> starts = List.of();
-    /** Null while the file is missing or garbled. */
+    /** What the checkpoint file holds. Null while it is missing or garbled. */
     private @Nullable List<Start> stored;
 
     public LeaderEpochCache(Path folder) {

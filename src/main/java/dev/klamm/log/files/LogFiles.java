@@ -63,7 +63,7 @@ public final class LogFiles {
     private volatile long cleanedOffset;
     private volatile long deleteHorizonMs;
     /** The newest segment whose directory entry is known to be durable. */
-    private @Nullable Segment durablyNamed;
+    private @Nullable Segment nameSyncedSegment;
 
     private boolean folderIsDurable;
 
@@ -244,7 +244,7 @@ public final class LogFiles {
         Segment fresh = Segment.create(folder, offset, "", directory.openFiles());
         publish(List.of(fresh));
         epochs.storeIfChanged();
-        syncNames(fresh);
+        syncDirectoryEntries(fresh);
         endOffsetSlot.noteEndOffset(offset);
         startOffset = offset;
         highWatermark = offset;
@@ -263,11 +263,15 @@ public final class LogFiles {
         noteTransactionIndexes();
     }
 
+    /** Runs the task with the layout lock held shared. */
     public <T> T reading(IoTask<T> task) throws IOException {
         return holding(layoutLock.readLock(), task);
     }
 
-    /** Takes the layout lock exclusively. The recorded sizes are 0 meanwhile, so a crash does not look like a loss. */
+    /**
+     * Runs the step with the layout lock held exclusively. Meanwhile the end-offset file records no rolled bytes and no
+     * transaction indexes, so that after a crash the removed files do not count as lost.
+     */
     public void rearranging(IoStep step) throws IOException {
         holding(layoutLock.writeLock(), () -> {
             endOffsetSlot.noteRolledBytes(0);
@@ -278,6 +282,7 @@ public final class LogFiles {
         });
     }
 
+    /** Runs the step with the flush lock held. */
     public void betweenFlushes(IoStep step) throws IOException {
         holding(flushLock, step);
     }
@@ -286,7 +291,7 @@ public final class LogFiles {
         return holding(flushLock, task);
     }
 
-    /** Replaces the list of segments. The caller must be {@link #rearranging}. */
+    /** Replaces the list of segments. Except for {@link #roll}, the caller must be {@link #rearranging}. */
     public void publish(List<Segment> next) {
         rolledBytes = rolledBytes(next);
         segments = List.copyOf(next);
@@ -325,7 +330,7 @@ public final class LogFiles {
         betweenFlushes(() -> {
             List<Segment> current = segments;
             Segment active = current.get(current.size() - 1);
-            long target = active.endOffset();
+            long flushOffset = active.endOffset();
             int first = current.size() - 1;
             while (first > 0 && !current.get(first - 1).isSealed()) {
                 first--;
@@ -346,9 +351,9 @@ public final class LogFiles {
                 noteTransactionIndexes();
             });
             directory.space().writeOrRefuse(epochs::storeIfChanged);
-            syncNames(active);
-            storeSnapshots(active, target);
-            recoveryPoint = target;
+            syncDirectoryEntries(active);
+            storeSnapshots(active, flushOffset);
+            recoveryPoint = flushOffset;
         });
     }
 
@@ -363,7 +368,7 @@ public final class LogFiles {
                 discard(segment);
             }
             publish(kept);
-            // Not earlier: a crash may lose a raised start offset, and the records then need their epochs again.
+            // Not when the start offset rises: a crash may undo that, and the records then need their epochs.
             epochs.dropBelow(kept.get(0).baseOffset());
         });
     }
@@ -377,6 +382,7 @@ public final class LogFiles {
         directory.removeLater(deleted);
     }
 
+    /** Whether the segment is still part of the log. */
     public boolean isLive(Segment segment) {
         return segmentsFrom(segment.baseOffset()).get(0).equals(segment);
     }
@@ -401,15 +407,15 @@ public final class LogFiles {
     }
 
     /** Needs the flush lock. A new log's folder is not synced when it is created, so its first flush does that. */
-    private void syncNames(Segment active) throws IOException {
+    private void syncDirectoryEntries(Segment active) throws IOException {
         if (!folderIsDurable) {
             PartitionFolder.syncTopicId(folder);
             FileOps.sync(directory.path());
             folderIsDurable = true;
         }
-        if (!active.equals(durablyNamed)) {
+        if (!active.equals(nameSyncedSegment)) {
             FileOps.sync(folder);
-            durablyNamed = active;
+            nameSyncedSegment = active;
         }
     }
 
@@ -427,8 +433,8 @@ public final class LogFiles {
         }
     }
 
-    private void storeSnapshots(Segment active, long target) throws IOException {
-        for (Snapshot next; (next = capturedSnapshots.peek()) != null && next.offset() <= target; ) {
+    private void storeSnapshots(Segment active, long flushOffset) throws IOException {
+        for (Snapshot next; (next = capturedSnapshots.peek()) != null && next.offset() <= flushOffset; ) {
             if (next.offset() > active.baseOffset()) {
                 storeIndexes(active, true);
             }

@@ -38,7 +38,7 @@ public record LogTruncation(LogFiles files) {
         }));
     }
 
-    /** The epoch is stored last. An empty log without it was interrupted here, and is resumed again. */
+    /** The epoch is stored last, so an empty log without one shows that a crash interrupted this. It is then redone. */
     public ProducerStateManager resumeAt(ResumePoint point) throws IOException {
         restartAt(point.offset());
         return files.betweenFlushes(() -> {
@@ -56,24 +56,24 @@ public record LogTruncation(LogFiles files) {
 
     private void truncateSegments(long offset, int indexIntervalBytes) throws IOException {
         List<Segment> all = files.segments();
-        List<Segment> touched = files.segmentsFrom(offset);
-        Segment last = touched.get(0);
+        List<Segment> affected = files.segmentsFrom(offset);
+        Segment last = affected.get(0);
         SegmentLoader loader = new SegmentLoader(last, indexIntervalBytes);
         loader.rewindBelow(offset);
-        String flaw = loader.readOn(offset, false, header -> {});
-        if (flaw != null) {
-            throw new IOException(last.path() + " is damaged at byte " + last.sizeBytes() + ": " + flaw + ".");
+        String corruption = loader.readOn(offset, false, header -> {});
+        if (corruption != null) {
+            throw new IOException(last.path() + " is damaged at byte " + last.sizeBytes() + ": " + corruption + ".");
         }
         files.retractTo(last.endOffset());
-        for (int i = touched.size() - 1; i > 0; i--) {
-            files.discard(touched.get(i));
+        for (int i = affected.size() - 1; i > 0; i--) {
+            files.discard(affected.get(i));
         }
-        if (touched.size() > 1) {
+        if (affected.size() > 1) {
             FileOps.sync(files.folder());
         }
         last.truncateFile();
         last.transactionIndex().keepBelow(last.endOffset());
-        files.publish(all.subList(0, all.size() - touched.size() + 1));
+        files.publish(all.subList(0, all.size() - affected.size() + 1));
     }
 
     /** The producer state at the end of a segment. The caller holds the flush lock and the layout lock. */

@@ -24,16 +24,16 @@ public final class PartitionFolder {
     private static final String STRAY = "-stray";
     private static final String ARRIVING = ".klamm-arriving";
     private static final int MAX_NAME_LENGTH = 255;
-    private static final int MAX_INDEX = 999_999_999;
+    private static final int MAX_PARTITION = 999_999_999;
 
-    private static final Pattern SET_ASIDE = Pattern.compile(".+-[0-9]+\\.[0-9a-f]+-(delete|future|stray)");
+    private static final Pattern SUFFIXED_NAME = Pattern.compile(".+-[0-9]+\\.[0-9a-f]+-(delete|future|stray)");
     private static final Pattern TOPIC_ID = Pattern.compile("version: 0\\s+topic_id: ([A-Za-z0-9_-]{22})\\s*");
 
     private PartitionFolder() {}
 
     /** Refuses a topic whose name could lead out of the directory. */
     public static Path of(Path directory, TopicPartition partition) {
-        if (!isPlain(partition.topic()) || partition.partition() < 0 || partition.partition() > MAX_INDEX) {
+        if (!hasOnlyLegalCharacters(partition.topic()) || partition.partition() < 0 || partition.partition() > MAX_PARTITION) {
             throw new IllegalArgumentException("No folder can be named after this partition.");
         }
         return directory.resolve(partition.topic() + "-" + partition.partition());
@@ -45,26 +45,26 @@ public final class PartitionFolder {
         String digits = name.substring(dash + 1);
         try {
             int index = Integer.parseInt(digits);
-            boolean isAsWritten = digits.equals(Integer.toString(index)); // Not 007, nor +7.
-            return isPlain(topic) && isAsWritten && index <= MAX_INDEX ? new TopicPartition(topic, index) : null;
+            boolean isCanonical = digits.equals(Integer.toString(index)); // Not 007, nor +7.
+            return hasOnlyLegalCharacters(topic) && isCanonical && index <= MAX_PARTITION ? new TopicPartition(topic, index) : null;
         } catch (NumberFormatException e) {
             return null;
         }
     }
 
     public static boolean isDeleted(String name) {
-        return SET_ASIDE.matcher(name).matches() && name.endsWith(DELETE);
+        return SUFFIXED_NAME.matcher(name).matches() && name.endsWith(DELETE);
     }
 
     public static boolean isStray(String name) {
-        return SET_ASIDE.matcher(name).matches() && name.endsWith(STRAY);
+        return SUFFIXED_NAME.matcher(name).matches() && name.endsWith(STRAY);
     }
 
     public static boolean isFuture(String name) {
-        return SET_ASIDE.matcher(name).matches() && name.endsWith(FUTURE);
+        return SUFFIXED_NAME.matcher(name).matches() && name.endsWith(FUTURE);
     }
 
-    /** Whether the topic in a future folder's name may have been shortened, so that it could stand for several. */
+    /** Whether the topic name in a future folder's name may have been cut short, and so may match several topics. */
     public static boolean mayBeShortened(String name) {
         return name.length() == MAX_NAME_LENGTH;
     }
@@ -79,15 +79,15 @@ public final class PartitionFolder {
     }
 
     public static String deletedName(TopicPartition partition) {
-        return setAsideName(partition, DELETE);
+        return suffixedName(partition, DELETE);
     }
 
     public static String strayName(TopicPartition partition) {
-        return setAsideName(partition, STRAY);
+        return suffixedName(partition, STRAY);
     }
 
     public static String futureName(TopicPartition partition) {
-        return setAsideName(partition, FUTURE);
+        return suffixedName(partition, FUTURE);
     }
 
     /** Whether the folder is the complete copy of a move between directories, whose original may still exist. */
@@ -105,7 +105,7 @@ public final class PartitionFolder {
         FileOps.sync(folder);
     }
 
-    private static boolean isPlain(String topic) {
+    private static boolean hasOnlyLegalCharacters(String topic) {
         for (int i = 0; i < topic.length(); i++) {
             char c = topic.charAt(i);
             if (!(c >= 'a' && c <= 'z') && !(c >= 'A' && c <= 'Z') && !(c >= '0' && c <= '9') && "._-".indexOf(c) < 0) {
@@ -115,7 +115,7 @@ public final class PartitionFolder {
         return !topic.isEmpty();
     }
 
-    private static String setAsideName(TopicPartition partition, String kind) {
+    private static String suffixedName(TopicPartition partition, String kind) {
         String suffix =
                 "-" + partition.partition() + "." + UUID.randomUUID().toString().replace("-", "") + kind;
         String topic = partition.topic();

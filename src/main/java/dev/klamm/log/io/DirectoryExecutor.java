@@ -39,7 +39,7 @@ public final class DirectoryExecutor implements Executor {
 
     private final ThreadPoolExecutor upkeep = BackgroundThreads.pool("klamm-disk-upkeep", UPKEEP_THREADS, IDLE_MS);
     private final Set<Operation> operations = ConcurrentHashMap.newKeySet();
-    private final Set<Runnable> onStall = ConcurrentHashMap.newKeySet();
+    private final Set<Runnable> stallListeners = ConcurrentHashMap.newKeySet();
     private volatile boolean stalled;
 
     public DirectoryExecutor(Path path) {
@@ -76,10 +76,10 @@ public final class DirectoryExecutor implements Executor {
     }
 
     /** Called by the watchdog. It does not block. */
-    public void setStalled(boolean now) {
-        stalled = now;
-        if (now) {
-            onStall.forEach(Runnable::run);
+    public void setStalled(boolean isNowStalled) {
+        stalled = isNowStalled;
+        if (isNowStalled) {
+            stallListeners.forEach(Runnable::run);
         }
     }
 
@@ -114,7 +114,7 @@ public final class DirectoryExecutor implements Executor {
     public CompletableFuture<Boolean> unlessStalled(Supplier<CompletionStage<?>> work) {
         var outcome = new CompletableFuture<Boolean>();
         Runnable giveUp = () -> outcome.complete(false);
-        onStall.add(giveUp);
+        stallListeners.add(giveUp);
         if (stalled) {
             giveUp.run();
         } else {
@@ -122,7 +122,7 @@ public final class DirectoryExecutor implements Executor {
                     .handle((done, failure) ->
                             failure == null ? outcome.complete(true) : outcome.completeExceptionally(failure));
         }
-        return outcome.whenComplete((done, failure) -> onStall.remove(giveUp));
+        return outcome.whenComplete((done, failure) -> stallListeners.remove(giveUp));
     }
 
     public void shutDown() {

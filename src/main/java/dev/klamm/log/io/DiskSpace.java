@@ -12,21 +12,22 @@ import org.slf4j.LoggerFactory;
  * Keeps a reserve free on the disk of one log directory, so that a write is refused before it can fail halfway.
  * Indexes, checkpoints and deletions may use the reserve. Any thread may use this.
  *
- * <p>Bytes written since the last measurement count {@link #CAUTION} times, since other directories and programs may
- * share the disk. So the closer the free space is to the reserve, the more often a writer has to measure again.
+ * <p>Bytes written since the last measurement count {@link #WRITTEN_BYTES_FACTOR} times, since other directories and
+ * programs may share the disk. So the closer the free space is to the reserve, the more often a writer has to measure
+ * again.
  */
 public final class DiskSpace {
     private static final Logger LOG = LoggerFactory.getLogger(DiskSpace.class);
     private static final long MAX_DEFAULT_RESERVE_BYTES = 256L << 20;
-    private static final int DEFAULT_RESERVE_PARTS = 20;
-    private static final int CAUTION = 4;
+    private static final int DEFAULT_RESERVE_DIVISOR = 20;
+    private static final int WRITTEN_BYTES_FACTOR = 4;
 
     /** With less free space than this, a failed write is put down to a full disk. */
     private static final long EXHAUSTED_BELOW_BYTES = 1 << 20;
 
     private final Path directory;
     private final LiveConfig config;
-    private final AtomicLong writtenBytes = new AtomicLong();
+    private final AtomicLong bytesSinceMeasured = new AtomicLong();
     private volatile long totalBytes;
     private volatile long usableBytes;
     private volatile long reserveBytes;
@@ -49,21 +50,21 @@ public final class DiskSpace {
 
     /** Whether records of this size are certain to fit. It does not block. */
     public boolean admits(long bytes) {
-        return leaves(reserveBytes, bytes);
+        return leavesFree(reserveBytes, bytes);
     }
 
     /** Internal topics and transaction markers may use half of the reserve, since consumers stall without them. */
     public boolean admitsUsingReserve(long bytes) {
-        return leaves(reserveBytes / 2, bytes);
+        return leavesFree(reserveBytes / 2, bytes);
     }
 
-    /** As of the last measurement. */
+    /** Whether the last measurement found almost no free space beyond the reserve. */
     public boolean isLow() {
         return totalBytes > 0 && usableBytes - reserveBytes < EXHAUSTED_BELOW_BYTES;
     }
 
     public void onWritten(long bytes) {
-        writtenBytes.addAndGet(bytes);
+        bytesSinceMeasured.addAndGet(bytes);
     }
 
     /** Throws {@link DiskFullException}, which clients retry, unless the bytes fit. Blocks if it has to measure. */
@@ -108,13 +109,13 @@ public final class DiskSpace {
 
     /** Blocks. */
     public synchronized void measure() {
-        long counted = writtenBytes.get();
+        long counted = bytesSinceMeasured.get();
         totalBytes = directory.toFile().getTotalSpace();
         usableBytes = directory.toFile().getUsableSpace();
-        writtenBytes.addAndGet(-counted);
+        bytesSinceMeasured.addAndGet(-counted);
         reserveBytes = config.current()
                 .find(Settings.LOG_DIR_MIN_FREE_BYTES)
-                .orElse(Math.min(totalBytes / DEFAULT_RESERVE_PARTS, MAX_DEFAULT_RESERVE_BYTES));
+                .orElse(Math.min(totalBytes / DEFAULT_RESERVE_DIVISOR, MAX_DEFAULT_RESERVE_BYTES));
         if (refusing && usableBytes - reserveBytes > Math.max(reserveBytes / 10, EXHAUSTED_BELOW_BYTES)) {
             refusing = false;
             LOG.info("The disk of {} has room again: {} bytes are free.", directory, usableBytes);
@@ -138,7 +139,7 @@ public final class DiskSpace {
         return new DiskFullException(report);
     }
 
-    private boolean leaves(long freeBytes, long bytes) {
-        return usableBytes - CAUTION * writtenBytes.get() - bytes >= freeBytes || totalBytes == 0;
+    private boolean leavesFree(long freeBytes, long bytes) {
+        return usableBytes - WRITTEN_BYTES_FACTOR * bytesSinceMeasured.get() - bytes >= freeBytes || totalBytes == 0;
     }
 }

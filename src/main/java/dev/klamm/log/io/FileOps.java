@@ -124,6 +124,7 @@ public final class FileOps {
         return countsLinks(file) && (int) Files.getAttribute(file, "unix:nlink") > 1;
     }
 
+    /** Whether the file system reports how many hard links a file has. */
     public static boolean countsLinks(Path file) {
         return file.getFileSystem().supportedFileAttributeViews().contains("unix");
     }

@@ -14,8 +14,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class OpenFile {
     private final FileChannel channel;
     private final OpenFileCache cache;
-    /** The reference count: at first one for the cache and one for the caller that opened the file. */
-    private final AtomicInteger users = new AtomicInteger(2);
+    /** At first one for the cache, and one for the caller that opened the file. */
+    private final AtomicInteger references = new AtomicInteger(2);
 
     private volatile boolean used = true;
     private volatile boolean missedCache;
@@ -32,8 +32,8 @@ public final class OpenFile {
     }
 
     public boolean tryRetain() {
-        for (int count = users.get(); count > 0 && channel.isOpen(); count = users.get()) {
-            if (users.compareAndSet(count, count + 1)) {
+        for (int count = references.get(); count > 0 && channel.isOpen(); count = references.get()) {
+            if (references.compareAndSet(count, count + 1)) {
                 if (!used) {
                     used = true;
                 }
@@ -44,7 +44,7 @@ public final class OpenFile {
     }
 
     public void release() {
-        if (users.decrementAndGet() == 0) {
+        if (references.decrementAndGet() == 0) {
             cache.closeLater(channel);
         }
     }
@@ -56,6 +56,7 @@ public final class OpenFile {
         return was;
     }
 
+    /** Whether a read of this file has found pages missing from the page cache. */
     boolean hasMissedCache() {
         return missedCache;
     }

@@ -21,8 +21,9 @@ import org.slf4j.LoggerFactory;
  * Bounds how many segment files the broker keeps open, with second-chance eviction, so that using a file sets a flag
  * and takes no lock. An evicted file stays open while a read or a write uses it.
  *
- * <p>Sockets may take half of the process's descriptors, so segments get 3/8. From 1/4 on, idle files are closed. From
- * 5/16 on, fetches get copies in memory instead of open files, which leaves the rest to writes.
+ * <p>Sockets may take half of the process's descriptors, so segments get 3/8. Once segments hold 1/4 of all
+ * descriptors, cached files are evicted. Once they hold 5/16, fetches get copies in memory instead of open files, which
+ * leaves the rest to writes.
  */
 public final class OpenFileCache {
     private static final Logger LOG = LoggerFactory.getLogger(OpenFileCache.class);
@@ -37,11 +38,10 @@ public final class OpenFileCache {
     private final int evictAbove;
     private final int scarceFrom;
     /** The files that are cached or in use. */
-    private final AtomicInteger retained = new AtomicInteger();
+    private final AtomicInteger retainedFiles = new AtomicInteger();
     /** A permit is held until its file is closed, which happens some time after the last release. */
     private final Semaphore descriptors;
-    /** Files that were opened without a permit. */
-    private final AtomicInteger overdrawn = new AtomicInteger();
+    private final AtomicInteger openWithoutPermit = new AtomicInteger();
 
     private final AtomicLong copiedBytes = new AtomicLong();
     private final Executor closer = BackgroundThreads.thread("klamm-log-closer");
@@ -64,14 +64,14 @@ public final class OpenFileCache {
             returnPermit();
             throw e;
         }
-        retained.incrementAndGet();
-        admit(file);
+        retainedFiles.incrementAndGet();
+        addToCache(file);
         return file;
     }
 
     /** Whether so many files are in use that readers should hold no more. It does not block. */
     public boolean isScarce() {
-        return retained.get() >= scarceFrom;
+        return retainedFiles.get() >= scarceFrom;
     }
 
     /** Each worker may exceed the limit by one slice. */
@@ -99,7 +99,7 @@ public final class OpenFileCache {
 
     /** Closing a deleted file frees its blocks, which is too slow for an event loop. */
     void closeLater(FileChannel channel) {
-        retained.decrementAndGet();
+        retainedFiles.decrementAndGet();
         closer.execute(() -> {
             try {
                 channel.close();
@@ -120,20 +120,20 @@ public final class OpenFileCache {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        overdrawn.incrementAndGet();
+        openWithoutPermit.incrementAndGet();
     }
 
     private void returnPermit() {
-        if (overdrawn.getAndUpdate(count -> Math.max(0, count - 1)) == 0) {
+        if (openWithoutPermit.getAndUpdate(count -> Math.max(0, count - 1)) == 0) {
             descriptors.release();
         }
     }
 
     private boolean isFull() {
-        return oldestFirst.size() >= maxFiles || (retained.get() > evictAbove && !oldestFirst.isEmpty());
+        return oldestFirst.size() >= maxFiles || (retainedFiles.get() > evictAbove && !oldestFirst.isEmpty());
     }
 
-    private synchronized void admit(OpenFile file) {
+    private synchronized void addToCache(OpenFile file) {
         for (int chances = oldestFirst.size(); isFull(); chances--) {
             OpenFile oldest = oldestFirst.iterator().next();
             if (chances > 0 && oldest.takeUsed()) {

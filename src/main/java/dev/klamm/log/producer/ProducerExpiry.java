@@ -13,38 +13,38 @@ public final class ProducerExpiry {
     private static final int SNAPSHOT_EVERY_EXPIRED_PRODUCERS = 100;
 
     private final Supplier<BrokerConfig> config;
-    private final ProducerIdCount count;
+    private final ProducerIdCount producerIds;
     private final long checkEveryMs;
     private final Interval checks = new Interval();
     private int expiredSinceSnapshot;
     private long firstRetriableOffset;
 
     public ProducerExpiry(
-            Supplier<BrokerConfig> config, ProducerIdCount count, ProducerStateManager producers, long endOffset) {
+            Supplier<BrokerConfig> config, ProducerIdCount producerIds, ProducerStateManager producers, long endOffset) {
         this.config = config;
-        this.count = count;
+        this.producerIds = producerIds;
         this.checkEveryMs = config.get().get(Settings.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS);
         this.firstRetriableOffset = producers.firstRetriableOffset(Long.MIN_VALUE, endOffset);
     }
 
-    /** No batch below this offset can still be retried: it is no longer among its producer's last, or has expired. */
+    /** Retries below this offset need not be detected: such a batch is expired, or not in its producer's last five. */
     public long firstRetriableOffset() {
         return firstRetriableOffset;
     }
 
     public void expireIfDue(ProducerStateManager producers, long endOffset, long wallClockMs) {
         if (checks.elapsed(checkEveryMs, wallClockMs)) {
-            long expiredMs = expiredMs(wallClockMs);
-            expiredSinceSnapshot += producers.forgetIdleSince(expiredMs);
-            firstRetriableOffset = producers.firstRetriableOffset(expiredMs, endOffset);
+            long expiryCutoffMs = expiryCutoffMs(wallClockMs);
+            expiredSinceSnapshot += producers.forgetIdleSince(expiryCutoffMs);
+            firstRetriableOffset = producers.firstRetriableOffset(expiryCutoffMs, endOffset);
         }
     }
 
     /**
      * Whether a follower should {@link #expire} the batch's producer right after the append. A follower that copies an
      * old log sees producers that expired long ago, perhaps more than fit in the heap. A client's timestamps do not
-     * identify them, since a live producer may set any. So the leader decides, or a marker's timestamp, which a broker
-     * set.
+     * identify them, since a live producer may set any. So the leader's first retriable offset decides. For a marker
+     * its timestamp does, since a broker set that.
      */
     public boolean hasExpiredOnLeader(
             ProducerStateManager producers, ByteBuffer batch, LeaderOffsets leader, long wallClockMs) {
@@ -52,7 +52,7 @@ public final class ProducerExpiry {
             return false;
         }
         if (Batches.isControl(batch)) {
-            return isDatedExpired(batch, wallClockMs);
+            return hasExpiredTimestamp(batch, wallClockMs);
         }
         if (Batches.isTransactional(batch) || producers.knows(Batches.producerId(batch))) {
             return false;
@@ -60,10 +60,11 @@ public final class ProducerExpiry {
         if (leader.firstRetriableOffset() != LeaderOffsets.UNKNOWN) {
             return Batches.lastOffset(batch) < leader.firstRetriableOffset();
         }
-        // A Kafka leader sends no such offset. Go by timestamps, as it does, but only to catch up near the limit.
+        // A Kafka leader sends no such offset. Use timestamps, as it does, but only for committed batches, and only
+        // when max.producer.ids is nearly reached.
         return Batches.lastOffset(batch) < leader.highWatermark()
-                && isDatedExpired(batch, wallClockMs)
-                && count.capacity().isNearlyFull();
+                && hasExpiredTimestamp(batch, wallClockMs)
+                && producerIds.capacity().isNearlyFull();
     }
 
     public void expire(ProducerStateManager producers, long producerId) {
@@ -83,13 +84,13 @@ public final class ProducerExpiry {
         firstRetriableOffset = Math.min(firstRetriableOffset, endOffset);
     }
 
-    private boolean isDatedExpired(ByteBuffer batch, long wallClockMs) {
+    private boolean hasExpiredTimestamp(ByteBuffer batch, long wallClockMs) {
         long timestampMs = Batches.maxTimestamp(batch);
-        return timestampMs >= 0 && timestampMs <= expiredMs(wallClockMs);
+        return timestampMs >= 0 && timestampMs <= expiryCutoffMs(wallClockMs);
     }
 
     /** A producer that has not written since this time has expired. */
-    private long expiredMs(long wallClockMs) {
+    private long expiryCutoffMs(long wallClockMs) {
         return wallClockMs - config.get().get(Settings.PRODUCER_ID_EXPIRATION_MS);
     }
 }

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>The format is Kafka's: the version 1, a CRC-32C of the rest, a count, and entries. Kafka writes one entry for each
  * producer. We write one for each recent batch, oldest first, so that any request in flight can be retried across a
- * restart. Kafka keeps a producer's last entry, and so reads the same as it would have written.
+ * restart. Kafka keeps a producer's last entry, and so gets the same state as from a snapshot of its own.
  */
 public final class ProducerSnapshots {
     public record Snapshot(long offset, ByteBuffer content) {}
@@ -66,6 +66,7 @@ public final class ProducerSnapshots {
         return new Snapshot(offset, content.putInt(CRC_AT, crc(content.array())).flip());
     }
 
+    /** Registers a snapshot file that recovery has found. */
     public void found(long offset) {
         offsets.add(offset);
     }

@@ -77,7 +77,7 @@ public final class ProducerStateManager {
     private final Map<Long, ProducerEntry> byId = new HashMap<>();
     private final UnstableOffsets unstable = new UnstableOffsets();
     private long lastChangeOffset;
-    private @Nullable ProducerIdCount count;
+    private @Nullable ProducerIdCount producerIdCount;
 
     /** @param offset the offset of the snapshot from which the producers will be restored, or 0 */
     public ProducerStateManager(long offset) {
@@ -93,25 +93,24 @@ public final class ProducerStateManager {
         return byId.values();
     }
 
-    /** Counts these producers, and all later ones, until {@link #stopCounting}. */
-    public void countIn(ProducerIdCount newCount) {
-        count = newCount;
-        byId.keySet().forEach(newCount::onAdded);
+    /** Adds these producers, and all later ones, to the broker's count, until {@link #stopCounting}. */
+    public void countIn(ProducerIdCount brokerCount) {
+        producerIdCount = brokerCount;
+        byId.keySet().forEach(brokerCount::onAdded);
     }
 
     public void stopCounting() {
-        if (count != null) {
-            byId.keySet().forEach(count::onRemoved);
-            count = null;
+        if (producerIdCount != null) {
+            byId.keySet().forEach(producerIdCount::onRemoved);
+            producerIdCount = null;
         }
     }
 
-    /** After a truncation, counts the remaining producers instead of these, if these are counted. */
-    @SuppressWarnings("ReferenceEquality")
-    public // It is the same object if the truncation removed no producer's batch.
-    void handOverTo(ProducerStateManager remaining) {
-        if (count != null && remaining != this) {
-            remaining.countIn(count);
+    /** After a truncation, replaces these producers with the remaining ones in the broker's count. */
+    @SuppressWarnings("ReferenceEquality") // It is the same object if the truncation removed no producer's batch.
+    public void handOverTo(ProducerStateManager remaining) {
+        if (producerIdCount != null && remaining != this) {
+            remaining.countIn(producerIdCount);
             stopCounting();
         }
     }
@@ -183,12 +182,12 @@ public final class ProducerStateManager {
         }
     }
 
-    /** The last offset of the earliest remembered batch that was written after {@code expiredMs}, or else the end. */
-    long firstRetriableOffset(long expiredMs, long endOffset) {
+    /** The last offset of the earliest remembered batch that was written after the cutoff, or else the end offset. */
+    long firstRetriableOffset(long expiryCutoffMs, long endOffset) {
         long first = endOffset;
         for (ProducerEntry producer : byId.values()) {
             for (BatchMetadata batch : producer.recent) {
-                if (batch.writtenMs() > expiredMs) {
+                if (batch.writtenMs() > expiryCutoffMs) {
                     first = Math.min(first, batch.lastOffset());
                 }
             }
@@ -197,9 +196,9 @@ public final class ProducerStateManager {
     }
 
     /** Removes the producers with no open transaction and no write after this time, and returns their count. */
-    int forgetIdleSince(long wallClockMs) {
+    int forgetIdleSince(long cutoffMs) {
         List<ProducerEntry> idle = byId.values().stream()
-                .filter(producer -> producer.transactionOffset < 0 && producer.lastWrittenMs <= wallClockMs)
+                .filter(producer -> producer.transactionOffset < 0 && producer.lastWrittenMs <= cutoffMs)
                 .toList();
         idle.forEach(producer -> forget(producer.id));
         return idle.size();
@@ -210,8 +209,8 @@ public final class ProducerStateManager {
         ProducerEntry producer = byId.get(id);
         if (producer != null && producer.transactionOffset < 0) {
             byId.remove(id);
-            if (count != null) {
-                count.onRemoved(id);
+            if (producerIdCount != null) {
+                producerIdCount.onRemoved(id);
             }
         }
     }
@@ -221,8 +220,8 @@ public final class ProducerStateManager {
         if (producer == null) {
             producer = new ProducerEntry(id);
             byId.put(id, producer);
-            if (count != null) {
-                count.onAdded(id);
+            if (producerIdCount != null) {
+                producerIdCount.onAdded(id);
             }
         }
         return producer;

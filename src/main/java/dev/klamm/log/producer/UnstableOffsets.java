@@ -5,7 +5,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
- * The first offsets of a log's undecided transactions: open ones, and those whose marker is above the high watermark.
+ * The first offsets of a log's undecided transactions: open ones, and those whose marker is not yet committed.
  *
  * <p>A snapshot holds only the open ones, so after a restart a marker takes effect at once. That is safe, since a
  * coordinator sends markers only for an outcome that it has stored, and would send the same one again.
@@ -14,7 +14,10 @@ public final class UnstableOffsets {
     private record Ended(long firstOffset, long markerOffset) {}
 
     private final NavigableSet<Long> open = new TreeSet<>();
-    /** Both offsets rise. A transaction nested in a later-ending one is never the first undecided, so it is dropped. */
+    /**
+     * Transactions with an uncommitted marker, ascending in both offsets. One that lies within a later-ending one is
+     * dropped, since it can never be the first undecided.
+     */
     private final ArrayDeque<Ended> ended = new ArrayDeque<>(0);
 
     void onBegun(long firstOffset) {

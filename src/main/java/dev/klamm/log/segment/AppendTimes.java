@@ -7,9 +7,9 @@ import java.util.concurrent.TimeUnit;
  * Without the cap, one record dated in the future would hold up retention, rolling and compaction until its date.
  *
  * <p>After a restart only the file's modification time is known. Copying the file may have changed that, and a
- * follower's clock, or a clock that has since jumped ahead, may have been far behind. So that records are not deleted
- * early, such a time does not cap a timestamp that is over an hour later than it, unless that is still far in the
- * future.
+ * follower's clock, or a clock that has since jumped ahead, may have been far behind. Such a time could get records
+ * deleted early, so it is ignored if the timestamp is over an hour later. A timestamp that is over an hour ahead of the
+ * present time is always capped.
  */
 public final class AppendTimes {
     private static final long UNKNOWN = Long.MIN_VALUE;
@@ -21,12 +21,12 @@ public final class AppendTimes {
     /** Whether {@link #firstMs} is the time of the first append, and not just an upper bound. */
     private volatile boolean firstIsExact;
     /** Whether {@link #lastMs} is from the leader's clock, against which the timestamps were validated. */
-    private volatile boolean lastIsLeaders;
+    private volatile boolean lastIsFromLeaderClock;
 
     /** The timestamp, capped by its file's modification time unless that looks wrong (see the class comment). */
     public static long limitedByFile(long timestampMs, long fileMs, long wallClockMs) {
-        boolean doubtful = timestampMs <= wallClockMs + PLAUSIBLE_SKEW_MS && timestampMs > fileMs + PLAUSIBLE_SKEW_MS;
-        return doubtful ? timestampMs : Math.min(timestampMs, fileMs);
+        boolean fileTimeLooksWrong = timestampMs <= wallClockMs + PLAUSIBLE_SKEW_MS && timestampMs > fileMs + PLAUSIBLE_SKEW_MS;
+        return fileTimeLooksWrong ? timestampMs : Math.min(timestampMs, fileMs);
     }
 
     /** Sets both times for a segment that was loaded or just created, unless they are known already. */
@@ -44,16 +44,16 @@ public final class AppendTimes {
 
     public void onLeaderAppend(long wallClockMs) {
         lastMs = wallClockMs;
-        lastIsLeaders = true;
+        lastIsFromLeaderClock = true;
     }
 
     public void onFollowerAppend(long wallClockMs) {
         lastMs = wallClockMs;
-        lastIsLeaders = false;
+        lastIsFromLeaderClock = false;
     }
 
     public void onClockJumped() {
-        lastIsLeaders = false;
+        lastIsFromLeaderClock = false;
     }
 
     /** For a segment that compaction has made from others. */
@@ -61,7 +61,7 @@ public final class AppendTimes {
         firstMs = first.firstMs;
         firstIsExact = first.firstIsExact;
         lastMs = last.lastMs;
-        lastIsLeaders = last.lastIsLeaders;
+        lastIsFromLeaderClock = last.lastIsFromLeaderClock;
     }
 
     /** 0 for a new segment with no batch. */
@@ -73,15 +73,16 @@ public final class AppendTimes {
         if (maxTimestamp < 0) {
             return lastMs();
         }
-        return lastIsLeaders ? Math.min(maxTimestamp, lastMs) : limitedByFile(maxTimestamp, lastMs, wallClockMs);
+        return lastIsFromLeaderClock ? Math.min(maxTimestamp, lastMs) : limitedByFile(maxTimestamp, lastMs, wallClockMs);
     }
 
-    /** For a timestamp that is not negative. */
+    /** Caps the first batch's timestamp, which must not be negative. */
     public long oldestMs(long firstTimestamp, long wallClockMs) {
         if (firstIsExact) {
             return Math.min(firstTimestamp, firstMs);
         }
-        // The append time is not stored. The batch counts as old, or each restart would reset its age.
+        // The first append's time is unknown. A future timestamp counts as very old, or each restart would reset its
+        // age.
         boolean farAhead = firstTimestamp - PLAUSIBLE_SKEW_MS > wallClockMs;
         return farAhead ? 0 : limitedByFile(firstTimestamp, firstMs, wallClockMs);
     }

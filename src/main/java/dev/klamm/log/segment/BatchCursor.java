@@ -9,7 +9,7 @@ import java.util.zip.Checksum;
 
 /** Iterates over the batches of a file through a buffer, reading a body only on request. All calls may block. */
 public final class BatchCursor {
-    /** Enough to get from an index entry to the batch that is sought in one read, at the default interval. */
+    /** With the default {@code index.interval.bytes}, one read of this size reaches from an index entry to the next. */
     static final int LOOKUP_BYTES = 4096 + 512;
 
     static final int SCAN_BYTES = 256 * 1024;

@@ -22,8 +22,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sparse index: pairs of a key and a value, both rising. In an offset index these are a batch's last offset, less the
- * segment's base, and its position. In a time index they are the greatest timestamp so far and such an offset.
+ * A sparse index: pairs of a key and a value, both ascending. An offset index maps a batch's last offset, relative to
+ * the base offset, to its position. A time index maps the greatest timestamp so far to a relative offset.
  *
  * <p>The newest entries wait in memory until a worker stores them. The rest are searched in the file, so that an index
  * costs no memory, mapping or descriptor between look-ups. The monitor is never held across a system call.
@@ -41,7 +41,7 @@ public final class IndexFile {
 
     private final Supplier<Path> path;
     private final int entryBytes;
-    private final Object storing = new Object();
+    private final Object storeLock = new Object();
     private ByteBuffer pending = ByteBuffer.wrap(NOTHING);
     private volatile int storedCount;
     private volatile int count;
@@ -86,7 +86,7 @@ public final class IndexFile {
 
     /** Blocks. */
     void store(boolean durably) throws IOException {
-        synchronized (storing) {
+        synchronized (storeLock) {
             ByteBuffer entries = copyOfPending();
             if (!durably && !entries.hasRemaining()) {
                 return;
@@ -133,7 +133,7 @@ public final class IndexFile {
         }
     }
 
-    /** Blocks. The last entry that passes the test, which must hold for a prefix of the entries. It may be corrupt. */
+    /** Blocks. The last entry that passes the test, which must hold for a prefix. The entry is not validated. */
     @Nullable
     Entry last(Predicate<Entry> test) throws IOException {
         int high;
@@ -153,7 +153,7 @@ public final class IndexFile {
         }
     }
 
-    /** Blocks. The entries that follow the one that {@link #last} finds, up to a count. They may be corrupt. */
+    /** Blocks. The entries that follow the one that {@link #last} finds, up to a count. They are not validated. */
     List<Entry> after(Predicate<Entry> test, int maxCount) throws IOException {
         int stored;
         ByteBuffer recent;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record PrefetchedRange(
         Segment segment, long startOffset, int startPosition, long endOffset, int endPosition, List<Entry> index) {
     /** Entries at the default interval are at most 68 batches apart. A sparser index leaves the search to a worker. */
-    private static final int MAX_STEPS = 128;
+    private static final int MAX_BATCHES_SCANNED = 128;
 
     public int sizeBytes() {
         return endPosition - startPosition;
@@ -61,7 +61,7 @@ public record PrefetchedRange(
         } else if (entry.value() < startPosition || !reader.moveTo(entry)) {
             return false;
         }
-        for (int steps = 0; steps < MAX_STEPS && cursor.atBatch(); steps++, cursor.next()) {
+        for (int steps = 0; steps < MAX_BATCHES_SCANNED && cursor.atBatch(); steps++, cursor.next()) {
             if (Batches.lastOffset(cursor.header()) >= offset) {
                 return true;
             }

@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
 public final class Segment {
     private final Path folder;
     private final long baseOffset;
-    private final String stage;
+    private final String nameSuffix;
     private final IndexFile offsets;
     private final IndexFile times;
     private final TransactionIndex transactions;
     private final AppendTimes appendTimes = new AppendTimes();
     private final OpenFileCache openFiles;
-    private final Set<SegmentSlice> slices = ConcurrentHashMap.newKeySet();
+    private final Set<SegmentSlice> unreleasedSlices = ConcurrentHashMap.newKeySet();
     private volatile @Nullable OpenFile file;
 
     /** Written after the end offset, so a thread that reads the size first sees no batch past the end offset. */
@@ -45,31 +45,31 @@ public final class Segment {
     private int lastIndexedPosition;
     private long lastIndexedTimestamp = Batches.NO_TIMESTAMP;
 
-    /** @param stage appended to the file names: empty, or {@link SegmentNames#CLEANED} during compaction */
-    public Segment(Path folder, long baseOffset, String stage, OpenFileCache openFiles) {
+    /** @param nameSuffix appended to the file names: empty, or {@link SegmentNames#CLEANED} during compaction */
+    public Segment(Path folder, long baseOffset, String nameSuffix, OpenFileCache openFiles) {
         this.folder = folder;
         this.baseOffset = baseOffset;
         this.endOffset = baseOffset;
         this.openFiles = openFiles;
-        this.stage = stage;
-        this.offsets = new IndexFile(() -> sibling(SegmentNames.OFFSET_INDEX + stage), IndexFile.OFFSET_ENTRY_BYTES);
-        this.times = new IndexFile(() -> sibling(SegmentNames.TIME_INDEX + stage), IndexFile.TIME_ENTRY_BYTES);
-        this.transactions = new TransactionIndex(() -> sibling(SegmentNames.TRANSACTION_INDEX + stage));
+        this.nameSuffix = nameSuffix;
+        this.offsets = new IndexFile(() -> sibling(SegmentNames.OFFSET_INDEX + nameSuffix), IndexFile.OFFSET_ENTRY_BYTES);
+        this.times = new IndexFile(() -> sibling(SegmentNames.TIME_INDEX + nameSuffix), IndexFile.TIME_ENTRY_BYTES);
+        this.transactions = new TransactionIndex(() -> sibling(SegmentNames.TRANSACTION_INDEX + nameSuffix));
     }
 
     /** Makes the files of an empty segment, not yet durably. */
-    public static Segment create(Path folder, long baseOffset, String stage, OpenFileCache openFiles)
+    public static Segment create(Path folder, long baseOffset, String nameSuffix, OpenFileCache openFiles)
             throws IOException {
-        Segment segment = new Segment(folder, baseOffset, stage, openFiles);
-        FileOps.makeEmpty(segment.sibling(SegmentNames.TIME_INDEX + stage));
-        FileOps.makeEmpty(segment.sibling(SegmentNames.OFFSET_INDEX + stage));
+        Segment segment = new Segment(folder, baseOffset, nameSuffix, openFiles);
+        FileOps.makeEmpty(segment.sibling(SegmentNames.TIME_INDEX + nameSuffix));
+        FileOps.makeEmpty(segment.sibling(SegmentNames.OFFSET_INDEX + nameSuffix));
         FileDescriptors.retrying(() -> Files.createFile(segment.path()));
         return segment;
     }
 
     /** Paths are built on demand, since they would be the largest part of a segment in memory. */
     public Path path() {
-        return sibling(SegmentNames.LOG + stage);
+        return sibling(SegmentNames.LOG + nameSuffix);
     }
 
     public Path sibling(String suffix) {
@@ -224,7 +224,7 @@ public final class Segment {
         }
     }
 
-    /** Closes the file if it has not been used since the last call, and returns whether that is so. */
+    /** Closes the file if it has not been used since the last call, and returns whether it was idle. */
     public boolean closeIfIdle() {
         OpenFile open = file;
         if (open != null && open.takeUsed()) {
@@ -236,23 +236,26 @@ public final class Segment {
 
     /** The slice takes over the caller's reference to the file. */
     public SegmentSlice slice(OpenFile retained, int position, int sliceBytes, int firstBatchBytes) {
-        SegmentSlice slice = new SegmentSlice(retained, position, sliceBytes, firstBatchBytes, slices);
-        slices.add(slice);
+        SegmentSlice slice = new SegmentSlice(retained, position, sliceBytes, firstBatchBytes, unreleasedSlices);
+        unreleasedSlices.add(slice);
         return slice;
     }
 
-    /** Durably truncates the file to the segment's size. Hard links and slices past that size keep the old file. */
+    /**
+     * Durably truncates the file to the segment's size. If the file has another hard link, or a slice reaches past that
+     * size, it is replaced by a truncated copy instead, so that their bytes do not change.
+     */
     public void truncateFile() throws IOException {
         truncations.incrementAndGet();
         if (FileOps.isLinked(path())
-                || slices.stream().anyMatch(slice -> slice.position() + slice.sizeBytes() > sizeBytes)) {
+                || unreleasedSlices.stream().anyMatch(slice -> slice.position() + slice.sizeBytes() > sizeBytes)) {
             Path copy = folder.resolve("truncation" + FileOps.TEMPORARY);
             FileOps.copy(path(), 0, sizeBytes, copy);
             Files.move(copy, path(), ATOMIC_MOVE);
             FileOps.sync(folder);
             close();
             file = null;
-            slices.clear();
+            unreleasedSlices.clear();
         } else {
             OpenFile open = retain();
             try {

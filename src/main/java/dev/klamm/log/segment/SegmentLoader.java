@@ -36,15 +36,15 @@ public final class SegmentLoader {
             dropIndexes();
         }
         segment.transactionIndex().load();
-        String flaw = readOn(Long.MAX_VALUE, false, header -> {});
-        if (flaw == null) {
+        String corruption = readOn(Long.MAX_VALUE, false, header -> {});
+        if (corruption == null) {
             segment.indexMaxTimestamp();
             if (offsets.pendingCount() + times.pendingCount() > 0) {
                 segment.storeIndexes(true);
             }
             segment.setSealed(true);
         }
-        return flaw;
+        return corruption;
     }
 
     /** Drops the index entries from this offset on, and rewinds the segment to a batch that is not past it. */
@@ -58,7 +58,7 @@ public final class SegmentLoader {
         }
     }
 
-    /** Adds the batches that lie wholly below the offset. Stops at the first corrupt one, and returns the reason. */
+    /** Reads on from the segment's current size, up to the limit. Stops at a corrupt batch, and returns the reason. */
     public @Nullable String readOn(long limitOffset, boolean checkingCrc, Consumer<ByteBuffer> headers)
             throws IOException {
         if (fileBytes == 0) {

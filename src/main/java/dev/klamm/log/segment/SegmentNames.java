@@ -38,10 +38,10 @@ public final class SegmentNames {
         return TRANSIENT.stream().anyMatch(name::endsWith);
     }
 
-    /** Blocks. The stage is appended to the file names: empty, or {@link #CLEANED}. */
-    public static void deleteIndexes(Path folder, long offset, String stage) throws IOException {
+    /** Blocks. The suffix is appended to the file names: empty, or {@link #CLEANED}. */
+    public static void deleteIndexes(Path folder, long offset, String nameSuffix) throws IOException {
         for (String index : INDEXES) {
-            Files.deleteIfExists(of(folder, offset, index + stage));
+            Files.deleteIfExists(of(folder, offset, index + nameSuffix));
         }
     }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * a corrupt index makes a search slow and not wrong.
  */
 public final class SegmentReader implements AutoCloseable {
-    /** The default of {@code index.interval.bytes}, which bounds how many entries a range keeps in memory. */
+    /** The default of {@code index.interval.bytes}, which bounds the index entries in a {@link PrefetchedRange}. */
     private static final int ENTRY_EVERY_BYTES = 4096;
 
     private final Segment segment;
@@ -120,7 +120,7 @@ public final class SegmentReader implements AutoCloseable {
         return endOffset;
     }
 
-    /** From the batch at the cursor up to the batch that holds the limit; null if they are the same batch. */
+    /** From the batch at the cursor up to but excluding the batch that holds the limit. Null if that is empty. */
     public @Nullable SegmentSlice slice(long limitOffset, int maxBytes) throws IOException {
         if (Batches.lastOffset(cursor.header()) >= limitOffset) {
             return null;

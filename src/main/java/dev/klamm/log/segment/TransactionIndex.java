@@ -28,19 +28,19 @@ public final class TransactionIndex {
     private static final int BLOCK_ENTRIES = 512;
 
     private final Supplier<Path> path;
-    private final Object storing = new Object();
+    private final Object storeLock = new Object();
     private final List<AbortedTransaction> pending = new ArrayList<>();
     private int storedCount;
     private long lastStoredOffset = -1;
     private volatile long lastOffset = -1;
-    /** Whether the file has changes that may not be on disk. Guarded by {@link #storing}. */
+    /** Whether the file has changes that may not be on disk. Guarded by {@link #storeLock}. */
     private boolean unsynced;
 
     TransactionIndex(Supplier<Path> path) {
         this.path = path;
     }
 
-    /** Blocks. */
+    /** Blocks. Whether the file ends inside an entry. */
     public static boolean isTorn(Path path) throws IOException {
         return Files.exists(path) && Files.size(path) % ENTRY_BYTES != 0;
     }
@@ -80,7 +80,7 @@ public final class TransactionIndex {
 
     /** Blocks. Truncates the index before the first entry that is not below the offset, or that does not rise. */
     public void keepBelow(long offset) throws IOException {
-        synchronized (storing) {
+        synchronized (storeLock) {
             store(false);
             if (!Files.exists(path.get())) {
                 return;
@@ -102,7 +102,7 @@ public final class TransactionIndex {
 
     /** Blocks, unless there is nothing to do. */
     public void store(boolean durably) throws IOException {
-        synchronized (storing) {
+        synchronized (storeLock) {
             List<AbortedTransaction> entries = copyOfPending();
             if (!entries.isEmpty()) {
                 try (FileChannel channel = FileDescriptors.open(path.get(), CREATE, WRITE)) {
