@@ -17,7 +17,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 
 /** The steps that administrative operations share. */
 record AdminCalls(Context context) {
-    /** A change of a config znode is repeated only after a concurrent change of it succeeded. */
+    /** The attempts at a conditional write to a config znode. Each failure means that another writer succeeded. */
     static final int MAX_ATTEMPTS = 50;
 
     private static final long APPLY_TIMEOUT_MS = 5_000;

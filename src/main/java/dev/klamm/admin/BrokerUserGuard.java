@@ -22,29 +22,29 @@ import org.apache.kafka.common.utils.internals.Sanitizer;
 public final class BrokerUserGuard {
     private final AdminCalls calls;
     private final ZooKeeperClient zooKeeper;
-    private final Optional<BrokerScramUser> own;
+    private final Optional<BrokerScramUser> ownLogin;
     private final boolean inBroker;
 
     /**
      * Creates a guard.
      *
      * @param zooKeeper must belong to the context
-     * @param own the login in the caller's settings
+     * @param ownLogin the login in the caller's settings
      * @param inBroker whether a broker runs with that login, which shows that its password is the brokers' real one
      */
     public BrokerUserGuard(
-            Context context, ZooKeeperClient zooKeeper, Optional<BrokerScramUser> own, boolean inBroker) {
+            Context context, ZooKeeperClient zooKeeper, Optional<BrokerScramUser> ownLogin, boolean inBroker) {
         this.calls = new AdminCalls(context);
         this.zooKeeper = zooKeeper;
-        this.own = own;
+        this.ownLogin = ownLogin;
         this.inBroker = inBroker;
     }
 
     /** Fails with a {@link PolicyViolationException}. The changes are those of {@link UserAdmin#alter}. */
     public Future<Void> check(String user, Map<ScramMechanism, Optional<ScramCredential>> changes) {
-        Optional<BrokerScramUser> concerned = own.filter(login -> login.name().equals(user));
+        Optional<BrokerScramUser> affectedLogin = ownLogin.filter(login -> login.name().equals(user));
         return brokers()
-                .compose(brokers -> concerned
+                .compose(brokers -> affectedLogin
                         .map(login -> isHarmless(login, changes, brokers))
                         .orElse(Future.succeededFuture(brokers.using(user).isEmpty()))
                         .compose(harmless -> harmless
@@ -76,8 +76,8 @@ public final class BrokerUserGuard {
     }
 
     /**
-     * Whether the change keeps the brokers' password. The caller's settings may have been edited since the brokers
-     * started, so while one runs as the user, their password must match the stored one too.
+     * Whether the change keeps the password that the brokers use. A command's config file may have been edited since
+     * the brokers started. So while any runs as the user, the file's password must also match the stored credential.
      */
     private Future<Boolean> isHarmless(
             BrokerScramUser login, Map<ScramMechanism, Optional<ScramCredential>> changes, BrokerUsers brokers) {

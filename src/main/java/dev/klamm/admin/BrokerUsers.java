@@ -29,12 +29,12 @@ public record BrokerUsers(Map<Integer, String> byBroker, Map<Integer, String> mi
                                 .map(ids -> new BrokerUsers(names, mismatches, Set.copyOf(ids)))));
     }
 
-    /** With no user, removes the broker's record. */
+    /** Records the user that the broker logs in as. An empty user removes the record. */
     public static Future<Void> record(ZooKeeperClient zooKeeper, int brokerId, Optional<String> user) {
         return store(zooKeeper, ZnodePaths.LOGINS, brokerId, user);
     }
 
-    /** With no user, removes the broker's mismatch. */
+    /** Records that the broker's password is not the user's stored one. An empty user removes the record. */
     public static Future<Void> recordMismatch(ZooKeeperClient zooKeeper, int brokerId, Optional<String> user) {
         return store(zooKeeper, ZnodePaths.LOGIN_MISMATCHES, brokerId, user);
     }

@@ -64,13 +64,13 @@ public final class ConfigAdmin {
     private final LiveConfig live;
     private final Features features;
     private final MetadataCache metadata;
-    private final String ownName;
+    private final String ownIdText;
     private final int ownId;
     private final ConfigWatcher watcher;
-    private final Function<BrokerConfig, Future<Void>> trial;
+    private final Function<BrokerConfig, Future<Void>> validateTls;
     private final LogLevels logLevels = new LogLevels();
 
-    /** {@code zooKeeper} must belong to the context. {@code trial} fails for settings with unusable TLS files. */
+    /** {@code zooKeeper} must belong to the context. {@code validateTls} fails if the TLS files cannot be used. */
     public ConfigAdmin(
             Features features,
             MetadataCache metadata,
@@ -79,8 +79,8 @@ public final class ConfigAdmin {
             LiveConfig live,
             int brokerId,
             ConfigWatcher watcher,
-            Function<BrokerConfig, Future<Void>> trial) {
-        this.trial = trial;
+            Function<BrokerConfig, Future<Void>> validateTls) {
+        this.validateTls = validateTls;
         this.calls = new AdminCalls(context);
         this.zooKeeper = zooKeeper;
         this.features = features;
@@ -88,11 +88,11 @@ public final class ConfigAdmin {
         this.topics = new TopicStore(context.owner(), zooKeeper);
         this.live = live;
         this.ownId = brokerId;
-        this.ownName = Integer.toString(brokerId);
+        this.ownIdText = Integer.toString(brokerId);
         this.watcher = watcher;
     }
 
-    /** Of the brokers, only this one can be described, since only a broker itself knows its config file. */
+    /** Describes a resource. Another broker is refused, since only that broker knows its config file. */
     public Future<List<DescribedSetting>> describe(ConfigResource resource) {
         return calls.run(() -> {
             if (resource.type() == ConfigResource.Type.BROKER_LOGGER) {
@@ -137,9 +137,9 @@ public final class ConfigAdmin {
 
     /** Refuses a broker or logger resource that names another broker. */
     public void requireThisBroker(ConfigResource resource) {
-        if (!resource.name().equals(ownName)) {
+        if (!resource.name().equals(ownIdText)) {
             throw new InvalidRequestException(
-                    "This is broker " + ownName + ". Ask broker " + resource.name() + " for its own settings.");
+                    "This is broker " + ownIdText + ". Ask broker " + resource.name() + " for its own settings.");
         }
     }
 
@@ -195,15 +195,15 @@ public final class ConfigAdmin {
             return Future.succeededFuture();
         }
         BrokerConfig proposed = live.check(entity.values(), values, forAllBrokers);
-        if (!entity.name().equals(ownName) || storesIn(values).equals(storesIn(entity.values()))) {
+        if (!entity.name().equals(ownIdText) || sslSettingsIn(values).equals(sslSettingsIn(entity.values()))) {
             return Future.succeededFuture();
         }
-        return trial.apply(proposed)
+        return validateTls.apply(proposed)
                 .recover(unusable -> Future.failedFuture(new InvalidRequestException(
                         String.valueOf(unusable.getMessage()).replace('\n', ' '))));
     }
 
-    private static Map<String, String> storesIn(Map<String, String> values) {
+    private static Map<String, String> sslSettingsIn(Map<String, String> values) {
         Map<String, String> stores = new HashMap<>(values);
         stores.keySet().removeIf(key -> !key.contains("ssl."));
         return stores;

@@ -17,9 +17,9 @@ final class LogLevels {
     private static final String ROOT = "root";
 
     /** Logback has nothing above ERROR, so FATAL maps to OFF. */
-    private static final String SILENT = "FATAL";
+    private static final String FATAL = "FATAL";
 
-    private static final List<String> LEVELS = List.of("TRACE", "DEBUG", "INFO", "WARN", "ERROR", SILENT);
+    private static final List<String> LEVELS = List.of("TRACE", "DEBUG", "INFO", "WARN", "ERROR", FATAL);
 
     /** Each changed logger's original level. Empty if it inherited its parent's. */
     private final Map<String, Optional<Level>> original = new HashMap<>();
@@ -29,7 +29,7 @@ final class LogLevels {
                 .map(logger -> DescribedSetting.ofLogger(
                         logger.getName().equals(Logger.ROOT_LOGGER_NAME) ? ROOT : logger.getName(),
                         logger.getEffectiveLevel().equals(Level.OFF)
-                                ? SILENT
+                                ? FATAL
                                 : logger.getEffectiveLevel().toString()))
                 .toList();
     }

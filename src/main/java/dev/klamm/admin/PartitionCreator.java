@@ -32,10 +32,10 @@ import org.apache.kafka.common.internals.Topic;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds partitions to a topic. They get the replication factor of its first partition. If that one still gains replicas
- * as brokers join, so do they.
+ * Adds partitions to a topic. They get the replication factor of its first partition. If that partition is in {@link
+ * TopicZnode#growing}, they too gain replicas as brokers join, up to the default factor.
  *
- * @param checkRoom refuses a number of further partitions that the cluster has no room for
+ * @param checkRoom throws if that many more partitions would exceed {@code max.partitions}
  */
 record PartitionCreator(TopicStore store, MetadataCache metadata, int defaultFactor, IntConsumer checkRoom) {
     /** @param assignment the replicas of each new partition, or null to have them placed */
@@ -52,7 +52,7 @@ record PartitionCreator(TopicStore store, MetadataCache metadata, int defaultFac
             if (stored.markedForDeletion()) {
                 throw new InvalidTopicException("Topic '" + name + "' is marked for deletion.");
             }
-            TopicZnode grown = grown(TopicZnode.parse(node.data()), request, metadata.image());
+            TopicZnode grown = withAddedPartitions(TopicZnode.parse(node.data()), request, metadata.image());
             if (validateOnly) {
                 return Future.succeededFuture();
             }
@@ -72,13 +72,13 @@ record PartitionCreator(TopicStore store, MetadataCache metadata, int defaultFac
         return Future.failedFuture(failure);
     }
 
-    private TopicZnode grown(TopicZnode topic, Request request, ClusterImage image) {
+    private TopicZnode withAddedPartitions(TopicZnode topic, Request request, ClusterImage image) {
         SortedMap<Integer, TopicZnode.Replicas> partitions = new TreeMap<>(topic.partitions());
         if (TopicInfo.isInternal(request.name())) {
             throw new InvalidRequestException("The partitions of " + request.name()
                     + " decide where each id's state lies. With more of them, that state would be lost.");
         }
-        // Moves of growing partitions do not count: the controller starts them, and the caller cannot foresee them.
+        // Ignores reassignments that the controller starts as brokers join, since the caller cannot foresee them.
         if (partitions.entrySet().stream()
                 .anyMatch(
                         entry -> entry.getValue().isMoving() && !topic.growing().contains(entry.getKey()))) {

@@ -39,7 +39,7 @@ public final class TopicAdmin {
     private static final long AUTO_CREATE_TIMEOUT_MS = 30_000;
     private static final int MAX_AUTO_CREATIONS = 10_000;
 
-    /** How long a creation waits for a deletion of its name: enough unless that waits for a broker that is down. */
+    /** How long a creation waits for the deletion of a topic with its name. Enough unless a broker is down. */
     private static final long DELETION_WAIT_MS = 5_000;
 
     private final Context context;
@@ -49,7 +49,7 @@ public final class TopicAdmin {
     private final AdminCalls calls;
     private final TopicStore store;
     private final PartitionCreator partitionCreator;
-    private final Map<Uuid, TopicPlan> pending = new HashMap<>();
+    private final Map<Uuid, TopicPlan> pendingPlans = new HashMap<>();
     private final Map<String, Future<Void>> autoCreations = new HashMap<>();
 
     /** {@code zooKeeper} must belong to the context, whose event loop then owns all state here. */
@@ -175,27 +175,28 @@ public final class TopicAdmin {
             TopicRequest request, TopicPlanner planner, boolean validateOnly, Deadline deadline) {
         String name = request.name();
         Topic.validate(name);
-        // Applications create their topics at every start and expect "exists", even while brokers are down.
+        // Checks for an existing topic before planning, which fails while brokers are down: applications create their
+        // topics at every start, and expect TOPIC_ALREADY_EXISTS.
         return metadata.image().topic(name) == null
-                ? plan(request, planner, validateOnly, deadline)
-                : awaitFreeName(name, deadline).compose(free -> plan(request, planner, validateOnly, deadline));
+                ? planAndStore(request, planner, validateOnly, deadline)
+                : awaitFreeName(name, deadline).compose(free -> planAndStore(request, planner, validateOnly, deadline));
     }
 
-    private Future<TopicPlan> plan(
+    private Future<TopicPlan> planAndStore(
             TopicRequest request, TopicPlanner planner, boolean validateOnly, Deadline deadline) {
         TopicPlan plan = planner.plan(request, Uuid.randomUuid());
         if (validateOnly) {
             return awaitFreeName(plan.name(), deadline).map(plan);
         }
-        pending.put(plan.id(), plan);
+        pendingPlans.put(plan.id(), plan);
         return awaitFreeName(plan.name(), deadline)
                 .compose(free -> store.create(plan, free))
                 .compose(stored -> metadata.await(
-                        context, image -> isServed(plan, image.topic(plan.name())), deadline.remainingMs()))
+                        context, image -> isCreatedWithLeaders(plan, image.topic(plan.name())), deadline.remainingMs()))
                 .compose(served -> served
                         ? Future.succeededFuture()
                         : Future.failedFuture(new TopicCreationTimeoutException(plan)))
-                .andThen(done -> pending.remove(plan.id()))
+                .andThen(done -> pendingPlans.remove(plan.id()))
                 .onSuccess(served -> LOG.info(
                         "Created topic {}: {} partition(s), {} replica(s) of each{}.",
                         plan.name(),
@@ -242,10 +243,10 @@ public final class TopicAdmin {
     }
 
     private TopicPlanner planner() {
-        return new TopicPlanner(config, features.isFinalized(), metadata.image(), pending.values());
+        return new TopicPlanner(config, features.isFinalized(), metadata.image(), pendingPlans.values());
     }
 
-    private static boolean isServed(TopicPlan plan, @Nullable TopicInfo topic) {
+    private static boolean isCreatedWithLeaders(TopicPlan plan, @Nullable TopicInfo topic) {
         return topic != null
                 && topic.id().equals(plan.id())
                 && topic.partitions().size() >= plan.replicas().size()
@@ -262,9 +263,9 @@ public final class TopicAdmin {
         return await(image -> !image.brokers().isEmpty(), deadline, "This broker has not heard from a controller yet.");
     }
 
-    private Future<Void> await(Predicate<ClusterImage> condition, Deadline deadline, String otherwise) {
+    private Future<Void> await(Predicate<ClusterImage> condition, Deadline deadline, String timeoutMessage) {
         return metadata.await(context, condition, deadline.remainingMs())
-                .compose(met -> met ? Future.succeededFuture() : Future.failedFuture(new TimeoutException(otherwise)));
+                .compose(met -> met ? Future.succeededFuture() : Future.failedFuture(new TimeoutException(timeoutMessage)));
     }
 
     /** The moment at which a caller stops waiting, on the monotonic clock. */

@@ -39,7 +39,7 @@ final class TopicPlanner {
     private final boolean finalized;
     private final ClusterImage image;
     private final ReplicaPlacement placement;
-    private final Map<String, String> namesByMetricName = new HashMap<>();
+    private final Map<String, String> namesByCollisionKey = new HashMap<>();
     private long pendingReplicas;
     private long partitionCount;
 
@@ -53,7 +53,7 @@ final class TopicPlanner {
         this.image = image;
         this.placement = new ReplicaPlacement(image.brokers(), List.of());
         for (TopicInfo topic : image.topics()) {
-            namesByMetricName.put(Topic.unifyCollisionChars(topic.name()), topic.name());
+            namesByCollisionKey.put(Topic.unifyCollisionChars(topic.name()), topic.name());
             partitionCount += topic.partitions().size();
             topic.partitions().values().forEach(partition -> placement.count(partition.replicas()));
         }
@@ -78,12 +78,12 @@ final class TopicPlanner {
                 name, config.get(internal.partitions()), factor, List.of(), internal.topicConfigs(config));
     }
 
-    /** Later plans take this one into account. */
+    /** Validates the request and places its replicas. This planner's later plans take the result into account. */
     TopicPlan plan(TopicRequest request, Uuid id) {
         checkName(request.name());
         TopicConfigValidator.check(request.configs());
         TopicConfigValidator.checkTiering(config, finalized, Map.of(), request.configs());
-        List<List<Integer>> replicas = request.assignment().isEmpty() ? placed(request) : assigned(request);
+        List<List<Integer>> replicas = request.assignment().isEmpty() ? placeReplicas(request) : validatedAssignment(request);
         boolean addsReplicasAsBrokersJoin = finalized
                 && request.replicationFactor() == UNSET
                 && request.assignment().isEmpty()
@@ -100,7 +100,7 @@ final class TopicPlanner {
     }
 
     private void remember(TopicPlan plan) {
-        namesByMetricName.put(Topic.unifyCollisionChars(plan.name()), plan.name());
+        namesByCollisionKey.put(Topic.unifyCollisionChars(plan.name()), plan.name());
         partitionCount += plan.replicas().size();
         pendingReplicas += (long) plan.replicas().size() * plan.replicationFactor();
     }
@@ -111,14 +111,14 @@ final class TopicPlanner {
         if (name.equals(Topic.CLUSTER_METADATA_TOPIC_NAME)) {
             throw new InvalidRequestException("The name " + name + " is reserved. Choose another.");
         }
-        String other = namesByMetricName.get(Topic.unifyCollisionChars(name));
+        String other = namesByCollisionKey.get(Topic.unifyCollisionChars(name));
         if (other != null && !other.equals(name)) {
             throw new InvalidTopicException("Topic '" + name + "' collides with existing topic: " + other
                     + ". Names must differ in more than '.' and '_'.");
         }
     }
 
-    private List<List<Integer>> placed(TopicRequest request) {
+    private List<List<Integer>> placeReplicas(TopicRequest request) {
         int partitions = request.partitions() == UNSET ? config.get(Settings.NUM_PARTITIONS) : request.partitions();
         int factor = request.replicationFactor() == UNSET ? defaultFactor() : request.replicationFactor();
         if (partitions < 1) {
@@ -142,7 +142,7 @@ final class TopicPlanner {
                 : ReplicationDefaults.of(finalized, image.brokers().size()).replicationFactor();
     }
 
-    private List<List<Integer>> assigned(TopicRequest request) {
+    private List<List<Integer>> validatedAssignment(TopicRequest request) {
         if (request.partitions() != UNSET || request.replicationFactor() != UNSET) {
             throw new InvalidRequestException(
                     "Give either a number of partitions and a replication factor, or an assignment, but not both.");

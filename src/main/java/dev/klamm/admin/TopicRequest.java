@@ -6,7 +6,8 @@ import java.util.Map;
 /**
  * A request to create a topic, not yet validated.
  *
- * @param partitions {@link #UNSET} for the broker's default, and with an assignment; so too {@code replicationFactor}
+ * @param partitions {@link #UNSET} for the broker's default, or if there is an assignment
+ * @param replicationFactor {@link #UNSET} in the same cases
  * @param assignment empty to have the replicas placed
  */
 public record TopicRequest(

@@ -63,13 +63,13 @@ record TopicStore(Vertx vertx, ZooKeeperClient zooKeeper) {
     }
 
     /** One transaction, so that the loser of a race cannot leave its config on the winner's topic. */
-    Future<Void> create(TopicPlan plan, Stored free) {
+    Future<Void> create(TopicPlan plan, Stored current) {
         SortedMap<Integer, TopicZnode.Replicas> partitions = new TreeMap<>();
         plan.replicas().forEach(replicas -> partitions.put(partitions.size(), TopicZnode.Replicas.of(replicas)));
         var topic = new TopicZnode(plan.id(), partitions, plan.growing() ? partitions.keySet() : Set.of());
         byte[] config = new ConfigZnode(plan.configs()).toBytes();
         List<Write> writes = List.of(
-                Write.put(ZnodePaths.topicConfig(plan.name()), free.config(), config),
+                Write.put(ZnodePaths.topicConfig(plan.name()), current.config(), config),
                 Write.create(ZnodePaths.topic(plan.name()), topic.toBytes()));
         return write(writes).recover(failure -> {
             if (ZooKeeperException.is(failure, NODE_EXISTS) || ZooKeeperException.is(failure, BAD_VERSION)) {
@@ -83,7 +83,10 @@ record TopicStore(Vertx vertx, ZooKeeperClient zooKeeper) {
         });
     }
 
-    /** The check keeps a deletion znode from outliving its topic. The id protects a recreated topic from a late one. */
+    /**
+     * Writes the deletion znode only if the topic exists, so that none is left without a topic. It holds the topic id,
+     * so that a delayed write cannot delete a new topic of the same name.
+     */
     Future<Void> markForDeletion(String name, Uuid id) {
         return write(List.of(
                         Write.check(ZnodePaths.topic(name), Write.ANY_VERSION),

@@ -24,11 +24,11 @@ public final class Broker implements AutoCloseable {
     /** Bounds the stop after a fatal error, since it can hang on the same fault. */
     private static final long GIVE_UP_TIMEOUT_MS = 20_000;
 
-    /** Is told first that the broker has failed, and may end the process. If it returns, the broker closes itself. */
+    /** Learns of a fatal error before the broker stops, and may end the process. If not, the broker closes itself. */
     public interface Host {
         default void onAbort(StartupException reason) {}
 
-        /** Called before the handler allocates anything. */
+        /** Called before the broker allocates anything to report the error. */
         default void onOutOfMemory(OutOfMemoryError error) {}
     }
 

@@ -21,6 +21,7 @@ import io.vertx.core.Vertx;
  *
  * @param context for the broker's own housekeeping, on the first of the data loops
  * @param loop the same event loop
+ * @param link the ZooKeeper session, and the embedded server if there is one
  */
 record BrokerServices(
         BrokerConfig config,
@@ -52,7 +53,7 @@ record BrokerServices(
         return zooKeeper(context);
     }
 
-    /** Has the controller ask which replicas here are offline. The client must belong to {@link #context}. */
+    /** Notifies the controller, which then asks which replicas are offline. The client must be of {@link #context}. */
     void reportOfflineReplicas(ZooKeeperClient zooKeeper) {
         loop.execute(() -> OfflineReport.send(loop, zooKeeper, identity.id()));
     }

@@ -33,12 +33,12 @@ record BrokerTokenWatcher(ZooKeeperClient zooKeeper, BrokerSecrets secrets) {
                 .onSuccess(nodes -> {
                     for (int i = 0; i < ids.size(); i++) {
                         String id = ids.get(i);
-                        nodes.get(i).ifPresent(node -> note(id, node));
+                        nodes.get(i).ifPresent(node -> recordToken(id, node));
                     }
                 });
     }
 
-    private void note(String id, Znode registration) {
+    private void recordToken(String id, Znode registration) {
         try {
             BrokerZnode.Origin origin = BrokerZnode.parse(registration.data()).origin();
             if (origin != null) {

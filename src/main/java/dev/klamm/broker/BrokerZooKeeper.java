@@ -34,9 +34,9 @@ import org.slf4j.LoggerFactory;
 /** The broker's ZooKeeper session, and its embedded server if it has one. Methods block unless they say otherwise. */
 final class BrokerZooKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerZooKeeper.class);
-    private static final long FIRST_NOTICE_MS = 3000;
-    private static final long NOTICE_INTERVAL_MS = 30_000;
-    /** Each attempt has a new connection, so only a call that itself breaks the connection exhausts them. */
+    private static final long FIRST_WAIT_LOG_MS = 3000;
+    private static final long WAIT_LOG_INTERVAL_MS = 30_000;
+    /** Each attempt first waits for a connection, so only a call that itself breaks the connection uses them all. */
     private static final int MAX_ATTEMPTS = 20;
 
     private final BrokerConfig config;
@@ -153,7 +153,7 @@ final class BrokerZooKeeper {
     /** Waits without limit for an embedded ensemble, whose other members may be started much later. */
     void awaitConnection() {
         if (!config.embeddedEnsemble().isEmpty()) {
-            for (long waitMs = FIRST_NOTICE_MS; !connectsWithin(waitMs); waitMs = NOTICE_INTERVAL_MS) {
+            for (long waitMs = FIRST_WAIT_LOG_MS; !connectsWithin(waitMs); waitMs = WAIT_LOG_INTERVAL_MS) {
                 requireAcceptedSecret();
                 LOG.info(
                         "Waiting for {} of the {} brokers in zookeeper.embedded.servers to be up with their data, or"
@@ -193,7 +193,7 @@ final class BrokerZooKeeper {
                 if (attempt == MAX_ATTEMPTS || !(e instanceof TimeoutException || ZooKeeperException.isTransient(e))) {
                     throw e;
                 }
-                while (!connectsWithin(NOTICE_INTERVAL_MS)) {
+                while (!connectsWithin(WAIT_LOG_INTERVAL_MS)) {
                     LOG.info("The start goes on once ZooKeeper at {} is back.", session.connectString());
                 }
             }
@@ -237,7 +237,7 @@ final class BrokerZooKeeper {
         }
     }
 
-    /** A member of the ensemble keeps waiting, since the others' secret may be the wrong one. It logs the refusals. */
+    /** Throws only without an embedded server. A member keeps waiting, since the others may have the wrong secret. */
     private void requireAcceptedSecret() {
         if (server == null && ClientLogin.isRefused(session.connectString(), security)) {
             throw new StartupException(

@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
 record ControlledShutdownClient(BrokerServices base, ControllerVerticle ownController) {
     private static final Logger LOG = LoggerFactory.getLogger(ControlledShutdownClient.class);
     private static final long REQUEST_TIMEOUT_MS = 10_000;
+    /** The first pause between attempts, and also how often a pending request checks that a response can come. */
     private static final long FIRST_BACKOFF_MS = 250;
     /** Long enough for ZooKeeper to elect a leader. */
     private static final long ZOOKEEPER_TIMEOUT_MS = 1500;
@@ -38,10 +39,10 @@ record ControlledShutdownClient(BrokerServices base, ControllerVerticle ownContr
             if (isAloneIn(before)) {
                 return;
             }
-            if (expectsNoResponse()) {
+            if (cannotGetResponse()) {
                 break;
             }
-            if (handsOver()) {
+            if (requestHandover()) {
                 // Wait for the metadata, so that rejected clients learn the new leader before the port closes.
                 awaitImage(image -> !leadsReplicatedPartition(image), METADATA_TIMEOUT_MS);
                 return;
@@ -67,14 +68,14 @@ record ControlledShutdownClient(BrokerServices base, ControllerVerticle ownContr
         return image.brokers().stream().allMatch(broker -> broker.id() == base.id());
     }
 
-    private boolean handsOver() {
+    private boolean requestHandover() {
         var request = new ControlledShutdown.Request(base.id(), base.identity().epoch());
         CompletableFuture<ControlledShutdown.Response> response = base.controller()
                 .send(Apis.CONTROLLED_SHUTDOWN, request, REQUEST_TIMEOUT_MS)
                 .toCompletionStage()
                 .toCompletableFuture();
         while (!Blocking.endsWithin(FIRST_BACKOFF_MS, response)) {
-            if (expectsNoResponse()) {
+            if (cannotGetResponse()) {
                 return false;
             }
         }
@@ -87,7 +88,7 @@ record ControlledShutdownClient(BrokerServices base, ControllerVerticle ownContr
     }
 
     /** A response needs a ZooKeeper quorum, which may be stopping too, and event loops that are not stalled. */
-    private boolean expectsNoResponse() {
+    private boolean cannotGetResponse() {
         return base.identity().isStalled() || !base.link().connectsWithin(ZOOKEEPER_TIMEOUT_MS);
     }
 

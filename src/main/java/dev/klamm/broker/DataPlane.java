@@ -50,7 +50,7 @@ record DataPlane(
                 remoteLogs);
         var threads = new StorageThreads(config, base.logs());
         LoopGroup loops = base.loops().data();
-        List<StorageVerticle> storage = shares(loops.size()).stream()
+        List<StorageVerticle> storage = partitionFilters(loops.size()).stream()
                 .map(share -> new StorageVerticle(broker, threads.storage(), base::zooKeeper, share))
                 .toList();
         try {
@@ -58,7 +58,7 @@ record DataPlane(
             var partitions = new Partitions(
                     storage.stream().map(StorageVerticle::manager).toList(), BatchingLoop::current);
             base.logs().onOffline(directory -> partitions.onDirectoryOffline());
-            List<ReplicaFetcherVerticle> fetchers = shares(config.get(Settings.NUM_REPLICA_FETCHERS)).stream()
+            List<ReplicaFetcherVerticle> fetchers = partitionFilters(config.get(Settings.NUM_REPLICA_FETCHERS)).stream()
                     .map(share -> new ReplicaFetcherVerticle(broker, partitions, base.peers(), share))
                     .toList();
             List<String> ids = List.of(Blocking.await(loops.deploy(fetchers)), storageId);
@@ -117,7 +117,7 @@ record DataPlane(
                 .transform(undeployed -> Future.fromCompletionStage(threads.stop()));
     }
 
-    private static List<Predicate<TopicPartition>> shares(int count) {
+    private static List<Predicate<TopicPartition>> partitionFilters(int count) {
         return IntStream.range(0, count)
                 .<Predicate<TopicPartition>>mapToObj(
                         index -> partition -> ReplicaManager.indexOf(partition, count) == index)

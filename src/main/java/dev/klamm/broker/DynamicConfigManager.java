@@ -15,7 +15,10 @@ import java.util.Set;
 
 /** Applies the dynamic settings under {@code /config} in ZooKeeper to this broker. */
 record DynamicConfigManager(BrokerServices base, ZooKeeperClient zooKeeper, ConfigWatcher watcher) {
-    /** Blocks. It must precede any replica's role: a stored default may retain records that the file's would delete. */
+    /**
+     * Blocks. Must run before any replica gets its role, or retention would use the config file's defaults and could
+     * delete records that a dynamic default keeps.
+     */
     static DynamicConfigManager load(BrokerServices base) {
         var settings = new DynamicConfigManager(
                 base, base.newZooKeeperClient(), new ConfigWatcher(base.context(), base.newZooKeeperClient()));

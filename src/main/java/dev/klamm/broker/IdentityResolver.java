@@ -33,31 +33,31 @@ record IdentityResolver(BrokerConfig config, BrokerZooKeeper link, Context conte
         this(config, link, context, link.session().client(context));
     }
 
-    /** Throws if a migration check fails: this broker would not do what Kafka did. It writes no file. */
+    /** Throws if {@link MigrationChecks} finds a reason not to join a cluster of Kafka's. It writes no file. */
     void requireNoObstacle() {
         LogDirChecks directories = LogDirChecks.of(config);
-        List<StartupException> obstacles = ask(() -> MigrationChecks.in(zooKeeper, config, directories));
+        List<StartupException> obstacles = callZooKeeper(() -> MigrationChecks.in(zooKeeper, config, directories));
         if (!obstacles.isEmpty()) {
             throw obstacles.get(0);
         }
     }
 
-    /** Changes nothing, on disk or in ZooKeeper, unless the two belong together. */
+    /** Creates missing znodes and stores the ids on disk, but only if disks and ZooKeeper are of the same cluster. */
     BrokerIdentity resolve(LogManager logs, Features features) {
         var ownership = new LogDirOwnership(config, logs.dirIdentity());
         Optional<Integer> knownId = ownership.brokerId();
-        Optional<String> found = ask(() -> ClusterBootstrap.clusterId(zooKeeper));
+        Optional<String> found = callZooKeeper(() -> ClusterBootstrap.clusterId(zooKeeper));
         ownership.requireSameCluster(found);
-        knownId.ifPresent(this::requireCurrentZooKeeper);
+        knownId.ifPresent(this::requireZooKeeperNotRolledBack);
         if (found.isEmpty()) {
             link.chroot()
                     .ifPresent(chroot -> link.withoutChroot(
-                            context, unrooted -> ask(() -> ClusterBootstrap.createPath(unrooted, chroot))));
+                            context, unrooted -> callZooKeeper(() -> ClusterBootstrap.createPath(unrooted, chroot))));
         }
-        String clusterId = ask(() -> ClusterBootstrap.establish(zooKeeper));
+        String clusterId = callZooKeeper(() -> ClusterBootstrap.establish(zooKeeper));
         int id = knownId.orElseGet(() -> config.get(Settings.RESERVED_BROKER_MAX_ID)
-                + ask(() -> ClusterBootstrap.nextBrokerSequence(zooKeeper)));
-        ask(() -> followFinalization(features));
+                + callZooKeeper(() -> ClusterBootstrap.nextBrokerSequence(zooKeeper)));
+        callZooKeeper(() -> followFinalization(features));
         logs.stamp(clusterId, id);
         return new BrokerIdentity(id, clusterId);
     }
@@ -78,9 +78,9 @@ record IdentityResolver(BrokerConfig config, BrokerZooKeeper link, Context conte
                 .mapEmpty();
     }
 
-    private void requireCurrentZooKeeper(int brokerId) {
+    private void requireZooKeeperNotRolledBack(int brokerId) {
         Bounds onDisk = MetadataCounterFiles.read(config.logDirs());
-        ask(() -> zooKeeper
+        callZooKeeper(() -> zooKeeper
                         .get(ZnodePaths.counter(brokerId))
                         .map(node -> MetadataCounter.refusal(brokerId, onDisk, node)))
                 .ifPresent(refusal -> {
@@ -93,7 +93,7 @@ record IdentityResolver(BrokerConfig config, BrokerZooKeeper link, Context conte
                 });
     }
 
-    private <T> T ask(Supplier<Future<T>> call) {
+    private <T> T callZooKeeper(Supplier<Future<T>> call) {
         try {
             return link.untilAnswered(context, call);
         } catch (ZooKeeperException | IllegalArgumentException e) {

@@ -43,9 +43,9 @@ final class OwnAccessCheck {
     /** Only password logins are checked. A token may fail in an outage of its provider, which is reported elsewhere. */
     private final Optional<String> passwordUser;
 
-    private List<Object> checked = List.of();
+    private List<Object> checkedVersions = List.of();
     private long retryAtMs = Long.MAX_VALUE;
-    private boolean calling;
+    private boolean requestInFlight;
     private volatile @Nullable String fault;
 
     OwnAccessCheck(BrokerServices base, @Nullable AclComponents acls, Listener advertised) {
@@ -69,20 +69,20 @@ final class OwnAccessCheck {
     }
 
     private void onTick() {
-        List<Object> inForce = List.of(
+        List<Object> currentVersions = List.of(
                 acls == null ? 0L : acls.store().authorizer().version(),
                 passwordUser.flatMap(
                         user -> base.authentication().passwords().map(all -> all.credentialsVersionOf(user))));
-        if (calling || (inForce.equals(checked) && Blocking.nowMs() < retryAtMs)) {
+        if (requestInFlight || (currentVersions.equals(checkedVersions) && Blocking.nowMs() < retryAtMs)) {
             return;
         }
-        checked = inForce;
-        calling = true;
+        checkedVersions = currentVersions;
+        requestInFlight = true;
         Peer peer = base.peers().open(base.context(), self, "klamm-self-check");
         // This AlterPartition needs ClusterAction, and changes nothing, since it names no partition and no broker.
         peer.send(Apis.ALTER_PARTITION, VERSION, new AlterPartitionRequestData().setBrokerId(-1), TIMEOUT_MS)
                 .onComplete(response -> {
-                    calling = false;
+                    requestInFlight = false;
                     peer.close();
                     onResponse(response);
                 });

@@ -14,19 +14,19 @@ final class Readiness {
     }
 
     void onServing(
-            Supplier<Optional<String>> stall,
+            Supplier<Optional<String>> fault,
             BooleanSupplier registered,
-            BooleanSupplier announced,
+            BooleanSupplier inOwnMetadata,
             BooleanSupplier caughtUp) {
         reason = () -> {
-            Optional<String> stalled = stall.get();
-            if (stalled.isPresent()) {
-                return stalled;
+            Optional<String> faultReason = fault.get();
+            if (faultReason.isPresent()) {
+                return faultReason;
             }
             if (!registered.getAsBoolean()) {
                 return Optional.of("not registered in ZooKeeper");
             }
-            if (!announced.getAsBoolean()) {
+            if (!inOwnMetadata.getAsBoolean()) {
                 return Optional.of("not yet announced by the controller");
             }
             return caughtUp.getAsBoolean() ? Optional.empty() : Optional.of("replicas are catching up");

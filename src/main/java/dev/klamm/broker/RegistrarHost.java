@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 record RegistrarHost(BrokerServices base, Incarnation incarnation, BrokerZnode self) implements BrokerRegistrar.Host {
     private static final Logger LOG = LoggerFactory.getLogger(RegistrarHost.class);
     /** ZooKeeper expires sessions only at its next tick, and is usually set to tick every two or three seconds. */
-    private static final long EXPIRY_SLACK_MS = 5000;
+    private static final long SESSION_EXPIRY_MARGIN_MS = 5000;
 
     static BrokerRegistrar newRegistrar(BrokerServices base, long incarnationToken, List<Listener> advertised) {
         var incarnation = new Incarnation(
@@ -39,7 +39,7 @@ record RegistrarHost(BrokerServices base, Incarnation incarnation, BrokerZnode s
                 self,
                 incarnation,
                 base.counter(),
-                base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS) + EXPIRY_SLACK_MS,
+                base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS) + SESSION_EXPIRY_MARGIN_MS,
                 new RegistrarHost(base, incarnation, self));
     }
 

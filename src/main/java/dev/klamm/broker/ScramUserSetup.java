@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 record ScramUserSetup(BrokerServices base, ConfigWatcher watcher) {
     private static final Logger LOG = LoggerFactory.getLogger(ScramUserSetup.class);
     private static final long RECHECK_MS = 500;
-    /** Brokers that start at the same moment, with the stored password, register within this time. */
+    /** The wait before a password is replaced, so that brokers that are starting with the stored one can register. */
     private static final long GRACE_MS = 5000;
 
     UserAdmin admin() {
@@ -41,17 +41,17 @@ record ScramUserSetup(BrokerServices base, ConfigWatcher watcher) {
             ZooKeeperClient zooKeeper = base.newZooKeeperClient();
             Optional<BrokerScramUser> own = ownLogin();
             own.ifPresent(this::reconcilePassword);
-            ask(() -> BrokerUsers.record(zooKeeper, base.id(), own.map(BrokerScramUser::name)));
-            ask(() -> BrokerUsers.recordMismatch(zooKeeper, base.id(), Optional.empty()));
+            callZooKeeper(() -> BrokerUsers.record(zooKeeper, base.id(), own.map(BrokerScramUser::name)));
+            callZooKeeper(() -> BrokerUsers.recordMismatch(zooKeeper, base.id(), Optional.empty()));
             Blocking.await(authentication.scramUsers().follow(watcher, zooKeeper));
         }
     }
 
     /**
-     * Stores the broker's password if its user has none, since a new cluster could otherwise not form. It replaces
-     * another password only if no running broker may depend on that one, and most of the user's brokers have started
-     * with a new one, so that one mistyped entry changes nothing. Brokers that have just stopped are given the time for
-     * their registrations to expire.
+     * Stores the broker's password if its user has none, since a new cluster could otherwise not form. A different
+     * stored password is replaced only if no running broker may be using it, and most of the user's brokers have
+     * started with a new one. So one mistyped JAAS entry changes nothing. Before it refuses the start, it waits for the
+     * registrations of brokers that have just stopped to expire.
      */
     private void reconcilePassword(BrokerScramUser own) {
         ZooKeeperClient zooKeeper = base.newZooKeeperClient();
@@ -59,21 +59,21 @@ record ScramUserSetup(BrokerServices base, ConfigWatcher watcher) {
         var admin = new UserAdmin(base.context(), zooKeeper, Future::succeededFuture);
         BrokerUserGuard guard = guard();
         ScramCredential credential = own.newCredential();
-        ask(() -> admin.addIfAbsent(own.name(), own.kind(), credential));
-        if (ask(() -> guard.isStored(own))) {
+        callZooKeeper(() -> admin.addIfAbsent(own.name(), own.kind(), credential));
+        if (callZooKeeper(() -> guard.isStored(own))) {
             return;
         }
-        ask(() -> BrokerUsers.recordMismatch(zooKeeper, base.id(), Optional.of(own.name())));
+        callZooKeeper(() -> BrokerUsers.recordMismatch(zooKeeper, base.id(), Optional.of(own.name())));
         long startMs = Blocking.nowMs();
         long timeoutMs = GRACE_MS + base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
         boolean logged = false;
         do {
             long waitedMs = Blocking.nowMs() - startMs;
-            BrokerUsers brokers = ask(guard::brokers);
+            BrokerUsers brokers = callZooKeeper(guard::brokers);
             Optional<StartupException> refusal = objection(own.name(), base.id(), brokers);
             if (refusal.isEmpty()) {
                 if (waitedMs >= GRACE_MS || base.link().isAlone()) {
-                    ask(() -> admin.alter(own.name(), Map.of(own.kind(), Optional.of(credential))));
+                    callZooKeeper(() -> admin.alter(own.name(), Map.of(own.kind(), Optional.of(credential))));
                     LOG.warn(
                             "No other broker runs as \"{}\", so the password in this broker's JAAS entry replaces the stored one.",
                             own.name());
@@ -87,7 +87,7 @@ record ScramUserSetup(BrokerServices base, ConfigWatcher watcher) {
                 LOG.error("The start waits up to {} s. {} {}", timeoutMs / 1000, reason.problem(), reason.fix());
             }
             Blocking.sleep(RECHECK_MS);
-        } while (!ask(() -> guard.isStored(own)));
+        } while (!callZooKeeper(() -> guard.isStored(own)));
     }
 
     /** Why this broker's password may not replace the user's stored one. */
@@ -120,7 +120,7 @@ record ScramUserSetup(BrokerServices base, ConfigWatcher watcher) {
         return base.authentication().brokerLogin().flatMap(BrokerLogin::scramLogin);
     }
 
-    private <T> T ask(Supplier<Future<T>> call) {
+    private <T> T callZooKeeper(Supplier<Future<T>> call) {
         return base.link().untilAnswered(base.context(), call);
     }
 }

@@ -26,8 +26,8 @@ import java.util.stream.Stream;
  * does not log, since any of those can hang with a disk. Any thread may ask for the verdict.
  */
 final class StallMonitor {
-    /** How many ZooKeeper calls, each as long as a session, a controller request may make without progress. */
-    private static final long MOST_CALLS_IN_A_ROW = 3;
+    /** A controller request may wait out this many ZooKeeper calls, of a session timeout each, before it is stalled. */
+    private static final long MAX_CONSECUTIVE_CALLS = 3;
 
     private final long timeoutMs;
     private final Watchdog watchdog;
@@ -56,18 +56,18 @@ final class StallMonitor {
             zooKeeper.onSession(
                     event -> hasZooKeeper = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED);
         });
-        long callsMs = MOST_CALLS_IN_A_ROW * base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
+        long longestZooKeeperWaitMs = MAX_CONSECUTIVE_CALLS * base.config().get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS);
         watchdog.watch(
                 Kind.CONTROLLER_REQUESTS,
                 "requests",
-                callsMs,
+                longestZooKeeperWaitMs,
                 () -> hasZooKeeper ? data.controllerRequests().tasks() : List.of());
         addMetrics(base.metrics(), base.logs());
         Runnable tellController = () -> base.reportOfflineReplicas(zooKeeper);
         new DefaultThreadFactory("klamm-watchdog", true)
                 .newThread(() -> run(now -> {
                     base.identity().setStalled(now.wholeBroker());
-                    base.logs().directoryWork().forEach(directory -> passOn(now, directory, data, tellController));
+                    base.logs().directoryWork().forEach(directory -> updateDirectoryStall(now, directory, data, tellController));
                     if (base.metadata().image().brokers().size() > 1) {
                         disconnectClients(now, network);
                     }
@@ -130,8 +130,8 @@ final class StallMonitor {
      * are disconnected once, after the full stall timeout: by then leadership has moved, so they do not reconnect here.
      */
     private void disconnectClients(Verdict now, Network network) {
-        List<Thread> known = longStuckLoops(verdict);
-        longStuckLoops(now).stream().filter(loop -> !known.contains(loop)).forEach(network::closeAllDespite);
+        List<Thread> alreadyHandled = longStuckLoops(verdict);
+        longStuckLoops(now).stream().filter(loop -> !alreadyHandled.contains(loop)).forEach(network::closeAllDespite);
     }
 
     private List<Thread> longStuckLoops(Verdict found) {
@@ -142,7 +142,7 @@ final class StallMonitor {
     }
 
     /** The controller is not told when a stall ends, since it keeps retrying the replicas that it knows are stalled. */
-    private static void passOn(Verdict verdict, DirectoryExecutor directory, DataPlane data, Runnable tellController) {
+    private static void updateDirectoryStall(Verdict verdict, DirectoryExecutor directory, DataPlane data, Runnable tellController) {
         boolean stalled = verdict.of(Kind.DIRECTORY).stream()
                 .anyMatch(stall -> stall.name().equals(directory.path().toString()));
         if (stalled != directory.isStalled()) {

@@ -22,12 +22,12 @@ import java.util.concurrent.ThreadPoolExecutor;
  * workers, which it interrupts when it closes: an interrupt closes the file channel that the thread is using.
  */
 final class StorageThreads {
-    /** For moves and administration. The logs use the threads of their own directory. */
+    /** For moves between log directories and other admin work. Logs use the threads of their own directory. */
     private static final int DISK_THREADS = 16;
 
     private static final long INSPECTION_INTERVAL_MS = 1_000;
 
-    private final LogManager store;
+    private final LogManager logManager;
     private final ExecutorService disk = pool("klamm-log-admin", DISK_THREADS);
     private final ExecutorService cpu =
             pool("klamm-decompress", Runtime.getRuntime().availableProcessors());
@@ -35,8 +35,8 @@ final class StorageThreads {
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("klamm-checkpoint", true));
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures, and ends with its executor.
-    StorageThreads(BrokerConfig config, LogManager store) {
-        this.store = store;
+    StorageThreads(BrokerConfig config, LogManager logManager) {
+        this.logManager = logManager;
         long intervalMs = Math.max(
                 1,
                 Math.min(
@@ -45,16 +45,16 @@ final class StorageThreads {
                                 config.get(Settings.LOG_FLUSH_OFFSET_CHECKPOINT_INTERVAL_MS),
                                 config.get(Settings.LOG_FLUSH_START_OFFSET_CHECKPOINT_INTERVAL_MS))));
         checkpoints.scheduleWithFixedDelay(
-                () -> UnexpectedErrors.runOrStopBroker(store::checkpoint), intervalMs, intervalMs, MILLISECONDS);
+                () -> UnexpectedErrors.runOrStopBroker(logManager::checkpoint), intervalMs, intervalMs, MILLISECONDS);
         checkpoints.scheduleWithFixedDelay(
-                () -> UnexpectedErrors.runOrStopBroker(store::inspect),
+                () -> UnexpectedErrors.runOrStopBroker(logManager::inspect),
                 INSPECTION_INTERVAL_MS,
                 INSPECTION_INTERVAL_MS,
                 MILLISECONDS);
     }
 
     StorageVerticle.Storage storage() {
-        return new StorageVerticle.Storage(store, disk, cpu);
+        return new StorageVerticle.Storage(logManager, disk, cpu);
     }
 
     /** Completes once a checkpoint that is being written is done. */

@@ -32,7 +32,7 @@ record ZooKeeperFolderMove(Path source, Path logDir) {
     private static final String PARTIAL_COPY = LockedLogDir.ZOOKEEPER_PARTIAL_COPY;
     private static final String WHOLE_COPY = LockedLogDir.ZOOKEEPER_WHOLE_COPY;
     private static final String RETIRED_DATABASE = DATABASE + ".moved";
-    /** Copied with the database. A member without its secret would need no login until all others had proved theirs. */
+    /** Copied with the database. Without its secret file, a member would admit anybody until a rotation ended. */
     private static final List<String> SERVER_FILES = List.of("myid", "ensemble-secret", "local-secret", "address");
 
     /** Looks beside every log directory, since their order may have changed. Skips folders that hold logs. */

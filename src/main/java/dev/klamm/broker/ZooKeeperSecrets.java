@@ -20,8 +20,8 @@ final class ZooKeeperSecrets {
         if (config.get(Settings.ZOOKEEPER_SSL_CLIENT_ENABLE)) {
             return Secret.NONE;
         }
-        boolean hasList = !config.embeddedEnsemble().isEmpty();
-        Optional<String> password = given(config).or(() -> hasList ? betweenBrokers(config) : Optional.empty());
+        boolean hasEnsemble = !config.embeddedEnsemble().isEmpty();
+        Optional<String> password = configuredPassword(config).or(() -> hasEnsemble ? interBrokerPassword(config) : Optional.empty());
         if (password.isEmpty() && config.embeddedEnsemble().size() > 1 && isProtected(config)) {
             throw new StartupException(
                     "The cluster has logins or ACLs, but its embedded ZooKeeper would be open to whoever reaches its"
@@ -46,11 +46,12 @@ final class ZooKeeperSecrets {
         Optional<Secret> local = folders(config).stream()
                 .flatMap(folder -> Keyring.localSecretIn(folder).stream())
                 .findFirst();
-        Optional<String> password = given(config);
+        Optional<String> password = configuredPassword(config);
         try {
-            password = password.or(() -> betweenBrokers(config));
+            password = password.or(() -> interBrokerPassword(config));
         } catch (StartupException incomplete) {
-            // The broker may get its JAAS line from its environment. A server that needs it says so.
+            // The JAAS line may be only in the broker's environment. If the password is needed, the server refuses
+            // later.
         }
         return Keyring.ofClient(
                 password.map(Secret::of).or(() -> stored(config)).orElse(Secret.NONE), local);
@@ -69,11 +70,11 @@ final class ZooKeeperSecrets {
     }
 
     /** A blank secret counts as unset, since a template leaves one when its variable is missing. */
-    private static Optional<String> given(BrokerConfig config) {
+    private static Optional<String> configuredPassword(BrokerConfig config) {
         return config.find(Settings.ZOOKEEPER_EMBEDDED_SECRET).filter(text -> !text.isBlank());
     }
 
-    private static Optional<String> betweenBrokers(BrokerConfig config) {
+    private static Optional<String> interBrokerPassword(BrokerConfig config) {
         String name = config.interBrokerListenerName();
         return config.listeners().stream().anyMatch(each -> each.name().equals(name) && each.hasSasl())
                 ? new BrokerLogin(config.forListener(name)).password()

@@ -29,7 +29,7 @@ public record Finalization(boolean done, List<Integer> klamm, List<Integer> kafk
                 .map(read -> of(stored.result().isPresent(), topics.result().values(), brokers.result()));
     }
 
-    /** Finalizes. It also stores a feature on which Kafka exits, so that no Kafka broker can join by mistake. */
+    /** Finalizes, and stores a feature that Kafka does not know, so that a Kafka broker exits if it is started. */
     public static Future<?> store(ZooKeeperClient zooKeeper) {
         return zooKeeper.multi(List.of(
                 Write.create(ZnodePaths.FINALIZED),

@@ -18,7 +18,7 @@ import java.util.List;
  * @param missing the other directories that do not exist
  */
 public record LogDirChecks(List<StartupException> ambiguous, List<Path> missing) {
-    private static final String WRITE_IN_FULL =
+    private static final String USE_ABSOLUTE_PATH =
             "Write the absolute path of the directory that holds this broker's logs.";
 
     /** Blocks. */
@@ -35,12 +35,12 @@ public record LogDirChecks(List<StartupException> ambiguous, List<Path> missing)
                 ambiguous.add(new StartupException(
                         setting + " has the path " + entry + ". Klamm takes it for " + directory
                                 + ", but Kafka for a folder named ~ in its working directory.",
-                        WRITE_IN_FULL));
-            } else if (isIndirect(Path.of(entry)) && !Files.exists(directory.resolve("meta.properties"))) {
+                        USE_ABSOLUTE_PATH));
+            } else if (mayResolveDifferentlyInKafka(Path.of(entry)) && !Files.exists(directory.resolve("meta.properties"))) {
                 ambiguous.add(new StartupException(
                         setting + " has the path " + entry + ", which leads from here to " + directory
                                 + ". No broker has used that directory, so it led Kafka to another.",
-                        WRITE_IN_FULL));
+                        USE_ABSOLUTE_PATH));
             } else if (Files.notExists(directory)) {
                 missing.add(directory);
             }
@@ -60,7 +60,7 @@ public record LogDirChecks(List<StartupException> ambiguous, List<Path> missing)
     }
 
     /** Kafka's working directory is unknown, and it resolves a symbolic link before the {@code ..} that follows it. */
-    private static boolean isIndirect(Path path) {
+    private static boolean mayResolveDifferentlyInKafka(Path path) {
         return !path.isAbsolute() || path.toString().contains("/..");
     }
 }

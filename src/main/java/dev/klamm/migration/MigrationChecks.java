@@ -17,7 +17,7 @@ import java.util.Optional;
 
 /** Finds what prevents a broker from joining a cluster that Kafka created, or prevents finalizing it. It only reads. */
 public final class MigrationChecks {
-    private static final int TOPICS_NAMED = 5;
+    private static final int MAX_TOPICS_IN_MESSAGE = 5;
     private static final String COPY_AND_DELETE =
             "Copy what you need of them to topics without remote.storage.enable, and delete them.";
 
@@ -40,7 +40,7 @@ public final class MigrationChecks {
                         nodes.get(2).ifPresent(node -> found.add(kraftMigration()));
                         delegationTokens(tokens.result().size()).ifPresent(found::add);
                         remoteSegments(configs.result(), COPY_AND_DELETE).ifPresent(found::add);
-                        found.addAll(otherDefaults(config));
+                        found.addAll(unsetWithDifferentDefaults(config));
                         found.addAll(config.differencesFromKafka());
                         found.addAll(directories.ambiguous());
                         found.addAll(missing.result());
@@ -99,14 +99,14 @@ public final class MigrationChecks {
         if (tiered.isEmpty()) {
             return Optional.empty();
         }
-        String names = String.join(", ", tiered.subList(0, Math.min(TOPICS_NAMED, tiered.size())))
-                + (tiered.size() > TOPICS_NAMED ? " and " + (tiered.size() - TOPICS_NAMED) + " more" : "");
+        String names = String.join(", ", tiered.subList(0, Math.min(MAX_TOPICS_IN_MESSAGE, tiered.size())))
+                + (tiered.size() > MAX_TOPICS_IN_MESSAGE ? " and " + (tiered.size() - MAX_TOPICS_IN_MESSAGE) + " more" : "");
         return Optional.of(new StartupException(
                 "These topics have remote segments, which Klamm cannot read: " + names + ".", fix));
     }
 
     /** Settings that the file must set, since Kafka and Klamm have different defaults for them. */
-    private static List<StartupException> otherDefaults(BrokerConfig config) {
+    private static List<StartupException> unsetWithDifferentDefaults(BrokerConfig config) {
         List<StartupException> found = new ArrayList<>();
         if (isUnset(config, Settings.LISTENERS)) {
             found.add(new StartupException(

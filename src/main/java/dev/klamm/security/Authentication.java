@@ -41,7 +41,7 @@ public final class Authentication {
     private final Optional<ListenerTls> busTls;
     private final Optional<BrokerLogin> brokerLogin;
 
-    /** Blocks, and throws {@link StartupException}. Call it outside any verticle, whose end would close its workers. */
+    /** Blocks, and throws {@link StartupException}. Not for a verticle, whose undeployment would close the workers. */
     public Authentication(Vertx vertx, BrokerConfig config, Metrics metrics) {
         this.vertx = vertx;
         this.config = config;

@@ -40,7 +40,7 @@ public final class ConfigWatcher {
     }
 
     /**
-     * The parent znode of the notifications, and their parser. ACL changes are notified as config changes are.
+     * The parent znode of the notifications, and their parser. ACL changes use the same mechanism under other znodes.
      *
      * @param parser throws {@link IllegalArgumentException} for a malformed notification
      */
@@ -51,7 +51,7 @@ public final class ConfigWatcher {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigWatcher.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
 
-    /** As in Kafka. Far longer than a session timeout, so only a broker that lost its session can miss one. */
+    /** As in Kafka. Far longer than a session timeout, so only a broker that lost its session misses a change. */
     private static final Duration NOTIFICATION_LIFETIME = Duration.ofMinutes(15);
 
     private static final long RETRY_MS = 500;
@@ -190,7 +190,7 @@ public final class ConfigWatcher {
         private final ChangeHandler changeHandler;
         private final Rounds rounds = new Rounds(this::reread);
         private Set<String> names = new HashSet<>();
-        private boolean all = true;
+        private boolean mustRereadAll = true;
 
         Subscription(String entityType, ChangeHandler changeHandler) {
             this.entityType = entityType;
@@ -204,25 +204,25 @@ public final class ConfigWatcher {
         }
 
         void markAll() {
-            all = true;
+            mustRereadAll = true;
         }
 
         void startIfMarked() {
-            if (all || !names.isEmpty()) {
+            if (mustRereadAll || !names.isEmpty()) {
                 rounds.request();
             }
         }
 
         private Future<?> reread() {
             Set<String> due = names;
-            boolean allDue = all;
+            boolean allDue = mustRereadAll;
             names = new HashSet<>();
-            all = false;
+            mustRereadAll = false;
             Future<?> read = allDue ? changeHandler.rereadAll() : changeHandler.reread(due);
             return Future.fromCompletionStage(read.toCompletionStage(), context).andThen(outcome -> {
                 if (outcome.failed() && ZooKeeperException.isTransient(outcome.cause())) {
                     names.addAll(due);
-                    all |= allDue;
+                    mustRereadAll |= allDue;
                 }
             });
         }
@@ -248,13 +248,13 @@ public final class ConfigWatcher {
                 nextIsWaiting = true;
                 latest = latest.transform(previous -> {
                     nextIsWaiting = false;
-                    return untilDone();
+                    return runWithRetries();
                 });
             }
             return latest;
         }
 
-        private Future<Void> untilDone() {
+        private Future<Void> runWithRetries() {
             if (stopped) {
                 return Future.succeededFuture();
             }
@@ -262,7 +262,7 @@ public final class ConfigWatcher {
                     .compose(begun -> work.get().<Void>mapEmpty())
                     .recover(failure -> {
                         if (ZooKeeperException.isTransient(failure)) {
-                            return context.owner().timer(RETRY_MS).compose(waited -> untilDone());
+                            return context.owner().timer(RETRY_MS).compose(waited -> runWithRetries());
                         }
                         FAULTS.error(
                                 source.path,

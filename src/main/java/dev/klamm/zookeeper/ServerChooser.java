@@ -29,31 +29,31 @@ final class ServerChooser implements HostProvider {
     /** How long the broker's own server may be out of the quorum before another is tried. */
     private static final long OWN_SERVER_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(3);
 
-    private static final String SUBJECT = "connection";
+    private static final String FAULT_KEY = "connection";
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     /** ZooKeeper's client pauses this long between attempts in plaintext, but not at all under TLS. */
-    private static final long LEAST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long MIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final List<InetSocketAddress> servers;
-    private final @Nullable EmbeddedZooKeeper own;
+    private final @Nullable EmbeddedZooKeeper embeddedServer;
     private final ClientLogin login;
     private final BooleanSupplier closed;
     /** Shared by the handles of one session, since an outage may outlast a handle. */
     private final FaultLog faults;
 
     private int attempts;
-    private long lastAttemptNanos = System.nanoTime() - LEAST_PAUSE_NANOS;
+    private long lastAttemptNanos = System.nanoTime() - MIN_PAUSE_NANOS;
 
     ServerChooser(
             List<InetSocketAddress> servers,
-            @Nullable EmbeddedZooKeeper own,
+            @Nullable EmbeddedZooKeeper embeddedServer,
             ClientLogin login,
             BooleanSupplier closed,
             FaultLog faults) {
         this.faults = faults;
         this.servers = new ArrayList<>(servers);
-        this.own = own;
+        this.embeddedServer = embeddedServer;
         this.login = login;
         this.closed = closed;
         Collections.shuffle(this.servers);
@@ -66,12 +66,13 @@ final class ServerChooser implements HostProvider {
 
     @Override
     public InetSocketAddress next(long spinDelayMs) {
-        faults.warn(SUBJECT, "Cannot reach ZooKeeper at {}, and will keep trying.", servers);
+        // Reported on every attempt. The FaultLog stays silent unless the attempts go on for some time.
+        faults.warn(FAULT_KEY, "Cannot reach ZooKeeper at {}, and will keep trying.", servers);
         skipRandomPause();
-        LockSupport.parkNanos(lastAttemptNanos + LEAST_PAUSE_NANOS - System.nanoTime());
+        LockSupport.parkNanos(lastAttemptNanos + MIN_PAUSE_NANOS - System.nanoTime());
         lastAttemptNanos = System.nanoTime();
         InetSocketAddress server = choose();
-        // The client needs an address. An unresolved one makes it fail at once and call this method again.
+        // If the handshake failed, an unresolved address makes the client fail at once and call this method again.
         return login.prepareFor(server)
                 ? server
                 : InetSocketAddress.createUnresolved(server.getHostString(), server.getPort());
@@ -79,7 +80,7 @@ final class ServerChooser implements HostProvider {
 
     @Override
     public void onConnected() {
-        faults.ended(SUBJECT, "ZooKeeper can be reached again.");
+        faults.ended(FAULT_KEY, "ZooKeeper can be reached again.");
     }
 
     @Override
@@ -88,8 +89,8 @@ final class ServerChooser implements HostProvider {
     }
 
     private InetSocketAddress choose() {
-        if (own != null && awaitServing(own)) {
-            return own.address();
+        if (embeddedServer != null && awaitServing(embeddedServer)) {
+            return embeddedServer.address();
         }
         InetSocketAddress server = servers.get(Math.floorMod(attempts++, servers.size()));
         // Resolved anew each time, since a server may come back at another address.

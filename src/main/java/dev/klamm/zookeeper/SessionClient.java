@@ -119,9 +119,9 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
     private void apply(SessionEvent event, ZooKeeper handle, long id) {
         connected = event == SessionEvent.STARTED || event == SessionEvent.RECONNECTED;
         sessionId = event == SessionEvent.EXPIRED ? NO_SESSION : id;
-        List<Watch> interrupted = connected ? List.copyOf(watches) : List.of();
+        List<Watch> watchesToRestore = connected ? List.copyOf(watches) : List.of();
         // Adding a watch again is harmless, and covers an addWatch request that was lost with the connection.
-        for (Watch watch : interrupted) {
+        for (Watch watch : watchesToRestore) {
             calls.submitFirst(watch.path, ZooKeeperCalls.addWatch(watch.path, watch))
                     .onFailure(watch::onRefused);
         }
@@ -131,7 +131,7 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
             case EXPIRED -> calls.onExpired();
         }
         List.copyOf(listeners).forEach(listener -> listener.accept(event));
-        interrupted.forEach(Watch::fire);
+        watchesToRestore.forEach(Watch::fire);
     }
 
     private final class Watch implements Watcher {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Curator on top of the broker's current session, for libraries that need it. It is of no use once that session has
- * expired. The session does not belong to Curator, because loading Curator would delay every start.
+ * expired. The broker does not open its session through Curator, because loading Curator would delay every start.
  */
 public final class SessionCurator implements AutoCloseable {
     private static final int RETRIES = 3;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates calls and their responses to and from ZooKeeper's own client. */
 final class ZooKeeperCalls {
-    /** This many znodes of a kilobyte fill half of the largest response. */
+    /** Znodes per multi-read. At a kilobyte each, they fill half of ZooKeeper's default {@code jute.maxbuffer}. */
     static final int MOST_SMALL_NODES = 500;
 
     /** ZooKeeper's default {@code jute.maxbuffer}. */

@@ -37,31 +37,31 @@ public final class ZooKeeperSession implements AutoCloseable {
     private final FaultLog connectionFaults = new FaultLog(LOG, FaultLog.FAILOVER_MS);
     private final FaultLog loginFaults = new FaultLog(LOG);
     private final String connectString;
-    private final @Nullable EmbeddedZooKeeper own;
+    private final @Nullable EmbeddedZooKeeper embeddedServer;
     private final ZooKeeperSecurity security;
     private final int timeoutMs;
     private final int maxInFlight;
     private final Set<Observer> observers = new LinkedHashSet<>();
     private @Nullable SessionHandle handle;
-    private boolean started;
+    private boolean hasSession;
     private boolean connected;
     /** Distinguishes the current handle's events from late events of earlier handles. */
     private int generation;
 
-    private boolean awaitsLogin;
+    private boolean awaitsSaslLogin;
     private boolean hasLoggedIn;
     private boolean loginFailed;
     private volatile boolean closed;
 
     private ZooKeeperSession(
             String connectString,
-            @Nullable EmbeddedZooKeeper own,
+            @Nullable EmbeddedZooKeeper embeddedServer,
             ZooKeeperSecurity security,
             int timeoutMs,
             int maxInFlight) {
         this.security = security;
         this.connectString = connectString;
-        this.own = own;
+        this.embeddedServer = embeddedServer;
         this.timeoutMs = timeoutMs;
         this.maxInFlight = maxInFlight;
     }
@@ -69,17 +69,17 @@ public final class ZooKeeperSession implements AutoCloseable {
     /**
      * Starts to connect, and returns at once.
      *
-     * @param own the server that this broker embeds, which is tried first
+     * @param embeddedServer the server that this broker embeds, which is tried first
      * @param timeoutMs of the session, and of each call
      * @param maxInFlight how many calls of each client may await their responses
      */
     public static ZooKeeperSession open(
             String connectString,
-            @Nullable EmbeddedZooKeeper own,
+            @Nullable EmbeddedZooKeeper embeddedServer,
             ZooKeeperSecurity security,
             int timeoutMs,
             int maxInFlight) {
-        var session = new ZooKeeperSession(connectString, own, security, timeoutMs, maxInFlight);
+        var session = new ZooKeeperSession(connectString, embeddedServer, security, timeoutMs, maxInFlight);
         session.connect();
         return session;
     }
@@ -87,7 +87,7 @@ public final class ZooKeeperSession implements AutoCloseable {
     /** A new client for use on the context. If a session is under way, the client starts out in it. */
     public synchronized ZooKeeperClient client(Context context) {
         var calls = new CallQueue(context, timeoutMs, maxInFlight, connected ? handle : null);
-        long sessionId = started ? currentHandle().getSessionId() : ZooKeeperClient.NO_SESSION;
+        long sessionId = hasSession ? currentHandle().getSessionId() : ZooKeeperClient.NO_SESSION;
         var client = new SessionClient(this, context, calls, sessionId, connected);
         observers.add(client);
         return client;
@@ -129,7 +129,7 @@ public final class ZooKeeperSession implements AutoCloseable {
     }
 
     synchronized ZooKeeper currentHandle() {
-        if (!started || handle == null) {
+        if (!hasSession || handle == null) {
             throw new IllegalStateException("There is no session with ZooKeeper.");
         }
         return handle;
@@ -152,15 +152,15 @@ public final class ZooKeeperSession implements AutoCloseable {
             return;
         }
         int current = ++generation;
-        var login = new ClientLogin(security, own != null, loginFaults);
+        var login = new ClientLogin(security, embeddedServer != null, loginFaults);
         var servers = new ServerChooser(
                 new ConnectStringParser(connectString).getServerAddresses(),
-                own,
+                embeddedServer,
                 login,
                 () -> closed,
                 connectionFaults);
         ZKClientConfig config = security.clientConfig();
-        awaitsLogin = config.isSaslClientEnabled();
+        awaitsSaslLogin = config.isSaslClientEnabled();
         try {
             handle = new SessionHandle(
                     connectString,
@@ -180,7 +180,7 @@ public final class ZooKeeperSession implements AutoCloseable {
         }
         switch (change.getState()) {
             case SyncConnected -> {
-                if (!awaitsLogin) {
+                if (!awaitsSaslLogin) {
                     onConnected();
                 }
             }
@@ -192,7 +192,7 @@ public final class ZooKeeperSession implements AutoCloseable {
                 }
             }
             case Expired -> {
-                if (started) {
+                if (hasSession) {
                     LOG.warn("The session with ZooKeeper has expired. Starting a new one.");
                 }
                 onSessionLost();
@@ -204,8 +204,8 @@ public final class ZooKeeperSession implements AutoCloseable {
     }
 
     private void onConnected() {
-        SessionEvent event = started ? SessionEvent.RECONNECTED : SessionEvent.STARTED;
-        started = true;
+        SessionEvent event = hasSession ? SessionEvent.RECONNECTED : SessionEvent.STARTED;
+        hasSession = true;
         connected = true;
         announce(event);
         notifyAll();
@@ -213,8 +213,8 @@ public final class ZooKeeperSession implements AutoCloseable {
 
     private void onSessionLost() {
         connected = false;
-        if (started) {
-            started = false;
+        if (hasSession) {
+            hasSession = false;
             announce(SessionEvent.EXPIRED);
         }
     }
@@ -233,7 +233,7 @@ public final class ZooKeeperSession implements AutoCloseable {
         if (failed.getState().isAlive() && !hasLoggedIn) {
             // The login module failed before any server was asked. The client goes on with no identity, as in Kafka.
             LOG.error("The JAAS file's section Client gives no login. Connecting to ZooKeeper without one.");
-            awaitsLogin = false;
+            awaitsSaslLogin = false;
             return;
         }
         loginFailed = true;

@@ -64,17 +64,17 @@ public final class BrokerRegistrar {
     private final BrokerZnode self;
     private final Incarnation incarnation;
     private final MetadataCounter counter;
-    private final long timeoutMs;
+    private final long expiryTimeoutMs;
     private final Host host;
     private final MixedClusterRejoin rejoin;
-    private long waitingSinceMs;
-    private boolean waiting;
+    private long awaitingExpirySinceMs;
+    private boolean awaitingExpiry;
     private boolean attempting;
-    private boolean outdated;
+    private boolean needsAnotherAttempt;
     private boolean stopped;
     private volatile boolean registered;
 
-    /** Waits up to {@code timeoutMs} for the expiry of an existing registration whose owner may be dead. */
+    /** Waits up to {@code expiryTimeoutMs} for the expiry of an existing registration whose owner may be dead. */
     public BrokerRegistrar(
             Loop loop,
             ZooKeeperClient zooKeeper,
@@ -82,7 +82,7 @@ public final class BrokerRegistrar {
             BrokerZnode self,
             Incarnation incarnation,
             MetadataCounter counter,
-            long timeoutMs,
+            long expiryTimeoutMs,
             Host host) {
         this.loop = loop;
         this.zooKeeper = zooKeeper;
@@ -90,9 +90,9 @@ public final class BrokerRegistrar {
         this.self = self;
         this.incarnation = incarnation;
         this.counter = counter;
-        this.timeoutMs = timeoutMs;
+        this.expiryTimeoutMs = expiryTimeoutMs;
         this.host = host;
-        this.rejoin = new MixedClusterRejoin(loop, zooKeeper, identity.id(), 2 * timeoutMs);
+        this.rejoin = new MixedClusterRejoin(loop, zooKeeper, identity.id(), 2 * expiryTimeoutMs);
     }
 
     public void start() {
@@ -116,7 +116,7 @@ public final class BrokerRegistrar {
     }
 
     private void attempt() {
-        outdated = attempting;
+        needsAnotherAttempt = attempting;
         if (attempting || stopped) {
             return;
         }
@@ -125,7 +125,7 @@ public final class BrokerRegistrar {
             attempting = false;
             if (outcome.failed()) {
                 onFailure(outcome.cause());
-            } else if (outdated) {
+            } else if (needsAnotherAttempt) {
                 attempt();
             }
         });
@@ -183,11 +183,11 @@ public final class BrokerRegistrar {
             return register(stored);
         }
         if (identity.epoch() != BrokerIdentity.NO_EPOCH) {
-            throw taken(other);
+            throw idInUse(other);
         }
         return host.judge(other).compose(verdict -> switch (verdict) {
             case GONE -> register(stored);
-            case ALIVE -> throw taken(other);
+            case ALIVE -> throw idInUse(other);
             case UNKNOWN -> awaitExpiry(other);
         });
     }
@@ -197,10 +197,11 @@ public final class BrokerRegistrar {
         if (lastRegistered.equals(Optional.of(incarnation.name()))) {
             return write(stored, List.of()); // Only the session is new.
         }
-        boolean disksWentBack = stored.counterOnDisk().proposed()
+        boolean disksAreOlderCopy = stored.counterOnDisk().proposed()
                 < CounterZnode.parse(stored.counter()).value();
-        if (incarnation.isTrustedAfter(lastRegistered) && !disksWentBack) {
-            // An untrusted mark that no controller has handled yet is kept, since it may be graver than CRASHED.
+        if (incarnation.isTrustedAfter(lastRegistered) && !disksAreOlderCopy) {
+            // A mark that no controller has handled yet is kept, since it may be MAY_HAVE_LOST, which outweighs
+            // CRASHED.
             UntrustedZnode mark =
                     stored.mark().map(node -> UntrustedZnode.parse(node.data())).orElse(UntrustedZnode.CRASHED);
             return write(stored, incarnation.stoppedCleanly() ? List.of() : List.of(untrustedMark(stored, mark)));
@@ -221,14 +222,14 @@ public final class BrokerRegistrar {
      * One transaction, so that no controller sees the broker without its untrusted mark. Every registration by Klamm
      * raises the version of the incarnation znode, so two processes with one id cannot unregister each other.
      */
-    private Future<Void> write(StoredState stored, List<Write> precautions) {
+    private Future<Void> write(StoredState stored, List<Write> extraWrites) {
         int id = identity.id();
         List<Write> writes = new ArrayList<>();
         writes.add(Write.put(
                 ZnodePaths.incarnation(id),
                 stored.incarnation(),
                 incarnation.name().getBytes(UTF_8)));
-        writes.addAll(precautions);
+        writes.addAll(extraWrites);
         stored.registration().ifPresent(stale -> {
             writes.add(Write.delete(ZnodePaths.broker(id), stale.version()));
             if (stored.controller()
@@ -241,7 +242,7 @@ public final class BrokerRegistrar {
         });
         writes.add(Write.createEphemeral(ZnodePaths.broker(id), self.toBytes()));
         // The next attempt reads the new znode, whose czxid is the broker epoch.
-        return zooKeeper.multi(writes).onSuccess(written -> outdated = true).mapEmpty();
+        return zooKeeper.multi(writes).onSuccess(written -> needsAnotherAttempt = true).mapEmpty();
     }
 
     private Write untrustedMark(StoredState stored, UntrustedZnode mark) {
@@ -249,16 +250,16 @@ public final class BrokerRegistrar {
     }
 
     private Future<Void> awaitExpiry(BrokerZnode other) {
-        if (!waiting) {
-            waiting = true;
-            waitingSinceMs = loop.nowMs();
+        if (!awaitingExpiry) {
+            awaitingExpiry = true;
+            awaitingExpirySinceMs = loop.nowMs();
             LOG.info(
                     "Broker {} is still registered at {}. Waiting up to {} ms for that session to expire.",
                     identity.id(),
                     other.endpoints().get(0).address(),
-                    timeoutMs);
-        } else if (loop.nowMs() - waitingSinceMs > timeoutMs) {
-            throw taken(other);
+                    expiryTimeoutMs);
+        } else if (loop.nowMs() - awaitingExpirySinceMs > expiryTimeoutMs) {
+            throw idInUse(other);
         }
         return attemptLater();
     }
@@ -268,7 +269,7 @@ public final class BrokerRegistrar {
         return Future.succeededFuture();
     }
 
-    private StartupException taken(BrokerZnode other) {
+    private StartupException idInUse(BrokerZnode other) {
         return new StartupException(
                 "Another live broker has the id " + identity.id() + ", at "
                         + other.endpoints().get(0).address() + ".",

@@ -7,7 +7,7 @@ import java.util.OptionalLong;
  * One run of the broker's process, and what its disks record of the run before.
  *
  * @param token a hash of the process's random secret, stored in ZooKeeper and on the disks once it is registered
- * @param intactThrough the token of the earlier incarnation of whose writes the disks have lost nothing
+ * @param intactThrough the token of the last incarnation on these disks, if they provably still have all that it wrote
  */
 public record Incarnation(long token, OptionalLong intactThrough, boolean stoppedCleanly) {
     /** The token as ZooKeeper holds it. */

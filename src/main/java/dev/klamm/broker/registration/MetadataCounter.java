@@ -45,20 +45,24 @@ public final class MetadataCounter {
     private final Loop loop;
     private final ZooKeeperClient zooKeeper;
     private final BrokerIdentity identity;
-    private final Function<Bounds, Future<Void>> disks;
+    private final Function<Bounds, Future<Void>> storeOnDisks;
     private final Consumer<StartupException> onRefused;
     private Bounds bounds;
     /** Completed by the next increment, for the callers of {@link #advance} since the current one began. */
-    private @Nullable Promise<Void> next;
-    /** True at first: nothing is written before the registration, which compares both sides as they were found. */
+    private @Nullable Promise<Void> nextIncrement;
+    /**
+     * True during an increment and the pause after it. Also true until the broker has registered, since the
+     * registration must compare ZooKeeper's counter with the disks' before either changes.
+     */
     private boolean busy = true;
 
     private boolean stopped;
 
     /**
-     * @param found what the disks hold
+     * Creates a counter that writes nothing until the broker has registered.
      *
-     * @param disks stores new bounds, and completes on the loop
+     * @param found what the disks hold
+     * @param storeOnDisks stores new bounds, and completes on the loop
      * @param onRefused is called if ZooKeeper's data was rolled back while the broker ran
      */
     public MetadataCounter(
@@ -66,13 +70,13 @@ public final class MetadataCounter {
             ZooKeeperClient zooKeeper,
             BrokerIdentity identity,
             Bounds found,
-            Function<Bounds, Future<Void>> disks,
+            Function<Bounds, Future<Void>> storeOnDisks,
             Consumer<StartupException> onRefused) {
         this.loop = loop;
         this.zooKeeper = zooKeeper;
         this.identity = identity;
         this.bounds = found;
-        this.disks = disks;
+        this.storeOnDisks = storeOnDisks;
         this.onRefused = onRefused;
     }
 
@@ -93,7 +97,7 @@ public final class MetadataCounter {
     public void start(MetadataCache metadata) {
         metadata.subscribe(image -> loop.execute(this::advance));
         WATCHED.forEach(path -> zooKeeper.watch(path, this::advance));
-        identity.registered().thenRun(() -> loop.execute(this::resume));
+        identity.registered().thenRun(() -> loop.execute(this::incrementIfRequested));
     }
 
     public void stop() {
@@ -105,36 +109,36 @@ public final class MetadataCounter {
         return bounds;
     }
 
-    /** Completes once the counter on the disks would expose a ZooKeeper that lacks any write from before this call. */
+    /** Requests an increment. Once it completes, a ZooKeeper that has lost an earlier write can be detected. */
     public Future<Void> advance() {
-        Promise<Void> done = next == null ? Promise.promise() : next;
-        next = done;
+        Promise<Void> done = nextIncrement == null ? Promise.promise() : nextIncrement;
+        nextIncrement = done;
         if (!busy) {
-            resume();
+            incrementIfRequested();
         }
         return done.future();
     }
 
-    private void resume() {
-        Promise<Void> done = next;
-        next = null;
+    private void incrementIfRequested() {
+        Promise<Void> done = nextIncrement;
+        nextIncrement = null;
         busy = done != null || stopped;
         if (done == null || stopped) {
             return;
         }
-        zooKeeper.get(ZnodePaths.counter(identity.id())).compose(this::raise).onComplete(outcome -> {
+        zooKeeper.get(ZnodePaths.counter(identity.id())).compose(this::increment).onComplete(outcome -> {
             if (outcome.failed()) {
                 onFailure(outcome.cause());
             } else {
                 faults.ended(this, "{} is raised again.", ZnodePaths.counter(identity.id()));
             }
-            loop.schedule(outcome.failed() ? RETRY_MS : PAUSE_MS, this::resume);
+            loop.schedule(outcome.failed() ? RETRY_MS : PAUSE_MS, this::incrementIfRequested);
             done.handle(outcome);
         });
     }
 
-    /** The disks store the proposal first, so that a crash after the ZooKeeper write does not make them look old. */
-    private Future<Void> raise(Optional<Znode> node) {
+    /** The disks store the proposed value first, or a crash after the ZooKeeper write would make them look old. */
+    private Future<Void> increment(Optional<Znode> node) {
         refusal(identity.id(), bounds, node).ifPresent(refusal -> {
             throw refusal;
         });
@@ -147,7 +151,7 @@ public final class MetadataCounter {
 
     private Future<Void> store(Bounds later) {
         bounds = later;
-        return disks.apply(later);
+        return storeOnDisks.apply(later);
     }
 
     private void onFailure(Throwable cause) {

@@ -22,7 +22,7 @@ final class MixedClusterRejoin {
     enum Decision {
         WAIT,
         REGISTER_MARKED,
-        /** Kafka would leave the mark, and a later Klamm controller would then distrust a sound replica. */
+        /** A Kafka controller never deletes the mark, so a later Klamm controller would distrust a sound replica. */
         REGISTER_UNMARKED
     }
 
@@ -48,11 +48,11 @@ final class MixedClusterRejoin {
                 return Future.succeededFuture(Decision.REGISTER_MARKED);
             }
             return clusterReader.isrsWith(brokerId).map(isrs -> {
-                long shared = isrs.values().stream()
+                long isrsWithOtherLiveBroker = isrs.values().stream()
                         .filter(isr -> isr.stream().anyMatch(others::containsKey))
                         .count();
-                if (shared > 0) {
-                    return waitFor(shared);
+                if (isrsWithOtherLiveBroker > 0) {
+                    return waitFor(isrsWithOtherLiveBroker);
                 }
                 return isKafka(controller, others) ? Decision.REGISTER_UNMARKED : Decision.REGISTER_MARKED;
             });

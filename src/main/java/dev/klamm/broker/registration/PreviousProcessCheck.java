@@ -14,8 +14,8 @@ import java.util.Optional;
 
 /**
  * Tells whether the process behind an existing registration of this broker's id is still running. It blocks, and is
- * asked only once this broker's listeners are bound. A copy of a disk or of a configuration is no proof by itself:
- * the original may be running elsewhere.
+ * asked only once this broker's listeners are bound. That this process has the same disk contents or the same address
+ * is not enough by itself: it may be a clone of a broker that still runs elsewhere.
  */
 public final class PreviousProcessCheck {
     private static final int PROBE_TIMEOUT_MS = 1000;
@@ -39,7 +39,7 @@ public final class PreviousProcessCheck {
     public static Verdict judge(
             BrokerZnode old, BrokerZnode own, String interBrokerListener, Optional<String> lastIncarnation) {
         BrokerZnode.Origin origin = old.origin();
-        Endpoint endpoint = counterpart(old, interBrokerListener);
+        Endpoint endpoint = endpointOn(old, interBrokerListener);
         try {
             InetAddress host = InetAddress.getByName(endpoint.host());
             boolean heldOurDisk = origin != null && lastIncarnation.equals(Optional.of(origin.incarnation()));
@@ -53,10 +53,11 @@ public final class PreviousProcessCheck {
                 boolean boundByUs = host.isLoopbackAddress() || NetworkInterface.getByInetAddress(host) != null;
                 return boundByUs || heldOurDisk ? Verdict.GONE : Verdict.UNKNOWN;
             }
-            if (accepts(new InetSocketAddress(host, endpoint.port()))) {
+            if (acceptsConnection(new InetSocketAddress(host, endpoint.port()))) {
                 return Verdict.ALIVE;
             }
-            // Klamm listens before it registers, so a refusal proves it gone. Kafka listens after.
+            // Klamm listens before it registers, so a refused connection proves that it has ended. Kafka registers
+            // first.
             return origin == null ? Verdict.UNKNOWN : Verdict.GONE;
         } catch (IOException e) {
             return Verdict.UNKNOWN;
@@ -75,7 +76,7 @@ public final class PreviousProcessCheck {
         }
     }
 
-    private static Endpoint counterpart(BrokerZnode old, String listener) {
+    private static Endpoint endpointOn(BrokerZnode old, String listener) {
         return old.endpoints().stream()
                 .filter(endpoint -> endpoint.listener().equals(listener))
                 .findAny()
@@ -83,7 +84,7 @@ public final class PreviousProcessCheck {
     }
 
     /** False only for a refused connection. A timeout throws, since it may be a network partition. */
-    private static boolean accepts(InetSocketAddress address) throws IOException {
+    private static boolean acceptsConnection(InetSocketAddress address) throws IOException {
         try (var probe = new Socket()) {
             probe.connect(address, PROBE_TIMEOUT_MS);
             return true;

@@ -98,9 +98,9 @@ public final class AccessRights {
         if (!denials.isEmpty()) {
             return new AclDecision(Reason.DENIED, denials);
         }
-        List<AclBinding> exceptions = aclsOf(allowed ? denying : allowing, this::mayApplyFromUnknownAddress);
-        if (!exceptions.isEmpty()) {
-            return new AclDecision(Reason.DEPENDS_ON_ADDRESS, exceptions);
+        List<AclBinding> addressDependent = aclsOf(allowed ? denying : allowing, this::mayApplyFromUnknownAddress);
+        if (!addressDependent.isEmpty()) {
+            return new AclDecision(Reason.DEPENDS_ON_ADDRESS, addressDependent);
         } else if (!allowed) {
             return new AclDecision(Reason.NOT_ALLOWED, List.of());
         }
@@ -119,7 +119,10 @@ public final class AccessRights {
         return rules.stream().filter(test).map(ParsedAcl::acl).toList();
     }
 
-    /** Covers every name: one that has no literal pattern is decided by its longest prefix, which may be empty. */
+    /**
+     * The granted operations for each class of names that the ACLs can tell apart: each literal name, each prefix, and
+     * the empty prefix for all other names.
+     */
     private IntStream grantsOnAllNames(ResourceType type) {
         AclIndex index = authorizer.patternsOf(type);
         IntStream byPrefix = Stream.concat(Stream.of(""), index.of(PREFIXED).keySet().stream())

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class AclIndex {
     static final AclIndex NONE = new AclIndex(Map.of(), new TreeMap<>());
 
-    /** Linked to the longest other prefix that it starts with. */
+    /** A prefixed pattern. {@code shorter} is the longest other pattern that is a prefix of it. */
     private record Prefix(
             String text, PatternAcls rules, @Nullable Prefix shorter) {}
 
@@ -33,7 +33,7 @@ final class AclIndex {
         Prefix previous = null;
         int index = 0;
         for (Map.Entry<String, PatternAcls> next : prefixed.entrySet()) {
-            previous = new Prefix(next.getKey(), next.getValue(), longestIn(previous, next.getKey()));
+            previous = new Prefix(next.getKey(), next.getValue(), longestMatchIn(previous, next.getKey()));
             prefixes[index++] = previous;
         }
     }
@@ -62,7 +62,7 @@ final class AclIndex {
         // A name's prefix sorts before the name, and every string between the two has that prefix too.
         int found = Arrays.binarySearch(prefixTexts, start);
         int floor = found >= 0 ? found : -found - 2;
-        for (Prefix match = floor < 0 ? null : longestIn(prefixes[floor], start);
+        for (Prefix match = floor < 0 ? null : longestMatchIn(prefixes[floor], start);
                 match != null;
                 match = match.shorter) {
             evaluation.add(match.rules);
@@ -76,7 +76,7 @@ final class AclIndex {
         }
     }
 
-    private static @Nullable Prefix longestIn(@Nullable Prefix chain, String name) {
+    private static @Nullable Prefix longestMatchIn(@Nullable Prefix chain, String name) {
         Prefix candidate = chain;
         while (candidate != null && !name.startsWith(candidate.text)) {
             candidate = candidate.shorter;

@@ -22,17 +22,17 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Explains why an ACL, a quota or a user name matches nothing, or only a name with the same typo. Brokers compare names
- * exactly, and Kafka's requests store any text, so the dashboard and the command line check their input here.
+ * Finds mistakes in an ACL, a quota or a user name that keep it from matching what its author meant. Brokers compare
+ * names exactly, and Kafka's requests store any text, so the dashboard and the command line check their input here.
  */
 public final class AclLint {
     private static final String USER = "User:";
     private static final Pattern TOPIC_NAME = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
-    /** The subject of a wildcard certificate, whole or mapped to its common name, holds a real star. */
+    /** A wildcard certificate's subject or common name, such as {@code CN=*.example.com}. Its star is no mistake. */
     private static final Pattern WILDCARD_SUBJECT = Pattern.compile("([^*]*=)?\\*\\.[^*]+");
 
-    private static final Pattern SPACED_SUBJECT = Pattern.compile("(?<!\\\\), ++[A-Za-z]++=");
-    private static final Pattern NEXT_PRINCIPAL = Pattern.compile("[,; ]User:");
+    private static final Pattern SPACE_AFTER_COMMA_IN_SUBJECT = Pattern.compile("(?<!\\\\), ++[A-Za-z]++=");
+    private static final Pattern SECOND_PRINCIPAL = Pattern.compile("[,; ]User:");
     /** Invisible letters and marks that Unicode classifies as neither space nor format. */
     private static final String BLANK_LETTERS = "\u034F\u115F\u1160\u2800\u3164\uFE0E\uFE0F\uFFA0";
 
@@ -102,7 +102,7 @@ public final class AclLint {
                                 quoted(name) + " is not an IP address.",
                                 "A quota takes one address, such as 192.0.2.7.")
                         : Optional.empty();
-            default -> ofBlanks("The client id", name).or(() -> ofStar(name, "Name each client id."));
+            default -> ofEmptyOrWhitespace("The client id", name).or(() -> ofStar(name, "Name each client id."));
         };
     }
 
@@ -165,13 +165,13 @@ public final class AclLint {
     private static Optional<AclProblem> ofUser(String name) {
         if (name.regionMatches(true, 0, USER, 0, USER.length())) {
             return problem("User: is not part of the name " + quoted(name) + ".", "Leave it out.");
-        } else if (NEXT_PRINCIPAL.matcher(name).find()) {
+        } else if (SECOND_PRINCIPAL.matcher(name).find()) {
             return problem(quoted(name) + " is taken as one user's name.", "Name one user at a time.");
-        } else if (SPACED_SUBJECT.matcher(name).find()) {
+        } else if (SPACE_AFTER_COMMA_IN_SUBJECT.matcher(name).find()) {
             return problem(
                     "Brokers spell a certificate's subject with no space after its commas.", "Remove the spaces.");
         }
-        return ofBlanks("The user's name", name)
+        return ofEmptyOrWhitespace("The user's name", name)
                 .or(() ->
                         WILDCARD_SUBJECT.matcher(name).matches() ? Optional.empty() : ofStar(name, "Name each user."));
     }
@@ -193,7 +193,7 @@ public final class AclLint {
                     ? Optional.empty()
                     : problem("No cluster is named " + quoted(name) + ".", "Write " + AccessRights.CLUSTER_NAME + ".");
         }
-        return ofBlanks("The name", name)
+        return ofEmptyOrWhitespace("The name", name)
                 .or(() -> ofStar(name, "Use a prefix with no star, or * alone for all."))
                 .or(() -> type == ResourceType.TOPIC
                                 && !TOPIC_NAME.matcher(name).matches()
@@ -219,7 +219,7 @@ public final class AclLint {
                         .collect(Collectors.joining(", ", "Use ", " or All.")));
     }
 
-    private static Optional<AclProblem> ofBlanks(String what, String name) {
+    private static Optional<AclProblem> ofEmptyOrWhitespace(String what, String name) {
         if (name.isEmpty()) {
             return problem(what + " is empty.", "Give one.");
         } else if (name.codePoints().anyMatch(AclLint::isInvisible)) {

@@ -29,7 +29,7 @@ record AclReader(PatternType kind, ZooKeeperClient zooKeeper, Authorizer authori
     private static final Logger LOG = LoggerFactory.getLogger(AclReader.class);
     private static final int READS_AT_ONCE = 500;
 
-    /** Replaces an unreadable znode, which may have held a deny. Deleting this entry deletes the znode. */
+    /** Stands in for an unreadable znode, which may have held a deny. Deleting this ACL deletes the znode. */
     private static final StoredAcl DENY_ALL =
             StoredAcl.active(new AccessControlEntry("User:*", "*", AclOperation.ALL, DENY));
 

@@ -72,10 +72,10 @@ public final class AclStore {
 
     /** Completes once the authorizer has every stored ACL. May be called again if ZooKeeper was unreachable. */
     public Future<Void> start() {
-        return inTurn(() -> Future.all(
+        return runSerially(() -> Future.all(
                         AclZnodes.KINDS.stream().map(this::createFolders).toList())
                 .compose(created ->
-                        Future.all(AclZnodes.KINDS.stream().map(this::follow).toList()))
+                        Future.all(AclZnodes.KINDS.stream().map(this::watchChanges).toList()))
                 .mapEmpty());
     }
 
@@ -112,7 +112,7 @@ public final class AclStore {
      * broker.
      */
     public Future<List<Outcome>> create(List<AclBinding> acls) {
-        return inTurn(() -> acls.stream().anyMatch(AclStore::hasRange)
+        return runSerially(() -> acls.stream().anyMatch(AclStore::hasRange)
                 ? obstacleToRanges()
                         .compose(obstacle -> obstacle.isEmpty()
                                 ? change(acls, AclStore::add)
@@ -125,7 +125,7 @@ public final class AclStore {
 
     /** Completes, with an outcome for each ACL that any filter matches, once this broker no longer applies them. */
     public Future<List<Outcome>> delete(List<AclBindingFilter> filters) {
-        return inTurn(() -> catchUp()
+        return runSerially(() -> catchUp()
                 .compose(current -> context.executeBlocking(() -> filters.stream()
                         .flatMap(filter -> authorizer.find(filter).stream())
                         .distinct()
@@ -142,7 +142,7 @@ public final class AclStore {
         }
         return new ClusterReader(zooKeeper)
                 .brokers()
-                .recover(failure -> Future.failedFuture(explain(failure)))
+                .recover(failure -> Future.failedFuture(toApiException(failure)))
                 .map(brokers -> {
                     List<Integer> older = brokers.entrySet().stream()
                             .filter(broker -> !broker.getValue().matchesAddressRanges())
@@ -188,7 +188,7 @@ public final class AclStore {
                 .toList());
     }
 
-    private Future<?> follow(PatternType kind) {
+    private Future<?> watchChanges(PatternType kind) {
         var reader = new AclReader(kind, zooKeeper, authorizer);
         var watcher = new ConfigWatcher(
                 context,
@@ -211,7 +211,7 @@ public final class AclStore {
                         WRITES_AT_ONCE,
                         next -> rewrite(next.getKey(), stored -> edit.accept(stored, next.getValue()), MAX_ATTEMPTS)
                                 .otherwise(failure -> {
-                                    refusals.put(next.getKey(), explain(failure));
+                                    refusals.put(next.getKey(), toApiException(failure));
                                     return null;
                                 }))
                 .compose(written -> catchUp())
@@ -251,7 +251,7 @@ public final class AclStore {
     }
 
     /** Runs one change at a time, so that this broker's changes do not race each other. */
-    private <T> Future<T> inTurn(Supplier<Future<T>> work) {
+    private <T> Future<T> runSerially(Supplier<Future<T>> work) {
         return loop.call(() -> {
             Future<T> outcome = lastChange.transform(previous -> work.get());
             lastChange = outcome;
@@ -263,7 +263,7 @@ public final class AclStore {
         return ZooKeeperException.is(failure, Reason.BAD_VERSION, Reason.NODE_EXISTS, Reason.NO_NODE);
     }
 
-    private static ApiException explain(Throwable failure) {
+    private static ApiException toApiException(Throwable failure) {
         if (ZooKeeperException.isTransient(failure) || isRace(failure)) {
             return new TimeoutException("ZooKeeper did not confirm the change in time. It may still take effect.");
         }

@@ -26,10 +26,12 @@ import org.apache.zookeeper.common.PathUtils;
  * Where and how Kafka stores ACLs. Each pattern has one znode with all its entries; each change adds a notification.
  *
  * <pre>
- * /kafka-acl/Topic/orders
- * {"version":1,"acls":[{"principal":…,"permissionType":"Allow","operation":"Read","host":"*"}]}
- * /kafka-acl-changes/acl_changes_N         TOPIC:orders /kafka-acl-extended/prefixed/Topic/ord   as above
- * /kafka-acl-extended-changes/acl_changes_N  {"version":1,"resourceType":"TOPIC","name":"ord","patternType":"PREFIXED"}
+ * /kafka-acl/Topic/orders, /kafka-acl-extended/prefixed/Topic/ord
+ *     {"version":1,"acls":[{"principal":…,"permissionType":"Allow","operation":"Read","host":"*"}]}
+ * /kafka-acl-changes/acl_changes_N
+ *     TOPIC:orders
+ * /kafka-acl-extended-changes/acl_changes_N
+ *     {"version":1,"resourceType":"TOPIC","name":"ord","patternType":"PREFIXED"}
  * </pre>
  *
  * <p>An entry that allows an address range also has {@code "range":true}. Without that it is

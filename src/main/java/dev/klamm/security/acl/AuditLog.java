@@ -17,9 +17,7 @@ import org.slf4j.LoggerFactory;
 public final class AuditLog {
     public static final String LOGGER = "dev.klamm.audit";
 
-    /**
-     * A denied client retries at once. The limit is per caller, so that one caller's denials cannot hide the others'.
-     */
+    /** Lines per minute. Denied clients retry at once, and one caller's denials must not crowd out the others'. */
     static final int DENIALS_PER_CALLER = 20;
 
     static final int DENIALS_IN_ALL = 600;
@@ -35,8 +33,8 @@ public final class AuditLog {
     private final Counter denials;
     private final Map<String, Integer> linesByCaller = new HashMap<>();
     private long windowStartMs;
-    private int lines;
-    private long leftOut;
+    private int linesInWindow;
+    private long skippedSinceLastLine;
 
     public AuditLog(Metrics metrics) {
         this(LoggerFactory.getLogger(LOGGER)::info, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), metrics);
@@ -63,38 +61,38 @@ public final class AuditLog {
 
     /** The caller keeps secrets out of the subject: it names settings, and never gives their values. */
     public void changed(Actor actor, String subject, String outcome) {
-        out.accept(start("change", actor) + " subject=" + quoted(subject) + " outcome=" + outcome);
+        out.accept(linePrefix("change", actor) + " subject=" + quoted(subject) + " outcome=" + outcome);
     }
 
     private void denied(Actor actor, Supplier<String> details) {
         denials.increment();
-        long skipped = admit(actor);
+        long skipped = applyRateLimit(actor);
         if (skipped >= 0) {
-            out.accept(start("denied", actor) + details.get() + (skipped > 0 ? " unlogged=" + skipped : ""));
+            out.accept(linePrefix("denied", actor) + details.get() + (skipped > 0 ? " unlogged=" + skipped : ""));
         }
     }
 
     /** Negative if this denial is not to be logged; otherwise the number skipped since the last logged denial. */
-    private synchronized long admit(Actor actor) {
+    private synchronized long applyRateLimit(Actor actor) {
         long nowMs = clockMs.getAsLong();
         if (nowMs - windowStartMs >= WINDOW_MS) {
             windowStartMs = nowMs;
-            lines = 0;
+            linesInWindow = 0;
             linesByCaller.clear();
         }
         String caller = actor.principal + " " + actor.host;
-        if (lines == DENIALS_IN_ALL || linesByCaller.getOrDefault(caller, 0) == DENIALS_PER_CALLER) {
-            leftOut++;
+        if (linesInWindow == DENIALS_IN_ALL || linesByCaller.getOrDefault(caller, 0) == DENIALS_PER_CALLER) {
+            skippedSinceLastLine++;
             return -1;
         }
-        lines++;
+        linesInWindow++;
         linesByCaller.merge(caller, 1, Integer::sum);
-        long skipped = leftOut;
-        leftOut = 0;
+        long skipped = skippedSinceLastLine;
+        skippedSinceLastLine = 0;
         return skipped;
     }
 
-    private static String start(String event, Actor actor) {
+    private static String linePrefix(String event, Actor actor) {
         return event + " principal=" + quoted(actor.principal) + " host=" + actor.host + " via=" + quoted(actor.via);
     }
 

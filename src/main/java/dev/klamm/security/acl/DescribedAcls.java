@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A DescribeAcls response, including its {@link dev.klamm.protocol.AclTag tagged fields}.
  *
- * @param knowsRanges false for Kafka, of which only 4.4 and later match address ranges, and for older releases
+ * @param knowsRanges whether the broker is known to match address ranges: false for Kafka and for an older Klamm
  * @param superUser whether the principal in the request is a super user
  * @param reason present if a decision was requested, and the broker supports that
  */

@@ -31,8 +31,10 @@ public final class BrokerLogin {
 
     private final String mechanism;
     private final Map<String, String> options;
-    private final @Nullable ProviderDocument tokens;
-    private final @Nullable BrokerToken issued;
+    /** The token endpoint or the token file. Null unless the mechanism is OAUTHBEARER. */
+    private final @Nullable ProviderDocument tokenSource;
+    /** Null unless tokens come from an endpoint. */
+    private final @Nullable BrokerToken providerToken;
 
     /** Blocks. Throws {@link StartupException}. */
     public BrokerLogin(ListenerSettings listener) {
@@ -47,15 +49,15 @@ public final class BrokerLogin {
         ListenerSettings settings = listener.forMechanism(mechanism);
         if (mechanism.equals("OAUTHBEARER")) {
             options = Jaas.options(settings, OAuthBearerMechanism.MODULE);
-            tokens = ProviderDocument.named(settings, Settings.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL);
+            tokenSource = ProviderDocument.named(settings, Settings.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL);
         } else {
             options = Jaas.options(
                     settings, mechanism.equals("PLAIN") ? PlainMechanism.MODULE : ScramServerMechanism.MODULE);
-            tokens = null;
+            tokenSource = null;
         }
-        List<String> needed = tokens == null
+        List<String> needed = tokenSource == null
                 ? List.of("username", "password")
-                : tokens.isFile() ? List.of() : List.of("clientId", "clientSecret");
+                : tokenSource.isFile() ? List.of() : List.of("clientId", "clientSecret");
         if (needed.stream().anyMatch(key -> option(key).isEmpty())) {
             throw settings.refuse(
                     Settings.SASL_JAAS_CONFIG,
@@ -63,11 +65,11 @@ public final class BrokerLogin {
                     "Give the options " + String.join(" and ", needed)
                             + " in listener.name.LISTENER.MECHANISM.sasl.jaas.config.");
         }
-        issued = tokens == null || tokens.isFile()
+        providerToken = tokenSource == null || tokenSource.isFile()
                 ? null
                 : new BrokerToken(
                         new TokenEndpoint(
-                                tokens,
+                                tokenSource,
                                 option("clientId"),
                                 option("clientSecret"),
                                 option("scope"),
@@ -80,7 +82,7 @@ public final class BrokerLogin {
     }
 
     public Exchange begin() {
-        if (tokens != null || mechanism.equals("PLAIN")) {
+        if (tokenSource != null || mechanism.equals("PLAIN")) {
             return singleMessageExchange();
         }
         return ScramCredentials.always(
@@ -95,7 +97,7 @@ public final class BrokerLogin {
 
     /** Empty unless the mechanism is PLAIN or SCRAM. */
     public Optional<String> passwordUser() {
-        return tokens == null ? Optional.of(option("username")) : Optional.empty();
+        return tokenSource == null ? Optional.of(option("username")) : Optional.empty();
     }
 
     /** With OAUTHBEARER it is the client secret, which a token from a file does not need. */
@@ -105,8 +107,8 @@ public final class BrokerLogin {
 
     /** Renews the token in the background for as long as Vert.x runs. Does nothing unless a provider issues one. */
     public void keepRenewing(Vertx vertx) {
-        if (issued != null) {
-            BrokerToken token = issued;
+        if (providerToken != null) {
+            BrokerToken token = providerToken;
             vertx.setPeriodic(BrokerToken.LEAST_PAUSE_MS, timer -> {
                 if (token.isRenewalDue()) {
                     vertx.executeBlocking(Executors.callable(token::renew), false)
@@ -120,8 +122,8 @@ public final class BrokerLogin {
         var sent = new AtomicBoolean();
         return challenge -> {
             if (challenge.length > 0) {
-                if (issued != null) {
-                    issued.onRefused();
+                if (providerToken != null) {
+                    providerToken.onRefused();
                 }
                 throw new SaslException("the token was refused");
             }
@@ -131,10 +133,10 @@ public final class BrokerLogin {
 
     /** The one message of PLAIN or OAUTHBEARER. A token file is read for each login, as another program renews it. */
     private String message() throws IOException {
-        if (tokens == null) {
+        if (tokenSource == null) {
             return "\0" + option("username") + "\0" + option("password");
         }
-        return "n,,\1auth=Bearer " + (issued == null ? tokens.get().strip() : issued.get()) + "\1\1";
+        return "n,,\1auth=Bearer " + (providerToken == null ? tokenSource.get().strip() : providerToken.get()) + "\1\1";
     }
 
     private void fillIn(Callback[] callbacks) {

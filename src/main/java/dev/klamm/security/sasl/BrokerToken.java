@@ -44,7 +44,7 @@ final class BrokerToken {
     private volatile @Nullable Issued current;
     private volatile @Nullable String lastFailure;
     private volatile long renewAtMs = Long.MAX_VALUE;
-    private long pauseUntilMs = Long.MIN_VALUE;
+    private long noRequestBeforeMs = Long.MIN_VALUE;
 
     BrokerToken(Provider provider, LongSupplier wallClockMs) {
         this.provider = provider;
@@ -52,7 +52,10 @@ final class BrokerToken {
         this.faults = new FaultLog(LOG, wallClockMs, 0);
     }
 
-    /** Blocks only if there is no valid token. Logins share their workers, so only one waits for a failing provider. */
+    /**
+     * Blocks only if there is no valid token. While the provider is failing, one caller retries it and the others fail
+     * at once, so that they do not occupy all of the workers that logins share.
+     */
     String get() throws SaslException {
         if (hasExpired() && lockUnlessFailing()) {
             try {
@@ -87,7 +90,8 @@ final class BrokerToken {
     }
 
     /**
-     * Makes a renewal due, as the signing key may be withdrawn. The token is kept meanwhile: the peer may be at fault.
+     * A peer refused the token, perhaps because its signing key was withdrawn, so a renewal becomes due. The token is
+     * used until then, since the fault may be the peer's.
      */
     void onRefused() {
         renewAtMs = Long.MIN_VALUE;
@@ -108,8 +112,8 @@ final class BrokerToken {
 
     private void fetch() {
         long nowMs = wallClockMs.getAsLong();
-        boolean clockWentBack = nowMs + LEAST_PAUSE_MS < pauseUntilMs;
-        if (nowMs < pauseUntilMs && !clockWentBack) {
+        boolean clockWentBack = nowMs + LEAST_PAUSE_MS < noRequestBeforeMs;
+        if (nowMs < noRequestBeforeMs && !clockWentBack) {
             return;
         }
         try {
@@ -121,7 +125,7 @@ final class BrokerToken {
         } catch (IOException e) {
             onFailure(e);
         } finally {
-            pauseUntilMs = wallClockMs.getAsLong() + LEAST_PAUSE_MS;
+            noRequestBeforeMs = wallClockMs.getAsLong() + LEAST_PAUSE_MS;
         }
     }
 

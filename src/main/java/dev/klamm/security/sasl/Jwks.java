@@ -51,15 +51,13 @@ final class Jwks implements VerificationKeyResolver {
     private final FaultLog faults = new FaultLog(LOG);
     private volatile List<JsonWebKey> keys = List.of();
 
-    private long triedNanos;
+    private long lastFetchEndNanos;
 
     private boolean fetching;
     /** Present while logins wait for the end of the next fetch. */
-    private @Nullable CompletableFuture<Void> awaited;
+    private @Nullable CompletableFuture<Void> awaitedFetch;
 
-    /**
-     * A file must be there from the start. A provider is first asked at the first login, so it cannot hold up a start.
-     */
+    /** Reads a file at once. A provider is not contacted until the first login, so it cannot delay the start. */
     Jwks(ListenerSettings settings, LongSupplier nanoClock, Timer timer) {
         this.nanoClock = nanoClock;
         this.timer = timer;
@@ -68,7 +66,7 @@ final class Jwks implements VerificationKeyResolver {
         long firstBackoffMs = Math.max(1, settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MS));
         long maxBackoffMs = settings.get(Settings.SASL_OAUTHBEARER_JWKS_ENDPOINT_RETRY_BACKOFF_MAX_MS);
         backoff = new Backoff(firstBackoffMs, Math.max(firstBackoffMs, maxBackoffMs));
-        triedNanos = nanoClock.getAsLong() - TimeUnit.MILLISECONDS.toNanos(LEAST_PAUSE_MS);
+        lastFetchEndNanos = nanoClock.getAsLong() - TimeUnit.MILLISECONDS.toNanos(LEAST_PAUSE_MS);
         try {
             if (source.isFile()) {
                 keys = fetch();
@@ -87,19 +85,19 @@ final class Jwks implements VerificationKeyResolver {
     public Key resolveKey(JsonWebSignature token, List<JsonWebStructure> nesting) throws UnresolvableKeyException {
         String id = token.getKeyIdHeaderValue();
         if (keys.stream().noneMatch(key -> id == null || id.equals(key.getKeyId()))) {
-            postponeUnlessJustTried();
+            requestFetchAndThrowUnlessRecent();
         }
         return new JwksVerificationKeyResolver(keys).resolveKey(token, nesting);
     }
 
-    private synchronized void postponeUnlessJustTried() {
-        if (TimeUnit.NANOSECONDS.toMillis(nanoClock.getAsLong() - triedNanos) < LEAST_PAUSE_MS) {
+    private synchronized void requestFetchAndThrowUnlessRecent() {
+        if (TimeUnit.NANOSECONDS.toMillis(nanoClock.getAsLong() - lastFetchEndNanos) < LEAST_PAUSE_MS) {
             return;
         }
-        CompletableFuture<Void> fetched = awaited;
+        CompletableFuture<Void> fetched = awaitedFetch;
         if (fetched == null) {
             fetched = new CompletableFuture<>();
-            awaited = fetched;
+            awaitedFetch = fetched;
             if (!fetching) {
                 timer.set(1, this::refresh);
             }
@@ -131,13 +129,13 @@ final class Jwks implements VerificationKeyResolver {
 
     private synchronized void endFetch(boolean succeeded) {
         fetching = false;
-        triedNanos = nanoClock.getAsLong();
+        lastFetchEndNanos = nanoClock.getAsLong();
         if (succeeded) {
             backoff.reset();
         }
-        if (awaited != null) {
-            awaited.complete(null);
-            awaited = null;
+        if (awaitedFetch != null) {
+            awaitedFetch.complete(null);
+            awaitedFetch = null;
         }
         timer.set(succeeded ? refreshMs : backoff.nextMs(), this::refresh);
     }

@@ -34,7 +34,7 @@ final class OAuthBearerMechanism implements SaslMechanism {
         "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"
     };
 
-    private static final Map<Integer, String> FAULTS = Map.of(
+    private static final Map<Integer, String> REASONS_BY_ERROR_CODE = Map.of(
             ErrorCodes.EXPIRED, "has expired",
             ErrorCodes.EXPIRATION_MISSING, "has no expiry",
             ErrorCodes.NOT_YET_VALID, "is not valid yet",
@@ -87,9 +87,9 @@ final class OAuthBearerMechanism implements SaslMechanism {
                 if (refusal != null) {
                     throw refusal;
                 }
-                OAuthBearerClientInitialResponse opening = parse(message);
+                OAuthBearerClientInitialResponse initialResponse = parse(message);
                 try {
-                    return check(opening);
+                    return check(initialResponse);
                 } catch (SaslException e) {
                     refusal = e;
                     return Step.challenge("{\"status\":\"invalid_token\"}".getBytes(UTF_8));
@@ -103,7 +103,7 @@ final class OAuthBearerMechanism implements SaslMechanism {
         return false;
     }
 
-    /** A provider may sign the tokens of all its tenants and applications with the same keys. */
+    /** Issuer and audience are required by default, since a provider may use one key for all of its tenants. */
     private static void requireOptOut(
             ListenerSettings settings, Setting<?> missing, Setting<Boolean> optOut, String claim) {
         if (!settings.get(optOut)) {
@@ -129,15 +129,15 @@ final class OAuthBearerMechanism implements SaslMechanism {
     }
 
     /** The library's messages quote the token, so none is passed on. */
-    private Step check(OAuthBearerClientInitialResponse opening) throws SaslException {
+    private Step check(OAuthBearerClientInitialResponse initialResponse) throws SaslException {
         try {
-            JwtClaims claims = checker.processToClaims(opening.tokenValue());
+            JwtClaims claims = checker.processToClaims(initialResponse.tokenValue());
             String user = claims.getStringClaimValue(nameClaim);
             if (user == null || user.isBlank()) {
                 throw new SaslException("the token has no claim " + nameClaim);
             }
-            if (!opening.authorizationId().isEmpty()
-                    && !opening.authorizationId().equals(user)) {
+            if (!initialResponse.authorizationId().isEmpty()
+                    && !initialResponse.authorizationId().equals(user)) {
                 throw new SaslException("a user cannot act as another");
             }
             long leftMs = claims.getExpirationTime().getValueInMillis() - System.currentTimeMillis();
@@ -148,7 +148,7 @@ final class OAuthBearerMechanism implements SaslMechanism {
             }
             throw new SaslException("the token "
                     + e.getErrorDetails().stream()
-                            .flatMap(detail -> Optional.ofNullable(FAULTS.get(detail.getErrorCode())).stream())
+                            .flatMap(detail -> Optional.ofNullable(REASONS_BY_ERROR_CODE.get(detail.getErrorCode())).stream())
                             .findFirst()
                             .orElse("is not a JWT that a known key has signed"));
         } catch (MalformedClaimException e) {

@@ -33,7 +33,7 @@ public final class SaslServerSession {
         OPEN
     }
 
-    /** {@code sessionMs} is the time until the client must re-authenticate: 0 if never, or if the login goes on. */
+    /** {@code sessionMs} is the time until the client must re-authenticate: 0 if never, or if more tokens follow. */
     @SuppressWarnings("ArrayRecordComponent") // Replies are never compared.
     public record Reply(byte[] token, long sessionMs) {}
 
@@ -43,9 +43,9 @@ public final class SaslServerSession {
     private SaslMechanism.@Nullable Exchange exchange;
     private @Nullable KafkaPrincipal principal;
     private @Nullable ScramAccount account;
-    private long handshakeNanos;
-    private long openedNanos;
-    private long sessionNanos;
+    private long handshakeAtNanos;
+    private long authenticatedAtNanos;
+    private long sessionLifetimeNanos;
 
     SaslServerSession(ListenerSasl listener) {
         this.listener = listener;
@@ -79,13 +79,13 @@ public final class SaslServerSession {
 
     /** For how long a re-authentication has been under way, or 0 if none is. */
     public long reauthenticatingForNanos(long nowNanos) {
-        return principal != null && state != State.OPEN ? nowNanos - handshakeNanos : 0;
+        return principal != null && state != State.OPEN ? nowNanos - handshakeAtNanos : 0;
     }
 
     /** For how long the login has been expired, or 0 if it is not. */
     public long expiredForNanos(long nowNanos) {
-        long ageNanos = nowNanos - openedNanos;
-        return state == State.OPEN && ageNanos > sessionNanos ? ageNanos - sessionNanos : 0;
+        long ageNanos = nowNanos - authenticatedAtNanos;
+        return state == State.OPEN && ageNanos > sessionLifetimeNanos ? ageNanos - sessionLifetimeNanos : 0;
     }
 
     /** The reason to refuse the request, or null if it may start now. */
@@ -94,7 +94,7 @@ public final class SaslServerSession {
         if (revocation != null) {
             return revocation;
         }
-        if (state == State.OPEN && nowNanos - openedNanos < sessionNanos) {
+        if (state == State.OPEN && nowNanos - authenticatedAtNanos < sessionLifetimeNanos) {
             return null;
         }
         if (api.key() == Apis.SASL_HANDSHAKE.key()
@@ -118,7 +118,7 @@ public final class SaslServerSession {
             throw new IllegalSaslStateException("it changed its mechanism on an open connection");
         }
         mechanism = wanted;
-        handshakeNanos = System.nanoTime();
+        handshakeAtNanos = System.nanoTime();
         exchange = listener.begin(wanted);
         state = bareTokens ? State.BARE_TOKENS : State.TOKENS;
     }
@@ -149,8 +149,8 @@ public final class SaslServerSession {
         principal = proved;
         account = checked.orElse(null);
         exchange = null;
-        openedNanos = System.nanoTime();
-        sessionNanos = TimeUnit.MILLISECONDS.toNanos(sessionMs);
+        authenticatedAtNanos = System.nanoTime();
+        sessionLifetimeNanos = TimeUnit.MILLISECONDS.toNanos(sessionMs);
         state = State.OPEN;
         return new Reply(step.reply(), sessionMs == SaslMechanism.Step.FOR_EVER ? 0 : sessionMs);
     }

@@ -63,7 +63,7 @@ public final class ScramCredentialCache {
     private final class UserChangeHandler implements ConfigWatcher.ChangeHandler {
         private final ConfigWatcher watcher;
         private final ZooKeeperClient zooKeeper;
-        private final Map<String, Runnable> watchEnders = new HashMap<>();
+        private final Map<String, Runnable> watchRemovers = new HashMap<>();
 
         UserChangeHandler(ConfigWatcher watcher, ZooKeeperClient zooKeeper) {
             this.watcher = watcher;
@@ -74,7 +74,7 @@ public final class ScramCredentialCache {
         public Future<?> rereadAll() {
             return zooKeeper.children(ZnodePaths.CONFIG + "/" + ENTITY_TYPE).compose(listed -> {
                 Set<String> names = new HashSet<>(listed);
-                names.addAll(watchEnders.keySet());
+                names.addAll(watchRemovers.keySet());
                 return reread(names);
             });
         }
@@ -83,7 +83,7 @@ public final class ScramCredentialCache {
         public Future<?> reread(Set<String> entityNames) {
             List<String> names =
                     entityNames.stream().filter(name -> !name.contains("/")).toList();
-            names.forEach(name -> watchEnders.computeIfAbsent(name, this::watch));
+            names.forEach(name -> watchRemovers.computeIfAbsent(name, this::watch));
             return zooKeeper
                     .getAll(names.stream()
                             .map(name -> ZnodePaths.config(ENTITY_TYPE, name))
@@ -92,7 +92,7 @@ public final class ScramCredentialCache {
                         for (int i = 0; i < names.size(); i++) {
                             update(names.get(i), nodes.get(i));
                             if (nodes.get(i).isEmpty()) {
-                                Objects.requireNonNull(watchEnders.remove(names.get(i)))
+                                Objects.requireNonNull(watchRemovers.remove(names.get(i)))
                                         .run();
                             }
                         }

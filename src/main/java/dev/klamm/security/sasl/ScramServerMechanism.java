@@ -62,19 +62,19 @@ final class ScramServerMechanism implements SaslMechanism {
      * 2.6.1, which repeats its client nonce in front of the combined nonce.
      */
     private final class ScramExchange implements Exchange {
-        private record Opening(
+        private record FirstRound(
                 String user, ScramCredential credential, ClientFirstMessage client, ServerFirstMessage ours) {}
 
-        private final ScramFormatter hashes = ScramCredentials.always(() -> new ScramFormatter(kind));
+        private final ScramFormatter formatter = ScramCredentials.always(() -> new ScramFormatter(kind));
         private Optional<ScramAccount> account = Optional.empty();
-        private @Nullable Opening opening;
+        private @Nullable FirstRound firstRound;
 
         @Override
         public Step answer(byte[] message) throws SaslException {
             try {
-                return opening == null
-                        ? open(new ClientFirstMessage(message))
-                        : close(opening, new ClientFinalMessage(message));
+                return firstRound == null
+                        ? onClientFirst(new ClientFirstMessage(message))
+                        : onClientFinal(firstRound, new ClientFinalMessage(message));
             } catch (SaslException
                     | InvalidKeyException
                     | IllegalArgumentException e) { // The parser's exception may quote the client's message.
@@ -87,7 +87,7 @@ final class ScramServerMechanism implements SaslMechanism {
             return account;
         }
 
-        private Step open(ClientFirstMessage client) throws SaslException {
+        private Step onClientFirst(ClientFirstMessage client) throws SaslException {
             String user = ScramFormatter.username(client.saslName());
             boolean asAnother = !client.authorizationId().isEmpty()
                     && !ScramFormatter.username(client.authorizationId()).equals(user);
@@ -98,22 +98,22 @@ final class ScramServerMechanism implements SaslMechanism {
             account = stored.map(ScramUser.Credential::account);
             ScramCredential credential = parseOrDecoy(user, stored);
             var ours = new ServerFirstMessage(
-                    client.nonce(), hashes.secureRandomString(), credential.salt(), credential.iterations());
-            opening = new Opening(user, credential, client, ours);
+                    client.nonce(), formatter.secureRandomString(), credential.salt(), credential.iterations());
+            firstRound = new FirstRound(user, credential, client, ours);
             return Step.challenge(ours.toBytes());
         }
 
         /** The proof covers the server's nonce in both accepted forms, so it cannot be replayed. */
-        private Step close(Opening first, ClientFinalMessage last) throws SaslException, InvalidKeyException {
-            String joint = first.ours.nonce();
-            boolean echoesNonce = last.nonce().equals(joint) || last.nonce().equals(first.client.nonce() + joint);
+        private Step onClientFinal(FirstRound first, ClientFinalMessage last) throws SaslException, InvalidKeyException {
+            String combinedNonce = first.ours.nonce();
+            boolean echoesNonce = last.nonce().equals(combinedNonce) || last.nonce().equals(first.client.nonce() + combinedNonce);
             byte[] storedKey = first.credential.storedKey();
             byte[] proved =
-                    hashes.storedKey(hashes.clientSignature(storedKey, first.client, first.ours, last), last.proof());
+                    formatter.storedKey(formatter.clientSignature(storedKey, first.client, first.ours, last), last.proof());
             if (!echoesNonce || !MessageDigest.isEqual(proved, storedKey)) {
                 throw new SaslException();
             }
-            byte[] signature = hashes.serverSignature(first.credential.serverKey(), first.client, first.ours, last);
+            byte[] signature = formatter.serverSignature(first.credential.serverKey(), first.client, first.ours, last);
             return Step.success(new ServerFinalMessage(null, signature).toBytes(), first.user);
         }
     }

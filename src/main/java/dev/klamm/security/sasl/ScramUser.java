@@ -34,7 +34,7 @@ record ScramUser(long czxid, int version, Map<String, Credential> credentials) {
         });
     }
 
-    /** A changed password counts as a new account if a znode version that was never read may have deleted it. */
+    /** Keeps the account, unless the credential may have been deleted in a znode version that was never read. */
     private ScramAccount accountIn(Znode node, String mechanism, String text) {
         Credential known = credentials.get(mechanism);
         return known != null

@@ -69,15 +69,15 @@ final class TokenEndpoint implements BrokerToken.Provider {
     }
 
     private String post() throws IOException {
-        List<String> spellings = authorizations;
+        List<String> candidates = authorizations;
         try {
-            return endpoint.post(spellings.get(0), form);
+            return endpoint.post(candidates.get(0), form);
         } catch (ProviderDocument.Refused e) {
-            if (spellings.size() == 1) {
+            if (candidates.size() == 1) {
                 throw e;
             }
-            String response = endpoint.post(spellings.get(1), form);
-            authorizations = List.of(spellings.get(1), spellings.get(0));
+            String response = endpoint.post(candidates.get(1), form);
+            authorizations = List.of(candidates.get(1), candidates.get(0));
             return response;
         }
     }

@@ -33,8 +33,8 @@ public final class ListenerTls {
     private final String name;
     private final boolean appliesClientAuth;
     private final RevocationEnforcer revocations;
-    private final SslPrincipalMapper names;
-    private final List<Consumer<TlsContext>> listeners = new CopyOnWriteArrayList<>();
+    private final SslPrincipalMapper principalMapper;
+    private final List<Consumer<TlsContext>> changeCallbacks = new CopyOnWriteArrayList<>();
     private volatile TlsContext current;
     private final FaultLog faults = new FaultLog(LOG);
 
@@ -44,7 +44,7 @@ public final class ListenerTls {
         this.appliesClientAuth = appliesClientAuth;
         revocations = new RevocationEnforcer(name);
         try {
-            names = SslPrincipalMapper.fromRules(settings.get(Settings.SSL_PRINCIPAL_MAPPING_RULES));
+            principalMapper = SslPrincipalMapper.fromRules(settings.get(Settings.SSL_PRINCIPAL_MAPPING_RULES));
         } catch (IllegalArgumentException e) {
             throw settings.refuse(
                     Settings.SSL_PRINCIPAL_MAPPING_RULES,
@@ -62,9 +62,9 @@ public final class ListenerTls {
         return current;
     }
 
-    /** Calls the listener, on a worker, whenever other certificates or revocation lists come into force. */
+    /** Registers a callback, which runs on a worker whenever new certificates or revocation lists take effect. */
     public void onChange(Consumer<TlsContext> listener) {
-        listeners.add(listener);
+        changeCallbacks.add(listener);
     }
 
     /** The earliest expiry among the listener's own certificates. */
@@ -80,7 +80,7 @@ public final class ListenerTls {
     public KafkaPrincipal principalOf(SSLSession session) throws IOException {
         try {
             String subject = session.getPeerPrincipal().getName();
-            return new KafkaPrincipal(KafkaPrincipal.USER_TYPE, names.getName(subject));
+            return new KafkaPrincipal(KafkaPrincipal.USER_TYPE, principalMapper.getName(subject));
         } catch (SSLPeerUnverifiedException noCertificate) {
             return KafkaPrincipal.ANONYMOUS;
         }
@@ -99,7 +99,7 @@ public final class ListenerTls {
         boolean newStores = reloadStores(config);
         boolean newLists = reloadLists(config);
         if (newStores || newLists) {
-            listeners.forEach(listener -> listener.accept(current));
+            changeCallbacks.forEach(listener -> listener.accept(current));
         }
         List<X500Principal> overdue = revocations.lists().overdueAt(Instant.now());
         if (overdue.isEmpty()) {

@@ -53,7 +53,7 @@ final class Pem {
         return BOUNDARY.matcher(text).find();
     }
 
-    /** Refuses a truncated list, as in a file that is still being written: skipping it would admit its certificates. */
+    /** Refuses a truncated CRL, as in a half-written file: skipping it would admit the certificates it revokes. */
     static List<byte[]> revocationLists(String pem) throws CRLException {
         if (BOUNDARY.matcher(pem).results().count()
                 != 2 * BLOCK.matcher(pem).results().count()) {

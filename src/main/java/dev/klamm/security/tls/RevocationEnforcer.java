@@ -23,7 +23,7 @@ final class RevocationEnforcer {
     private static final Logger LOG = LoggerFactory.getLogger(RevocationEnforcer.class);
 
     private final String listenerName;
-    private final FaultLog closures = new FaultLog(LOG);
+    private final FaultLog closeLog = new FaultLog(LOG);
     /** The open connections whose peer has shown certificates. */
     private final Map<ChannelHandlerContext, X509Certificate[]> open = new ConcurrentHashMap<>();
 
@@ -76,7 +76,7 @@ final class RevocationEnforcer {
     /** Closes through the SslHandler's context, which does not wait for unsent responses. */
     private void closeIfRevoked(ChannelHandlerContext connection, X509Certificate[] chain) {
         lists.revokedIn(chain).ifPresent(revoked -> {
-            closures.warn(
+            closeLog.warn(
                     revoked.getSerialNumber(),
                     "The listener {} closes its connection with {}: {}.",
                     listenerName,

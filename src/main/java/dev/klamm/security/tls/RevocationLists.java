@@ -27,7 +27,7 @@ import javax.security.auth.x500.X500Principal;
 final class RevocationLists {
     static final RevocationLists NONE = new RevocationLists(Optional.empty(), List.of(), List.of());
 
-    /** The signer is unknown for an intermediate authority that only the peers send. */
+    /** A CRL and its signer, which is empty if that is an intermediate authority outside the trust store. */
     private record Signed(X509CRL list, Optional<X509Certificate> signer) {
         /** Checks the signer too, since an authority with a new key may keep its name and reuse serial numbers. */
         boolean revokes(X509Certificate certificate) {

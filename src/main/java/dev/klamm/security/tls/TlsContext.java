@@ -89,7 +89,7 @@ public final class TlsContext {
         return options;
     }
 
-    /** The first key with its certificate, for a part of Vert.x that takes only what it can write as JSON. */
+    /** The first key and its certificate as PEM, for Vert.x options that must be serializable as JSON. */
     public PemKeyCertOptions keyAsPem() throws CertificateEncodingException {
         var keys = (X509KeyManager) identity.managers().getKeyManagers()[0];
         String alias =
@@ -140,16 +140,16 @@ public final class TlsContext {
 
     /** Ignores other versions, since older config files list some that no JDK supports any more. */
     private static List<String> protocols(ListenerSettings settings) {
-        List<String> spoken = PROTOCOLS.stream()
+        List<String> supported = PROTOCOLS.stream()
                 .filter(settings.get(Settings.SSL_ENABLED_PROTOCOLS)::contains)
                 .toList();
-        if (spoken.isEmpty()) {
+        if (supported.isEmpty()) {
             throw settings.refuse(
                     Settings.SSL_ENABLED_PROTOCOLS,
                     "names no version that is spoken",
                     "Name TLSv1.2, TLSv1.3 or both.");
         }
-        return spoken;
+        return supported;
     }
 
     private static boolean verifiesHosts(ListenerSettings settings) {

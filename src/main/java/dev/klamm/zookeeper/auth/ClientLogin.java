@@ -42,7 +42,7 @@ public final class ClientLogin {
         boolean refused = false;
         for (InetSocketAddress server : new ConnectStringParser(connectString).getServerAddresses()) {
             try {
-                var unused = shakeHands(new InetSocketAddress(server.getHostString(), server.getPort()), security);
+                var unused = handshake(new InetSocketAddress(server.getHostString(), server.getPort()), security);
                 return false;
             } catch (RefusedException e) {
                 refused = true;
@@ -60,13 +60,13 @@ public final class ClientLogin {
         }
     }
 
-    /** Whether the client may connect to this server now. Blocks. */
+    /** Makes the handshake, and stores its ticket. Returns whether the client may connect to the server. Blocks. */
     public boolean prepareFor(InetSocketAddress server) {
         if (security.keyring().hasNoSecret()) {
             return true;
         }
         try {
-            shakeHands(server, security).ifPresent(this::onAgreement);
+            handshake(server, security).ifPresent(this::onAgreement);
             faults.ended(server, "ZooKeeper at {} takes this broker's secret.", server);
             return true;
         } catch (RefusedException e) {
@@ -94,8 +94,8 @@ public final class ClientLogin {
         }
     }
 
-    /** Empty if the server asks for no secret, and the client may use such a server. */
-    private static Optional<Agreement> shakeHands(InetSocketAddress server, ZooKeeperSecurity security)
+    /** Empty if the server has no handshake. That is an error unless the client's keyring has {@code NONE}. */
+    private static Optional<Agreement> handshake(InetSocketAddress server, ZooKeeperSecurity security)
             throws IOException {
         List<Secret> secrets = security.keyring().all();
         try (var socket = new Socket()) {

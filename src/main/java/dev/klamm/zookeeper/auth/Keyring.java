@@ -30,12 +30,12 @@ public final class Keyring {
     public static final Keyring OPEN = new Keyring(Secret.NONE, Secret.NONE, null, null);
 
     /** A connection that ends when the previous secret is dropped. */
-    private record Lease(BooleanSupplier isClosed, Runnable close) {}
+    private record PreviousSecretConnection(BooleanSupplier isClosed, Runnable close) {}
 
     private final Secret configured;
     private final @Nullable Secret local;
     private final @Nullable Path file;
-    private final List<Lease> leases = new ArrayList<>();
+    private final List<PreviousSecretConnection> previousSecretConnections = new ArrayList<>();
     private volatile Secret previous;
 
     private Keyring(Secret configured, Secret previous, @Nullable Secret local, @Nullable Path file) {
@@ -45,7 +45,7 @@ public final class Keyring {
         this.file = file;
     }
 
-    /** For a client that keeps no file. It also uses a server that asks for no secret. */
+    /** For a client that stores no previous secret. It also accepts a server that asks for no secret. */
     public static Keyring ofClient(Secret shared, Optional<Secret> local) {
         return new Keyring(shared, Secret.NONE, local.orElse(null), null);
     }
@@ -56,12 +56,12 @@ public final class Keyring {
                 .map(each -> each.resolve(PREVIOUS_FILE_IN_LOG_DIR))
                 .toList();
         Path file = places.stream().filter(Files::exists).findFirst().orElse(places.get(0));
-        return new Keyring(configured, readOrRefuse(file).orElse(Secret.NONE), null, file);
+        return new Keyring(configured, readOrFailStartup(file).orElse(Secret.NONE), null, file);
     }
 
     /** The local secret of the server that has this folder, if it has one that this user can reach. Blocks. */
     public static Optional<Secret> localSecretIn(Path folder) {
-        return readOrRefuse(folder.resolve(LOCAL_FILE));
+        return readOrFailStartup(folder.resolve(LOCAL_FILE));
     }
 
     /** The secret that a broker last had in force, from its server's folder or else its log directories. Blocks. */
@@ -69,7 +69,7 @@ public final class Keyring {
         return Stream.concat(
                         folders.stream().map(each -> each.resolve(PREVIOUS_FILE)),
                         logDirs.stream().map(each -> each.resolve(PREVIOUS_FILE_IN_LOG_DIR)))
-                .flatMap(file -> readOrRefuse(file).stream())
+                .flatMap(file -> readOrFailStartup(file).stream())
                 .filter(secret -> !secret.isNone())
                 .findFirst();
     }
@@ -77,13 +77,13 @@ public final class Keyring {
     /**
      * For a server with no other member. Such a server always requires a secret.
      *
-     * @param hasFurtherBrokers whether other brokers may be using its previous secret
+     * @param hasOtherBrokers whether other brokers may be using its previous secret
      */
-    public static Keyring ofLoneServer(Path folder, Secret shared, boolean hasFurtherBrokers) throws IOException {
+    public static Keyring ofLoneServer(Path folder, Secret shared, boolean hasOtherBrokers) throws IOException {
         Secret local = localSecret(folder);
         Path file = folder.resolve(PREVIOUS_FILE);
         Secret stored = Secret.read(file).orElse(Secret.NONE);
-        boolean changesAtOnce = !hasFurtherBrokers && !shared.isNone() && !shared.equals(stored);
+        boolean changesAtOnce = !hasOtherBrokers && !shared.isNone() && !shared.equals(stored);
         if (stored.isNone() || changesAtOnce) {
             // Store a secret even if none is shared, so that the data is not open if it becomes an ensemble's.
             stored = shared.isNone() ? Secret.generate() : shared;
@@ -92,7 +92,7 @@ public final class Keyring {
         return shared.isNone() ? new Keyring(local, local, null, null) : new Keyring(shared, stored, local, file);
     }
 
-    /** Data without a secret file comes from an open ensemble. An empty member requires the secret from the start. */
+    /** Existing data with no secret file means that there was no secret. An empty member requires one at once. */
     public static Keyring ofMember(Path folder, boolean isEmpty, Secret configured) throws IOException {
         Path file = folder.resolve(PREVIOUS_FILE);
         if (isEmpty && !configured.isNone()) {
@@ -125,10 +125,12 @@ public final class Keyring {
                 .toList();
     }
 
+    /** Whether {@link Secret#NONE} is accepted, so that anybody is admitted. */
     public boolean isOpen() {
         return configured.isNone() || previous.isNone();
     }
 
+    /** Whether a rotation from the previous secret to the configured one is under way. */
     public boolean isChanging() {
         return !configured.equals(previous);
     }
@@ -137,7 +139,7 @@ public final class Keyring {
         return configured.isNone() && previous.isNone() && local == null;
     }
 
-    /** Whether a connection that has proved this secret may go on. If so, it is closed once that secret is dropped. */
+    /** Whether the proved secret is valid. If it is the previous one, {@code close} runs when that is dropped. */
     public synchronized boolean admit(Secret proved, BooleanSupplier isClosed, Runnable close) {
         if (proved.equals(configured) || proved.equals(local)) {
             return true;
@@ -145,8 +147,8 @@ public final class Keyring {
         if (!proved.equals(previous)) {
             return false;
         }
-        leases.removeIf(lease -> lease.isClosed().getAsBoolean());
-        leases.add(new Lease(isClosed, close));
+        previousSecretConnections.removeIf(connection -> connection.isClosed().getAsBoolean());
+        previousSecretConnections.add(new PreviousSecretConnection(isClosed, close));
         return true;
     }
 
@@ -163,13 +165,13 @@ public final class Keyring {
 
     /** Stops accepting the previous secret in this process, and closes the connections that proved only that secret. */
     public void dropPrevious() {
-        List<Lease> ended;
+        List<PreviousSecretConnection> ended;
         synchronized (this) {
             previous = configured;
-            ended = List.copyOf(leases);
-            leases.clear();
+            ended = List.copyOf(previousSecretConnections);
+            previousSecretConnections.clear();
         }
-        ended.forEach(lease -> lease.close().run());
+        ended.forEach(connection -> connection.close().run());
     }
 
     private void store(Secret secret) throws IOException {
@@ -187,7 +189,7 @@ public final class Keyring {
         return secret;
     }
 
-    private static Optional<Secret> readOrRefuse(Path file) {
+    private static Optional<Secret> readOrFailStartup(Path file) {
         try {
             return Secret.read(file);
         } catch (IOException e) {

@@ -152,7 +152,7 @@ public final class SecretHandshake {
             byte[] expected = sign(secret, "caller");
             ByteBuffer offered = ByteBuffer.wrap(proofs);
             for (byte index = 0; index < MAX_SECRETS; index++) {
-                if (isNext(offered, expected)) {
+                if (nextSignatureEquals(offered, expected)) {
                     var agreement =
                             new Agreement(secret, this, secret.equals(keyring.configured()), keyring.isChanging());
                     return new Result(Optional.of(agreement), index);
@@ -175,7 +175,7 @@ public final class SecretHandshake {
 
     private Agreement check(ByteBuffer verdict, List<Secret> secrets) throws RefusedException {
         int index = verdict.get();
-        if (index < 0 || index >= secrets.size() || !isNext(verdict, sign(secrets.get(index), "server"))) {
+        if (index < 0 || index >= secrets.size() || !nextSignatureEquals(verdict, sign(secrets.get(index), "server"))) {
             throw new RefusedException("it has another secret");
         }
         return new Agreement(secrets.get(index), this, verdict.get() != 0, verdict.get() != 0);
@@ -190,7 +190,7 @@ public final class SecretHandshake {
                         .array());
     }
 
-    private static boolean isNext(ByteBuffer bytes, byte[] signature) {
+    private static boolean nextSignatureEquals(ByteBuffer bytes, byte[] signature) {
         byte[] next = new byte[Secret.BYTES];
         bytes.get(next);
         return MessageDigest.isEqual(next, signature);

@@ -21,21 +21,21 @@ import org.apache.zookeeper.data.ACL;
 /** How a broker authenticates to ZooKeeper, and the ACLs of the znodes that it creates. Any thread may use it. */
 public final class ZooKeeperSecurity {
     /**
-     * The client drops its connection on a reply over its limit, and a znode's children come in one reply. This holds a
-     * million of the longest topic names. ACLs, users and notifications have no limit of their own, and rely on it too.
-     * The client allocates only as much as a reply needs.
+     * The lowest value for the client's {@code jute.maxbuffer}. The client disconnects on a larger reply, and all
+     * children of a znode come in one reply. This fits a million of the longest topic names, and must also cover ACLs,
+     * users and notifications, whose numbers are unlimited. The client allocates only what a reply needs.
      */
-    private static final int MIN_REPLY_BYTES = 256 << 20;
+    private static final int MIN_REPLY_LIMIT_BYTES = 256 << 20;
 
     /** A name of 249 letters and its length, rounded up. */
     private static final long REPLY_BYTES_PER_TOPIC = 256;
 
     public static final ZooKeeperSecurity NONE =
-            new ZooKeeperSecurity(Map.of(), false, false, MIN_REPLY_BYTES, Keyring.OPEN, List.of());
+            new ZooKeeperSecurity(Map.of(), false, false, MIN_REPLY_LIMIT_BYTES, Keyring.OPEN, List.of());
 
     public static final String FIPS_MODE = "zookeeper.fips-mode";
 
-    private static final List<String> SECRET_ROOTS = List.of("/config/users", "/config/brokers", "/delegation_token");
+    private static final List<String> PATHS_WITH_CREDENTIALS = List.of("/config/users", "/config/brokers", "/delegation_token");
 
     /** Keyed by the suffixes of ZooKeeper's property names, which are the same for clients and for the quorum. */
     private final Map<String, String> tls;
@@ -70,7 +70,7 @@ public final class ZooKeeperSecurity {
                 config.get(Settings.ZOOKEEPER_SSL_CLIENT_ENABLE) ? tlsOf(config) : Map.of(),
                 sasl,
                 config.get(Settings.ZOOKEEPER_SET_ACL),
-                (int) Math.min(Integer.MAX_VALUE, Math.max(MIN_REPLY_BYTES, topicListBytes)),
+                (int) Math.min(Integer.MAX_VALUE, Math.max(MIN_REPLY_LIMIT_BYTES, topicListBytes)),
                 Keyring.OPEN,
                 config.embeddedEnsemble());
         if (security.setsAcls && !sasl && !security.tls.containsKey("keyStore.location")) {
@@ -114,7 +114,7 @@ public final class ZooKeeperSecurity {
         return keyring;
     }
 
-    /** The id of the member whose client port has this address in the list. */
+    /** The id of the ensemble member whose client port has this address. */
     public OptionalInt memberAt(InetSocketAddress address) {
         return ensemble.stream()
                 .filter(member -> member.clientPort() == address.getPort() && isAt(member.host(), address))
@@ -128,7 +128,7 @@ public final class ZooKeeperSecurity {
             return ZooDefs.Ids.OPEN_ACL_UNSAFE;
         }
         List<ACL> acl = new ArrayList<>(ZooDefs.Ids.CREATOR_ALL_ACL);
-        if (SECRET_ROOTS.stream().noneMatch(path::startsWith)) {
+        if (PATHS_WITH_CREDENTIALS.stream().noneMatch(path::startsWith)) {
             acl.addAll(ZooDefs.Ids.READ_ACL_UNSAFE);
         }
         return acl;
@@ -136,10 +136,11 @@ public final class ZooKeeperSecurity {
 
     public ZKClientConfig clientConfig() {
         var config = new ZKClientConfig();
-        // The system property would also let this process's servers accept requests that other members cannot read.
+        // Set for this client only. The system property would also raise the limit of this process's servers, which
+        // would then accept requests that other members cannot read.
         int limit = Math.max(maxReplyBytes, config.getInt(ZKClientConfig.JUTE_MAXBUFFER, 0));
         config.setProperty(ZKClientConfig.JUTE_MAXBUFFER, Integer.toString(limit));
-        // Left on, the search for a JAAS section costs a reverse DNS lookup on every connection.
+        // With SASL left enabled, the search for a JAAS section costs a reverse DNS lookup on every connection.
         config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, Boolean.toString(sasl));
         config.setProperty(FIPS_MODE, Boolean.toString(!sasl)); // That mode rules out DIGEST-MD5.
         if (hasTls()) {
@@ -161,7 +162,7 @@ public final class ZooKeeperSecurity {
         System.setProperty("zookeeper.client.certReload", "true");
     }
 
-    /** An address keeps the host name that it was made from, but normalizes IPv6, so that is compared as an address. */
+    /** Host names are compared as text. IPv6 literals are compared as addresses, since their spelling varies. */
     private static boolean isAt(String host, InetSocketAddress address) {
         return host.contains(":")
                 ? new InetSocketAddress(host, address.getPort()).equals(address)

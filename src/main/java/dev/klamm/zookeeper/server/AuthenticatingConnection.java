@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class AuthenticatingConnection extends NIOServerCnxn {
     /** Far more than a connect request needs, and less than any four-letter command read as a length. */
-    private static final int MAX_OPENING_BYTES = 1 << 16;
+    private static final int MAX_CONNECT_REQUEST_BYTES = 1 << 16;
 
     private final SocketChannel socket;
     private final InetAddress address;
@@ -42,7 +42,7 @@ final class AuthenticatingConnection extends NIOServerCnxn {
     private final ByteBuffer proofs = ByteBuffer.allocate(SecretHandshake.PROOFS_BYTES);
     private @Nullable SecretHandshake handshake;
     private boolean isClient;
-    private volatile @Nullable Secret proved;
+    private volatile @Nullable Secret provedSecret;
 
     AuthenticatingConnection(
             SocketChannel socket,
@@ -61,16 +61,16 @@ final class AuthenticatingConnection extends NIOServerCnxn {
         this.tickets = tickets;
     }
 
-    /** Empty until the client may make requests. */
+    /** The secret that the client has proved. Empty until then, while its requests are refused. */
     Optional<Secret> proved() {
-        return Optional.ofNullable(proved);
+        return Optional.ofNullable(provedSecret);
     }
 
     /** ZooKeeper calls this whenever the socket is ready, and does no I/O on the socket if it returns false. */
     @Override
     protected boolean isSocketOpen() {
         try {
-            return super.isSocketOpen() && (isClient || readOpening());
+            return super.isSocketOpen() && (isClient || readFirstBytes());
         } catch (IOException e) {
             close(DisconnectReason.FAILED_HANDSHAKE);
             return false;
@@ -79,14 +79,17 @@ final class AuthenticatingConnection extends NIOServerCnxn {
 
     @Override
     protected void readRequest() throws IOException {
-        if (proved == null || Secret.NONE.equals(proved)) {
-            screen(incomingBuffer.duplicate());
+        if (provedSecret == null || Secret.NONE.equals(provedSecret)) {
+            authenticateOrRefuse(incomingBuffer.duplicate());
         }
         super.readRequest();
     }
 
-    /** Whether the caller is a ZooKeeper client. The first four bytes stay in the buffer, for ZooKeeper to read. */
-    private boolean readOpening() throws IOException {
+    /**
+     * Returns true if ZooKeeper may take over the socket, and false while the first four bytes are incomplete or begin
+     * a handshake, which is then answered here. Those bytes stay in the buffer, for ZooKeeper to read.
+     */
+    private boolean readFirstBytes() throws IOException {
         if (!fill(incomingBuffer)) {
             return false;
         }
@@ -96,7 +99,7 @@ final class AuthenticatingConnection extends NIOServerCnxn {
             return false;
         }
         isClient = admit(Secret.NONE)
-                || (opening > 0 && opening <= MAX_OPENING_BYTES && tickets.isAnyHeldBy(address, System.nanoTime()));
+                || (opening > 0 && opening <= MAX_CONNECT_REQUEST_BYTES && tickets.isAnyHeldBy(address, System.nanoTime()));
         if (!isClient) {
             throw new IOException("The client has proved no secret.");
         }
@@ -119,7 +122,7 @@ final class AuthenticatingConnection extends NIOServerCnxn {
     }
 
     /** A client with SASL sends its ticket only after that login, so SASL packets and pings pass without one. */
-    private void screen(ByteBuffer request) throws IOException {
+    private void authenticateOrRefuse(ByteBuffer request) throws IOException {
         var header = new RequestHeader();
         ByteBufferInputStream.byteBuffer2Record(request, header);
         if (header.getType() == OpCode.auth) {
@@ -129,21 +132,21 @@ final class AuthenticatingConnection extends NIOServerCnxn {
                     .flatMap(ticket -> tickets.redeem(address, ticket, System.nanoTime()))
                     .ifPresent(this::admit);
         }
-        if (proved == null && header.getType() != OpCode.sasl && header.getType() != OpCode.ping) {
+        if (provedSecret == null && header.getType() != OpCode.sasl && header.getType() != OpCode.ping) {
             throw new IOException("The client has shown no ticket.");
         }
     }
 
     private boolean admit(Secret secret) {
-        proved = secret; // Set first, since the keyring may drop the secret at any moment.
-        if (!keyring.admit(secret, () -> !socket.isOpen(), () -> closeIfItHasOnly(secret))) {
-            proved = null;
+        provedSecret = secret; // Set first, since the keyring may drop the secret at any moment.
+        if (!keyring.admit(secret, () -> !socket.isOpen(), () -> closeIfAuthenticatedWith(secret))) {
+            provedSecret = null;
         }
-        return proved != null;
+        return provedSecret != null;
     }
 
-    private void closeIfItHasOnly(Secret dropped) {
-        if (dropped.equals(proved)) {
+    private void closeIfAuthenticatedWith(Secret dropped) {
+        if (dropped.equals(provedSecret)) {
             close(DisconnectReason.CONNECTION_CLOSE_FORCED);
         }
     }

@@ -91,12 +91,15 @@ final class ClientPort extends NIOServerCnxnFactory {
         return new AuthenticatingConnection(socket, key, this, selector, serverId, keyring, tickets);
     }
 
-    /** ZooKeeper closes a connection that is untouched for 10 to 20 s. An unauthenticated one is touched only once. */
+    /**
+     * ZooKeeper closes a connection 10 to 20 s after the last call of this method. For an unauthenticated connection
+     * only the first call is passed on, so that it cannot stay open by sending pings.
+     */
     @Override
     public void touchCnxn(NIOServerCnxn connection) {
         if (!(connection instanceof AuthenticatingConnection authenticating)
                 || authenticating.proved().isPresent()
-                || isNew(authenticating)) {
+                || trackIfNew(authenticating)) {
             super.touchCnxn(connection);
         }
     }
@@ -111,8 +114,8 @@ final class ClientPort extends NIOServerCnxnFactory {
     @Override
     public void registerConnection(ServerCnxn connection) {}
 
-    /** Tracks the connection if it is new, and closes the oldest unauthenticated one if there are too many. */
-    private synchronized boolean isNew(AuthenticatingConnection connection) {
+    /** Returns whether the connection is new. Closes the oldest unauthenticated one if there are too many. */
+    private synchronized boolean trackIfNew(AuthenticatingConnection connection) {
         if (connection.isStale() || !unauthenticated.add(connection)) {
             return false;
         }

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
 
-    /** Present while the data is a one-member ensemble's. New members join it as they join a standalone server. */
+    /** A file that marks the data of a one-member ensemble, which new members join like a standalone server. */
     private static final String SOLE_MEMBER = "sole-member";
 
     private static final String DATABASE = "version-2";
@@ -29,13 +29,13 @@ record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
     /** Holds the server's address, since a standalone server may listen on any free port. */
     private static final String ADDRESS = "address";
 
-    /** The member id is empty for a standalone server. */
+    /** Locks the directory, and checks and stores the member id, which is empty for a standalone server. */
     static DataDirectory claim(Path path, OptionalInt memberId) {
         DataDirectory directory = null;
         try {
             directory = lock(Files.createDirectories(path).toRealPath());
-            directory.requireRole(memberId);
-            keepToOwner(directory.path);
+            directory.checkAndStoreMemberId(memberId);
+            restrictToOwner(directory.path);
             return directory;
         } catch (IOException e) {
             if (directory != null) {
@@ -70,7 +70,7 @@ record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
 
     /** Sets this folder's permissions too, since the directory itself may be a mount point that another user owns. */
     void createDatabaseFolder() throws IOException {
-        keepToOwner(Files.createDirectories(path.resolve(DATABASE)));
+        restrictToOwner(Files.createDirectories(path.resolve(DATABASE)));
     }
 
     boolean wasSoleMember() {
@@ -111,7 +111,7 @@ record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
     }
 
     /** The data holds the users' credentials, and ZooKeeper creates its files world-readable. */
-    private static void keepToOwner(Path folder) {
+    private static void restrictToOwner(Path folder) {
         try {
             Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
         } catch (IOException | UnsupportedOperationException e) {
@@ -129,7 +129,7 @@ record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
     }
 
     /** A standalone server on a member's data would be a second cluster with the same cluster id. */
-    private void requireRole(OptionalInt memberId) throws IOException {
+    private void checkAndStoreMemberId(OptionalInt memberId) throws IOException {
         Path file = path.resolve("myid");
         String stored = Files.exists(file) ? Files.readString(file).strip() : "";
         String wanted = memberId.isPresent() ? Integer.toString(memberId.getAsInt()) : "";

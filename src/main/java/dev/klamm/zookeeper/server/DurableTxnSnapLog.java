@@ -14,9 +14,9 @@ import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.persistence.SnapStream;
 
 /**
- * ZooKeeper's snapshots and transaction log, made safe against a power cut of their only server and against a failing
- * disk. ZooKeeper flushes the content of its transaction log, but no directory. And when it shuts down after a failed
- * flush, it flushes again and acknowledges, although a second fsync can succeed after the first lost the data.
+ * ZooKeeper's snapshots and transaction log, with two fixes. ZooKeeper never flushes a directory, so a power cut could
+ * lose a new log file of a standalone server. And when it shuts down after a failed flush, it flushes again and
+ * acknowledges, although a second fsync can succeed after the first lost the data.
  */
 final class DurableTxnSnapLog extends FileTxnSnapLog {
     private final ServerFailure failure;
@@ -32,7 +32,7 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
         }
     }
 
-    /** ZooKeeper does not flush its first snapshot, and refuses a log that has none. */
+    /** Flushes the first snapshot. ZooKeeper does not, yet refuses to load a transaction log with no snapshot. */
     @Override
     public File save(DataTree tree, ConcurrentHashMap<Long, Integer> sessions, boolean flush) throws IOException {
         return failure.guard(() -> super.save(tree, sessions, flush || tree.lastProcessedZxid == 0));

@@ -33,21 +33,21 @@ final class ElectionPort extends QuorumCnxManager {
     private static final int CONNECTING_THREADS = 20;
 
     /** The member being called. ZooKeeper does not pass it to the authenticator, but runs that on the same thread. */
-    private static final ThreadLocal<MemberLogin.Callee> CALL = new ThreadLocal<>();
+    private static final ThreadLocal<MemberLogin.Callee> CURRENT_CALLEE = new ThreadLocal<>();
 
     private final Map<Integer, EnsembleMember> others;
     private final MemberLogin login;
-    private final Function<Agreement, String> reply;
-    private final BooleanSupplier admitted;
+    private final Function<Agreement, String> statusResponder;
+    private final BooleanSupplier takesPartInElections;
     private final UnauthenticatedSockets unauthenticated = new UnauthenticatedSockets();
 
-    /** Votes are dropped until the member is admitted to an election, since nothing reads them before that. */
+    /** Votes are dropped while the member takes no part in elections, since nothing reads them then. */
     ElectionPort(
             QuorumPeer peer,
             Map<Integer, EnsembleMember> others,
             MemberLogin login,
-            Function<Agreement, String> reply,
-            BooleanSupplier admitted) {
+            Function<Agreement, String> statusResponder,
+            BooleanSupplier takesPartInElections) {
         super(
                 peer,
                 peer.getMyId(),
@@ -60,8 +60,8 @@ final class ElectionPort extends QuorumCnxManager {
                 false);
         this.others = others;
         this.login = login;
-        this.reply = reply;
-        this.admitted = admitted;
+        this.statusResponder = statusResponder;
+        this.takesPartInElections = takesPartInElections;
     }
 
     @Override
@@ -71,12 +71,12 @@ final class ElectionPort extends QuorumCnxManager {
             return;
         }
         try {
-            CALL.set(login.prepareCall(member));
+            CURRENT_CALLEE.set(login.prepareCall(member));
             super.initiateConnection(address, memberId);
         } catch (IOException e) {
             LOG.debug("Could not call member {}: {}", memberId, e.toString());
         } finally {
-            CALL.remove();
+            CURRENT_CALLEE.remove();
         }
     }
 
@@ -96,7 +96,7 @@ final class ElectionPort extends QuorumCnxManager {
 
     @Override
     public void addToRecvQueue(Message vote) {
-        if (admitted.getAsBoolean()) {
+        if (takesPartInElections.getAsBoolean()) {
             super.addToRecvQueue(vote);
         }
     }
@@ -109,8 +109,8 @@ final class ElectionPort extends QuorumCnxManager {
             var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
             if (SecretHandshake.comesNext(input)) {
                 Agreement agreement = login.answerHandshake(socket, Port.ELECTION, input);
-                new DataOutputStream(socket.getOutputStream()).writeUTF(reply.apply(agreement));
-            } else if (admitted.getAsBoolean()) {
+                new DataOutputStream(socket.getOutputStream()).writeUTF(statusResponder.apply(agreement));
+            } else if (takesPartInElections.getAsBoolean()) {
                 super.receiveConnection(new PeekedSocket(socket, input));
                 return;
             }
@@ -123,7 +123,7 @@ final class ElectionPort extends QuorumCnxManager {
     private record Caller(MemberLogin login) implements QuorumAuthLearner {
         @Override
         public void authenticate(Socket socket, String host) throws IOException {
-            login.call(socket, Port.ELECTION, CALL.get());
+            login.call(socket, Port.ELECTION, CURRENT_CALLEE.get());
         }
 
         @Override

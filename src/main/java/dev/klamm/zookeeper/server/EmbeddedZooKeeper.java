@@ -46,7 +46,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         void stop();
     }
 
-    private interface Keys {
+    private interface KeyringLoader {
         Keyring in(DataDirectory directory) throws IOException;
     }
 
@@ -61,9 +61,9 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         setDefault("zookeeper.electionPortBindRetry", "0"); // No limit.
 
         // Initializing this class replaces the process's handler of uncaught exceptions with one that only logs.
-        Thread.UncaughtExceptionHandler ofTheProcess = Thread.getDefaultUncaughtExceptionHandler();
+        Thread.UncaughtExceptionHandler processHandler = Thread.getDefaultUncaughtExceptionHandler();
         var unused = new NIOServerCnxnFactory();
-        Thread.setDefaultUncaughtExceptionHandler(ofTheProcess);
+        Thread.setDefaultUncaughtExceptionHandler(processHandler);
     }
 
     private final DataDirectory directory;
@@ -108,9 +108,10 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
      * Starts a member, which serves once a majority of the ensemble is up. {@link VotingEligibility} says when it may
      * vote.
      *
-     * <p>A member whose broker has logs of a cluster neither copies another cluster's data nor bootstraps a new
-     * ensemble. Nor does it replace its data with data older than the metadata counter on its broker's disks, which is
-     * read before each election.
+     * @param clusterOfLogs the cluster id in the broker's log directories. If present, the member neither copies
+     *     another cluster's data nor bootstraps a new ensemble.
+     * @param counterOfLogs the metadata counter in those directories, read before each election. The member does not
+     *     replace its data with a leader's that is older than this.
      */
     public static EmbeddedZooKeeper startMember(
             Path dataDir,
@@ -120,10 +121,10 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
             Secret shared,
             Optional<String> clusterOfLogs,
             LongSupplier counterOfLogs) {
-        Keys keys = directory -> ensemble.size() == 1
+        KeyringLoader keyringLoader = directory -> ensemble.size() == 1
                 ? Keyring.ofLoneServer(directory.path(), shared, true)
                 : Keyring.ofMember(directory.path(), directory.wasEmpty(), shared);
-        return startMember(dataDir, self, ensemble, security, keys, clusterOfLogs, counterOfLogs);
+        return startMember(dataDir, self, ensemble, security, keyringLoader, clusterOfLogs, counterOfLogs);
     }
 
     /** Where the server that is running in this directory listens, if one is. Blocks. */
@@ -153,7 +154,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         return security;
     }
 
-    /** While a secret besides the configured one is accepted: the cause and fix, to follow "The embedded ZooKeeper". */
+    /** Present while a previous secret is still accepted. The text continues "The embedded ZooKeeper ...". */
     public Optional<String> warning() {
         return supervisor.warning();
     }
@@ -170,7 +171,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         return supervisor.isServing();
     }
 
-    /** From a fatal error until the server serves again: the cause and fix, to follow "The embedded ZooKeeper". */
+    /** Present from a fatal error until the server serves again. The text continues as in {@link #warning}. */
     public Optional<String> fault() {
         return supervisor.fault();
     }
@@ -182,14 +183,14 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         directory.close();
     }
 
-    private static EmbeddedZooKeeper startStandalone(Path dataDir, int port, ZooKeeperSecurity security, Keys keys) {
+    private static EmbeddedZooKeeper startStandalone(Path dataDir, int port, ZooKeeperSecurity security, KeyringLoader keyringLoader) {
         return start(
                 DataDirectory.claim(dataDir, OptionalInt.empty()),
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
                 List.of(),
                 security,
-                keys,
-                withKeys -> StandaloneServer::start);
+                keyringLoader,
+                securityWithKeyring -> StandaloneServer::start);
     }
 
     private static EmbeddedZooKeeper startMember(
@@ -197,7 +198,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
             EnsembleMember self,
             List<EnsembleMember> ensemble,
             ZooKeeperSecurity security,
-            Keys keys,
+            KeyringLoader keyringLoader,
             Optional<String> clusterOfLogs,
             LongSupplier counterOfLogs) {
         var directory = DataDirectory.claim(dataDir, OptionalInt.of(self.brokerId()));
@@ -206,8 +207,8 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
                 new InetSocketAddress(self.host(), self.clientPort()),
                 ensemble,
                 security,
-                keys,
-                withKeys -> (files, port, failure) -> MemberServer.start(
+                keyringLoader,
+                securityWithKeyring -> (files, port, failure) -> MemberServer.start(
                         new MemberPeer(
                                 files,
                                 port,
@@ -215,7 +216,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
                                 directory,
                                 self,
                                 ensemble,
-                                withKeys,
+                                securityWithKeyring,
                                 clusterOfLogs,
                                 counterOfLogs),
                         port,
@@ -227,16 +228,16 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
             InetSocketAddress address,
             List<EnsembleMember> ensemble,
             ZooKeeperSecurity security,
-            Keys keys,
+            KeyringLoader keyringLoader,
             Function<ZooKeeperSecurity, ServerSupervisor.Starter> starter) {
         EmbeddedZooKeeper server = null;
         try {
-            ZooKeeperSecurity withKeys = security.with(keys.in(directory), ensemble);
-            directory.createDatabaseFolder(); // After the secrets, since a member with data and no secret is open.
+            ZooKeeperSecurity securityWithKeyring = security.with(keyringLoader.in(directory), ensemble);
+            directory.createDatabaseFolder(); // Only now: data without a secret file would admit any client.
             server = new EmbeddedZooKeeper(
                     directory,
-                    ServerSupervisor.start(directory.path(), address, withKeys, starter.apply(withKeys)),
-                    withKeys);
+                    ServerSupervisor.start(directory.path(), address, securityWithKeyring, starter.apply(securityWithKeyring)),
+                    securityWithKeyring);
             directory.writeAddress(server.connectString());
             return server;
         } catch (IOException | RuntimeException e) {

@@ -24,19 +24,19 @@ final class KeyStoreWatcher {
 
     private final FaultLog faults = new FaultLog(LOG);
     /** Empty at first, since the files may have changed after the server read them. */
-    private List<ByteBuffer> inForce = List.of();
+    private List<ByteBuffer> loadedContents = List.of();
 
     /** Blocks. Tells the server if the files have changed and can be used. */
     void check(EmbeddedZooKeeper.Server server) {
         try (var tls = new ClientX509Util()) {
-            List<ByteBuffer> now =
+            List<ByteBuffer> contents =
                     List.of(read(tls.getSslKeystoreLocationProperty()), read(tls.getSslTruststoreLocationProperty()));
-            if (!now.equals(inForce)) {
+            if (!contents.equals(loadedContents)) {
                 tls.createSSLContext(new ZKConfig());
                 // The client port rereads the files for each handshake, but then asks this provider, which caches them.
                 ProviderRegistry.addOrUpdateProvider(ProviderRegistry.AUTHPROVIDER_PROPERTY_PREFIX + "x509");
                 server.onStoresRenewed();
-                inForce = now;
+                loadedContents = contents;
             }
             faults.ended(this, "The stores of zookeeper.ssl.* can be used again.");
         } catch (IOException | X509Exception | IllegalArgumentException e) {

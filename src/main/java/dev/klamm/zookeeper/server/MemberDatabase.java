@@ -22,7 +22,7 @@ import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.util.ZxidUtils;
 
-/** A member's znodes. It reports the member's status, and has a leader's snapshot checked before that is stored. */
+/** A member's znodes. It derives the member's status, and lets a leader's snapshot be refused before it is stored. */
 final class MemberDatabase extends ZKDatabase {
     /** Throws to refuse the snapshot that has this status. */
     interface SnapshotCheck {

@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 final class MemberLogin {
     private static final Logger LOG = LoggerFactory.getLogger(MemberLogin.class);
 
-    /** How long a caller may be silent. A caller without a handshake may send nothing at first, and waits this long. */
+    /** How long to wait for a caller's bytes. One that stays silent this long is taken to offer no handshake. */
     private static final int TIMEOUT_MS = 1000;
 
     /** A member that is about to be called, and whether that connection begins with a handshake. */
@@ -45,7 +45,7 @@ final class MemberLogin {
     private final FaultLog faults = new FaultLog(LOG);
 
     /** The winner of the last election that this member lost. Only the peer's thread uses this and the next field. */
-    private @Nullable Callee leader;
+    private @Nullable Callee electedLeader;
 
     /** The last connection to a leader on which this member has logged in. */
     private @Nullable Socket leaderSocket;
@@ -76,7 +76,7 @@ final class MemberLogin {
     MemberStatusResult askLeader(EnsembleMember elected) throws InterruptedException {
         MemberStatusResult result = ask(elected);
         try {
-            leader = result instanceof Status ? prepareCall(elected) : new Callee(elected, false);
+            electedLeader = result instanceof Status ? prepareCall(elected) : new Callee(elected, false);
             return result;
         } catch (IOException e) {
             return new Unreachable(e.toString());
@@ -90,13 +90,13 @@ final class MemberLogin {
         }
         leaderSocket = socket;
         try {
-            call(socket, Port.QUORUM, Objects.requireNonNull(leader));
+            call(socket, Port.QUORUM, Objects.requireNonNull(electedLeader));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    /** While this member is open, only the other's status response shows whether a handshake is needed. */
+    /** Decides whether to begin with a handshake. While {@link Keyring#isOpen}, that takes a status request. */
     Callee prepareCall(EnsembleMember other) throws IOException {
         if (keyring.hasNoSecret() || !keyring.isOpen()) {
             return new Callee(other, !keyring.hasNoSecret());
@@ -105,7 +105,7 @@ final class MemberLogin {
         return new Callee(other, reply.isPresent() && !reply.get().secret().isNone());
     }
 
-    /** Throws unless the connection to the member may be used. */
+    /** Authenticates an outgoing connection to the member, and throws if it must not be used. */
     void call(Socket socket, Port port, Callee callee) throws IOException {
         int id = callee.member().brokerId();
         Secret proved = callee.withHandshake()

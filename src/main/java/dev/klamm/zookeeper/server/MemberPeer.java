@@ -48,13 +48,16 @@ final class MemberPeer extends QuorumPeer {
      */
     private static final long NO_VOTE = -1;
 
-    /** Long enough for the others to elect a leader without the refused one, which may return with the right data. */
+    /** How long a refused leader gets no vote: enough to elect another, but it may return with the right data. */
     private static final long REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     /** How long a member that has just started waits for others that are starting too. */
     private static final long START_GRACE_NANOS = TimeUnit.SECONDS.toNanos(5);
-    /** Long enough for the member with the latest data to join the election. Its data may yet turn out uncommitted. */
-    private static final long HEAD_START_NANOS = TimeUnit.SECONDS.toNanos(2);
+    /**
+     * How long a member with older data gets no vote: enough for the member with the newest data to join the election.
+     * It is limited because that newest data may turn out to be uncommitted.
+     */
+    private static final long LAGGING_MEMBER_REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     static {
         // The admin server needs Jetty, and a port that nobody asked for.
@@ -74,24 +77,27 @@ final class MemberPeer extends QuorumPeer {
     /** As of the beginning of the last election. */
     private volatile Status status = Status.UNDETERMINED;
 
-    private volatile boolean admitted;
+    private volatile boolean takesPartInElections;
     private volatile boolean abstains;
 
-    /** The status that a leader's data must fit: this member's own, or that of the standalone server that it joins. */
-    private Status expected = Status.UNDETERMINED;
+    /** What a leader's status is checked against: this member's own, or that of the standalone server it joins. */
+    private Status referenceStatus = Status.UNDETERMINED;
 
-    /** Read before any leader is asked, so that a leader with all committed changes has at least this counter. */
+    /**
+     * The metadata counter on the broker's disks. It is read before any leader is asked for its status, so a leader
+     * that has all committed changes reports at least this value.
+     */
     private long confirmedCounter;
 
     private final Backoff backoff = new Backoff(25, 500);
     private boolean hasServed;
-    private boolean hasWaitedForAll;
+    private boolean startGraceHasPassed;
     private boolean refusedSnapshot;
 
     /** Reset whenever this member serves. Separate, so that many wait messages cannot suppress a refusal's message. */
-    private FaultLog waits = new FaultLog(LOG);
+    private FaultLog waitLog = new FaultLog(LOG);
 
-    private FaultLog refusals = new FaultLog(LOG);
+    private FaultLog refusalLog = new FaultLog(LOG);
 
     MemberPeer(
             FileTxnSnapLog files,
@@ -131,7 +137,7 @@ final class MemberPeer extends QuorumPeer {
         others.remove(self.brokerId());
         if (others.isEmpty()) {
             directory.markSoleMember();
-            admitted = true;
+            takesPartInElections = true;
         }
         setMyid(self.brokerId());
         setTxnFactory(files);
@@ -152,7 +158,7 @@ final class MemberPeer extends QuorumPeer {
     @Override
     public QuorumCnxManager createCnxnManager() {
         return new ElectionPort(
-                this, others, login, agreement -> secretRotation.reply(agreement, currentStatus()), () -> admitted);
+                this, others, login, agreement -> secretRotation.reply(agreement, currentStatus()), () -> takesPartInElections);
     }
 
     @Override
@@ -163,14 +169,15 @@ final class MemberPeer extends QuorumPeer {
     @Override
     @SuppressWarnings("deprecation") // The peer still calls it before each election.
     protected Election makeLEStrategy() {
-        // A sole member needs no checks. Its status stays undetermined, so no member with a longer list joins it.
+        // A sole member needs no checks. Its status stays UNDETERMINED, so that a member whose
+        // zookeeper.embedded.servers already lists more members does not join it.
         Election election = super.makeLEStrategy();
         return others.isEmpty() ? election : new CheckedElection(election);
     }
 
     /**
-     * A follower calls this between connecting to its leader and sending its first byte. ZooKeeper's own hook for that
-     * moment can be set only to SASL, by a JAAS file for the whole JVM.
+     * Also logs a follower in to its leader: it calls this between connecting and sending its first byte. ZooKeeper's
+     * own hook for that moment can be set only to SASL, by a JAAS file for the whole JVM.
      */
     @Override
     public long getLastLoggedZxid() {
@@ -233,8 +240,8 @@ final class MemberPeer extends QuorumPeer {
             hasServed = true;
             directory.clearSoleMember();
             backoff.reset();
-            waits = new FaultLog(LOG);
-            refusals = new FaultLog(LOG);
+            waitLog = new FaultLog(LOG);
+            refusalLog = new FaultLog(LOG);
         }
         super.setZabState(state);
     }
@@ -259,20 +266,20 @@ final class MemberPeer extends QuorumPeer {
         failure.requireNone();
         boolean empty = getLastLoggedZxid() == 0 && getCurrentEpoch() == 0;
         status = database.status(hasServed ? Activity.ELECTING : Activity.STARTING);
-        expected = status;
+        referenceStatus = status;
         confirmedCounter = counterOfLogs.getAsLong();
         boolean mayLead = true;
         if (empty) {
-            VotingEligibility eligibility = awaitAdmission();
+            VotingEligibility eligibility = awaitEligibility();
             mayLead = eligibility instanceof VotingEligibility.Bootstrap;
             abstains = eligibility instanceof VotingEligibility.Copy;
             if (eligibility instanceof VotingEligibility.Extend extension) {
-                expected = extension.lone();
+                referenceStatus = extension.lone();
             }
         } else if (!hasServed) {
             awaitOthersAfterStart();
         }
-        admitted = true;
+        takesPartInElections = true;
         Vote vote;
         try {
             vote = election.lookForLeader();
@@ -287,52 +294,52 @@ final class MemberPeer extends QuorumPeer {
         return accepted ? Optional.of(vote) : Optional.empty();
     }
 
-    private VotingEligibility awaitAdmission() throws InterruptedException, IOException {
-        admitted = false;
+    private VotingEligibility awaitEligibility() throws InterruptedException, IOException {
+        takesPartInElections = false;
         while (true) {
             secretRotation.joinWhileEmpty();
             VotingEligibility eligibility = VotingEligibility.ofEmptyMember(status, askOthers(result -> false));
             if (!(eligibility instanceof VotingEligibility.Wait wait)) {
                 return eligibility;
             }
-            notice(Level.INFO, "has no data, and waits. " + wait.reason());
+            logIfRunning(Level.INFO, "has no data, and waits. " + wait.reason());
             pause();
         }
     }
 
     private void awaitOthersAfterStart() throws InterruptedException {
-        admitted = false;
+        takesPartInElections = false;
         long startNanos = System.nanoTime();
         while (true) {
-            hasWaitedForAll |= System.nanoTime() - startNanos > START_GRACE_NANOS;
+            startGraceHasPassed |= System.nanoTime() - startNanos > START_GRACE_NANOS;
             Map<Integer, MemberStatusResult> results =
                     askOthers(result -> result instanceof Status other && other.activity() == Activity.SERVING);
             Optional<String> reason = VotingEligibility.reasonToAwaitAll(
-                    (int) getMyId(), status, confirmedCounter, results, hasWaitedForAll);
+                    (int) getMyId(), status, confirmedCounter, results, startGraceHasPassed);
             if (reason.isEmpty()) {
-                VotingEligibility.behind(status, results).forEach(id -> refuse(id, HEAD_START_NANOS));
+                VotingEligibility.behind(status, results).forEach(id -> withholdVoteFrom(id, LAGGING_MEMBER_REFUSAL_NANOS));
                 return;
             }
-            notice(Level.INFO, reason.get());
+            logIfRunning(Level.INFO, reason.get());
             pause();
         }
     }
 
     /** Asks the other members in turn, and stops at the first result that the predicate accepts. */
-    private Map<Integer, MemberStatusResult> askOthers(Predicate<MemberStatusResult> settles)
+    private Map<Integer, MemberStatusResult> askOthers(Predicate<MemberStatusResult> isEnough)
             throws InterruptedException {
         Map<Integer, MemberStatusResult> results = new TreeMap<>();
         for (EnsembleMember other : others.values()) {
             MemberStatusResult result = login.ask(other);
             results.put(other.brokerId(), result);
-            if (settles.test(result)) {
+            if (isEnough.test(result)) {
                 break;
             }
         }
         return results;
     }
 
-    private void refuse(long memberId, long durationNanos) {
+    private void withholdVoteFrom(long memberId, long durationNanos) {
         refusedUntilNanos.merge(
                 memberId, System.nanoTime() + durationNanos, (earlier, later) -> earlier - later > 0 ? earlier : later);
     }
@@ -341,7 +348,7 @@ final class MemberPeer extends QuorumPeer {
     private boolean mayFollow(int leaderId) throws InterruptedException {
         MemberStatusResult result = login.askLeader(Objects.requireNonNull(others.get(leaderId)));
         if (result instanceof Unreachable unreachable) {
-            notice(
+            logIfRunning(
                     Level.INFO,
                     "cannot ask member " + leaderId + ", which won the election (" + unreachable.reason() + ").");
             return false;
@@ -358,24 +365,22 @@ final class MemberPeer extends QuorumPeer {
     }
 
     private boolean accepts(long leaderId, Status leader) {
-        Optional<String> objection = VotingEligibility.objection(expected, leader);
+        Optional<String> objection = VotingEligibility.objection(referenceStatus, leader);
         objection.ifPresent(reason -> {
-            refuse(leaderId, REFUSAL_NANOS);
-            notice(
+            withholdVoteFrom(leaderId, REFUSAL_NANOS);
+            logIfRunning(
                     Level.WARN,
                     "does not follow member " + leaderId + ": " + reason + ". Nothing in " + directory.path()
                             + " was erased. Check zookeeper.embedded.servers, and the directories of both.");
         });
-        return objection.isEmpty() && !isOlder(leaderId, leader);
+        return objection.isEmpty() && !lacksCommittedChanges(leaderId, leader);
     }
 
-    /**
-     * An older leader keeps its voting weight: this member cannot outvote its majority, and its status may be stale.
-     */
-    private boolean isOlder(long leaderId, Status leader) {
+    /** Such a leader is not denied votes: it already has a majority, and the status that it sent may be stale. */
+    private boolean lacksCommittedChanges(long leaderId, Status leader) {
         boolean older = VotingEligibility.hasGoneBack(leader, (int) getMyId(), status, confirmedCounter);
         if (older) {
-            notice(
+            logIfRunning(
                     Level.WARN,
                     "does not follow member " + leaderId + ", which lacks committed changes. " + directory.path()
                             + " has them, and nothing in it was erased. To go on with it, see docs/cluster.md.");
@@ -390,14 +395,14 @@ final class MemberPeer extends QuorumPeer {
         Thread.sleep(backoff.nextMs());
     }
 
-    private void notice(Level level, String text) {
+    private void logIfRunning(Level level, String text) {
         if (isRunning() && failure.cause().isEmpty()) {
-            FaultLog log = level == Level.INFO ? waits : refusals;
+            FaultLog log = level == Level.INFO ? waitLog : refusalLog;
             log.failed(level, text, "Member {} of the embedded ZooKeeper {}", getMyId(), text);
         }
     }
 
-    /** Outside its own package, ZooKeeper exposes this only to a server that is started from a config file. */
+    /** Uses reflection, since ZooKeeper exposes this only to a server that is started from a config file. */
     private X509Util quorumTls() {
         try {
             Method stores = QuorumPeer.class.getDeclaredMethod("getX509Util");
@@ -425,8 +430,8 @@ final class MemberPeer extends QuorumPeer {
                         return outcome.get();
                     }
                 } catch (IOException | RuntimeException e) {
-                    admitted = false;
-                    notice(
+                    takesPartInElections = false;
+                    logIfRunning(
                             Level.ERROR,
                             "cannot take part in an election with the data in " + directory.path() + ": " + e);
                 }
@@ -441,7 +446,7 @@ final class MemberPeer extends QuorumPeer {
         }
     }
 
-    /** Gives refused members weight 0. One of another cluster may have the highest zxid, and win every election. */
+    /** Gives refused members weight 0, or a member of another cluster with a higher zxid would always win. */
     private final class Voters extends QuorumMaj {
         Voters(Map<Long, QuorumServer> voters) {
             super(voters);

@@ -46,7 +46,8 @@ record MemberServer(MemberPeer peer, ServerCnxnFactory port) implements Embedded
 
     @Override
     public boolean isServing() {
-        // A new leader runs a moment before its port knows it, and a client that is refused pauses for 100 ms.
+        // Asks the port, not the peer: a new leader runs a moment before its port has it, and a client that connects in
+        // between is refused and pauses for 100 ms.
         ZooKeeperServer server = port.getZooKeeperServer();
         return server != null && server.isRunning();
     }

@@ -20,14 +20,14 @@ import java.util.stream.Collectors;
  */
 record MemberStatusResponse(
         Status status, Secret secret, boolean isConfigured, Optional<Secret> previous, Set<Integer> brokers) {
-    private static final String PAD = "previous secret";
+    private static final String PAD_PURPOSE = "previous secret";
 
     static String encode(Agreement agreement, Status status, Secret previous, Set<Integer> brokers) {
         var json = new JsonObject().put("status", status.toJson()).put("brokers", new JsonArray(List.copyOf(brokers)));
         if (agreement.isConfigured()
                 && !agreement.secret().isNone()
                 && !agreement.secret().equals(previous)) {
-            json.put("previous", previous.xor(agreement.derive(PAD)).toHex());
+            json.put("previous", previous.xor(agreement.derive(PAD_PURPOSE)).toHex());
         }
         return json.encode();
     }
@@ -39,7 +39,7 @@ record MemberStatusResponse(
                 agreement.secret(),
                 agreement.isConfigured(),
                 Optional.ofNullable(json.getString("previous"))
-                        .map(hex -> Secret.fromHex(hex).xor(agreement.derive(PAD))),
+                        .map(hex -> Secret.fromHex(hex).xor(agreement.derive(PAD_PURPOSE))),
                 json.getJsonArray("brokers").stream().map(Integer.class::cast).collect(Collectors.toSet()));
     }
 }

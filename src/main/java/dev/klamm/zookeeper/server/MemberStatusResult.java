@@ -35,7 +35,7 @@ sealed interface MemberStatusResult {
             Optional<String> boundTo,
             Map<Integer, Long> counters)
             implements MemberStatusResult {
-        /** A status on which no other member can base a decision to vote. */
+        /** Reported before the first election. It counts as neither electing nor serving, so empty members wait. */
         static final Status UNDETERMINED =
                 new Status(Activity.SYNCHRONIZING, 0, false, false, Optional.empty(), Optional.empty(), Map.of());
 

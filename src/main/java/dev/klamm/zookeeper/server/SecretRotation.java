@@ -78,15 +78,15 @@ final class SecretRotation {
         stopped.countDown();
     }
 
-    /** While the previous secret is valid: what is awaited and the fix, to follow "The embedded ZooKeeper". */
+    /** While the previous secret is valid: why, and the fix. The text continues "The embedded ZooKeeper ...". */
     Optional<String> warning() {
         return Optional.ofNullable(warning);
     }
 
     /**
-     * For an empty member, which has only the configured secret, while the others may be at any stage of a rotation. It
-     * copies the previous secret from a member that proves the configured one. If no member does, and a majority serves
-     * with no secret, this is the first member of an open ensemble to have a secret. Blocks.
+     * Finds the previous secret for an empty member, which knows only the configured one, while the others may be in
+     * the middle of a rotation. It is copied from a member that proves the configured secret. If no member does, and a
+     * majority serves without a secret, the previous secret is {@link Secret#NONE}. Blocks.
      */
     void joinWhileEmpty() throws IOException, InterruptedException {
         if (keyring.isOpen() || keyring.isChanging()) {
@@ -136,7 +136,7 @@ final class SecretRotation {
         try {
             do {
                 if (keyring.isChanging()) {
-                    brokers().ifPresent(this::advance);
+                    brokers().ifPresent(this::finishIfAllHaveNewSecret);
                 }
             } while (!stopped.await(INTERVAL_MS, TimeUnit.MILLISECONDS));
         } catch (InterruptedException e) {
@@ -144,7 +144,7 @@ final class SecretRotation {
         }
     }
 
-    private void advance(Brokers own) {
+    private void finishIfAllHaveNewSecret(Brokers own) {
         Set<Integer> awaited = new TreeSet<>(own.registered());
         awaited.remove(ownId);
         awaited.removeAll(own.proved());
@@ -160,14 +160,14 @@ final class SecretRotation {
         }
         awaited.addAll(awaitedMembers);
         if (awaited.isEmpty()) {
-            finish();
+            dropPreviousSecret();
         } else {
             warn("the brokers " + awaited + " have not proved the new secret. Restart each with this version and the"
                     + " same password between brokers, or give all the same zookeeper.embedded.secret.");
         }
     }
 
-    private synchronized void finish() {
+    private synchronized void dropPreviousSecret() {
         if (stopped.getCount() == 0) {
             return;
         }

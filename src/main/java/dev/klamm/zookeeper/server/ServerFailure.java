@@ -62,7 +62,7 @@ final class ServerFailure {
         }
     }
 
-    /** Attributes exit requests to this server: the calling thread's during the start, and always its new threads'. */
+    /** Runs the start. Failures of this thread meanwhile, and of the threads it creates, count as this server's. */
     <T> T owningThreadsOf(Io<T> start) throws IOException {
         OF_THREAD.set(this);
         try {
@@ -72,7 +72,7 @@ final class ServerFailure {
         }
     }
 
-    /** False unless the calling thread belongs to a server. */
+    /** Fails the server that the calling thread belongs to. Returns false if it belongs to none. */
     static boolean reportFromThread(Throwable thrown) {
         ServerFailure failure = OF_THREAD.get();
         if (failure == null) {

@@ -29,6 +29,7 @@ import org.slf4j.LoggerFactory;
  */
 final class ServerSupervisor {
     private static final Logger LOG = LoggerFactory.getLogger(ServerSupervisor.class);
+    /** The first backoff before reopening, and also the interval for polling whether the new server serves. */
     private static final long FIRST_PAUSE_MS = 100;
     private static final long LONGEST_PAUSE_MS = 3000;
     /** After a server has run this long, the backoff for reopening it starts over. */
@@ -36,7 +37,7 @@ final class ServerSupervisor {
 
     private static final long STOP_TIMEOUT_MS = 15_000;
     /** The size of ZooKeeper's largest transaction. */
-    private static final int PROBE_BYTES = 1 << 20;
+    private static final int DISK_PROBE_BYTES = 1 << 20;
 
     interface Starter {
         Server start(FileTxnSnapLog files, ServerCnxnFactory port, ServerFailure failure) throws IOException;
@@ -195,7 +196,7 @@ final class ServerSupervisor {
         if (run.files().findNRecentSnapshots(1).isEmpty()) {
             throw new IOException("its files are missing");
         }
-        Files.write(data.resolve("probe"), new byte[PROBE_BYTES], CREATE, WRITE, SYNC, DELETE_ON_CLOSE);
+        Files.write(data.resolve("probe"), new byte[DISK_PROBE_BYTES], CREATE, WRITE, SYNC, DELETE_ON_CLOSE);
     }
 
     private static void discardIfPossible(DurableTxnSnapLog files) {

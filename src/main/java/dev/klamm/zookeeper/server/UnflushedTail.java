@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The part of ZooKeeper's transaction log that was appended after its last successful flush, and so was never
- * acknowledged by this server. It must go after a failure: ZooKeeper cannot load some torn ends, and after a failed
+ * acknowledged by this server. It is cut off on failure: ZooKeeper cannot load some torn ends, and after a failed
  * fsync the page cache shows whole transactions that the disk lacks.
  */
 final class UnflushedTail {

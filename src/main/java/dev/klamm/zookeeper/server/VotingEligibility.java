@@ -23,7 +23,7 @@ sealed interface VotingEligibility {
     /** Vote, and perhaps lead: no member has any data. */
     record Bootstrap() implements VotingEligibility {}
 
-    /** Vote, but follow only a leader that has the data of the given member, which was a standalone server. */
+    /** Vote, but follow only a leader that has the data of {@code lone}, a former standalone server. */
     record Extend(Status lone) implements VotingEligibility {}
 
     /** Do not vote, and follow the leader that the others have. */
@@ -40,13 +40,13 @@ sealed interface VotingEligibility {
             return new Copy();
         }
         Optional<Status> lone = all.stream().filter(Status::lone).max(Comparator.comparingLong(Status::zxid));
-        boolean unwritten = all.stream()
+        boolean noEnsembleWrites = all.stream()
                 .allMatch(each -> lone.map(origin -> addsNothingTo(origin, each))
                         .orElse(each.blank() && each.boundTo().isEmpty()));
-        if (unwritten && all.size() > others.size() && all.stream().allMatch(VotingEligibility::isElecting)) {
+        if (noEnsembleWrites && all.size() > others.size() && all.stream().allMatch(VotingEligibility::isElecting)) {
             return lone.<VotingEligibility>map(Extend::new).orElseGet(Bootstrap::new);
         }
-        String rule = unwritten
+        String rule = noEnsembleWrites
                 ? "An ensemble is founded only once all of its members are there."
                 : "It copies the data once " + majority
                         + " members that have it are serving (if they are lost for good, see" + " docs/cluster.md).";
@@ -57,7 +57,7 @@ sealed interface VotingEligibility {
      * Why a member that has just started with data should not vote yet, if there is a reason. Its data may be an older
      * copy, which together with a member that had been down would elect a leader that lacks committed changes.
      *
-     * @param confirmed the metadata counter on its broker's disks
+     * @param confirmed the confirmed metadata counter in its broker's log directories
      * @param hasWaited whether members that were started with it have had time to appear
      */
     static Optional<String> reasonToAwaitAll(
@@ -67,9 +67,10 @@ sealed interface VotingEligibility {
                 || present.stream().anyMatch(each -> each.activity() == Activity.SERVING)) {
             return Optional.empty();
         }
-        // A crash leaves the disks at most one behind what the broker has asked ZooKeeper to store.
-        long known = Math.max(confirmed, own.counters().getOrDefault(ownId, 0L)) + 1;
-        if (confirmed > 0 && present.stream().anyMatch(each -> each.counters().getOrDefault(ownId, 0L) > known)) {
+        // The highest value of this broker's counter that a crash can explain: ZooKeeper is then one ahead of the
+        // disks. If another member has a higher one, this member's disks were restored from an older copy.
+        long highestPlausibleCounter = Math.max(confirmed, own.counters().getOrDefault(ownId, 0L)) + 1;
+        if (confirmed > 0 && present.stream().anyMatch(each -> each.counters().getOrDefault(ownId, 0L) > highestPlausibleCounter)) {
             return Optional.of("has an older copy of its data, and votes only once all members are there (if one is"
                     + " lost for good, see docs/cluster.md). " + describe(others));
         }
@@ -78,7 +79,7 @@ sealed interface VotingEligibility {
                 : Optional.of("waits a moment for all members, any of which may have the newest data.");
     }
 
-    /** The members that should not lead, since another that is about to vote has later data of their cluster. */
+    /** The members that should not lead, since another member has a higher zxid in the same cluster. */
     static List<Integer> behind(Status own, Map<Integer, MemberStatusResult> others) {
         List<Status> all = new ArrayList<>(statusesIn(others));
         all.add(own);

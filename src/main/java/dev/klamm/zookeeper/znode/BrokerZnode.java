@@ -22,11 +22,11 @@ public record BrokerZnode(
      * Identifies the Klamm process that registered, so that the next incarnation can tell whether it has ended.
      *
      * @param incarnation the random token of the process
-     * @param machine the same for processes that share a loopback interface
+     * @param machine the host name, taken to be the same for processes that share a loopback interface
      * @param aclRanges whether its release matches address ranges in ACLs
      */
     public record Origin(String incarnation, String machine, boolean aclRanges) {
-        /** Of a process of this release. */
+        /** The origin of a process of this release, which supports address ranges. */
         public Origin(String incarnation, String machine) {
             this(incarnation, machine, true);
         }

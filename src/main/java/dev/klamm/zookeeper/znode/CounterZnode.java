@@ -3,7 +3,8 @@ package dev.klamm.zookeeper.znode;
 import java.util.Optional;
 
 /**
- * ZooKeeper's side of a broker's metadata counter. It is data, not a version or a zxid, so a copy of the tree keeps it.
+ * A broker's metadata counter, as ZooKeeper stores it. The value is in the znode's data, since a znode version or a
+ * zxid would not survive a copy of the tree to another ZooKeeper.
  */
 public record CounterZnode(long value) {
     /** A node that is absent counts as 0. */

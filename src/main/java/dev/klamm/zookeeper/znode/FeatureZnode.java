@@ -12,6 +12,7 @@ public final class FeatureZnode {
         return of(new JsonObject());
     }
 
+    /** Has a feature that Kafka does not know, so that no Kafka broker can start in the cluster. */
     public static byte[] closedToKafka() {
         JsonObject level = new JsonObject().put("min_version_level", 1).put("max_version_level", 1);
         return of(new JsonObject().put("klamm.version", level));

@@ -48,15 +48,15 @@ public record PartitionListZnode(List<TopicPartition> partitions) {
         return ZnodeJson.bytes(ZnodeJson.ofVersion(1).put("partitions", new JsonArray(entries)));
     }
 
-    private static <T> List<T> listOf(Class<T> type, @Nullable Object value, String fault) {
-        return as(JsonArray.class, value, fault).stream()
-                .map(element -> as(type, element, fault))
+    private static <T> List<T> listOf(Class<T> type, @Nullable Object value, String errorMessage) {
+        return as(JsonArray.class, value, errorMessage).stream()
+                .map(element -> as(type, element, errorMessage))
                 .toList();
     }
 
-    private static <T> T as(Class<T> type, @Nullable Object value, String fault) {
+    private static <T> T as(Class<T> type, @Nullable Object value, String errorMessage) {
         if (!type.isInstance(value)) {
-            throw new IllegalArgumentException(fault);
+            throw new IllegalArgumentException(errorMessage);
         }
         return type.cast(value);
     }

@@ -6,7 +6,7 @@ import java.util.Arrays;
 
 /** The mark of a broker that registered without proof that its logs are complete. */
 public enum UntrustedZnode {
-    /** The broker's disks show no loss, but it did not stop cleanly. A copy taken while it ran would look the same. */
+    /** No loss is visible, but the stop was unclean. A disk restored from a copy taken mid-run looks the same. */
     CRASHED,
     /** The broker may have lost records: its disks are new or older, or their page cache is gone. */
     MAY_HAVE_LOST;

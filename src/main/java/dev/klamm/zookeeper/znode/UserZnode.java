@@ -33,7 +33,7 @@ public final class UserZnode {
         });
     }
 
-    /** The write that replaces the node's config, which was {@code before}, unless the node has changed meanwhile. */
+    /** A write that changes the config from {@code before} to {@code after}. It fails if the znode has changed. */
     public static Write replace(String path, Znode node, Map<String, String> before, Map<String, String> after) {
         var since = new JsonObject();
         after.keySet().stream()

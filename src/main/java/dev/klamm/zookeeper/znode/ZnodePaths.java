@@ -123,8 +123,8 @@ public final class ZnodePaths {
     }
 
     /**
-     * Holds an {@link UntrustedZnode} from a broker's registration until a controller has acted on it. Each
-     * such registration raises its version, so the controller deletes it only at the version that it read.
+     * Holds an {@link UntrustedZnode}, written with a broker's registration and deleted once a controller has acted on
+     * it. The broker may write it again meanwhile, so the controller deletes only the version that it read.
      */
     public static String untrusted(int brokerId) {
         return UNTRUSTED + "/" + brokerId;
