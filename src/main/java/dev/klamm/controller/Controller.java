@@ -96,10 +96,10 @@ final class Controller {
     private final List<AdminZnode> adminZnodes;
     private final ControlledShutdowns shutdowns;
     private final ProducerIdAllocator producerIds;
-    private final List<Runnable> watches = new ArrayList<>();
-    private final Promise<Void> firstVerdicts = Promise.promise();
-    private boolean running;
-    private boolean woken;
+    private final List<Runnable> watchCancellers = new ArrayList<>();
+    private final Promise<Void> firstPingVerdicts = Promise.promise();
+    private boolean roundRunning;
+    private boolean roundRequested;
     private boolean retryScheduled;
     private boolean ended;
     private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
@@ -172,7 +172,7 @@ final class Controller {
 
     void end() {
         ended = true;
-        watches.forEach(Runnable::run);
+        watchCancellers.forEach(Runnable::run);
         topicReader.close();
         elections.close();
         channels.close();
@@ -185,14 +185,14 @@ final class Controller {
         return response;
     }
 
-    /** Whether the broker is not a suspect, and has received all its roles since it last was one. */
+    /** Whether the broker has received a full LeaderAndIsr, and has not been suspected of failure since. */
     boolean isUpToDate(int brokerId) {
         return channels.isUpToDate(brokerId);
     }
 
     void onVerdict() {
         if (detector.hasAllVerdicts()) {
-            firstVerdicts.tryComplete();
+            firstPingVerdicts.tryComplete();
         }
         wake();
     }
@@ -204,7 +204,7 @@ final class Controller {
     }
 
     private void watch(String path, MirrorReader reader) {
-        watches.add(zookeeper.watch(path, () -> {
+        watchCancellers.add(zookeeper.watch(path, () -> {
             reader.markStale();
             wake();
         }));
@@ -217,9 +217,9 @@ final class Controller {
         pending.reconsiderAll();
         if (!ended) {
             detector.watchOnly(registrations);
-            context.loop().schedule(LONGEST_WAIT_FOR_VERDICTS_MS, firstVerdicts::tryComplete);
+            context.loop().schedule(LONGEST_WAIT_FOR_VERDICTS_MS, firstPingVerdicts::tryComplete);
             if (detector.hasAllVerdicts()) {
-                firstVerdicts.tryComplete();
+                firstPingVerdicts.tryComplete();
             }
         }
     }
@@ -248,12 +248,12 @@ final class Controller {
     }
 
     private void wake() {
-        woken = true;
-        if (running || ended) {
+        roundRequested = true;
+        if (roundRunning || ended) {
             return;
         }
-        running = true;
-        woken = false;
+        roundRunning = true;
+        roundRequested = false;
         context.guard().run(() -> context.guard().onComplete(round(), this::onRoundDone));
     }
 
@@ -262,7 +262,7 @@ final class Controller {
                         read(),
                         () -> Future.join(policies.refresh(), topicReader.refreshTopics())
                                 .mapEmpty())
-                .compose(done -> then(firstVerdicts.future(), this::act));
+                .compose(done -> then(firstPingVerdicts.future(), this::act));
     }
 
     private Future<Void> read() {
@@ -297,7 +297,7 @@ final class Controller {
     }
 
     private Future<Void> decideAndStore() {
-        takeVerdicts();
+        applyPingVerdicts();
         shutdowns.begin();
         Map<MirroredPartition, ElectionKind> requested = elections.begin();
         var changes = new PartitionStateChanges(context);
@@ -323,7 +323,7 @@ final class Controller {
         return new CurrentReplicaFacts(partition, partition.replicas(), mirror, context.brokers(), logEnds);
     }
 
-    private void takeVerdicts() {
+    private void applyPingVerdicts() {
         for (LiveBroker broker : context.brokers().all()) {
             Verdict before = broker.verdict();
             broker.onVerdict(detector.verdictOn(broker.id()));
@@ -360,12 +360,12 @@ final class Controller {
         if (outcome.succeeded()) {
             faults.ended(this, "ZooKeeper takes the controller's requests again.");
             backoff.reset();
-            woken |= pending.hasUndecided();
+            roundRequested |= pending.hasUndecided();
         } else {
             onFailure(outcome.cause());
         }
-        running = false;
-        if (woken) {
+        roundRunning = false;
+        if (roundRequested) {
             wake();
         }
     }
@@ -375,7 +375,7 @@ final class Controller {
             faults.warn(this, "ZooKeeper keeps refusing the controller: {}", cause.getMessage());
         }
         pending.reconsiderAll();
-        // REQUEST_TIMED_OUT leaves open what was stored, so the senders retry.
+        // The requests may or may not have been stored. REQUEST_TIMED_OUT says so, and makes the senders retry.
         refuseAll(Errors.REQUEST_TIMED_OUT);
         long retryMs = backoff.nextMs();
         if (!retryScheduled) {

@@ -43,7 +43,7 @@ import org.slf4j.LoggerFactory;
 public final class ControllerNode {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerNode.class);
     private static final long RETRY_MS = 100;
-    private static final String CALLS_OUT = "calls out";
+    private static final String OUTGOING_CONNECTIONS_FAULT = "calls out";
 
     private record ActiveTerm(ControllerEpoch controllerEpoch, Controller controller, LeaseGrantor grantor) {}
 
@@ -66,13 +66,13 @@ public final class ControllerNode {
     private @Nullable ActiveTerm active;
     private Optional<Znode> ownRegistration = Optional.empty();
     /** Whether this broker's outgoing connections were failing at the last tick. */
-    private boolean cutOff;
+    private boolean cannotConnectOut;
 
-    private int lastHolder = ClusterImage.NO_CONTROLLER;
+    private int lastControllerId = ClusterImage.NO_CONTROLLER;
     /** Whether {@code /controller} is to be deleted if this broker owns it. */
     private boolean steppingDown;
 
-    private boolean retired;
+    private boolean resignedForGood;
     private boolean checking;
     private boolean checkAgain;
     private long nextCheckMs = Long.MAX_VALUE;
@@ -88,7 +88,7 @@ public final class ControllerNode {
         this.listener = listener;
         this.failureTimeoutMs = config.get(Settings.FAILURE_DETECTION_TIMEOUT_MS);
         this.tickMs = BrokerPinger.tickMsFor(failureTimeoutMs);
-        // Another broker measures our silence from its own last ping, which may be earlier than ours.
+        // Shorter than the timeout: another broker times our silence from its last ping, which may precede ours.
         this.leaseMs = failureTimeoutMs - 2 * tickMs;
         this.leaseHolder =
                 new LeaseHolder(self, zookeeper, loop, listener::verifyRoles, listener::onControllerLost, leaseMs);
@@ -118,8 +118,8 @@ public final class ControllerNode {
 
     /** Gives up the controller role, if held, and never claims it again. Completes after one attempt at ZooKeeper. */
     public Future<Void> resign() {
-        if (!retired) {
-            retired = true;
+        if (!resignedForGood) {
+            resignedForGood = true;
             boolean mayHoldClaim = active != null || checking || steppingDown;
             subscriptions.forEach(Runnable::run);
             endTerm();
@@ -142,32 +142,32 @@ public final class ControllerNode {
     }
 
     private void tick() {
-        if (retired) {
+        if (resignedForGood) {
             return;
         }
         loop.schedule(tickMs, this::tick);
         if (detector.onTick() && active != null) {
             active.controller().onVerdict();
         }
-        checkCallsOut();
+        checkOutgoingConnections();
         if (self.isStalled()) {
             return; // Other brokers see it as silent and may replace it, so it neither grants nor renews a lease.
         }
         if (active != null) {
             active.grantor().onTick();
         } else {
-            detector.lastContactWith(lastHolder).ifPresent(leaseHolder::onTick);
+            detector.lastContactWith(lastControllerId).ifPresent(leaseHolder::onTick);
         }
     }
 
     /** A controller whose outgoing connections fail would suspect healthy brokers and take their roles away. */
-    private void checkCallsOut() {
+    private void checkOutgoingConnections() {
         Optional<Integer> unreachable = detector.callableSuspect();
-        boolean wasCutOff = cutOff;
-        cutOff = unreachable.isPresent();
-        if (cutOff) {
+        boolean couldNotConnectOut = cannotConnectOut;
+        cannotConnectOut = unreachable.isPresent();
+        if (cannotConnectOut) {
             faults.warn(
-                    CALLS_OUT,
+                    OUTGOING_CONNECTIONS_FAULT,
                     "This broker cannot call broker {}, which is well and can call this one. It leaves its roles to"
                             + " others. Check the firewall, routes and name resolution for its outgoing connections.",
                     unreachable.get());
@@ -176,14 +176,14 @@ public final class ControllerNode {
                 endTerm();
                 checkClaim();
             }
-        } else if (wasCutOff) {
-            faults.ended(CALLS_OUT, "This broker can call out again, or the other broker has gone.");
+        } else if (couldNotConnectOut) {
+            faults.ended(OUTGOING_CONNECTIONS_FAULT, "This broker can call out again, or the other broker has gone.");
             checkClaim();
         }
     }
 
     private void onVerdict(int otherId) {
-        checkCallsOut();
+        checkOutgoingConnections();
         if (active == null) {
             if (detector.verdictOn(otherId) == Verdict.SUSPECT) {
                 checkClaim();
@@ -201,7 +201,7 @@ public final class ControllerNode {
 
     private void checkClaim() {
         checkAgain = true;
-        if (checking || retired) {
+        if (checking || resignedForGood) {
             return;
         }
         checking = true;
@@ -240,15 +240,15 @@ public final class ControllerNode {
     }
 
     private Future<Void> actOn(ControllerClaim claim) {
-        if (retired) {
+        if (resignedForGood) {
             return Future.succeededFuture();
         }
         if (claim.controllerZnode().isPresent()) {
             backoff.onControllerPresent();
-        } else if (lastHolder != ClusterImage.NO_CONTROLLER) {
+        } else if (lastControllerId != ClusterImage.NO_CONTROLLER) {
             listener.onControllerLost();
         }
-        lastHolder = claim.holder();
+        lastControllerId = claim.holder();
         ownRegistration = claim.registration();
         if (claim.isOurs()) {
             if (steppingDown) {
@@ -260,9 +260,9 @@ public final class ControllerNode {
         steppingDown = false;
         endTerm();
         // A /controller with our id from another session is stale: our registration shows that its process is gone.
-        return claim.controllerZnode().isEmpty() || lastHolder == brokerId
+        return claim.controllerZnode().isEmpty() || lastControllerId == brokerId
                 ? claimIfEligible(claim)
-                : watchHolder(claim);
+                : watchController(claim);
     }
 
     private Future<Void> claimIfEligible(ControllerClaim claim) {
@@ -273,14 +273,14 @@ public final class ControllerNode {
             checkClaimAfter(failureTimeoutMs / 3);
             return Future.succeededFuture();
         }
-        Optional<Integer> fitter = detector.callableSuspect();
-        if (fitter.isEmpty()) {
+        Optional<Integer> betterCandidate = detector.callableSuspect();
+        if (betterCandidate.isEmpty()) {
             return claim(claim);
         }
         // This broker's outgoing connections fail, so it claims the role only if the other is not registered.
         checkClaimAfter(failureTimeoutMs);
         return zookeeper
-                .get(ZnodePaths.broker(fitter.get()))
+                .get(ZnodePaths.broker(betterCandidate.get()))
                 .compose(registration -> registration.isPresent() ? Future.succeededFuture() : claim(claim));
     }
 
@@ -296,12 +296,12 @@ public final class ControllerNode {
         });
     }
 
-    private Future<Void> watchHolder(ControllerClaim claim) {
+    private Future<Void> watchController(ControllerClaim claim) {
         int holder = claim.holder();
         return zookeeper.get(ZnodePaths.broker(holder)).compose(node -> {
             Optional<RegisteredBroker> controller =
                     node.flatMap(found -> RegisteredBroker.of(holder, found, config.interBrokerListenerName()));
-            if (retired || controller.isEmpty()) {
+            if (resignedForGood || controller.isEmpty()) {
                 detector.watchOnly(List.of());
                 return Future.succeededFuture();
             }
@@ -312,7 +312,7 @@ public final class ControllerNode {
             listener.onControllerLost();
             checkClaimAfter(failureTimeoutMs);
             RepeatLimiter deposals = backoff.deposalsOf(controller.get());
-            if (!claim.registered() || cutOff || !deposals.allows(loop.nowMs())) {
+            if (!claim.registered() || cannotConnectOut || !deposals.allows(loop.nowMs())) {
                 return Future.succeededFuture();
             }
             return write(claim.release()).map(deposed -> {
@@ -328,7 +328,7 @@ public final class ControllerNode {
     }
 
     private void beginTerm(ControllerEpoch controllerEpoch) {
-        if (retired || (active != null && active.controllerEpoch().equals(controllerEpoch))) {
+        if (resignedForGood || (active != null && active.controllerEpoch().equals(controllerEpoch))) {
             return;
         }
         endTerm();
@@ -356,7 +356,7 @@ public final class ControllerNode {
         }
     }
 
-    /** The next controller reads everything again, even if it is this broker. */
+    /** Resigns, since the mirror may be half updated. The next controller, even this broker, reads everything again. */
     private void onUnexpected(ControllerEpoch controllerEpoch, Throwable cause) {
         if (active != null && active.controllerEpoch().equals(controllerEpoch)) {
             faults.error(ZnodePaths.CONTROLLER, "The controller has failed unexpectedly, and resigns.", cause);
@@ -380,7 +380,7 @@ public final class ControllerNode {
             self.leases().revokeAll(); // The broker that deposed this one may move its partitions at once.
             backoff.onTermEnded(loop.nowMs());
             ended.controller().end();
-            if (!retired) {
+            if (!resignedForGood) {
                 LOG.info("This broker is no longer the controller.");
             }
             listener.onEvent(new ClusterEvent.ControllerResigned(

@@ -3,8 +3,9 @@ package dev.klamm.metadata;
 import java.util.Map;
 
 /**
- * How long brokers may assume that no other has taken over their partitions: this broker's own lease, and those that it
- * grants while it is the controller. The controller's loop writes them, and any thread reads them.
+ * A lease is the time for which a broker may assume that no other has taken over its partitions. This class holds this
+ * broker's own lease, and those that it grants as the controller. The controller's loop writes them, and any thread
+ * reads them.
  *
  * <p>Each is a deadline on the monotonic clock, so after a pause of the process every thread sees at once that it has
  * expired. No timer has to fire first.

@@ -17,8 +17,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class IsrChangeLog {
     private static final Logger LOG = LoggerFactory.getLogger(IsrChangeLog.class);
-    private static final long GATHER_MS = 1000;
-    private static final int MAX_NAMED = 10;
+    private static final long BATCH_INTERVAL_MS = 1000;
+    private static final int MAX_PARTITIONS_PER_LINE = 10;
 
     private record Change(int brokerId, String verb, String reason) {}
 
@@ -70,10 +70,10 @@ public final class IsrChangeLog {
             LOG.debug("{}", line(change, partition));
         }
         if (gathered.isEmpty()) {
-            loop.schedule(GATHER_MS, this::write);
+            loop.schedule(BATCH_INTERVAL_MS, this::write);
         }
         Affected affected = gathered.computeIfAbsent(change, first -> new Affected());
-        if (++affected.count <= MAX_NAMED) {
+        if (++affected.count <= MAX_PARTITIONS_PER_LINE) {
             affected.named.add(partition.toString());
         }
     }

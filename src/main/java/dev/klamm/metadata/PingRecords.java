@@ -15,7 +15,7 @@ public final class PingRecords {
     private volatile Map<Integer, Long> unansweredMs = Map.of();
     private final Map<Integer, Long> callableAtMs = new ConcurrentHashMap<>();
 
-    /** Takes an entry for every broker that this one pings. Records of other brokers are dropped. */
+    /** Sets how long each pinged broker has not responded. What is known of brokers not in the map is dropped. */
     public void setUnanswered(Map<Integer, Long> msByBroker) {
         unansweredMs = Map.copyOf(msByBroker);
         lastReceived.keySet().retainAll(msByBroker.keySet());

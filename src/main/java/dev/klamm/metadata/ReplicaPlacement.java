@@ -62,7 +62,7 @@ public final class ReplicaPlacement {
         return List.copyOf(grown);
     }
 
-    /** Takes a partition that was placed by other means into account. */
+    /** Adds a partition's replicas to the brokers' load. Call it for partitions that this class did not place. */
     public void count(List<Integer> replicas) {
         replicas.forEach(this::countReplica);
         Load leader = replicas.isEmpty() ? null : loads.get(replicas.get(0));
@@ -121,6 +121,7 @@ public final class ReplicaPlacement {
     private static final class Load {
         final int id;
         final @Nullable String rack;
+        /** For the partitions that this broker leads, how often each other broker is the second replica. */
         final Map<Integer, Integer> successors = new HashMap<>();
         int leaders;
         int replicas;

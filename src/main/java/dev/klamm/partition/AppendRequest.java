@@ -22,7 +22,7 @@ public record AppendRequest(TopicPartition partition, ByteBuffer batch, Acks ack
 
     /** Who made the batch. Only a client's batch needs validation. */
     public sealed interface Source {
-        /** The only epoch in which the batch may be appended, or {@link #ANY_EPOCH}. */
+        /** The only leader epoch in which the batch may be appended, or {@link #ANY_EPOCH}. */
         int leaderEpoch();
 
         AppendOrigin origin();
@@ -56,6 +56,7 @@ public record AppendRequest(TopicPartition partition, ByteBuffer batch, Acks ack
         }
     }
 
+    /** The marker that ends a transaction. */
     record End(int leaderEpoch, TxnMarker marker) implements Source {
         @Override
         public AppendOrigin origin() {

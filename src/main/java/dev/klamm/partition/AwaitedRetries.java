@@ -14,7 +14,7 @@ import org.apache.kafka.common.errors.OutOfOrderSequenceException;
  * an unknown producer, so without this the next batch in flight could be appended before the first is retried.
  */
 final class AwaitedRetries {
-    /** Longer than the batches behind a rejected one take to arrive, or wait for their transaction's verification. */
+    /** Longer than a later batch can take to arrive, including a wait for transaction verification. */
     private static final long EXPIRY_MS = 60_000;
 
     private static final int MAX_ENTRIES = 10_000;
@@ -41,7 +41,7 @@ final class AwaitedRetries {
             refusals.remove(sender);
             refusals.put(sender, new Refusal(Batches.baseSequence(batch), nowMs));
         }
-        forgetOldest(nowMs);
+        dropExpiredAndExcess(nowMs);
     }
 
     boolean isEmpty() {
@@ -50,7 +50,7 @@ final class AwaitedRetries {
 
     /** Throws if the batch would overtake a rejected one whose retry is awaited. Clients then resend both, in order. */
     void checkOrder(Log log, ByteBuffer batch, long nowMs) {
-        forgetOldest(nowMs);
+        dropExpiredAndExcess(nowMs);
         if (!Batches.hasSequence(batch)) {
             return;
         }
@@ -63,7 +63,7 @@ final class AwaitedRetries {
         refusals.remove(sender);
     }
 
-    private void forgetOldest(long nowMs) {
+    private void dropExpiredAndExcess(long nowMs) {
         Iterator<Refusal> oldest = refusals.values().iterator();
         while (oldest.hasNext() && (nowMs - oldest.next().atMs > EXPIRY_MS || refusals.size() > MAX_ENTRIES)) {
             oldest.remove();

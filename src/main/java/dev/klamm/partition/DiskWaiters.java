@@ -10,8 +10,8 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.errors.KafkaStorageException;
 
 /**
- * The requests that wait for one replica's disk. When its directory stalls they fail, so that their connections can go
- * on with other partitions. The disk work itself cannot be cancelled: it keeps its place in the {@link LogQueue}, so
+ * The requests that wait for one replica's disk. When its directory stalls they fail, so that their connections can
+ * serve other partitions. The disk work itself cannot be cancelled: it keeps its place in the {@link LogQueue}, so
  * nothing overtakes it when the disk responds again.
  */
 public final class DiskWaiters {

@@ -15,6 +15,6 @@ public sealed interface FetchOutcome {
     /** The follower must skip to the end of the remote tier. */
     record Tiered() implements FetchOutcome {}
 
-    /** The follower's log ends outside the leader's, which has these offsets. */
+    /** The follower's end offset is outside the leader's log, whose start and end offsets these are. */
     record OutOfRange(long leaderStartOffset, long leaderEndOffset) implements FetchOutcome {}
 }

@@ -19,12 +19,12 @@ final class FollowerWriter {
 
     private FollowerWriter() {}
 
-    /** {@code bufferIsGone} turns true if the disk stalls during a wait, since the fetcher then releases its buffer. */
+    /** {@code bufferIsReleased} turns true if a disk stall fails the call, since the fetcher then frees its buffer. */
     static Future<Void> apply(
-            FetchOutcome fetched, BooleanSupplier bufferIsGone, Log log, SafeTruncation truncation, Loop loop) {
+            FetchOutcome fetched, BooleanSupplier bufferIsReleased, Log log, SafeTruncation truncation, Loop loop) {
         if (fetched instanceof FetchOutcome.Records records) {
             var leader = new LeaderOffsets(records.highWatermark(), records.firstRetriableOffset());
-            return append(records.batches().duplicate(), leader, bufferIsGone, log, loop.wallClockMs())
+            return append(records.batches().duplicate(), leader, bufferIsReleased, log, loop.wallClockMs())
                     .andThen(done -> {
                         // Also on a full disk: advancing to the leader's start offset is what frees space.
                         if (done.succeeded() || done.cause() instanceof KafkaStorageException) {
@@ -51,8 +51,8 @@ final class FollowerWriter {
 
     /** Consumes the buffer's whole batches. */
     private static Future<Void> append(
-            ByteBuffer batches, LeaderOffsets leader, BooleanSupplier bufferIsGone, Log log, long wallClockMs) {
-        if (bufferIsGone.getAsBoolean()) {
+            ByteBuffer batches, LeaderOffsets leader, BooleanSupplier bufferIsReleased, Log log, long wallClockMs) {
+        if (bufferIsReleased.getAsBoolean()) {
             return Future.failedFuture(DiskWaiters.refusal());
         }
         try {
@@ -66,7 +66,7 @@ final class FollowerWriter {
                 if (Batches.baseOffset(batch) < log.endOffset() || !log.hasRoomFor(batch, wallClockMs)) {
                     log.writeStaged();
                     return prepareFor(batch, log, wallClockMs)
-                            .compose(cleared -> append(batches, leader, bufferIsGone, log, wallClockMs));
+                            .compose(cleared -> append(batches, leader, bufferIsReleased, log, wallClockMs));
                 }
                 batches.position(batches.position() + batch.remaining());
                 log.appendAsFollower(batch, leader, wallClockMs);

@@ -26,10 +26,10 @@ public final class HighWatermarkUpdater {
     private final ProducePurgatory producePurgatory = new ProducePurgatory();
     /** Responses to {@code acks=1} that wait because the broker has no lease. */
     private final ProducePurgatory leaseWaiters = new ProducePurgatory();
-    /** Connections that hold back their producer until followers have copied what is already acknowledged. */
+    /** Waits for followers to copy what is already acknowledged, by which a connection slows down its producer. */
     private final ProducePurgatory replicationWaiters = new ProducePurgatory();
 
-    /** No write with {@code acks=all} lies beyond this offset. It is kept under any ISR, since that may shrink. */
+    /** No {@code acks=all} write lies beyond this offset. Always tracked, since the ISR may shrink to the leader. */
     private long acksAllEndOffset;
 
     private boolean flushing;
@@ -84,7 +84,7 @@ public final class HighWatermarkUpdater {
             return Future.succeededFuture();
         }
         Future<Void> committed = producePurgatory.await(offset, deadlineMs);
-        flushIfDue(leadership);
+        flushIfNeededToCommit(leadership);
         keepTicking();
         return committed;
     }
@@ -99,13 +99,13 @@ public final class HighWatermarkUpdater {
         return leaseWaiters.await(offset, deadlineMs);
     }
 
-    /** Also true if no follower is in sync and still fetching. */
+    /** Whether the in-sync followers that still fetch have reached the offset. True if there are none. */
     boolean isReplicated(long offset) {
         Leadership leadership = replica.leadership();
         return leadership == null || replicatedOffset(leadership) >= offset;
     }
 
-    /** Needs no deadline: a follower that is silent or lags for long is no longer waited for. */
+    /** Needs no deadline, since the wait ignores a follower that has stopped fetching or lags too long. */
     Future<Void> awaitReplicated(long offset) {
         if (isReplicated(Math.min(offset, log().endOffset()))) {
             return Future.succeededFuture();
@@ -132,7 +132,7 @@ public final class HighWatermarkUpdater {
             }
         }
         ticking = current != null
-                && (hasWaiters() || isFlushDue(current) || !current.isSettled(log().endOffset(), nowMs));
+                && (hasWaiters() || needsFlushToCommit(current) || !current.isSettled(log().endOffset(), nowMs));
         return ticking;
     }
 
@@ -217,7 +217,7 @@ public final class HighWatermarkUpdater {
                 log().endOffset(),
                 log().config().minInsyncReplicas(),
                 context.loop().nowMs());
-        if (isFlushDue(leadership)) {
+        if (needsFlushToCommit(leadership)) {
             committed = Math.min(committed, log().flushedOffset());
         }
         boolean advances = committed > log().highWatermark();
@@ -238,25 +238,25 @@ public final class HighWatermarkUpdater {
                 replica.reader().wakeFollowers();
             }
         }
-        flushIfDue(leadership);
+        flushIfNeededToCommit(leadership);
     }
 
     /** A retried batch may lie below the high watermark and be unflushed, if it was committed under a larger ISR. */
     private long acknowledgeableOffset(Leadership leadership) {
         long highWatermark = log().highWatermark();
-        return isFlushDue(leadership) ? Math.min(highWatermark, log().flushedOffset()) : highWatermark;
+        return needsFlushToCommit(leadership) ? Math.min(highWatermark, log().flushedOffset()) : highWatermark;
     }
 
     /** Whether records wait for a flush. If so, nothing beyond the log's flushed offset counts as committed. */
-    private boolean isFlushDue(Leadership leadership) {
+    private boolean needsFlushToCommit(Leadership leadership) {
         return leadership.isr().size() == 1
                 && log().flushedOffset() < acksAllEndOffset
                 && context.settings().flushesUnreplicated().getAsBoolean();
     }
 
-    /** A failure takes the replica offline, unless the log is just being moved. The next tick then tries again. */
-    private void flushIfDue(Leadership leadership) {
-        if (!isFlushDue(leadership)) {
+    /** A failed flush takes the replica offline. If it failed only because the log is moving, the next tick retries. */
+    private void flushIfNeededToCommit(Leadership leadership) {
+        if (!needsFlushToCommit(leadership)) {
             return;
         }
         keepTicking();

@@ -25,8 +25,8 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a producer's batch through its stages: validated, verified if it begins a transaction, staged, written, flushed
- * if the topic's settings require it, committed.
+ * Appends batches on a leader. Each is validated, verified with the coordinator if it begins a transaction, staged
+ * (queued in the log for one shared write), written, flushed if the topic requires it, and acknowledged.
  */
 public final class LeaderWriter {
     private final Replica replica;
@@ -103,10 +103,10 @@ public final class LeaderWriter {
         private final Runnable onBytesFree;
         private final long deadlineMs;
         private final Promise<AppendRequest.Result> result = Promise.promise();
-        private @Nullable ByteBuffer checked;
+        private @Nullable ByteBuffer validatedBatch;
         private @Nullable AppendResult appended;
         /** A worker is reading the batch, so its buffer must not be released. */
-        private boolean beingChecked;
+        private boolean validatingOnWorker;
 
         Write(AppendRequest append, Runnable onBytesFree) {
             this.append = append;
@@ -128,7 +128,7 @@ public final class LeaderWriter {
         }
 
         private @Nullable Supplier<Future<?>> stage() {
-            beingChecked = false;
+            validatingOnWorker = false;
             if (replica.waits().isStalled()) {
                 throw DiskWaiters.refusal();
             }
@@ -143,10 +143,10 @@ public final class LeaderWriter {
                         .formatted(log().partition(), leadership.isr(), replica.minIsr()));
             }
             long wallClockMs = context.loop().wallClockMs();
-            ByteBuffer batch = checked == null ? checkIfCheap(config, wallClockMs) : checked;
+            ByteBuffer batch = validatedBatch == null ? validateIfCheap(config, wallClockMs) : validatedBatch;
             if (batch == null) {
                 short produceVersion = ((AppendRequest.Client) append.source()).produceVersion();
-                beingChecked = true;
+                validatingOnWorker = true;
                 return () -> context.workers()
                         .run(() -> BatchValidator.check(
                                 append.batch(),
@@ -154,13 +154,13 @@ public final class LeaderWriter {
                                 produceVersion,
                                 wallClockMs,
                                 context.settings().maxDecompressedBytes()))
-                        .map(result -> checked = result)
+                        .map(result -> validatedBatch = result)
                         .andThen(waited -> refuseIfFailed(waited));
             }
-            checked = batch;
+            validatedBatch = batch;
             if (append.source() instanceof AppendRequest.Client) {
-                // Before the verification, which may add the partition to a transaction. That transaction's marker
-                // could not be rejected for lack of room.
+                // Check max.producer.ids before the verification, which may add the partition to a transaction. That
+                // transaction's marker must then be appended, even if it exceeds the limit.
                 log().requireRoomForProducer(batch);
             }
             if (Batches.isTransactional(batch) && !mayAppendTransactional(batch)) {
@@ -177,7 +177,7 @@ public final class LeaderWriter {
             return null;
         }
 
-        /** The log throws an ApiException before it changes anything. After any other it may hold part of the batch. */
+        /** An ApiException leaves the log unchanged. After any other exception it may hold part of the batch. */
         private void appendToLog(ByteBuffer batch, Leadership leadership, long wallClockMs) {
             if (staged.isEmpty()) {
                 endBeforeStaging = log().endOffset();
@@ -214,14 +214,14 @@ public final class LeaderWriter {
                 return verifications.admitOrHold(verification, this);
             }
             if (append.source() instanceof AppendRequest.Coordinator && !verifications.isVerified(producerId, epoch)) {
-                // A marker or an election came after the verification. Only a new one can tell which error applies.
+                // A marker or an election came after the verification. Only verifying again shows which error applies.
                 throw new NotEnoughReplicasException("The verification lapsed. Nothing was appended; send it again.");
             }
             return true;
         }
 
         /** Returns null if validation has so much to decompress that it belongs on a worker. */
-        private @Nullable ByteBuffer checkIfCheap(TopicConfig config, long wallClockMs) {
+        private @Nullable ByteBuffer validateIfCheap(TopicConfig config, long wallClockMs) {
             if (append.source() instanceof AppendRequest.Client client) {
                 return BatchValidator.checkIfCheap(
                         append.batch(),
@@ -244,7 +244,7 @@ public final class LeaderWriter {
 
         @Override
         public void onStalled() {
-            if (!beingChecked) {
+            if (!validatingOnWorker) {
                 refuse(DiskWaiters.refusal());
             }
         }

@@ -7,11 +7,13 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The evidence on which a log is to be deleted from this broker. Unless it has the log's topic id and is newer than the
- * log, it may come from a ZooKeeper restored to an earlier state, and the log may be the last copy of its records.
+ * The metadata which says that a log is to be deleted from this broker. It is trusted only if it has the log's topic id
+ * and is newer than the log. Otherwise ZooKeeper may have been restored from a backup, and the log may be the last copy
+ * of its records, so it is set aside (renamed) instead.
  *
  * @param topicId {@link Uuid#ZERO_UUID} if none is known
- * @param leaderEpoch an epoch in which this broker has no replica, or either of {@link StopReplica}'s constants
+ * @param leaderEpoch an epoch in which this broker has no replica, {@link StopReplica#EPOCH_DURING_DELETE} if the topic
+ *     is being deleted, or {@link StopReplica#NO_EPOCH} if none is known
  * @param uncleanEpoch see {@link SafeTruncation}
  * @param leadersEnd where the log's last epoch ends in the leader's log, if the leader was asked
  */

@@ -29,8 +29,8 @@ public final class LogQueue {
     private final Runnable writeStaged;
     private final Runnable drain = this::drain;
     private final Queue<Step> steps = new ArrayDeque<>(0);
-    /** A drain is due, running or waiting. */
-    private boolean active;
+    /** True from when {@link #drain} is scheduled until no step is left, including while a step waits. */
+    private boolean draining;
 
     private boolean stalled;
 
@@ -41,7 +41,7 @@ public final class LogQueue {
     }
 
     boolean isIdle() {
-        return !active;
+        return !draining;
     }
 
     void add(Step step) {
@@ -49,8 +49,8 @@ public final class LogQueue {
         if (stalled) {
             step.onStalled();
         }
-        if (!active) {
-            active = true;
+        if (!draining) {
+            draining = true;
             guard.execute(drain);
         }
     }
@@ -62,7 +62,7 @@ public final class LogQueue {
         }
     }
 
-    /** Runs the work with nothing staged, and holds back later steps until it is done. */
+    /** Runs the work once all staged batches are written, and holds back later steps until it is done. */
     public <T> Future<T> exclusively(Supplier<Future<T>> work) {
         Promise<T> outcome = Promise.promise();
         add(() -> outcome.future().isComplete()
@@ -86,7 +86,7 @@ public final class LogQueue {
                 }
             }
         }
-        active = false;
+        draining = false;
         guard.run(writeStaged);
     }
 

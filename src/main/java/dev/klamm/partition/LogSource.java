@@ -28,7 +28,7 @@ public interface LogSource {
     /** Passes the completed copy to {@code switchTo}, then deletes the original. Needs the log exclusively. */
     Future<Void> finishMove(Log log, LogMove move, Consumer<Log> switchTo);
 
-    /** Whether a log directory could not be read, and so may hold logs that {@link #existing} lacks. */
+    /** Whether a log directory could not be read, and so may hold logs that {@link #existing} does not list. */
     boolean mayHideLogs();
 
     /** The manager's partitions whose files were too damaged to open. */

@@ -16,7 +16,7 @@ public final class OffsetLookups {
     public static final long LATEST_TIERED = -5;
     public static final long EARLIEST_PENDING_UPLOAD = -6;
 
-    /** As the epoch to look up, asks any replica for its last batch's. The controller compares logs by it. */
+    /** In place of an epoch, asks for the last batch's epoch and the end offset. Used for leader elections. */
     private static final int LAST_BATCH = Integer.MAX_VALUE;
 
     private OffsetLookups() {}
@@ -30,14 +30,14 @@ public final class OffsetLookups {
         long committed = isConsumer ? log.highWatermark() : log.endOffset();
         long limit = isConsumer && readCommitted ? log.lastStableOffset() : committed;
         // Until the high watermark reaches this epoch's start, the previous leader may have exposed a higher one.
-        boolean mayTrail = leadership != null && committed < leadership.epochStartOffset();
+        boolean highWatermarkMayLag = leadership != null && committed < leadership.epochStartOffset();
         ReplicaTiering tiering = replica.tiering();
         if (timestampMs == EARLIEST || timestampMs == EARLIEST_LOCAL) {
             // A follower can copy only the local tier.
             boolean local = timestampMs == EARLIEST_LOCAL || replicaId >= 0;
             return Future.succeededFuture(
                     local || tiering == null
-                            ? untimed(log, log.startOffset())
+                            ? withoutTimestamp(log, log.startOffset())
                             : new TimestampedOffset(-1, tiering.startOffset(), tiering.firstEpoch()));
         }
         if (timestampMs == LATEST_TIERED || timestampMs == EARLIEST_PENDING_UPLOAD) {
@@ -49,9 +49,9 @@ public final class OffsetLookups {
             return Future.succeededFuture(
                     timestampMs == LATEST_TIERED
                             ? new TimestampedOffset(-1, remote.endOffset() - 1, remote.lastEpoch())
-                            : untimed(log, remote.endOffset()));
+                            : withoutTimestamp(log, remote.endOffset()));
         }
-        if (mayTrail && timestampMs < 0) {
+        if (highWatermarkMayLag && timestampMs < 0) {
             throw Errors.OFFSET_NOT_AVAILABLE.exception();
         }
         if (timestampMs == LATEST) {
@@ -63,7 +63,7 @@ public final class OffsetLookups {
         }
         Future<TimestampedOffset> local = replica.watchRead(log.offsetForTimestamp(timestampMs, limit));
         return (tiering == null ? local : tiering.offsetForTimestamp(timestampMs, local)).map(found -> {
-            if (mayTrail && found.equals(TimestampedOffset.NONE)) {
+            if (highWatermarkMayLag && found.equals(TimestampedOffset.NONE)) {
                 throw Errors.OFFSET_NOT_AVAILABLE.exception();
             }
             return found;
@@ -85,7 +85,7 @@ public final class OffsetLookups {
         return tiering == null ? log.endOf(wantedEpoch) : tiering.endOf(wantedEpoch);
     }
 
-    private static TimestampedOffset untimed(Log log, long offset) {
+    private static TimestampedOffset withoutTimestamp(Log log, long offset) {
         return new TimestampedOffset(-1, offset, log.epochAt(offset));
     }
 }

@@ -78,7 +78,7 @@ public final class Partitions {
         });
     }
 
-    /** The read's watcher gets at least one result. */
+    /** Reads from the replica, and passes at least one result to the read's watcher. */
     public void read(ReadRequest read) {
         ReplicaManager manager = managerOf(read.partition());
         manager.loop().execute(() -> {
@@ -115,7 +115,7 @@ public final class Partitions {
                 replica -> Future.succeededFuture(OffsetLookups.byEpoch(replica, replicaId, leaderEpoch, wantedEpoch)));
     }
 
-    /** Applies this epoch's response to a fetch from that offset. Its buffer is free once the future completes. */
+    /** Gives a follower the response to its fetch. Its buffer is free once the future completes. */
     public Future<LogPosition> onFetched(
             TopicPartition partition, int leaderEpoch, long fetchOffset, FetchOutcome fetched) {
         return withReplica(partition, replica -> replica.onFetched(leaderEpoch, fetchOffset, fetched));
@@ -142,7 +142,7 @@ public final class Partitions {
                         parts.stream().flatMap(each -> each.result().stream()).toList());
     }
 
-    /** Stops the matching replicas, and completes once no work on their logs is under way. */
+    /** Stops the matching replicas, and completes once no work on their logs is under way, except on stalled ones. */
     public Future<Void> stopWhere(Predicate<TopicPartition> condition) {
         return Future.all(withEachManager(manager -> manager.stopWhere(condition)))
                 .mapEmpty();

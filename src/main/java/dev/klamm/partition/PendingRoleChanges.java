@@ -15,7 +15,7 @@ import org.apache.kafka.common.protocol.Errors;
  * until the disk responds, and until then the partition accepts no other change.
  */
 final class PendingRoleChanges {
-    /** The controller repeats a request that gets this error. */
+    /** The error for a stalled directory, and also for a full disk. The controller repeats the request. */
     static final Errors STALLED = Errors.REPLICA_NOT_AVAILABLE;
 
     private final LogSource logs;

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Queue;
 import org.apache.kafka.common.protocol.Errors;
 
-/** The produces that wait for one partition's replication, bounded by the connections' requests in flight. */
+/** The produces that wait for one partition. Their number is bounded by the connections' requests in flight. */
 final class ProducePurgatory {
     private record Waiter(long offset, long deadlineMs, Promise<Void> committed) {}
 

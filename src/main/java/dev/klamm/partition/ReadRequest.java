@@ -33,7 +33,7 @@ public record ReadRequest(
      * Who fetches.
      *
      * @param replicaId negative for a consumer
-     * @param wantsMore whether to go on watching after some records were found
+     * @param wantsMore whether to keep watching after records were found, because {@code fetch.min.bytes} is above 1
      */
     public record Reader(
             int replicaId,
@@ -50,7 +50,7 @@ public record ReadRequest(
         }
     }
 
-    /** Receives one partition's results, on its storage loop. A replica keeps only each watcher's latest read. */
+    /** Receives one partition's results, on its data loop. A replica keeps only each watcher's latest read. */
     public interface Watcher {
         /** Whether a fetch is waiting. If so, a change is read at once, which saves two hops between threads. */
         boolean isWaiting();
@@ -68,7 +68,7 @@ public record ReadRequest(
      * @param aborted the aborted transactions in the slice, for a reader of committed records
      * @param preferredReplica where the consumer should read instead, or -1
      * @param askAgain whether the next fetch should repeat the read even if the partition stays as it is
-     * @param throttle to be charged with as much of the slice as is sent
+     * @param throttle the replication throttle to charge for the bytes that are sent, or null if none applies
      */
     public record Result(
             Errors error,
@@ -86,7 +86,7 @@ public record ReadRequest(
             return new Result(error, -1, -1, -1, -1, null, List.of(), null, -1, true, null);
         }
 
-        /** Whether to respond at once: the fetcher must act on this result, or its slice cannot be held. */
+        /** Whether to respond at once: the fetcher must act on this result, or others need its slice's memory. */
         public boolean isUrgent() {
             return error != Errors.NONE
                     || diverging != null

@@ -16,13 +16,13 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Moves a leader's start offset up, and waits until the followers that are alive have done the same. */
 record RecordDeletion(Replica replica, ReplicaContext context, long deadlineMs, Promise<Long> lowWatermark) {
-    /** Stands for the high watermark. */
+    /** As the requested offset, means the high watermark. */
     private static final long ALL_COMMITTED = -1;
 
     /** DeleteRecords is rare, so it polls the followers' start offsets instead of adding work to every fetch. */
     private static final long POLL_INTERVAL_MS = 20;
 
-    /** Gives the lowest start offset among the live replicas. */
+    /** Completes with the low watermark: the lowest start offset among the live replicas. */
     static Future<Long> run(Replica replica, ReplicaContext context, long offset, long timeoutMs) {
         var deletion = new RecordDeletion(replica, context, context.loop().nowMs() + timeoutMs, Promise.promise());
         return replica.queue()

@@ -33,7 +33,7 @@ public interface RemoteLog {
     /** Where the remote tier ends now. */
     Future<ResumePoint> resumePoint();
 
-    /** For a leader, about once a second: uploads, applies retention and collects leftovers, in the background. */
+    /** For a leader, about once a second: uploads, applies retention and deletes unused objects, in the background. */
     void lead(int leaderEpoch);
 
     /** For a follower, about once a second: keeps the extent fresh. */
@@ -42,13 +42,13 @@ public interface RemoteLog {
     /** Ends the background work of {@link #lead} and {@link #follow}. */
     void rest();
 
-    /** Reads from the batch that holds an offset of the extent, or the next. Complete at once if it is cached. */
+    /** Reads from the first batch that has this offset or a later one. The future is already complete if cached. */
     Future<CommittedSlice> read(long offset, int maxBytes);
 
     /** The leader epoch of the extent's first record, or {@link EpochEnd#NO_EPOCH} until the store has returned it. */
     int firstEpoch();
 
-    /** As {@link dev.klamm.log.Log#endOf}, for an epoch below the extent's last. Complete at once if it is cached. */
+    /** As {@link dev.klamm.log.Log#endOf}, for an epoch below the extent's last. Already complete if cached. */
     Future<EpochEnd> endOf(int leaderEpoch);
 
     Future<TimestampedOffset> offsetForTimestamp(long timestampMs);

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One partition on this broker: its log and its role (leader, follower or none). Confined to its storage loop. */
+/** One partition on this broker: its log and its role (leader, follower or none). Confined to its data loop. */
 public final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final FaultLog ROLE_FAULTS = new FaultLog(LOG);
@@ -47,9 +47,9 @@ public final class Replica {
     private LeaderAndIsr.@Nullable Partition state;
     /** The highest leader epoch received or found in the log. Kept after a stop, to fence late requests. */
     private int newestEpoch;
-    /** Until the controller gives a role, the log may be that of an earlier topic with the same name. */
+    /** Until the first LeaderAndIsr, the log may be that of an earlier topic with the same name. */
     private boolean hasHadRole;
-    /** As of the last role. See {@link SafeTruncation}. */
+    /** From the last LeaderAndIsr. See {@link SafeTruncation}. */
     private int uncleanEpoch;
     /** The latest leader epoch in which the log was seen to be the leader's, or a prefix of it. */
     private int matchedEpoch = EpochEnd.NO_EPOCH;
@@ -65,7 +65,7 @@ public final class Replica {
         this.log = log;
         this.context = context;
         this.newestEpoch = log.lastBatchEpoch();
-        this.guard = new GuardedLoop(context.loop(), this::onUnexpected);
+        this.guard = new GuardedLoop(context.loop(), this::onUnexpectedFailure);
         this.hwUpdater = new HighWatermarkUpdater(this, context, askForTicks);
         this.writer = new LeaderWriter(this, context);
         this.reader = new ReplicaReader(this, context);
@@ -186,9 +186,9 @@ public final class Replica {
         if (leaderEpoch >= 0 && !hasHadRole) {
             throw Errors.UNKNOWN_LEADER_EPOCH.exception();
         }
-        int served = leadership != null ? leadership.leaderEpoch() : newestEpoch;
-        if (leaderEpoch >= 0 && leaderEpoch != served) {
-            throw (leaderEpoch < served ? Errors.FENCED_LEADER_EPOCH : Errors.UNKNOWN_LEADER_EPOCH).exception();
+        int currentEpoch = leadership != null ? leadership.leaderEpoch() : newestEpoch;
+        if (leaderEpoch >= 0 && leaderEpoch != currentEpoch) {
+            throw (leaderEpoch < currentEpoch ? Errors.FENCED_LEADER_EPOCH : Errors.UNKNOWN_LEADER_EPOCH).exception();
         }
     }
 
@@ -241,7 +241,7 @@ public final class Replica {
 
     private void applyRole(LeaderAndIsr.Partition role) {
         if (role.leader() == context.self().id()) {
-            // With no epoch in between, no other leader can have touched the remote tier.
+            // If this broker also led the previous epoch, no other leader can have changed the remote tier.
             if (tiering == null || (leadership != null && role.leaderEpoch() <= leadership.leaderEpoch() + 1)) {
                 makeLeader(role);
             } else {
@@ -341,7 +341,7 @@ public final class Replica {
         }
     }
 
-    /** The caller must hold the queue. The copy has all records, but not the log's later in-memory state. */
+    /** Switches to a moved log, which has all records but older in-memory state. Call it within the log's queue. */
     void switchTo(Log copy) {
         copy.reconfigure(log.config());
         copy.setHighWatermark(log.highWatermark());
@@ -367,19 +367,19 @@ public final class Replica {
 
     /** Applies a fetch response, unless the replica has stopped following that leader since. */
     Future<LogPosition> onFetched(int leaderEpoch, long fetchOffset, FetchOutcome fetched) {
-        var responded = new AtomicBoolean();
-        return waits.unlessStalled(() -> applyFetched(leaderEpoch, fetchOffset, fetched, responded::get))
-                .andThen(outcome -> responded.set(true));
+        var bufferReleased = new AtomicBoolean();
+        return waits.unlessStalled(() -> applyFetched(leaderEpoch, fetchOffset, fetched, bufferReleased::get))
+                .andThen(outcome -> bufferReleased.set(true));
     }
 
     private Future<LogPosition> applyFetched(
-            int leaderEpoch, long fetchOffset, FetchOutcome fetched, BooleanSupplier bufferIsGone) {
+            int leaderEpoch, long fetchOffset, FetchOutcome fetched, BooleanSupplier bufferIsReleased) {
         return queue.exclusively(() -> {
             if (!isFollowing() || leaderEpoch != newestEpoch) {
                 throw Errors.FENCED_LEADER_EPOCH.exception();
             }
             if (fetchOffset != log.endOffset()) {
-                // The log has moved since, through a response that its fetcher gave up on or that failed halfway.
+                // The end offset has changed since: an earlier response was applied late, or only in part.
                 return flushIfDue().map(flushed -> LogPosition.of(log));
             }
             if (fetched instanceof FetchOutcome.Tiered) {
@@ -392,7 +392,7 @@ public final class Replica {
                 matchedEpoch = leaderEpoch;
             }
             long highWatermarkBefore = log.highWatermark();
-            return watchDisk(FollowerWriter.apply(fetched, bufferIsGone, log, truncation(), context.loop()))
+            return watchDisk(FollowerWriter.apply(fetched, bufferIsReleased, log, truncation(), context.loop()))
                     .compose(applied -> flushIfDue())
                     .map(flushed -> {
                         if (log.highWatermark() != highWatermarkBefore) {
@@ -403,7 +403,7 @@ public final class Replica {
         });
     }
 
-    /** Does nothing without a role: until then the log has the broker's default retention, not its topic's. */
+    /** Runs retention and other periodic work, but only with a role: before, the log lacks its topic's settings. */
     void maintain() {
         if (state != null && queue.isIdle() && !waits.isStalled()) {
             queue.exclusively(() -> {
@@ -421,6 +421,7 @@ public final class Replica {
         }
     }
 
+    /** Flushes if the topic's {@code flush.messages} requires it. */
     Future<Void> flushIfDue() {
         boolean due = log.endOffset() - log.flushedOffset() >= log.config().flushMessages();
         return due ? watchDisk(log.flush()) : Future.succeededFuture();
@@ -443,7 +444,7 @@ public final class Replica {
         return read.succeeded() ? read : waits.await(read).recover(cause -> Future.failedFuture(asRefusal(cause)));
     }
 
-    /** A read changes nothing, and any client can repeat it, so only an I/O error takes the replica offline. */
+    /** The error to give the client. Only an I/O error takes the replica offline, since a read changes nothing. */
     ApiException asRefusal(Throwable cause) {
         if (cause instanceof ApiException refusal) {
             return refusal;
@@ -465,7 +466,7 @@ public final class Replica {
     }
 
     /** The disk is not at fault, so the other replicas in the directory stay online. */
-    private void onUnexpected(Throwable cause) {
+    private void onUnexpectedFailure(Throwable cause) {
         if (!failed) {
             LOG.error(
                     "{} is offline on this broker after an unexpected failure. Restart the broker to bring it back.",

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Owns the replicas of one storage loop: opens, deletes and ticks them. Requests come through {@link Partitions}. */
+/** Owns the replicas of one data loop: opens, deletes and ticks them. Requests come through {@link Partitions}. */
 public final class ReplicaManager {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaManager.class);
     private static final long TICK_MS = 50;
@@ -276,16 +276,16 @@ public final class ReplicaManager {
 
     /** Stops the matching replicas, and completes once no work on their logs is under way, except on stalled ones. */
     public Future<Void> stopWhere(Predicate<TopicPartition> condition) {
-        List<Future<Void>> quiet = new ArrayList<>();
+        List<Future<Void>> idle = new ArrayList<>();
         replicas.forEach((partition, replica) -> {
             if (condition.test(partition)) {
                 replica.stop(replica.newestEpoch());
-                quiet.add(replica.waits()
+                idle.add(replica.waits()
                         .<Void>unlessStalled(() -> replica.queue().exclusively(Future::succeededFuture))
                         .otherwiseEmpty());
             }
         });
-        return Future.join(quiet).mapEmpty();
+        return Future.join(idle).mapEmpty();
     }
 
     void onStallsChanged() {
@@ -325,7 +325,7 @@ public final class ReplicaManager {
         maintain(List.copyOf(replicas.values()));
     }
 
-    /** A few at a time, so that no request waits for all of them. */
+    /** Works in batches, and lets the loop serve requests in between. */
     private void maintain(List<Replica> due) {
         int count = Math.min(due.size(), MAINTAINED_IN_ONE_TURN);
         for (Replica replica : due.subList(0, count)) {

@@ -29,7 +29,7 @@ final class ReplicaReader {
     private final Map<ReadRequest.Watcher, ReadRequest> watchingConsumers = new LinkedHashMap<>();
     private final Map<ReadRequest.Watcher, ReadRequest> watchingFollowers = new LinkedHashMap<>();
     /** Counts wake-ups, so that a read that waited for the disk can tell whether it missed one. */
-    private int changes;
+    private int wakeUps;
 
     ReplicaReader(Replica replica, ReplicaContext context) {
         this.replica = replica;
@@ -63,7 +63,7 @@ final class ReplicaReader {
     }
 
     private void wake(Map<ReadRequest.Watcher, ReadRequest> watching) {
-        changes++;
+        wakeUps++;
         if (!watching.isEmpty()) {
             List<ReadRequest> reads = List.copyOf(watching.values());
             watching.clear();
@@ -89,7 +89,7 @@ final class ReplicaReader {
         }
         FollowerProgress follower = reader.isFollower() && leadership != null ? followerOf(read, leadership) : null;
         ReplicaTiering tiering = replica.tiering();
-        if (tiering != null && leadership != null && servesFromTier(tiering, read)) {
+        if (tiering != null && leadership != null && tryServeFromRemoteTier(tiering, read)) {
             return;
         }
         EpochEnd diverging = divergence(read);
@@ -110,15 +110,16 @@ final class ReplicaReader {
             serveFollower(read, leadership.isr().contains(follower.id()));
             return;
         }
-        int nearer = leadership == null ? -1 : followerInRack(read, leadership);
-        if (nearer >= 0) {
-            read.watcher().onResult(read, noRecords(null, nearer, true));
+        int sameRackFollower = leadership == null ? -1 : followerInRack(read, leadership);
+        if (sameRackFollower >= 0) {
+            read.watcher().onResult(read, noRecords(null, sameRackFollower, true));
         } else {
             readUpTo(visibleEnd(reader), read, read.offset(), false);
         }
     }
 
-    private boolean servesFromTier(ReplicaTiering tiering, ReadRequest read) {
+    /** Returns whether the read was handled here. Throws if a follower must skip to the remote tier's end. */
+    private boolean tryServeFromRemoteTier(ReplicaTiering tiering, ReadRequest read) {
         if (read.reader().isFollower()) {
             if (tiering.mustSkipAhead(read)) {
                 throw Errors.OFFSET_MOVED_TO_TIERED_STORAGE.exception();
@@ -136,7 +137,7 @@ final class ReplicaReader {
         return false;
     }
 
-    /** A fetch waits for each partition's first result, so a read that needs the store first gives an empty one. */
+    /** If the records are not cached, first gives an empty result, so that the fetch's other partitions do not wait. */
     private void readRemotely(RemoteLog remote, ReadRequest read) {
         if (read.maxBytes() < 0) {
             read.watcher().onResult(read, noRecords(null, -1, true));
@@ -236,7 +237,7 @@ final class ReplicaReader {
     }
 
     private <T> void deliver(ReadRequest read, Future<@Nullable T> reading, Function<T, ReadRequest.Result> toResult) {
-        int changesBefore = changes;
+        int wakeUpsBefore = wakeUps;
         int resignations = replica.resignations();
         replica.waits().await(reading, late -> toResult.apply(late).release()).onComplete((slice, failure) -> {
             if (failure instanceof OffsetOutOfRangeException && replica.tiering() != null) {
@@ -255,7 +256,7 @@ final class ReplicaReader {
             }
             read.watcher().onResult(read, result);
             if (slice == null || read.reader().wantsMore()) {
-                if (changes == changesBefore) {
+                if (wakeUps == wakeUpsBefore) {
                     watch(read);
                 } else {
                     read.watcher().onStale(read);

@@ -14,17 +14,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Joins one replica's local log and remote tier. The partition may start in either. */
+/** Presents one replica's local log and remote tier as one log, whose start offset may be in either. */
 final class ReplicaTiering {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaTiering.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
     private static final long RETRY_MS = 500;
-    private static final int QUIET_ATTEMPTS = 2;
+    private static final int ATTEMPTS_BEFORE_WARNING = 2;
 
     private final Replica replica;
     private final Loop loop;
     private final RemoteLog remote;
-    private @Nullable Future<ResumePoint> wantedPoint;
+    private @Nullable Future<ResumePoint> pendingResumePoint;
 
     ReplicaTiering(Replica replica, Loop loop, RemoteLog remote) {
         this.replica = replica;
@@ -43,7 +43,8 @@ final class ReplicaTiering {
 
     /**
      * Runs {@code lead} in the log's queue, once the local log continues the remote one. If it does not, after an
-     * unclean election or the loss of a disk, it restarts where the remote one ends: tiered records take precedence.
+     * unclean election or the loss of a disk, the local log restarts where the remote one ends: tiered records take
+     * precedence.
      */
     void prepareToLead(int leaderEpoch, BooleanSupplier stillWanted, Runnable lead, int attempt) {
         if (!stillWanted.getAsBoolean()) {
@@ -63,7 +64,7 @@ final class ReplicaTiering {
                     });
                 }))
                 .onFailure(cause -> {
-                    if (attempt >= QUIET_ATTEMPTS) {
+                    if (attempt >= ATTEMPTS_BEFORE_WARNING) {
                         FAULTS.warn(
                                 log().partition(),
                                 "Cannot lead {} yet, and will keep trying: {}",
@@ -86,8 +87,8 @@ final class ReplicaTiering {
      * and the fetcher retries: waiting here would hold up every other partition that is fetched from the same leader.
      */
     Future<Void> skipAhead() {
-        Future<ResumePoint> point = wantedPoint != null ? wantedPoint : remote.resumePoint();
-        wantedPoint = point.isComplete() ? null : point;
+        Future<ResumePoint> point = pendingResumePoint != null ? pendingResumePoint : remote.resumePoint();
+        pendingResumePoint = point.isComplete() ? null : point;
         if (point.failed()) {
             return Future.failedFuture(point.cause());
         }
@@ -143,7 +144,7 @@ final class ReplicaTiering {
         if (extent.isEmpty() || read.offset() > extent.endOffset()) {
             return false;
         }
-        return hasDoubtfulHistory(read, extent) || read.offset() < Math.min(log().startOffset(), extent.endOffset());
+        return cannotCheckDivergence(read, extent) || read.offset() < Math.min(log().startOffset(), extent.endOffset());
     }
 
     /**
@@ -151,7 +152,7 @@ final class ReplicaTiering {
      * state too. And a leader that no longer knows the epoch below its first record would accept any log that ends
      * there, even one that diverged in an unclean election.
      */
-    private boolean hasDoubtfulHistory(ReadRequest read, RemoteLog.Extent extent) {
+    private boolean cannotCheckDivergence(ReadRequest read, RemoteLog.Extent extent) {
         if (extent.lastEpoch() < 0 || read.offset() <= extent.startOffset()) {
             return false;
         }
@@ -185,15 +186,15 @@ final class ReplicaTiering {
 
     Future<TimestampedOffset> offsetForTimestamp(long timestampMs, Future<TimestampedOffset> local) {
         // The local tier is searched first, so that a segment deleted from it meanwhile is found in the remote one.
-        return local.compose(near -> !isRemote(startOffset())
-                ? Future.succeededFuture(near)
-                : remote.offsetForTimestamp(timestampMs).map(far -> far.offset() >= 0 ? far : near));
+        return local.compose(localResult -> !isRemote(startOffset())
+                ? Future.succeededFuture(localResult)
+                : remote.offsetForTimestamp(timestampMs).map(remoteResult -> remoteResult.offset() >= 0 ? remoteResult : localResult));
     }
 
     Future<TimestampedOffset> offsetOfMaxTimestamp(Future<TimestampedOffset> local) {
-        return local.compose(near -> !isRemote(startOffset())
-                ? Future.succeededFuture(near)
-                : remote.offsetOfMaxTimestamp().map(far -> far.timestamp() >= near.timestamp() ? far : near));
+        return local.compose(localResult -> !isRemote(startOffset())
+                ? Future.succeededFuture(localResult)
+                : remote.offsetOfMaxTimestamp().map(remoteResult -> remoteResult.timestamp() >= localResult.timestamp() ? remoteResult : localResult));
     }
 
     private boolean continuesRemote() {

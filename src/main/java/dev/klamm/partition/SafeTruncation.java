@@ -11,19 +11,19 @@ import org.slf4j.LoggerFactory;
  * Every way in which a replica truncates its log. Records that may have been acknowledged, and may exist nowhere else,
  * are set aside first. Each call needs exclusive use of the log until it completes.
  *
- * <p>A record below the replica's own high watermark was acknowledged. But that watermark lags, by seconds after a
- * kill, which is harmless only while every leader holds all committed records. So all records from before the last
- * leader that was elected without proof of that count as possibly acknowledged too.
+ * <p>A record below the replica's own high watermark was acknowledged. Records above it may have been too, since that
+ * watermark lags, by seconds after a kill. Truncating those is harmless if every leader has held all committed records.
+ * So if a leader was elected without proof of that, all records from before its epoch count as possibly acknowledged.
  *
- * @param uncleanEpoch the epoch of that leader, or 0 if there was none
+ * @param uncleanEpoch the epoch of the last such leader, or 0 if there was none
  */
 record SafeTruncation(Log log, int uncleanEpoch) {
     private static final Logger LOG = LoggerFactory.getLogger(SafeTruncation.class);
 
-    /** Where the log diverges from its leader's, given where its last epoch ends there. It may end sooner here. */
-    long divergenceFrom(EpochEnd leaders) {
-        EpochEnd own = log.endOf(leaders.epoch());
-        return Math.min(own.equals(EpochEnd.UNKNOWN) ? log.endOffset() : own.endOffset(), leaders.endOffset());
+    /** The offset at which the log diverges from its leader's: the lower of the two logs' end offsets for the epoch. */
+    long divergenceFrom(EpochEnd leaderEpochEnd) {
+        EpochEnd own = log.endOf(leaderEpochEnd.epoch());
+        return Math.min(own.equals(EpochEnd.UNKNOWN) ? log.endOffset() : own.endOffset(), leaderEpochEnd.endOffset());
     }
 
     boolean mayBeAcknowledgedFrom(long offset) {

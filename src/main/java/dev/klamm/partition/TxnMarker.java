@@ -19,7 +19,7 @@ public record TxnMarker(
                 .buffer();
     }
 
-    /** Whether this may be the end of a transaction of that epoch, and not of an earlier one. */
+    /** Whether this marker may end the transaction of that producer epoch. If not, it ends an earlier one. */
     boolean mayEnd(short epoch) {
         return bumpsEpoch ? epoch < producerEpoch : epoch <= producerEpoch;
     }

@@ -105,7 +105,7 @@ public final class TxnVerificationQueue {
         verified.computeIfPresent(marker.producerId(), (id, epoch) -> marker.mayEnd(epoch) ? null : epoch);
         PendingVerification pending = pendingByProducer.get(marker.producerId());
         if (pending != null && marker.mayEnd(pending.epoch())) {
-            pending.voidedWith =
+            pending.errorFromMarker =
                     marker.producerEpoch() > pending.epoch() ? Errors.INVALID_PRODUCER_EPOCH : Errors.INVALID_TXN_STATE;
         }
     }
@@ -116,7 +116,8 @@ public final class TxnVerificationQueue {
         private final int resignationsWhenSent = replica.resignations();
         private final Queue<Held> held = new ArrayDeque<>();
         private Errors response = Errors.COORDINATOR_NOT_AVAILABLE;
-        private Errors voidedWith = Errors.NONE;
+        /** Set if the transaction's marker was appended during the request. It overrides a successful response. */
+        private Errors errorFromMarker = Errors.NONE;
 
         PendingVerification(TxnVerification verification) {
             this.verification = verification;
@@ -139,7 +140,7 @@ public final class TxnVerificationQueue {
         @Override
         public @Nullable Supplier<Future<?>> tryRun() {
             if (pendingByProducer.remove(verification.producerId(), this)) {
-                settle();
+                applyResponse();
             }
             for (; !held.isEmpty(); held.remove()) {
                 Supplier<Future<?>> wait = held.element().write.tryRun();
@@ -155,7 +156,7 @@ public final class TxnVerificationQueue {
             held.forEach(each -> each.write.onStalled());
         }
 
-        private void settle() {
+        private void applyResponse() {
             ApiException refusal = refusal();
             if (refusal == null) {
                 verified.put(verification.producerId(), epoch());
@@ -172,7 +173,7 @@ public final class TxnVerificationQueue {
             if (resignationsWhenSent != replica.resignations()) {
                 return Errors.NOT_LEADER_OR_FOLLOWER.exception();
             }
-            Errors error = response == Errors.NONE ? voidedWith : response;
+            Errors error = response == Errors.NONE ? errorFromMarker : response;
             return switch (error) {
                 case NONE -> null;
                 case PRODUCER_FENCED, INVALID_PRODUCER_EPOCH -> Errors.INVALID_PRODUCER_EPOCH.exception();

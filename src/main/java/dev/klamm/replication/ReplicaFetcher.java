@@ -74,7 +74,7 @@ final class ReplicaFetcher {
     private final Set<FollowedPartition> delayed = new LinkedHashSet<>();
 
     /** The partitions that lack committed records, and so are not in sync. Only they can be throttled. */
-    private final Set<FollowedPartition> behind = new LinkedHashSet<>();
+    private final Set<FollowedPartition> lagging = new LinkedHashSet<>();
 
     private Peer peer;
     /** The fetch in flight. A response to any other is discarded. */
@@ -82,6 +82,7 @@ final class ReplicaFetcher {
 
     private boolean applying;
     private Loop.@Nullable Timer nextRound;
+    /** Whether {@link #nextRound} was brought forward for a new partition. */
     private boolean earlyRoundScheduled;
     private int failuresInARow;
     private long failedAtMs;
@@ -124,7 +125,7 @@ final class ReplicaFetcher {
         if (removed != null) {
             session.remove(removed);
             delayed.remove(removed);
-            behind.remove(removed);
+            lagging.remove(removed);
             faults.forget(partition);
         }
     }
@@ -218,12 +219,12 @@ final class ReplicaFetcher {
 
     /** Takes throttled partitions out of the fetch while the rate is used up, and returns for how long. */
     private long pauseThrottledPartitions() {
-        long waitMs = behind.isEmpty() ? 0 : throttles.throttle().waitMs(loop.nowMs());
+        long waitMs = lagging.isEmpty() ? 0 : throttles.throttle().waitMs(loop.nowMs());
         if (waitMs == 0) {
             return Long.MAX_VALUE;
         }
         long pauseMs = Math.min(waitMs, MAX_THROTTLE_PAUSE_MS);
-        for (FollowedPartition partition : behind) {
+        for (FollowedPartition partition : lagging) {
             if (throttles.covers(partition.partition) && delayed.add(partition)) {
                 partition.retryAtMs = loop.nowMs() + pauseMs;
                 session.remove(partition);
@@ -235,9 +236,9 @@ final class ReplicaFetcher {
     private void trackLagAndChargeThrottle(
             FollowedPartition partition, long fetchOffset, FetchResponseData.PartitionData data) {
         if (partition.position.endOffset() < data.highWatermark()) {
-            behind.add(partition);
+            lagging.add(partition);
         } else {
-            behind.remove(partition);
+            lagging.remove(partition);
         }
         if (fetchOffset < data.highWatermark() && data.records() != null && throttles.covers(partition.partition)) {
             throttles.throttle().charge(data.records().sizeInBytes(), loop.nowMs());
@@ -251,7 +252,7 @@ final class ReplicaFetcher {
         faults.warn(leaderId, "Cannot fetch from broker {}, and will keep trying: {}", leaderId, cause.toString());
     }
 
-    /** Reconnects and sends a full fetch. A replica corrects a stale position when it gets the first response. */
+    /** Reconnects and sends a full fetch. If a position is stale, the replica returns the right one. */
     private void onUnexpected(Throwable cause) {
         UNEXPECTED.error(leaderId, "Fetching from broker {} failed unexpectedly, and starts again.", leaderId, cause);
         if (!isEmpty()) {

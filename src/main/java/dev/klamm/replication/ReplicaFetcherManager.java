@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
-/** Keeps a {@link ReplicaFetcher} for each leader of its share of the partitions. Any thread may call it. */
+/** Keeps one {@link ReplicaFetcher} per leader, for the partitions of one loop. Any thread may call it. */
 public final class ReplicaFetcherManager implements RoleListener {
     private static final short PLAINTEXT = 0;
 
@@ -27,25 +27,25 @@ public final class ReplicaFetcherManager implements RoleListener {
     private final BrokerContext broker;
     private final Partitions partitions;
     private final Function<Endpoint, Peer> connect;
-    private final Predicate<TopicPartition> share;
+    private final Predicate<TopicPartition> ownsPartition;
 
     private final Map<Integer, Endpoint> addresses = new HashMap<>();
     private final Map<Integer, ReplicaFetcher> fetchers = new LinkedHashMap<>();
     private final Map<TopicPartition, Integer> leaders = new HashMap<>();
     /** Partitions whose leader the controller named without an address, because it was not live just then. */
-    private final Map<TopicPartition, FollowedPartition> unaddressed = new LinkedHashMap<>();
+    private final Map<TopicPartition, FollowedPartition> awaitingLeaderAddress = new LinkedHashMap<>();
 
     public ReplicaFetcherManager(
             Loop loop,
             BrokerContext broker,
             Partitions partitions,
             Function<Endpoint, Peer> connect,
-            Predicate<TopicPartition> share) {
+            Predicate<TopicPartition> ownsPartition) {
         this.loop = loop;
         this.broker = broker;
         this.partitions = partitions;
         this.connect = connect;
-        this.share = share;
+        this.ownsPartition = ownsPartition;
     }
 
     public void onLeaderAddresses(List<LeaderAndIsr.Leader> liveLeaders) {
@@ -59,13 +59,13 @@ public final class ReplicaFetcherManager implements RoleListener {
                     fetcher.reconnect();
                 }
             }
-            unaddressed.values().removeIf(this::tryToFetch);
+            awaitingLeaderAddress.values().removeIf(this::tryToFetch);
         });
     }
 
     @Override
     public void onFollower(TopicPartition partition, Uuid topicId, int leader, int leaderEpoch, LogPosition position) {
-        if (share.test(partition)) {
+        if (ownsPartition.test(partition)) {
             loop.execute(() -> {
                 if (!Objects.equals(leaders.get(partition), leader)) {
                     drop(partition);
@@ -73,7 +73,7 @@ public final class ReplicaFetcherManager implements RoleListener {
                 leaders.put(partition, leader);
                 var followed = new FollowedPartition(partition, topicId, leaderEpoch, position);
                 if (!tryToFetch(followed)) {
-                    unaddressed.put(partition, followed);
+                    awaitingLeaderAddress.put(partition, followed);
                 }
             });
         }
@@ -86,7 +86,7 @@ public final class ReplicaFetcherManager implements RoleListener {
 
     @Override
     public void onStopped(TopicPartition partition) {
-        if (share.test(partition)) {
+        if (ownsPartition.test(partition)) {
             loop.execute(() -> drop(partition));
         }
     }
@@ -108,7 +108,7 @@ public final class ReplicaFetcherManager implements RoleListener {
     }
 
     private void drop(TopicPartition partition) {
-        unaddressed.remove(partition);
+        awaitingLeaderAddress.remove(partition);
         Integer leader = leaders.remove(partition);
         ReplicaFetcher fetcher = leader == null ? null : fetchers.get(leader);
         if (fetcher != null) {

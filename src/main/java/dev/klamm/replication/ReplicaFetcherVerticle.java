@@ -16,22 +16,22 @@ public final class ReplicaFetcherVerticle extends VerticleBase {
     private final BrokerContext broker;
     private final Partitions partitions;
     private final Peers peers;
-    private final Predicate<TopicPartition> share;
+    private final Predicate<TopicPartition> ownsPartition;
     private @Nullable ReplicaFetcherManager fetchers;
 
     public ReplicaFetcherVerticle(
-            BrokerContext broker, Partitions partitions, Peers peers, Predicate<TopicPartition> share) {
+            BrokerContext broker, Partitions partitions, Peers peers, Predicate<TopicPartition> ownsPartition) {
         this.broker = broker;
         this.partitions = partitions;
         this.peers = peers;
-        this.share = share;
+        this.ownsPartition = ownsPartition;
     }
 
     @Override
     public Future<?> start() {
         String clientId = "broker-" + broker.self().id() + "-fetcher";
         fetchers = new ReplicaFetcherManager(
-                BatchingLoop.current(), broker, partitions, endpoint -> peers.open(context, endpoint, clientId), share);
+                BatchingLoop.current(), broker, partitions, endpoint -> peers.open(context, endpoint, clientId), ownsPartition);
         broker.roles().add(fetchers);
         return Future.succeededFuture();
     }

@@ -35,8 +35,8 @@ import org.slf4j.LoggerFactory;
  * Sends LeaderAndIsr, UpdateMetadata and StopReplica to one broker incarnation, one request at a time.
  *
  * <p>It queues no requests. It records which partitions the broker has yet to be sent, and builds requests from their
- * latest states when it sends, so its backlog is bounded by the number of partitions. After a failed request or a
- * suspicion it sends a full update.
+ * latest states when it sends, so its backlog is bounded by the number of partitions. It sends a full update after a
+ * failed request, and when a suspected broker responds again.
  */
 final class BrokerChannel {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerChannel.class);
@@ -45,7 +45,7 @@ final class BrokerChannel {
     private static final long DELETION_RETRY_MS = 5000;
     private static final long STALLED_RETRY_MS = 1000;
 
-    /** The response counts only in this leader epoch: in a later one the broker may have the partition again. */
+    /** A requested deletion. Its success counts only in this leader epoch: the partition may move back in the next. */
     private record Deletion(MirroredPartition partition, int leaderEpoch) {}
 
     private final ControllerContext context;
@@ -53,38 +53,39 @@ final class BrokerChannel {
     private final ControlRequestBuilder requests;
     private final Peer peer;
     private final FaultLog faults;
-    private final Supplier<Set<LiveBroker>> shownBrokers;
-    private final Set<MirroredPartition> roles = new LinkedHashSet<>();
-    private final Set<MirroredPartition> metadata = new LinkedHashSet<>();
+    private final Supplier<Set<LiveBroker>> brokersShownToClients;
+    private final Set<MirroredPartition> unsentRoles = new LinkedHashSet<>();
+    private final Set<MirroredPartition> unsentMetadata = new LinkedHashSet<>();
     private final List<Promise<Void>> awaitingDelivery = new ArrayList<>();
     private boolean fullUpdateDue = true;
     private boolean sendingFullUpdate;
     private boolean brokersChanged;
     private boolean busy;
     private boolean closed;
-    private boolean stalledRetryIsDue;
+    private boolean stalledRetryScheduled;
     private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
 
     BrokerChannel(
             ControllerContext context,
             LiveBroker broker,
-            Supplier<Set<LiveBroker>> shownBrokers,
+            Supplier<Set<LiveBroker>> brokersShownToClients,
             LongSupplier sequence) {
         this.context = context;
         this.broker = broker;
         this.requests = new ControlRequestBuilder(context, broker, sequence);
         this.peer = context.dial().apply(broker.registration().endpoint());
         this.faults = new FaultLog(LOG, context.loop()::nowMs, FaultLog.FAILOVER_MS);
-        this.shownBrokers = shownBrokers;
+        this.brokersShownToClients = brokersShownToClients;
     }
 
+    /** Adds to the backlog: {@code newRoles} for LeaderAndIsr or StopReplica, the rest for UpdateMetadata. */
     void note(Collection<MirroredPartition> newRoles, Collection<MirroredPartition> newMetadata, boolean newBrokers) {
         for (MirroredPartition partition : newRoles) {
             if (partition.isOn(broker.id()) || context.deletions().hasMovedOff(partition, broker.id())) {
-                roles.add(partition);
+                unsentRoles.add(partition);
             }
         }
-        metadata.addAll(newMetadata);
+        unsentMetadata.addAll(newMetadata);
         brokersChanged |= newBrokers;
     }
 
@@ -122,13 +123,13 @@ final class BrokerChannel {
         if (suspect) {
             requireFullUpdate();
         }
-        if (suspect || (!fullUpdateDue && !brokersChanged && roles.isEmpty() && metadata.isEmpty())) {
+        if (suspect || (!fullUpdateDue && !brokersChanged && unsentRoles.isEmpty() && unsentMetadata.isEmpty())) {
             awaiting.forEach(Promise::complete);
             return;
         }
         busy = true;
         sendingFullUpdate = fullUpdateDue;
-        List<MirroredPartition> named = List.copyOf(metadata);
+        List<MirroredPartition> metadataInFlight = List.copyOf(unsentMetadata);
         context.guard().onComplete(sendBacklog(), outcome -> {
             sendingFullUpdate = false;
             awaiting.forEach(Promise::complete);
@@ -137,7 +138,7 @@ final class BrokerChannel {
                 backoff.reset();
                 resume();
             } else if (!closed) {
-                onFailure(named, outcome.cause());
+                onFailure(metadataInFlight, outcome.cause());
             }
         });
     }
@@ -153,19 +154,19 @@ final class BrokerChannel {
         send();
     }
 
-    private void onFailure(List<MirroredPartition> named, Throwable cause) {
+    private void onFailure(List<MirroredPartition> metadataInFlight, Throwable cause) {
         UnexpectedErrors.stopBrokerIfError(cause);
         faults.warn(broker.id(), "Broker {} cannot be brought up to date: {}", broker.id(), cause.toString());
-        metadata.addAll(named);
+        unsentMetadata.addAll(metadataInFlight);
         requireFullUpdate();
         context.loop().schedule(backoff.nextMs(), this::resume);
     }
 
     private void requireFullUpdate() {
         fullUpdateDue = true;
-        roles.clear();
+        unsentRoles.clear();
         // A Kafka broker drops a partition from its metadata only if a request names it as deleted.
-        metadata.removeIf(partition -> !partition.isDeleting() || !broker.isKafka());
+        unsentMetadata.removeIf(partition -> !partition.isDeleting() || !broker.isKafka());
     }
 
     /** All requests are built at one moment, so UpdateMetadata never names a leader whose LeaderAndIsr is not built. */
@@ -175,21 +176,21 @@ final class BrokerChannel {
             List<MirroredPartition> all = context.mirror().partitions();
             note(all, all, true);
         }
-        List<MirroredPartition> serving = roles.stream()
+        List<MirroredPartition> serving = unsentRoles.stream()
                 .filter(partition -> partition.isStored() && !partition.isDeleting() && partition.isOn(broker.id()))
                 .toList();
-        List<MirroredPartition> stopping = roles.stream().filter(this::mustStop).toList();
+        List<MirroredPartition> stopping = unsentRoles.stream().filter(this::mustStop).toList();
         List<Supplier<Future<Void>>> steps = new ArrayList<>();
         if (full || !serving.isEmpty()) {
             LeaderAndIsr.Request request = requests.leaderAndIsr(serving, full);
             steps.add(() -> call(Apis.LEADER_AND_ISR, request).compose(this::onLeaderAndIsrResponse));
         }
-        if (brokersChanged || !metadata.isEmpty()) {
-            UpdateMetadata.Request request = requests.updateMetadata(metadata, full, shownBrokers.get());
+        if (brokersChanged || !unsentMetadata.isEmpty()) {
+            UpdateMetadata.Request request = requests.updateMetadata(unsentMetadata, full, brokersShownToClients.get());
             // A Kafka broker expects UpdateMetadata with the live brokers first.
             steps.add(
                     full && broker.isKafka() ? 0 : steps.size(),
-                    () -> call(Apis.UPDATE_METADATA, request).compose(response -> accepted(response.errorCode())));
+                    () -> call(Apis.UPDATE_METADATA, request).compose(response -> failIfError(response.errorCode())));
         }
         if (!stopping.isEmpty()) {
             StopReplica.Request request = requests.stopReplica(stopping);
@@ -202,8 +203,8 @@ final class BrokerChannel {
         }
         fullUpdateDue = false;
         brokersChanged = false;
-        roles.clear();
-        metadata.clear();
+        unsentRoles.clear();
+        unsentMetadata.clear();
         Future<Void> done = Future.succeededFuture();
         for (Supplier<Future<Void>> step : steps) {
             done = done.compose(previous -> step.get());
@@ -227,7 +228,7 @@ final class BrokerChannel {
     }
 
     /** An error means a later controller or broker incarnation. Either shows in ZooKeeper, and closes this channel. */
-    private static Future<Void> accepted(short errorCode) {
+    private static Future<Void> failIfError(short errorCode) {
         return errorCode == 0
                 ? Future.succeededFuture()
                 : Future.failedFuture(Errors.forCode(errorCode).exception());
@@ -245,7 +246,7 @@ final class BrokerChannel {
                     context.pending().announceMetadata(partition);
                 }
                 if (partition != null) {
-                    noteWhetherStalled(partition, result.errorCode());
+                    trackStallAndRetry(partition, result.errorCode());
                 }
             }
         }
@@ -253,21 +254,21 @@ final class BrokerChannel {
             LOG.warn("{} replicas on broker {} are offline. Its log says why.", newlyFailed, broker.id());
             context.wake().run();
         }
-        return accepted(response.errorCode());
+        return failIfError(response.errorCode());
     }
 
     /** A stalled replica rejects its role, so LeaderAndIsr is repeated until it accepts. */
-    private void noteWhetherStalled(MirroredPartition partition, short errorCode) {
+    private void trackStallAndRetry(MirroredPartition partition, short errorCode) {
         boolean stalled = errorCode != 0 && errorCode == Errors.REPLICA_NOT_AVAILABLE.code();
         if (broker.setStalled(partition, stalled)) {
             context.pending().reconsider(partition);
             context.wake().run();
         }
-        if (stalled && !stalledRetryIsDue) {
-            stalledRetryIsDue = true;
+        if (stalled && !stalledRetryScheduled) {
+            stalledRetryScheduled = true;
             context.loop().schedule(STALLED_RETRY_MS, () -> {
-                stalledRetryIsDue = false;
-                roles.addAll(broker.pruneStalled());
+                stalledRetryScheduled = false;
+                unsentRoles.addAll(broker.pruneStalled());
                 send();
             });
         }
@@ -280,7 +281,7 @@ final class BrokerChannel {
 
     private Future<Void> onStopReplicaResponse(List<Deletion> deleting, StopReplica.Response response) {
         if (response.errorCode() != 0 || deleting.isEmpty()) {
-            return accepted(response.errorCode());
+            return failIfError(response.errorCode());
         }
         Set<TopicPartition> failed = new HashSet<>();
         for (StopReplica.PartitionResult result : response.partitions()) {
@@ -288,18 +289,18 @@ final class BrokerChannel {
                 failed.add(new TopicPartition(result.topic(), result.index()));
             }
         }
-        List<MirroredPartition> left = new ArrayList<>();
+        List<MirroredPartition> toRetry = new ArrayList<>();
         for (Deletion deletion : deleting) {
             MirroredPartition partition = deletion.partition();
             if (failed.contains(partition.name())) {
-                left.add(partition);
+                toRetry.add(partition);
             } else if (partition.state().leaderEpoch() == deletion.leaderEpoch()) {
                 context.deletions().onDeleted(partition, broker.id());
             }
         }
-        if (!left.isEmpty()) {
+        if (!toRetry.isEmpty()) {
             context.loop().schedule(DELETION_RETRY_MS, () -> {
-                roles.addAll(left);
+                unsentRoles.addAll(toRetry);
                 send();
             });
         }

@@ -25,7 +25,7 @@ public final class ControllerChannelManager {
     private final ControllerContext context;
     private final Map<LiveBroker, BrokerChannel> byBroker = new LinkedHashMap<>();
     /** The brokers that clients are told about. */
-    private Set<LiveBroker> shown = Set.of();
+    private Set<LiveBroker> shownToClients = Set.of();
     /** Numbers the requests to all brokers in the order in which they are built. */
     private long lastSequence;
 
@@ -40,7 +40,7 @@ public final class ControllerChannelManager {
     public void openChannelsToNewBrokers() {
         for (LiveBroker broker : context.brokers().all()) {
             byBroker.computeIfAbsent(
-                    broker, absent -> new BrokerChannel(context, broker, () -> shown, () -> ++lastSequence));
+                    broker, absent -> new BrokerChannel(context, broker, () -> shownToClients, () -> ++lastSequence));
         }
     }
 
@@ -62,13 +62,13 @@ public final class ControllerChannelManager {
                 requireNonNull(byBroker.remove(broker)).close();
             }
         }
-        boolean brokersChanged = updateShown();
+        boolean brokersChanged = updateShownToClients();
         PendingPartitions.Unsent unsent = context.pending().takeUnsent();
         byBroker.values().forEach(channel -> channel.note(unsent.roles(), unsent.metadata(), brokersChanged));
         byBroker.values().forEach(BrokerChannel::send);
     }
 
-    /** Responds once all brokers but the suspects have the announced changes, so that their metadata shows them. */
+    /** Responds once every unsuspected broker has the announced changes in its metadata, or after a time limit. */
     public <R> void respondOnceDelivered(RequestInbox.Call<?, R> call, R response) {
         List<Future<Void>> deliveries = new ArrayList<>();
         byBroker.forEach((broker, channel) -> {
@@ -86,7 +86,7 @@ public final class ControllerChannelManager {
     }
 
     /** A suspect is left out of the metadata, so that clients stop trying it, unless it still leads a partition. */
-    private boolean updateShown() {
+    private boolean updateShownToClients() {
         Set<LiveBroker> now = new HashSet<>();
         for (LiveBroker broker : byBroker.keySet()) {
             if (broker.state() != ReplicaState.SUSPECT
@@ -94,13 +94,13 @@ public final class ControllerChannelManager {
                 now.add(broker);
             }
         }
-        if (now.equals(shown)) {
+        if (now.equals(shownToClients)) {
             return false;
         }
         Set<Integer> changed = new HashSet<>();
-        now.stream().filter(broker -> !shown.contains(broker)).forEach(broker -> changed.add(broker.id()));
-        shown.stream().filter(broker -> !now.contains(broker)).forEach(broker -> changed.add(broker.id()));
-        shown = now;
+        now.stream().filter(broker -> !shownToClients.contains(broker)).forEach(broker -> changed.add(broker.id()));
+        shownToClients.stream().filter(broker -> !now.contains(broker)).forEach(broker -> changed.add(broker.id()));
+        shownToClients = now;
         // The partitions on those brokers now have other offline replicas.
         for (MirroredPartition partition : context.mirror().partitions()) {
             if (!Collections.disjoint(changed, partition.replicas().all())) {

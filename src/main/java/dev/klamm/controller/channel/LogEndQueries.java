@@ -99,11 +99,11 @@ public final class LogEndQueries {
         long timeoutMs = context.config().get(Settings.CONTROLLER_SOCKET_TIMEOUT_MS);
         context.guard().onComplete(peer.send(Apis.OFFSET_FOR_LEADER_EPOCH, VERSION, request, timeoutMs), outcome -> {
             peer.close();
-            record(queries, outcome.succeeded() ? endsIn(outcome.result()) : Map.of());
+            storeResults(queries, outcome.succeeded() ? endsIn(outcome.result()) : Map.of());
         });
     }
 
-    private void record(List<Query> queries, Map<TopicPartition, LogEnd> ends) {
+    private void storeResults(List<Query> queries, Map<TopicPartition, LogEnd> ends) {
         List<Query> unanswered = new ArrayList<>();
         for (Query query : queries) {
             LogEnd end = ends.get(query.partition().name());

@@ -34,7 +34,7 @@ public final class BrokerPinger {
     }
 
     /**
-     * A ping that got a response. It counts from when it was sent, since the response may have waited in a socket.
+     * A ping that got a response. Its time is when it was sent, since the response may have waited in a socket.
      *
      * @param leaseMs see {@link Ping#leaseMsIn}
      * @param unansweredMs see {@link Ping#unansweredMsIn}
@@ -44,7 +44,7 @@ public final class BrokerPinger {
     private static final int TICKS_IN_TIMEOUT = 15;
     private static final long LONGEST_TICK_MS = 200;
     /** A dying process may accept a connection or two before its listener closes. */
-    private static final int REDIALS_AT_ONCE = 3;
+    private static final int IMMEDIATE_RECONNECTS = 3;
 
     private final long brokerEpoch;
     private final Supplier<ApiVersionsRequestData> pings;
@@ -56,11 +56,11 @@ public final class BrokerPinger {
     private final Runnable onChange;
     private Verdict verdict = Verdict.UNKNOWN;
     private @Nullable Contact lastContact;
-    private boolean hasListened;
+    private boolean listenerShouldBeOpen;
     private boolean awaitingResponse;
     private boolean closed;
-    private int redialsLeft = REDIALS_AT_ONCE;
-    private final Backoff rechecks;
+    private int reconnectsLeft = IMMEDIATE_RECONNECTS;
+    private final Backoff refusedBackoff;
     private long silenceMs;
     /** Unlike {@link #silenceMs}, this is also reset by an error response. */
     private long unansweredMs;
@@ -82,9 +82,9 @@ public final class BrokerPinger {
         this.loop = loop;
         this.timeoutMs = timeoutMs;
         this.tickMs = tickMsFor(timeoutMs);
-        this.rechecks = new Backoff(1, tickMs);
-        // Kafka registers before it listens.
-        this.hasListened = !broker.isKafka();
+        this.refusedBackoff = new Backoff(1, tickMs);
+        // Kafka registers before it listens, so a refused connection counts only after its first response.
+        this.listenerShouldBeOpen = !broker.isKafka();
         this.onChange = onChange;
     }
 
@@ -94,7 +94,7 @@ public final class BrokerPinger {
 
     void start() {
         lastTickMs = loop.nowMs();
-        peer.onDisconnect(this::redial);
+        peer.onDisconnect(this::reconnect);
         loop.schedule(tickMs, this::tick);
         ping();
     }
@@ -136,7 +136,7 @@ public final class BrokerPinger {
         lastTickMs = nowMs;
         loop.schedule(tickMs, this::tick);
         if (silenceMs > timeoutMs) {
-            conclude(Verdict.SUSPECT);
+            setVerdict(Verdict.SUSPECT);
         }
         ping();
     }
@@ -152,8 +152,8 @@ public final class BrokerPinger {
             if (response.succeeded()) {
                 onResponse(response.result(), sentAtMs);
             } else if (!(response.cause() instanceof ConnectException)) {
-                redial();
-            } else if (hasListened) {
+                reconnect();
+            } else if (listenerShouldBeOpen) {
                 onRefused();
             }
         });
@@ -161,10 +161,10 @@ public final class BrokerPinger {
 
     private void onRefused() {
         if (!mayBeRunning.getAsBoolean()) {
-            conclude(Verdict.SUSPECT);
-        } else if (!rechecks.isAtMax()) {
+            setVerdict(Verdict.SUSPECT);
+        } else if (!refusedBackoff.isAtMax()) {
             // The connection that a killed process had opened may close a moment after its listener.
-            loop.schedule(rechecks.nextMs(), this::ping);
+            loop.schedule(refusedBackoff.nextMs(), this::ping);
         }
     }
 
@@ -173,28 +173,28 @@ public final class BrokerPinger {
         unansweredMs = 0;
         short errorCode = response.errorCode();
         if (errorCode != 0 && errorCode == Errors.STALE_BROKER_EPOCH.code()) {
-            conclude(Verdict.SUSPECT);
+            setVerdict(Verdict.SUSPECT);
             return;
         }
         if (errorCode != 0 && errorCode == Errors.BROKER_NOT_AVAILABLE.code()) {
             return; // It has stalled. That counts as silence, so its lease expires before it is replaced.
         }
         lastContact = new Contact(sentAtMs, Ping.leaseMsIn(response), Ping.unansweredMsIn(response));
-        hasListened = true;
+        listenerShouldBeOpen = true;
         silenceMs = 0;
-        redialsLeft = REDIALS_AT_ONCE;
-        rechecks.reset();
-        conclude(Verdict.ALIVE);
+        reconnectsLeft = IMMEDIATE_RECONNECTS;
+        refusedBackoff.reset();
+        setVerdict(Verdict.ALIVE);
     }
 
-    private void redial() {
-        if (redialsLeft > 0 && !awaitingResponse) {
-            redialsLeft--;
+    private void reconnect() {
+        if (reconnectsLeft > 0 && !awaitingResponse) {
+            reconnectsLeft--;
             ping();
         }
     }
 
-    private void conclude(Verdict now) {
+    private void setVerdict(Verdict now) {
         if (!closed && verdict != now) {
             verdict = now;
             onChange.run();

@@ -7,14 +7,14 @@ import java.util.OptionalLong;
 
 /** Keeps a lasting fault, such as one bad link, from causing endless controller elections. */
 public final class ElectionBackoff {
-    /** Long enough for any other broker to win, and short enough not to matter if none does. */
+    /** How long a recent controller lets others claim the role. Enough for one to win, and harmless if none does. */
     private static final long HEAD_START_MS = 300;
 
     private static final int TIMEOUTS_BETWEEN_REPEATS = 10;
 
     private record Deposals(long brokerEpoch, RepeatLimiter limiter) {}
 
-    private final long repeatMs;
+    private final long repeatIntervalMs;
     private final RepeatLimiter resignations;
     private final RepeatLimiter failures = new RepeatLimiter(HEAD_START_MS);
     private final Map<Integer, Deposals> deposals = new HashMap<>();
@@ -22,21 +22,21 @@ public final class ElectionBackoff {
     private OptionalLong vacantSinceMs = OptionalLong.empty();
 
     public ElectionBackoff(long failureTimeoutMs) {
-        this.repeatMs = TIMEOUTS_BETWEEN_REPEATS * failureTimeoutMs;
-        this.resignations = new RepeatLimiter(repeatMs);
+        this.repeatIntervalMs = TIMEOUTS_BETWEEN_REPEATS * failureTimeoutMs;
+        this.resignations = new RepeatLimiter(repeatIntervalMs);
     }
 
     public RepeatLimiter resignations() {
         return resignations;
     }
 
-    /** One limiter per broker incarnation, so that a series of real crashes is handled without delay. */
+    /** Limits how often this broker deposes that incarnation. Each restart gets a new limiter, with no wait. */
     public RepeatLimiter deposalsOf(RegisteredBroker controller) {
         return deposals.compute(
                         controller.id(),
                         (id, known) -> known != null && known.brokerEpoch() == controller.epoch()
                                 ? known
-                                : new Deposals(controller.epoch(), new RepeatLimiter(repeatMs)))
+                                : new Deposals(controller.epoch(), new RepeatLimiter(repeatIntervalMs)))
                 .limiter();
     }
 
@@ -59,7 +59,7 @@ public final class ElectionBackoff {
 
     /** A recent controller lets others claim the role first, so that if two keep deposing each other, a third wins. */
     private long headStartMs(long nowMs) {
-        if (termEndedMs.isEmpty() || nowMs - termEndedMs.getAsLong() > repeatMs) {
+        if (termEndedMs.isEmpty() || nowMs - termEndedMs.getAsLong() > repeatIntervalMs) {
             return 0;
         }
         vacantSinceMs = OptionalLong.of(vacantSinceMs.orElse(nowMs));

@@ -57,8 +57,8 @@ public final class FailureDetector {
         watchOnly(List.of(controller), timeoutMs / 3);
     }
 
-    private void watchOnly(List<RegisteredBroker> brokers, long firstPingMs) {
-        long firstPingDueMs = loop.nowMs() + firstPingMs;
+    private void watchOnly(List<RegisteredBroker> brokers, long firstPingGraceMs) {
+        long firstPingDueMs = loop.nowMs() + firstPingGraceMs;
         Map<Integer, BrokerPinger> before = new TreeMap<>(watched);
         List<BrokerPinger> added = new ArrayList<>();
         watched.clear();
@@ -94,7 +94,7 @@ public final class FailureDetector {
         return links.onTick(watched);
     }
 
-    /** Present if this broker's outgoing connections fail: it reaches no broker, yet this suspect is known to be up. */
+    /** If this broker reaches no other, a suspect that is known to be up. The fault is then with this broker. */
     public Optional<Integer> callableSuspect() {
         return links.callableSuspect(watched);
     }
@@ -103,7 +103,7 @@ public final class FailureDetector {
         return Optional.ofNullable(watched.get(brokerId)).flatMap(BrokerPinger::lastContact);
     }
 
-    /** Every watched broker has responded to a ping sent at this time or later. Empty if one has never responded. */
+    /** Of each watched broker's last answered ping, the earliest send time. Empty if a broker has never answered. */
     OptionalLong lastContactWithAllMs() {
         long oldestMs = loop.nowMs();
         for (BrokerPinger broker : watched.values()) {
@@ -127,7 +127,7 @@ public final class FailureDetector {
         return times;
     }
 
-    /** Whether more than half of all brokers, this one included, are suspects. */
+    /** Whether the suspects are more than half of the cluster, whose size includes this broker. */
     public boolean suspectsMost() {
         return 2 * count(Verdict.SUSPECT) > watched.size() + 1;
     }

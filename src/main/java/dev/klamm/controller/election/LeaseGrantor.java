@@ -25,9 +25,9 @@ public final class LeaseGrantor {
     private final BrokerLeases leases;
     private final IntPredicate knowsItsRoles;
     private final long durationMs;
-    private long epochHoldsUntilMs = Long.MIN_VALUE;
+    private long epochValidUntilMs = Long.MIN_VALUE;
     private long lastTickMs;
-    private boolean checking;
+    private boolean confirmingEpoch;
 
     public LeaseGrantor(
             ControllerEpoch controllerEpoch,
@@ -49,14 +49,14 @@ public final class LeaseGrantor {
 
     public void onTick() {
         long nowMs = loop.nowMs();
-        if (nowMs < epochHoldsUntilMs) {
+        if (nowMs < epochValidUntilMs) {
             detector.lastContactWithAllMs().ifPresent(this::extendEpochFrom);
             grant();
         }
         // After a pause, an embedded ZooKeeper member first needs a moment to notice that its leader has dropped it.
-        boolean justWoke = nowMs - lastTickMs > durationMs;
+        boolean wasPaused = nowMs - lastTickMs > durationMs;
         lastTickMs = nowMs;
-        if (nowMs + durationMs / 2 >= epochHoldsUntilMs && !checking && !justWoke) {
+        if (nowMs + durationMs / 2 >= epochValidUntilMs && !confirmingEpoch && !wasPaused) {
             confirmEpoch(nowMs);
         }
     }
@@ -66,19 +66,19 @@ public final class LeaseGrantor {
         grants.keySet().removeIf(id -> !knowsItsRoles.test(id));
         leases.grant(grants);
         if (knowsItsRoles.test(controllerEpoch.brokerId())) {
-            leases.extendTo(epochHoldsUntilMs);
+            leases.extendTo(epochValidUntilMs);
         }
     }
 
     /** A transaction goes through ZooKeeper's quorum. A read could come from a server that was paused with us. */
     private void confirmEpoch(long sentAtMs) {
-        checking = true;
+        confirmingEpoch = true;
         zookeeper
                 .multi(List.of(
                         Write.check(ZnodePaths.CONTROLLER_EPOCH, controllerEpoch.epochVersion()),
                         Write.check(ZnodePaths.CONTROLLER, Write.ANY_VERSION)))
                 .onComplete(outcome -> {
-                    checking = false;
+                    confirmingEpoch = false;
                     if (outcome.succeeded()) {
                         extendEpochFrom(sentAtMs);
                     }
@@ -86,6 +86,6 @@ public final class LeaseGrantor {
     }
 
     private void extendEpochFrom(long sinceMs) {
-        epochHoldsUntilMs = Math.max(epochHoldsUntilMs, sinceMs + durationMs);
+        epochValidUntilMs = Math.max(epochValidUntilMs, sinceMs + durationMs);
     }
 }

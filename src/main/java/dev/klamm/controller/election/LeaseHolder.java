@@ -25,10 +25,10 @@ public final class LeaseHolder {
     private final long durationMs;
     private long contactUntilMs = Long.MIN_VALUE;
     /** Counts the gaps in contact. A check of the roles is valid until the next gap. */
-    private long gaps;
+    private long contactGaps;
 
-    private long checkedAfterGaps = -1;
-    private boolean checking;
+    private long gapsAtLastRoleCheck = -1;
+    private boolean checkingRoles;
     /** When the lease was last held, or its absence last reported. */
     private long lastHeldAtMs;
 
@@ -51,7 +51,7 @@ public final class LeaseHolder {
     public void onTick(Contact withController) {
         long nowMs = loop.nowMs();
         if (nowMs >= contactUntilMs) {
-            gaps++;
+            contactGaps++;
         }
         contactUntilMs = withController.sentAtMs() + durationMs;
         if (nowMs >= contactUntilMs) {
@@ -62,9 +62,9 @@ public final class LeaseHolder {
                     .extendTo(
                             withController.sentAtMs() + withController.leaseMs().getAsLong());
             reportIfRefused(nowMs);
-        } else if (checkedAfterGaps == gaps) {
+        } else if (gapsAtLastRoleCheck == contactGaps) {
             self.leases().extendTo(contactUntilMs);
-        } else if (!checking) {
+        } else if (!checkingRoles) {
             checkRoles();
         }
     }
@@ -81,15 +81,15 @@ public final class LeaseHolder {
 
     /** The transaction goes through ZooKeeper's quorum, so that the reads after it are not stale. */
     private void checkRoles() {
-        checking = true;
-        long gapsBefore = gaps;
+        checkingRoles = true;
+        long gapsBefore = contactGaps;
         zookeeper
                 .multi(List.of(Write.check(ZnodePaths.broker(self.id()), Write.ANY_VERSION)))
                 .compose(registered -> verifyRoles.get())
                 .onComplete(outcome -> {
-                    checking = false;
+                    checkingRoles = false;
                     if (outcome.succeeded()) {
-                        checkedAfterGaps = gapsBefore;
+                        gapsAtLastRoleCheck = gapsBefore;
                     }
                 });
     }

@@ -23,18 +23,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class OneWayLinkDetector {
     /** A complaint must last this many ticks, since it may stem from a pause of this broker that has ended. */
-    private static final int TICKS_OF_PROOF = 3;
+    private static final int MIN_COMPLAINT_TICKS = 3;
 
     private final PingRecords records;
     private final Loop loop;
     private final long timeoutMs;
-    /** Early enough for both sides to agree before the failure timeout. */
-    private final long complaintMs;
+    /** Pings unanswered for this long are a complaint. Short enough for both sides to agree before the timeout. */
+    private final long complaintThresholdMs;
 
     private final Supplier<Optional<BrokerPinger>> pingSelf;
-    private Map<BrokerPinger, Integer> ticksOfProof = Map.of();
-    private final Set<BrokerPinger> cannotCall = new HashSet<>();
-    private @Nullable BrokerPinger self;
+    private Map<BrokerPinger, Integer> complaintTicks = Map.of();
+    private final Set<BrokerPinger> unableToCallUs = new HashSet<>();
+    private @Nullable BrokerPinger selfPinger;
     private boolean callable;
 
     /** @param pingSelf starts to ping this broker, unless it is not registered */
@@ -42,7 +42,7 @@ final class OneWayLinkDetector {
         this.records = records;
         this.loop = loop;
         this.timeoutMs = timeoutMs;
-        this.complaintMs = timeoutMs / 3;
+        this.complaintThresholdMs = timeoutMs / 3;
         this.pingSelf = pingSelf;
     }
 
@@ -54,27 +54,27 @@ final class OneWayLinkDetector {
 
         List<BrokerPinger> complaining =
                 watched.values().stream().filter(this::complains).toList();
-        checkSelf(!complaining.isEmpty() && 2 * complaining.size() <= watched.size() + 1);
-        boolean changed = cannotCall.retainAll(complaining);
+        updateCallable(!complaining.isEmpty() && 2 * complaining.size() <= watched.size() + 1);
+        boolean changed = unableToCallUs.retainAll(complaining);
         Map<BrokerPinger, Integer> ticks = new HashMap<>();
         for (BrokerPinger broker : complaining) {
             Contact last = broker.lastContact().orElseThrow();
             if (callable && isRecent(last)) {
-                int count = ticksOfProof.getOrDefault(broker, 0) + 1;
+                int count = complaintTicks.getOrDefault(broker, 0) + 1;
                 ticks.put(broker, count);
                 // After a whole timeout with no response, its lease has expired.
-                if (count >= TICKS_OF_PROOF && last.unansweredMs() >= timeoutMs) {
-                    changed |= cannotCall.add(broker);
+                if (count >= MIN_COMPLAINT_TICKS && last.unansweredMs() >= timeoutMs) {
+                    changed |= unableToCallUs.add(broker);
                 }
             }
         }
-        ticksOfProof = ticks;
+        complaintTicks = ticks;
         return changed;
     }
 
     /** Whether that broker's pings still arrive, which shows that its process runs. */
     boolean isPinging(int brokerId) {
-        return records.isPinging(brokerId, loop.nowMs() - complaintMs);
+        return records.isPinging(brokerId, loop.nowMs() - complaintThresholdMs);
     }
 
     boolean isCallable() {
@@ -84,37 +84,37 @@ final class OneWayLinkDetector {
     /** Whether that broker responds, and reports that its own pings get no response. */
     boolean complains(BrokerPinger broker) {
         return broker.verdict() == Verdict.ALIVE
-                && broker.lastContact().orElseThrow().unansweredMs() >= complaintMs;
+                && broker.lastContact().orElseThrow().unansweredMs() >= complaintThresholdMs;
     }
 
     boolean cannotCallThisBroker(BrokerPinger broker) {
-        return cannotCall.contains(broker) && complains(broker);
+        return unableToCallUs.contains(broker) && complains(broker);
     }
 
-    /** Present if this broker's outgoing connections fail: it reaches no broker, yet this suspect is callable. */
+    /** If this broker reaches no other, a suspect that says it is callable. The fault is then with this broker. */
     Optional<Integer> callableSuspect(Map<Integer, BrokerPinger> watched) {
-        if (watched.values().stream().anyMatch(broker -> broker.unansweredMs() < complaintMs)) {
+        if (watched.values().stream().anyMatch(broker -> broker.unansweredMs() < complaintThresholdMs)) {
             return Optional.empty();
         }
         return watched.entrySet().stream()
                 .filter(broker -> broker.getValue().verdict() == Verdict.SUSPECT)
                 .map(Map.Entry::getKey)
-                .filter(id -> records.wasCallableSince(id, loop.nowMs() - complaintMs))
+                .filter(id -> records.wasCallableSince(id, loop.nowMs() - complaintThresholdMs))
                 .findFirst();
     }
 
-    private void checkSelf(boolean needed) {
-        if (self != null && (!needed || self.verdict() == Verdict.SUSPECT)) {
-            self.close(); // It may be pinging an earlier incarnation.
-            self = null;
+    private void updateCallable(boolean needed) {
+        if (selfPinger != null && (!needed || selfPinger.verdict() == Verdict.SUSPECT)) {
+            selfPinger.close(); // It may be pinging an earlier incarnation.
+            selfPinger = null;
         }
-        if (self == null && needed) {
-            self = pingSelf.get().orElse(null);
+        if (selfPinger == null && needed) {
+            selfPinger = pingSelf.get().orElse(null);
         }
-        callable = self != null && self.lastContact().filter(this::isRecent).isPresent();
+        callable = selfPinger != null && selfPinger.lastContact().filter(this::isRecent).isPresent();
     }
 
     private boolean isRecent(Contact contact) {
-        return loop.nowMs() - contact.sentAtMs() <= complaintMs;
+        return loop.nowMs() - contact.sentAtMs() <= complaintThresholdMs;
     }
 }

@@ -4,10 +4,10 @@ import dev.klamm.loop.Backoff;
 
 /**
  * Spaces out an action that repeats because of a lasting fault: the first has no wait, and each wait after it is twice
- * the last. A pause of four times the current wait resets it.
+ * the last, up to a limit. A pause of four times the current wait resets it.
  */
 public final class RepeatLimiter {
-    private static final int MOST_DOUBLINGS = 5;
+    private static final int MAX_DOUBLINGS = 5;
 
     private final long firstWaitMs;
     private int repeats;
@@ -32,6 +32,6 @@ public final class RepeatLimiter {
     }
 
     private long waitMs() {
-        return Backoff.delayMs(firstWaitMs, firstWaitMs << MOST_DOUBLINGS, repeats - 1);
+        return Backoff.delayMs(firstWaitMs, firstWaitMs << MAX_DOUBLINGS, repeats - 1);
     }
 }

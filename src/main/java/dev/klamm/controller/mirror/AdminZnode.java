@@ -40,7 +40,7 @@ public final class AdminZnode extends MirrorReader {
         return zookeeper.get(path).map(found -> node = found);
     }
 
-    /** Fails if the operator has changed it since it was read, as do the other writes. */
+    /** Deletes the znode. Like the other writes, it fails if the operator has changed the znode since it was read. */
     public Future<Void> remove() {
         return write(Write.delete(path, node.orElseThrow().version()), Optional.empty());
     }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Keeps the mirror's brokers in step with ZooKeeper, and removes their untrusted marks. */
+/** Keeps the mirror's brokers in step with ZooKeeper, and removes their marks ({@link UntrustedZnode}). */
 public final class BrokerReader extends MirrorReader {
     private record Read(int id, Future<List<Optional<Znode>>> nodes) {}
 
@@ -34,7 +34,7 @@ public final class BrokerReader extends MirrorReader {
         return zookeeper.children(ZnodePaths.BROKER_IDS).compose(this::readAll);
     }
 
-    /** Call only once no stored state relies on records that a broker with an untrusted mark may have lost. */
+    /** Call only once the stored partition states allow for the records that the marked brokers may have lost. */
     public Future<Void> removeMarks(FencedWriter writer, Runnable onRemoved) {
         List<FencedWriter.Unit> removals = new ArrayList<>();
         mirror.marks().forEach((id, mark) -> {

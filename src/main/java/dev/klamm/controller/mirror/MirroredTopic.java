@@ -22,7 +22,7 @@ public final class MirroredTopic {
     private final String name;
     private final NavigableMap<Integer, MirroredPartition> partitions = new TreeMap<>();
     private Uuid id;
-    /** False also where a tool that knows no ids has rewritten the znode. The topic then keeps the one that it had. */
+    /** False also if a tool without topic ids has rewritten the znode. The mirror then keeps the previous id. */
     private boolean idIsStored;
     /** Distinguishes a znode that was rewritten from one that was deleted and created again. */
     private long czxid;

@@ -24,7 +24,7 @@ public final class NotificationReader extends MirrorReader {
     /**
      * Reads nothing before the first {@link #refresh}.
      *
-     * @param remover deletes each notification once it is read, older ones too. Null if all brokers read them
+     * @param remover deletes each notification once it is read. Null to keep them, where other brokers read them too
      * @param action throws {@link IllegalArgumentException} for a malformed notification
      */
     public NotificationReader(
@@ -55,7 +55,7 @@ public final class NotificationReader extends MirrorReader {
                 seen = Set.copyOf(names);
                 return Future.succeededFuture();
             }
-            // If this controller fails before it acts on them, the next reads and sends everything anyway.
+            // If this controller fails before it acts on them, the next controller reads and sends everything anyway.
             return remover.write(paths.stream()
                     .map(path -> List.of(Write.delete(path, Write.ANY_VERSION)))
                     .map(removal -> new FencedWriter.Unit(removal, () -> {}, this::markStale))

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class TopicPolicies extends MirrorReader {
     private static final Logger LOG = LoggerFactory.getLogger(TopicPolicies.class);
     private static final String ALL_BROKERS = "<default>";
-    /** Each has the same name as a topic setting and as a broker setting. */
+    /** Each key is both a topic setting and a broker setting. */
     private static final List<String> KEYS =
             List.of(Settings.MIN_INSYNC_REPLICAS.key(), Settings.UNCLEAN_LEADER_ELECTION_ENABLE.key());
 

@@ -41,7 +41,7 @@ public final class TopicReader extends MirrorReader {
     private final Loop loop;
     private final Runnable onStale;
     /** Each topic in ZooKeeper, readable or not, with the action that cancels its watch. */
-    private final Map<String, Runnable> watches = new TreeMap<>();
+    private final Map<String, Runnable> watchCancellers = new TreeMap<>();
 
     private final Set<String> awaitingRetry = new TreeSet<>();
     private final TopicPolicies policies;
@@ -58,12 +58,12 @@ public final class TopicReader extends MirrorReader {
     }
 
     public boolean isListed(String topic) {
-        return watches.containsKey(topic);
+        return watchCancellers.containsKey(topic);
     }
 
     public void close() {
         closed = true;
-        watches.values().forEach(Runnable::run);
+        watchCancellers.values().forEach(Runnable::run);
     }
 
     @Override
@@ -123,16 +123,16 @@ public final class TopicReader extends MirrorReader {
     }
 
     private void applyList(Set<String> names) {
-        for (String name : List.copyOf(watches.keySet())) {
+        for (String name : List.copyOf(watchCancellers.keySet())) {
             if (!names.contains(name)) {
-                requireNonNull(watches.remove(name)).run();
+                requireNonNull(watchCancellers.remove(name)).run();
                 forget(name);
             }
         }
         for (String name : names) {
             if (!closed && !isListed(name)) {
                 mirror.markStale(name);
-                watches.put(name, zookeeper.watch(ZnodePaths.topic(name), () -> {
+                watchCancellers.put(name, zookeeper.watch(ZnodePaths.topic(name), () -> {
                     mirror.markStale(name);
                     onStale.run();
                 }));

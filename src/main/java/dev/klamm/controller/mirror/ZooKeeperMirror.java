@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class ZooKeeperMirror {
     /** Is called right after the mirror has changed. */
     public interface Listener {
-        /** The partition is new, or has other replicas. A new one has the same replicas as {@code before}. */
+        /** The partition is new, or has other replicas. For a new one, {@code before} is its present replicas. */
         default void onAssigned(MirroredPartition partition, Replicas before) {}
 
         /** The partition's topic was read again, so its settings may have changed. */

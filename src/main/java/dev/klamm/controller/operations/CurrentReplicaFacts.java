@@ -28,8 +28,8 @@ public record CurrentReplicaFacts(
     }
 
     /**
-     * With a minimum of 1 the ELR stays empty. It must if a replica is on a Kafka broker, which neither reports lost
-     * records nor holds its high watermark back by the controller's minimum.
+     * Returns 1, which keeps the ELR empty, if a replica is on a Kafka broker. Kafka neither reports lost records nor
+     * stops its high watermark below the controller's minimum, and the ELR relies on both.
      */
     @Override
     public int minIsr() {

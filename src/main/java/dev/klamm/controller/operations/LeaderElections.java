@@ -33,7 +33,7 @@ public final class LeaderElections {
     private final ControllerContext context;
     private final ZooKeeperMirror mirror;
     private final ControllerChannelManager channels;
-    private final List<PendingElection> open = new ArrayList<>();
+    private final List<PendingElection> pendingElections = new ArrayList<>();
     private Loop.@Nullable Timer nextBalance;
     private boolean balanceDue;
     /** Rejects the request in the znode. Set if this round found that it cannot be applied. */
@@ -66,19 +66,19 @@ public final class LeaderElections {
     /** Called before the round decides. Returns the partitions with a preferred or unclean election to try. */
     public Map<MirroredPartition, ElectionKind> begin() {
         Map<MirroredPartition, ElectionKind> requested = new LinkedHashMap<>();
-        takeMisplaced().forEach(partition -> requested.put(partition, ElectionKind.PREFERRED));
+        takePartitionsToRebalance().forEach(partition -> requested.put(partition, ElectionKind.PREFERRED));
         readZnode().forEach(partition -> requested.put(partition, ElectionKind.PREFERRED));
         admitRequests();
-        open.forEach(election -> election.addRequestedElections(requested));
+        pendingElections.forEach(election -> election.addRequestedElections(requested));
         requested.keySet().forEach(context.pending()::reconsider);
         return requested;
     }
 
     /** Called after the round's decisions are stored and announced. */
     public Future<Void> finish() {
-        for (PendingElection election : List.copyOf(open)) {
+        for (PendingElection election : List.copyOf(pendingElections)) {
             election.conclude(context.loop().nowMs()).ifPresent(response -> {
-                open.remove(election);
+                pendingElections.remove(election);
                 channels.respondOnceDelivered(election.call(), response);
             });
         }
@@ -89,8 +89,8 @@ public final class LeaderElections {
     }
 
     public void refuseAll(Errors error) {
-        List<PendingElection> refused = List.copyOf(open);
-        open.clear();
+        List<PendingElection> refused = List.copyOf(pendingElections);
+        pendingElections.clear();
         refused.forEach(election ->
                 election.call().respond(PendingElection.refusal(election.call().request(), error)));
     }
@@ -100,7 +100,7 @@ public final class LeaderElections {
         for (var call : inbox.admit()) {
             if (PendingElection.hasKnownType(call.request())) {
                 var election = new PendingElection(call, context, nowMs);
-                open.add(election);
+                pendingElections.add(election);
                 context.loop().schedule(Math.max(0, election.deadlineMs() - nowMs) + 1, context.wake());
             } else {
                 call.respond(PendingElection.refusal(call.request(), Errors.INVALID_REQUEST));
@@ -132,8 +132,8 @@ public final class LeaderElections {
         return partitions;
     }
 
-    /** If a check is due, the partitions to return to each preferred leader whose imbalance is too high. */
-    private Set<MirroredPartition> takeMisplaced() {
+    /** If a check is due, the partitions whose preferred leader does not lead them and is over the imbalance limit. */
+    private Set<MirroredPartition> takePartitionsToRebalance() {
         if (!balanceDue) {
             return Set.of();
         }
@@ -148,16 +148,16 @@ public final class LeaderElections {
                         .add(partition);
             }
         }
-        Set<MirroredPartition> misplaced = new LinkedHashSet<>();
+        Set<MirroredPartition> toRebalance = new LinkedHashSet<>();
         byPreferred.forEach((broker, own) -> {
             List<MirroredPartition> elsewhere = own.stream()
                     .filter(partition -> partition.state().leader() != broker)
                     .toList();
             if (100L * elsewhere.size() > (long) toleratedPercent * own.size()) {
-                misplaced.addAll(elsewhere);
+                toRebalance.addAll(elsewhere);
             }
         });
-        return misplaced;
+        return toRebalance;
     }
 
     private void scheduleBalance() {

@@ -50,7 +50,7 @@ public final class PartitionStateChanges {
     }
 
     public Future<Void> store() {
-        return context.writer().write(units()).onSuccess(stored -> reportWaits());
+        return context.writer().write(units()).onSuccess(stored -> logPartitionsAwaitingBrokers());
     }
 
     /** Stores all states and the other unit in one ZooKeeper transaction. */
@@ -114,8 +114,8 @@ public final class PartitionStateChanges {
         }
     }
 
-    /** Logs one line for all leaderless partitions, since a crash of the whole cluster makes every partition wait. */
-    private void reportWaits() {
+    /** Logs one line for all of them, since after a crash of the whole cluster every partition waits for brokers. */
+    private void logPartitionsAwaitingBrokers() {
         Set<Integer> absent = new TreeSet<>();
         List<MirroredPartition> waiting = new ArrayList<>();
         decided.forEach((partition, state) -> {

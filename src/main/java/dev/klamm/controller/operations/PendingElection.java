@@ -28,10 +28,10 @@ public final class PendingElection {
     private final long deadlineMs;
     private final ControllerContext context;
     private final ElectionKind electionKind;
-    private final Set<MirroredPartition> open = new LinkedHashSet<>();
+    private final Set<MirroredPartition> undecided = new LinkedHashSet<>();
     private final Map<String, ReplicaElectionResult> results = new LinkedHashMap<>();
 
-    /** The type must be known. A request with no partitions means all, and reports only those that need an election. */
+    /** The election type must be valid. Null partitions mean all that need an election, and only those are reported. */
     PendingElection(
             RequestInbox.Call<ElectLeadersRequestData, ElectLeadersResponseData> call,
             ControllerContext context,
@@ -44,7 +44,7 @@ public final class PendingElection {
         if (request.topicPartitions() == null) {
             context.mirror().partitions().stream()
                     .filter(partition -> !partition.isDeleting() && !hasRequestedLeader(partition))
-                    .forEach(open::add);
+                    .forEach(undecided::add);
         } else {
             named(request).forEach(this::admit);
         }
@@ -69,15 +69,15 @@ public final class PendingElection {
         return responseOf(results).setErrorCode(error.code());
     }
 
-    /** Adds this request's election kind for each open partition. An unclean election takes precedence. */
+    /** Adds this request's election kind for each undecided partition. An unclean election takes precedence. */
     void addRequestedElections(Map<MirroredPartition, ElectionKind> requested) {
-        open.forEach(partition ->
+        undecided.forEach(partition ->
                 requested.merge(partition, electionKind, (other, own) -> other == ElectionKind.UNCLEAN ? other : own));
     }
 
-    /** Called after the round's states are stored. Empty while a partition's outcome is still open. */
+    /** Called after the round's states are stored. Empty while a partition's outcome is still undecided. */
     Optional<ElectLeadersResponseData> conclude(long nowMs) {
-        for (MirroredPartition partition : List.copyOf(open)) {
+        for (MirroredPartition partition : List.copyOf(undecided)) {
             TopicPartition name = partition.name();
             if (partition.isDeleting()) {
                 refuseAsDeleted(name);
@@ -98,9 +98,9 @@ public final class PendingElection {
             } else {
                 continue;
             }
-            open.remove(partition);
+            undecided.remove(partition);
         }
-        return open.isEmpty() ? Optional.of(responseOf(results)) : Optional.empty();
+        return undecided.isEmpty() ? Optional.of(responseOf(results)) : Optional.empty();
     }
 
     private void admit(TopicPartition name) {
@@ -116,7 +116,7 @@ public final class PendingElection {
                     Errors.ELECTION_NOT_NEEDED,
                     "Broker " + partition.state().leader() + " leads " + name + " already.");
         } else {
-            open.add(partition);
+            undecided.add(partition);
         }
     }
 

@@ -35,7 +35,7 @@ public final class ReassignmentManager {
     private final ZooKeeperMirror mirror;
     private final ControllerChannelManager channels;
     private final ReassignmentWriter writer;
-    private final ZnodeReassignments plan;
+    private final ZnodeReassignments znodePlan;
     private final ReplicationFactorGrowth growth;
     private final RequestInbox<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData> alters;
     private final RequestInbox<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData> lists;
@@ -50,7 +50,7 @@ public final class ReassignmentManager {
         this.mirror = context.mirror();
         this.channels = channels;
         this.writer = new ReassignmentWriter(context, logEnds);
-        this.plan = new ZnodeReassignments(znode, mirror, writer);
+        this.znodePlan = new ZnodeReassignments(znode, mirror, writer);
         this.growth = new ReplicationFactorGrowth(mirror, context.brokers(), context.config());
         this.alters = alters;
         this.lists = lists;
@@ -58,7 +58,7 @@ public final class ReassignmentManager {
 
     /** Called after the round's states are stored, since those decide which reassignments may finish. */
     public Future<Void> advance() {
-        return plan.begin().compose(begun -> serveRequests());
+        return znodePlan.begin().compose(begun -> serveRequests());
     }
 
     private Future<Void> serveRequests() {
@@ -70,7 +70,7 @@ public final class ReassignmentManager {
         }
         // The znode is pruned before any response, or the next controller could restart a cancelled reassignment.
         return writer.advance(targets, growth.targets())
-                .compose(stored -> plan.prune())
+                .compose(stored -> znodePlan.prune())
                 .map(pruned -> {
                     channels.announce();
                     alters.release();
@@ -95,7 +95,7 @@ public final class ReassignmentManager {
                 var result = new ReassignablePartitionResponse()
                         .setPartitionIndex(asked.partitionIndex())
                         .setErrorMessage(null);
-                grant(
+                acceptOrRefuse(
                                 new TopicPartition(topic.name(), asked.partitionIndex()),
                                 asked.replicas(),
                                 factorMayChange,
@@ -131,7 +131,7 @@ public final class ReassignmentManager {
     }
 
     /** A null target cancels the reassignment. */
-    private Optional<PartitionRefusal> grant(
+    private Optional<PartitionRefusal> acceptOrRefuse(
             TopicPartition name,
             @Nullable List<Integer> target,
             boolean factorMayChange,

@@ -31,7 +31,7 @@ import org.slf4j.event.Level;
 record ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
     private static final Logger LOG = LoggerFactory.getLogger(ReassignmentWriter.class);
     /** A topic's znode and its partitions' states share one request, which must stay small. */
-    private static final int MOST_PARTITIONS_A_STEP = 500;
+    private static final int MAX_PARTITIONS_PER_WRITE = 500;
 
     /** Empty if the partition exists and may move to these replicas. */
     Optional<PartitionRefusal> check(TopicPartition name, List<Integer> target) {
@@ -39,7 +39,7 @@ record ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
         if (partition == null) {
             return Optional.of(PartitionRefusal.unknown(name));
         }
-        return faultIn(target, partition)
+        return whyInvalid(target, partition)
                 .map(fault -> new PartitionRefusal(
                         Errors.INVALID_REPLICA_ASSIGNMENT, "%s cannot move to %s: %s".formatted(name, target, fault)));
     }
@@ -47,7 +47,8 @@ record ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
     /**
      * Starts reassigning these partitions, and finishes every reassignment that is ready.
      *
-     * @param requested the targets that an operator gave. Each ends its partition's growth, even if it changes nothing
+     * @param requested the targets that an operator gave. Each stops {@link ReplicationFactorGrowth} for its partition,
+     *     even if it equals the present replicas
      * @param grown the targets that {@link ReplicationFactorGrowth} chose
      */
     Future<Void> advance(Map<MirroredPartition, List<Integer>> requested, Map<MirroredPartition, List<Integer>> grown) {
@@ -59,9 +60,9 @@ record ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
         List<Future<Void>> topics = new ArrayList<>();
         MirroredPartition.byTopic(partitions).forEach((topic, members) -> {
             Future<Void> done = Future.succeededFuture();
-            for (int start = 0; start < members.size(); start += MOST_PARTITIONS_A_STEP) {
+            for (int start = 0; start < members.size(); start += MAX_PARTITIONS_PER_WRITE) {
                 List<MirroredPartition> some =
-                        members.subList(start, Math.min(members.size(), start + MOST_PARTITIONS_A_STEP));
+                        members.subList(start, Math.min(members.size(), start + MAX_PARTITIONS_PER_WRITE));
                 done = done.compose(previous -> step(topic, some, targets, requested.keySet()));
             }
             topics.add(done);
@@ -69,7 +70,7 @@ record ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
         return Future.join(topics).mapEmpty();
     }
 
-    private Optional<String> faultIn(List<Integer> target, MirroredPartition partition) {
+    private Optional<String> whyInvalid(List<Integer> target, MirroredPartition partition) {
         if (partition.topic().isUnreadable()) {
             return Optional.of("a znode of its topic cannot be read. The controller's log says more.");
         }
@@ -127,9 +128,9 @@ record ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
                 ? partition.replicas()
                 : ReassignmentRules.toward(
                         newTarget, partition.replicas(), partition.state(), factsWith(partition, partition.replicas()));
-        Replicas arrived = Replicas.of(underWay.target());
-        return ReassignmentRules.mayFinish(underWay, partition.state(), factsWith(partition, arrived))
-                ? arrived
+        Replicas finished = Replicas.of(underWay.target());
+        return ReassignmentRules.mayFinish(underWay, partition.state(), factsWith(partition, finished))
+                ? finished
                 : underWay;
     }
 

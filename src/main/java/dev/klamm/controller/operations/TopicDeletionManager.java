@@ -19,8 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes the topics that have a marker. A topic leaves the metadata at once, and ZooKeeper only when every replica is
- * deleted, however long an absent broker takes to return. Until then its name cannot be used again.
+ * Deletes the topics that have a marker under {@code /admin/delete_topics}. A topic leaves the metadata at once, but
+ * leaves ZooKeeper only when every replica is deleted, however long an absent broker takes to return. Until then its
+ * name cannot be used again.
  */
 public final class TopicDeletionManager {
     private static final Logger LOG = LoggerFactory.getLogger(TopicDeletionManager.class);
@@ -52,7 +53,7 @@ public final class TopicDeletionManager {
         List<FencedWriter.Unit> units = new ArrayList<>();
         for (String name : mirror.deletionMarkers().keySet()) {
             if (!enabled || !reader.isListed(name) || isStaleMarker(name)) {
-                units.add(dismissal(name));
+                units.add(ignoredMarkerRemoval(name));
             }
         }
         underWay.removeIf(topic -> !mirror.contains(topic));
@@ -73,7 +74,7 @@ public final class TopicDeletionManager {
         return topic != null && marker != null && !topic.isDeleting() && !marker.isMeantFor(topic.id());
     }
 
-    private FencedWriter.Unit dismissal(String name) {
+    private FencedWriter.Unit ignoredMarkerRemoval(String name) {
         Runnable onStored = () -> {
             mirror.onDeletionMarkerRemoved(name);
             if (!enabled) {

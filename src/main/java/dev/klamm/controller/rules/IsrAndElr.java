@@ -11,7 +11,8 @@ import java.util.function.IntPredicate;
  * @param isr hold them all, and the high watermark waits for each
  * @param eligible the ELR: hold them all, because the high watermark has not moved since they left the ISR
  * @param lastKnown the last known ELR: held them all until they could no longer be trusted, and may still
- * @param restarted members of the ISR or ELR that have crashed since, and whose own disks are the only evidence
+ * @param restarted members of the ISR or ELR that have crashed since. Their disks show no loss, but could be older
+ *     copies, so they lead only after a log comparison
  */
 record IsrAndElr(List<Integer> isr, List<Integer> eligible, List<Integer> lastKnown, List<Integer> restarted) {
     /** An ISR with empty ELR, last known ELR and restarted lists. */
@@ -62,7 +63,7 @@ record IsrAndElr(List<Integer> isr, List<Integer> eligible, List<Integer> lastKn
         return BrokerIds.union(isr, eligible);
     }
 
-    /** Those of the replicas that have not crashed since they were last in sync. */
+    /** The given replicas that have not crashed since they were last in sync. */
     List<Integer> unrestarted(List<Integer> replicas) {
         return BrokerIds.minus(replicas, restarted);
     }

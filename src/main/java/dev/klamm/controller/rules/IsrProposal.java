@@ -10,7 +10,7 @@ import org.apache.kafka.common.protocol.Errors;
 /**
  * A leader's proposal for a new ISR, and the rules by which it is accepted.
  *
- * @param members by id, each with the broker epoch in which the leader saw it in sync, or -1 if it does not say
+ * @param members the proposed ISR, each with the broker epoch in which the leader saw it in sync, or -1 if not sent
  */
 public record IsrProposal(int leader, int leaderEpoch, int partitionEpoch, List<Member> members, boolean recovering) {
     public record Member(int id, long brokerEpoch) {}
@@ -51,8 +51,8 @@ public record IsrProposal(int leader, int leaderEpoch, int partitionEpoch, List<
         for (Member member : members) {
             if (!state.isr().contains(member.id()) && !mayJoin(member, facts)) {
                 // The leader now stops waiting for this member. Storing the same state again bumps the partition epoch,
-                // so that a delayed copy of the proposal cannot be accepted later. Not for a Kafka leader, which sends
-                // no broker epochs: it would never learn the new partition epoch.
+                // so that a delayed copy of the proposal cannot be accepted later. This is skipped for a Kafka leader,
+                // which sends no broker epochs and would never learn the new partition epoch.
                 boolean namesEpochs = member.brokerEpoch() != BrokerIdentity.NO_EPOCH;
                 return new Decision(Errors.INELIGIBLE_REPLICA, namesEpochs ? Optional.of(state) : Optional.empty());
             }

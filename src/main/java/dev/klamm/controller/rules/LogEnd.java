@@ -2,7 +2,7 @@ package dev.klamm.controller.rules;
 
 /** How far a replica's log reaches, and the leader epoch of the batch before that offset. */
 public record LogEnd(int leaderEpoch, long endOffset) {
-    /** As the leader epoch to look up, asks for that of the log's last batch. */
+    /** In place of a leader epoch, asks for the last batch's epoch and the log end offset. */
     static final int LAST_BATCH = Integer.MAX_VALUE;
 
     /** For a broker that cannot be asked. Every other log is ahead of it. */

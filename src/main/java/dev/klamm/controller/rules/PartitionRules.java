@@ -16,8 +16,11 @@ public final class PartitionRules {
     public static final PartitionStateZnode NEW = new PartitionStateZnode(
             0, NO_LEADER, -1, List.of(), false, List.of(), List.of(), List.of(), 1, BrokerIdentity.NO_EPOCH, 0);
 
-    /** A disk may have been restored from an older copy, undetectably. Of two logs, the longer is then complete. */
-    private static final int ENOUGH_WITNESSES = 2;
+    /**
+     * How many restarted ISR or ELR members must be online for the longest of their logs to count as complete. One is
+     * not enough, since its disk may have been restored from an older copy without a trace.
+     */
+    private static final int MIN_RESTARTED_TO_TRUST = 2;
 
     /** Why a leader is being chosen. */
     public enum ElectionKind {
@@ -35,17 +38,17 @@ public final class PartitionRules {
     public static Optional<PartitionStateZnode> next(
             PartitionStateZnode state, ReplicaFacts facts, ElectionKind electionKind) {
         if (state.equals(NEW)) {
-            return first(facts);
+            return initialState(facts);
         }
         IsrAndElr trusted = IsrAndElr.trustedIn(state, facts);
         int leader = cleanLeader(state.leader(), trusted, facts, electionKind);
         boolean proven = true;
         if (leader == NO_LEADER) {
             leader = comparedLeader(trusted, state, facts);
-            proven = leader == NO_LEADER || witnesses(trusted, facts).size() >= ENOUGH_WITNESSES;
+            proven = leader == NO_LEADER || onlineRestarted(trusted, facts).size() >= MIN_RESTARTED_TO_TRUST;
         }
         // With no leader nothing more is committed, so the ISR keeps all its members, alive or not.
-        IsrAndElr members = leader == NO_LEADER ? trusted : under(leader, trusted.withProven(leader), facts);
+        IsrAndElr members = leader == NO_LEADER ? trusted : membersUnderLeader(leader, trusted.withProven(leader), facts);
         if (leader == NO_LEADER && (electionKind == ElectionKind.UNCLEAN || facts.allowsUncleanElection())) {
             leader = uncleanLeader(trusted, state, facts);
             if (leader != NO_LEADER) {
@@ -77,7 +80,7 @@ public final class PartitionRules {
         return leader != NO_LEADER && !before.equals(NEW) && !trusted.contains(leader);
     }
 
-    private static Optional<PartitionStateZnode> first(ReplicaFacts facts) {
+    private static Optional<PartitionStateZnode> initialState(ReplicaFacts facts) {
         List<Integer> isr =
                 BrokerIds.where(facts.replicas(), id -> facts.stateOf(id).staysInSync());
         // There are no records to lose yet, so a broker that has yet to respond to its first ping will do.
@@ -86,41 +89,41 @@ public final class PartitionRules {
 
     private static int cleanLeader(int current, IsrAndElr members, ReplicaFacts facts, ElectionKind electionKind) {
         List<Integer> isr = members.unrestarted(members.isr());
-        ReplicaState incumbent = isr.contains(current) ? facts.stateOf(current) : ReplicaState.OFFLINE;
-        if (incumbent.staysInSync() && electionKind != ElectionKind.PREFERRED) {
+        ReplicaState leaderState = isr.contains(current) ? facts.stateOf(current) : ReplicaState.OFFLINE;
+        if (leaderState.staysInSync() && electionKind != ElectionKind.PREFERRED) {
             return current;
         }
         int successor = firstOnline(isr, facts);
-        if (incumbent.staysInSync()) {
+        if (leaderState.staysInSync()) {
             return facts.replicas().indexOf(successor) == 0 ? successor : current;
         }
         if (successor != NO_LEADER) {
             return successor;
         }
-        if (incumbent == ReplicaState.OFFLINE) {
+        if (leaderState == ReplicaState.OFFLINE) {
             return firstOnline(members.unrestarted(members.eligible()), facts);
         }
         // With no successor the leader stays for as long as it is registered: the suspicion may be wrong.
-        boolean replaceable = witnesses(members, facts).size() >= ENOUGH_WITNESSES;
-        return incumbent == ReplicaState.SUSPECT && replaceable ? NO_LEADER : current;
+        boolean replaceable = onlineRestarted(members, facts).size() >= MIN_RESTARTED_TO_TRUST;
+        return leaderState == ReplicaState.SUSPECT && replaceable ? NO_LEADER : current;
     }
 
-    /** The witnesses: replicas that are online after a crash, and whose own disks show no loss of committed records. */
-    private static List<Integer> witnesses(IsrAndElr members, ReplicaFacts facts) {
+    /** The ISR and ELR members that are online again after a crash, and whose disks show no loss of records. */
+    private static List<Integer> onlineRestarted(IsrAndElr members, ReplicaFacts facts) {
         return online(members.restarted(), facts);
     }
 
     /** Compares the logs of all online replicas, once each that could hold more committed records is online. */
     private static int comparedLeader(IsrAndElr members, PartitionStateZnode state, ReplicaFacts facts) {
-        List<Integer> witnesses = witnesses(members, facts);
+        List<Integer> restartedOnline = onlineRestarted(members, facts);
         List<Integer> awaited;
-        if (witnesses.isEmpty()) {
+        if (restartedOnline.isEmpty()) {
             awaited = facts.replicas();
-        } else if (witnesses.size() >= ENOUGH_WITNESSES) {
+        } else if (restartedOnline.size() >= MIN_RESTARTED_TO_TRUST) {
             awaited = List.of();
         } else {
-            // Replicas outside these lists lack what was committed since they were dropped. If the witness's disk is a
-            // copy from before then, its metadata counter reveals that.
+            // Replicas outside these lists lack what was committed since they were dropped. If the one restarted
+            // replica's disk is a copy from before then, its broker's metadata counter reveals that.
             awaited = BrokerIds.union(members.trusted(), members.lastKnown());
         }
         List<Integer> candidates = online(facts.replicas(), facts);
@@ -128,7 +131,7 @@ public final class PartitionRules {
             return NO_LEADER;
         }
         List<Integer> favoured =
-                BrokerIds.where(candidates, (witnesses.isEmpty() ? members.lastKnown() : witnesses)::contains);
+                BrokerIds.where(candidates, (restartedOnline.isEmpty() ? members.lastKnown() : restartedOnline)::contains);
         return LogComparison.mostComplete(candidates, favoured, state, facts);
     }
 
@@ -145,20 +148,20 @@ public final class PartitionRules {
         return NO_LEADER;
     }
 
-    /** A suspicion alone must not lose records, so each trusted replica must be offline or be compared. */
+    /** Elects nobody until each ISR or ELR member is offline or can be compared: a suspicion must not lose records. */
     private static int uncleanLeader(IsrAndElr members, PartitionStateZnode state, ReplicaFacts facts) {
-        List<Integer> witnesses = witnesses(members, facts);
-        if (BrokerIds.minus(members.trusted(), witnesses).stream()
+        List<Integer> restartedOnline = onlineRestarted(members, facts);
+        if (BrokerIds.minus(members.trusted(), restartedOnline).stream()
                 .anyMatch(id -> facts.stateOf(id) != ReplicaState.OFFLINE)) {
             return NO_LEADER;
         }
         List<Integer> candidates =
                 BrokerIds.where(facts.replicas(), id -> facts.stateOf(id).staysInSync());
-        List<Integer> favoured = BrokerIds.where(candidates, witnesses::contains);
+        List<Integer> favoured = BrokerIds.where(candidates, restartedOnline::contains);
         return LogComparison.mostComplete(candidates, favoured.isEmpty() ? candidates : favoured, state, facts);
     }
 
-    private static IsrAndElr under(int leader, IsrAndElr members, ReplicaFacts facts) {
+    private static IsrAndElr membersUnderLeader(int leader, IsrAndElr members, ReplicaFacts facts) {
         if (!members.isr().contains(leader)) {
             return members.withIsr(List.of(leader), facts.minIsr());
         }

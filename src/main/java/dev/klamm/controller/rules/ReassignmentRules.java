@@ -12,9 +12,9 @@ public final class ReassignmentRules {
     private ReassignmentRules() {}
 
     /**
-     * The replicas on the way to the target, which replaces that of a reassignment under way. An adding replica that
-     * the new target omits is dropped at once, unless the partition may need its log: then it is both adding and
-     * removing.
+     * The assignment to use while the partition moves to the target. The target replaces any earlier one. An adding
+     * replica that the new target omits is dropped at once, unless the partition may need its log: then it is both
+     * adding and removing.
      */
     public static Replicas toward(List<Integer> target, Replicas now, PartitionStateZnode state, ReplicaFacts facts) {
         List<Integer> origin = now.origin();
@@ -26,28 +26,28 @@ public final class ReassignmentRules {
     /**
      * Whether the removing replicas can be dropped, without leaving the partition leaderless or with too few copies.
      *
-     * @param arrived the facts as they will be once only the target is left
+     * @param factsAfter the facts as they will be once only the target is left
      */
-    public static boolean mayFinish(Replicas now, PartitionStateZnode state, ReplicaFacts arrived) {
+    public static boolean mayFinish(Replicas now, PartitionStateZnode state, ReplicaFacts factsAfter) {
         if (!state.isr().containsAll(BrokerIds.minus(now.adding(), now.removing()))) {
             return false;
         }
-        if (now.removing().stream().noneMatch(id -> isNeeded(id, state, arrived))) {
+        if (now.removing().stream().noneMatch(id -> isNeeded(id, state, factsAfter))) {
             return true;
         }
-        List<Integer> target = arrived.replicas();
+        List<Integer> target = factsAfter.replicas();
         List<Integer> proven = BrokerIds.minus(state.isr(), state.restarted());
         List<Integer> staying =
-                BrokerIds.where(target, id -> proven.contains(id) && arrived.stateOf(id) == ReplicaState.ONLINE);
+                BrokerIds.where(target, id -> proven.contains(id) && factsAfter.stateOf(id) == ReplicaState.ONLINE);
         int copiesBefore = BrokerIds.minus(state.isr(), now.adding()).size();
-        return staying.size() >= Math.max(arrived.minIsr(), Math.min(copiesBefore, target.size()));
+        return staying.size() >= Math.max(factsAfter.minIsr(), Math.min(copiesBefore, target.size()));
     }
 
     /** With no working leader, ISR members may come back empty, and any replica may have the most complete log. */
     private static boolean isNeeded(int replica, PartitionStateZnode state, ReplicaFacts facts) {
-        boolean unled = !state.equals(PartitionRules.NEW)
+        boolean noWorkingLeader = !state.equals(PartitionRules.NEW)
                 && !facts.stateOf(state.leader()).isWorking();
-        return unled || state.countsOn(replica);
+        return noWorkingLeader || state.countsOn(replica);
     }
 
     /** The state to store with a changed assignment. Brokers apply that only with a new leader epoch. */

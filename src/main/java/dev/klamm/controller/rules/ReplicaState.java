@@ -20,7 +20,7 @@ public enum ReplicaState {
     UNCONFIRMED,
     /** In controlled shutdown. It gives up its roles, except a leadership that no other replica can take. */
     SHUTTING_DOWN,
-    /** As {@link #SHUTTING_DOWN}, but it cannot be relied on to be running. */
+    /** It seems to have failed. It gives up its roles as {@link #SHUTTING_DOWN} does, but may not be running. */
     SUSPECT,
     OFFLINE;
 
@@ -29,7 +29,7 @@ public enum ReplicaState {
         return this == ONLINE || this == UNCONFIRMED;
     }
 
-    /** Whether its process is known to run, so that as a leader it commits without replicas that leave its ISR. */
+    /** Whether its process is known to run. Only then may a leader be expected to commit with a smaller ISR. */
     boolean isWorking() {
         return this == ONLINE || this == SHUTTING_DOWN;
     }

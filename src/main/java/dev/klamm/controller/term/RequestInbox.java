@@ -8,8 +8,8 @@ import java.util.function.BiFunction;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * Requests of one type that wait for the controller's next round. A connection has one request open at a time, and a
- * round that fails refuses all that wait, so neither their number nor their wait is unbounded.
+ * Requests of one type that wait for the controller's next round. Their number is bounded, since a connection has one
+ * request open at a time. So is their wait, since a failed round rejects them all.
  */
 public final class RequestInbox<Q, R> {
     public record Call<Q, R>(Q request, Promise<R> response) {

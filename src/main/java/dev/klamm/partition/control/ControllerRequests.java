@@ -45,9 +45,9 @@ public final class ControllerRequests {
     /** The replicas that a reassignment is still adding here. LeaderAndIsr says which, and UpdateMetadata does not. */
     private final Set<TopicPartition> adding = ConcurrentHashMap.newKeySet();
 
-    private Future<?> previous;
+    private Future<?> lastTask;
     private int controllerEpoch = -1;
-    private long sequence;
+    private long lastSequence;
     private boolean closed;
     private volatile boolean busy;
     /** For the watchdog. Rises as each request begins, and as each partition takes its role or stops. */
@@ -76,13 +76,13 @@ public final class ControllerRequests {
         this.onLeaderAddresses = onLeaderAddresses;
         Promise<Void> registered = Promise.promise();
         self.registered().thenRun(() -> loop.execute(registered::complete));
-        this.previous = registered.future();
+        this.lastTask = registered.future();
     }
 
     /** Fails if the topics' settings cannot be read. The controller then sends the request again. */
     public Future<LeaderAndIsr.Response> leaderAndIsr(LeaderAndIsr.Request request) {
         return serialized(() -> {
-            Errors refusal = admit(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
+            Errors refusal = checkEpochsAndSequence(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
             if (refusal != Errors.NONE) {
                 return Future.succeededFuture(new LeaderAndIsr.Response(refusal.code(), List.of()));
             }
@@ -91,7 +91,7 @@ public final class ControllerRequests {
             Map<String, Uuid> topicIds = new HashMap<>();
             request.topics().forEach(topic -> topicIds.put(topic.name(), topic.id()));
             return configs.loadMissing(topicIds)
-                    .compose(loaded -> stopUnnamed(request))
+                    .compose(loaded -> stopOmittedReplicas(request))
                     .compose(stopped -> {
                         var topics = request.topics().stream()
                                 .map(this::becomeLeaderOrFollower)
@@ -103,7 +103,7 @@ public final class ControllerRequests {
 
     public Future<StopReplica.Response> stopReplica(StopReplica.Request request) {
         return serialized(() -> {
-            Errors refusal = admit(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
+            Errors refusal = checkEpochsAndSequence(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
             if (refusal != Errors.NONE) {
                 return Future.succeededFuture(new StopReplica.Response(refusal.code(), List.of()));
             }
@@ -149,28 +149,28 @@ public final class ControllerRequests {
 
     private <T> Future<T> serialized(Supplier<Future<T>> task) {
         return partitions.callerLoop().ask(loop, () -> {
-            Future<T> outcome = previous.transform(done -> {
+            Future<T> outcome = lastTask.transform(done -> {
                         progress.incrementAndGet();
                         busy = true;
                         return task.get();
                     })
                     .andThen(done -> busy = false);
-            previous = outcome;
+            lastTask = outcome;
             return outcome;
         });
     }
 
-    private Errors admit(int requestControllerEpoch, long requestSequence, long brokerEpoch) {
+    private Errors checkEpochsAndSequence(int requestControllerEpoch, long requestSequence, long brokerEpoch) {
         if (closed || self.isStale(brokerEpoch)) {
             return Errors.STALE_BROKER_EPOCH;
         }
         // A request on a connection that the controller has abandoned may arrive after later requests.
         if (requestControllerEpoch < controllerEpoch
-                || (requestControllerEpoch == controllerEpoch && requestSequence < sequence)) {
+                || (requestControllerEpoch == controllerEpoch && requestSequence < lastSequence)) {
             return Errors.STALE_CONTROLLER_EPOCH;
         }
         controllerEpoch = requestControllerEpoch;
-        sequence = requestSequence;
+        lastSequence = requestSequence;
         return Errors.NONE;
     }
 
@@ -193,7 +193,7 @@ public final class ControllerRequests {
     }
 
     /** Stops the replicas that a full LeaderAndIsr omits. Their files stay while ZooKeeper assigns them here. */
-    private Future<Void> stopUnnamed(LeaderAndIsr.Request request) {
+    private Future<Void> stopOmittedReplicas(LeaderAndIsr.Request request) {
         if (request.type() != LeaderAndIsr.FULL) {
             return Future.succeededFuture();
         }

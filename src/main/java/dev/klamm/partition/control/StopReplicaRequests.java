@@ -41,12 +41,12 @@ public record StopReplicaRequests(
             List<Future<Errors>> stopped = topic.partitions().stream()
                     .map(request -> topicId.compose(id -> stop(topic.name(), id, request)))
                     .toList();
-            // Only after the stop, since until then a leader may create the topic's znode of the remote tier again.
-            Future<Void> noted = Future.join(stopped).compose(done -> noteDeletion(topic, topicId.result()));
+            // Only after the stop, since until then a leader may re-create the topic's remote tier znode.
+            Future<Void> recorded = Future.join(stopped).compose(done -> recordDeletionForRemoteTier(topic, topicId.result()));
             for (int i = 0; i < stopped.size(); i++) {
                 Future<Errors> outcome = stopped.get(i);
                 int index = topic.partitions().get(i).index();
-                results.add(noted.compose(done -> outcome)
+                results.add(recorded.compose(done -> outcome)
                         .otherwise(Errors.KAFKA_STORAGE_ERROR)
                         .map(error -> new StopReplica.PartitionResult(topic.name(), index, error.code())));
             }
@@ -62,7 +62,7 @@ public record StopReplicaRequests(
                 .andThen(done -> onPartitionDone.run());
     }
 
-    private Future<Void> noteDeletion(StopReplica.Topic topic, Uuid topicId) {
+    private Future<Void> recordDeletionForRemoteTier(StopReplica.Topic topic, Uuid topicId) {
         return remoteLogs != null && isDeleted(topic) && deletesLogs(topic) && !topicId.equals(Uuid.ZERO_UUID)
                 ? remoteLogs.onTopicDeleted(zooKeeper, topicId)
                 : Future.succeededFuture();

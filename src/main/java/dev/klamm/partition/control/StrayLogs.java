@@ -42,9 +42,9 @@ import org.slf4j.LoggerFactory;
  * Removes the logs that a full LeaderAndIsr omits and that ZooKeeper does not assign to this broker. Most are of
  * partitions that moved while this broker was unreachable. {@link LogDeletion} decides which are set aside.
  *
- * <p>A ZooKeeper restored to before a move to this broker looks just like a move away from it, and a few elections
- * raise its leader epoch past the log's. So the leader is asked too, and a log is kept while its partition has no
- * leader.
+ * <p>If ZooKeeper is restored to a time before a partition moved here, the partition seems to have moved away. Leader
+ * epochs do not reveal that, since a few elections raise the stored epoch past the log's. So the leader is also asked
+ * whether it has the log's records, and a log is kept while its partition has no leader.
  */
 public final class StrayLogs {
     private static final Logger LOG = LoggerFactory.getLogger(StrayLogs.class);

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 public final class TopicConfigCache {
     private static final Logger LOG = LoggerFactory.getLogger(TopicConfigCache.class);
 
-    /** For a topic whose own settings are missing. Kafka and Klamm create their znode with every topic. */
+    /** Used if a topic's config znode is missing, which is never normal: it is created with every topic. */
     private static final Map<String, String> KEEP_EVERYTHING = Map.of(
             TopicSettings.CLEANUP_POLICY.key(), "delete",
             TopicSettings.RETENTION_MS.key(), "-1",

@@ -12,7 +12,7 @@ import org.apache.kafka.common.TopicPartition;
  * {@code NotLeaderOrFollowerException}.
  */
 public interface InternalLogs {
-    /** Is told when this broker starts or stops leading a partition of one topic, in order, on its storage loop. */
+    /** Is told when this broker starts or stops leading a partition of one topic, in order, on its data loop. */
     interface LeadershipListener {
         /** Also called for each new epoch of a replica that goes on leading. */
         void onLeader(TopicPartition partition, int leaderEpoch);
@@ -33,8 +33,8 @@ public interface InternalLogs {
     Future<Void> appendMarker(TopicPartition partition, int leaderEpoch, TxnMarker marker, long timeoutMs);
 
     /**
-     * Verifies that the partition is part of the producer's transaction. A transactional batch is rejected without
-     * this, and also if the transaction's marker was appended in between.
+     * Verifies that the partition is part of the producer's transaction. Call it before appending a transactional
+     * batch. The batch is rejected otherwise, and also if the transaction's marker has been appended since.
      */
     Future<Void> confirm(TopicPartition partition, TxnVerification verification);
 

@@ -20,7 +20,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends one replica manager's ISR changes to the controller. Those made during a request share the next one. */
+/** Sends one replica manager's ISR changes to the controller. One request is in flight at a time. */
 public final class AlterPartitionManager {
     private static final Logger LOG = LoggerFactory.getLogger(AlterPartitionManager.class);
     private static final long TIMEOUT_MS = 5_000;
@@ -72,7 +72,7 @@ public final class AlterPartitionManager {
         Map<Key, Attempt> attempts = unsent;
         unsent = new LinkedHashMap<>();
         controller.send(Apis.ALTER_PARTITION, requestFor(attempts), TIMEOUT_MS).onComplete(outcome -> {
-            report(outcome);
+            logOutcome(outcome);
             if (outcome.succeeded()) {
                 deliver(outcome.result(), attempts);
             }
@@ -81,7 +81,7 @@ public final class AlterPartitionManager {
         });
     }
 
-    private void report(AsyncResult<AlterPartitionResponseData> outcome) {
+    private void logOutcome(AsyncResult<AlterPartitionResponseData> outcome) {
         if (outcome.succeeded() && outcome.result().errorCode() == Errors.NONE.code()) {
             faults.ended(this, "The controller takes ISR changes again.");
         } else {

@@ -11,7 +11,7 @@ public sealed interface AlterPartitionResult {
         REFUSED,
         /** The stored state is newer, perhaps through an earlier attempt. */
         OUTDATED,
-        /** No response: the attempt may have been stored, or may yet be. */
+        /** No response, or an inconclusive error: the attempt may have been stored, or may yet be. */
         UNKNOWN
     }
 }

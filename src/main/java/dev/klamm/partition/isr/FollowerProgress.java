@@ -15,7 +15,7 @@ public final class FollowerProgress {
 
     private final int id;
     /** Earlier ends of the leader's log that the follower has yet to reach, oldest first. Empty unless it is behind. */
-    private final Deque<LeaderEnd> unreached = new ArrayDeque<>(0);
+    private final Deque<LeaderEnd> unreachedLeaderEnds = new ArrayDeque<>(0);
 
     private long brokerEpoch = BrokerIdentity.NO_EPOCH;
     private long endOffset = NOT_HEARD;
@@ -50,7 +50,7 @@ public final class FollowerProgress {
         startOffset = offset;
     }
 
-    public void onFetch(long fetcherEpoch, long offset, long leaderEnd, long nowMs) {
+    public void onFetch(long fetcherBrokerEpoch, long offset, long leaderEnd, long nowMs) {
         if (offset >= leaderEnd) {
             caughtUpAtMs = nowMs;
         } else if (offset >= leaderEndAtLastFetch) {
@@ -59,11 +59,11 @@ public final class FollowerProgress {
         } else if (endOffset != NOT_HEARD) {
             rememberLastLeaderEnd();
         }
-        // With a backlog of several fetches it never reaches even that offset, though it may keep the producer's pace.
-        while (!unreached.isEmpty() && unreached.getFirst().offset() <= offset) {
-            caughtUpAtMs = Math.max(caughtUpAtMs, unreached.removeFirst().atMs());
+        // A follower may stay several fetches behind. Its lag then counts from when the leader was at its offset.
+        while (!unreachedLeaderEnds.isEmpty() && unreachedLeaderEnds.getFirst().offset() <= offset) {
+            caughtUpAtMs = Math.max(caughtUpAtMs, unreachedLeaderEnds.removeFirst().atMs());
         }
-        brokerEpoch = fetcherEpoch;
+        brokerEpoch = fetcherBrokerEpoch;
         endOffset = offset;
         lastFetchAtMs = nowMs;
         leaderEndAtLastFetch = leaderEnd;
@@ -89,12 +89,12 @@ public final class FollowerProgress {
         return nowMs - Math.max(lastFetchAtMs, caughtUpAtMs);
     }
 
-    /** A sample that is left out only makes the lag look longer than it is. */
+    /** Keeps a limited number of samples. Skipping one is safe: it only makes the lag look longer than it is. */
     private void rememberLastLeaderEnd() {
-        if (unreached.isEmpty()
-                || (unreached.size() < MAX_SAMPLES
-                        && lastFetchAtMs - unreached.getLast().atMs() >= SAMPLE_INTERVAL_MS)) {
-            unreached.addLast(new LeaderEnd(leaderEndAtLastFetch, lastFetchAtMs));
+        if (unreachedLeaderEnds.isEmpty()
+                || (unreachedLeaderEnds.size() < MAX_SAMPLES
+                        && lastFetchAtMs - unreachedLeaderEnds.getLast().atMs() >= SAMPLE_INTERVAL_MS)) {
+            unreachedLeaderEnds.addLast(new LeaderEnd(leaderEndAtLastFetch, lastFetchAtMs));
         }
     }
 }

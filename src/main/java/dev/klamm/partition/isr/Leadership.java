@@ -21,10 +21,10 @@ public final class Leadership {
     /** The shortest time without a fetch after which a follower no longer holds back producers with {@code acks=1}. */
     static final long MIN_SILENCE_MS = 5_000;
 
-    /** The most that such a follower may lag, which bounds the delay that it can add to a commit. */
+    /** The most that a joining follower may lag and still be waited for. This bounds the delay it adds to a commit. */
     private static final long JOIN_MAX_LAG_MS = 500;
 
-    /** The wait before a proposal is sent again whose outcome is unknown. */
+    /** The wait before resending a proposal whose outcome is unknown. */
     static final long RETRY_MS = 100;
 
     /** The wait before the next proposal, after the controller has declined one. */
@@ -108,9 +108,9 @@ public final class Leadership {
     }
 
     /**
-     * The effective minimum ISR. One above the number of replicas could never be met, so it is capped there, not
-     * counting replicas that a reassignment is adding. The controller's minimum applies too: only it includes the
-     * default for three replicas, and controller and leader may learn of a change at different times.
+     * The effective minimum ISR: the higher of two values. One is {@code min.insync.replicas}, capped at the number of
+     * replicas (not counting those being added) so that it can be met. The other comes from the controller, which alone
+     * applies the default for three replicas, and may learn of a changed setting at another time.
      */
     public int minIsr(int minInsyncReplicas) {
         int own = Math.min(minInsyncReplicas, followers.size() + 1 - replicasBeingAdded);
@@ -127,7 +127,7 @@ public final class Leadership {
      */
     public long committedOffset(long leaderEnd, int minInsyncReplicas, long nowMs) {
         if (isBelowMinIsr(minInsyncReplicas)) {
-            // With the high watermark held, replicas that just left the ISR keep all committed records, as the ELR.
+            // While the high watermark stands still, replicas that left the ISR for the ELR have all committed records.
             return FollowerProgress.NOT_HEARD;
         }
         long committed = leaderEnd;
@@ -139,7 +139,7 @@ public final class Leadership {
         return committed;
     }
 
-    /** The lowest end offset of the in-sync followers that still fetch. It only paces producers, and is no commit. */
+    /** The lowest end offset of the in-sync followers that still fetch. Used only to slow down producers. */
     public long replicatedOffset(long leaderEnd, long nowMs) {
         // One large fetch over a slow link looks like silence. A record may wait for two fetches, so a follower can
         // stay in sync while each takes up to half of the allowed lag.
@@ -168,7 +168,7 @@ public final class Leadership {
         }
     }
 
-    /** To be called once the fetch is recorded in the follower's progress. */
+    /** Returns a proposal that adds the follower to the ISR, or null. Record the fetch in its progress first. */
     public @Nullable PendingIsrChange onFetch(FollowerProgress follower, long highWatermark, long nowMs) {
         // A new leader's high watermark may be below its predecessor's, but its epoch's start offset cannot be.
         boolean hasAllCommitted = follower.endOffset() >= Math.max(highWatermark, epochStartOffset);
@@ -177,7 +177,7 @@ public final class Leadership {
         }
         var grown = new ArrayList<>(isr);
         grown.add(follower.id());
-        return send(proposalOf(grown));
+        return markSent(proposalOf(grown));
     }
 
     public @Nullable PendingIsrChange onTick(long leaderEnd, long nowMs) {
@@ -185,11 +185,11 @@ public final class Leadership {
             return null;
         }
         if (pending != null) {
-            return send(pending);
+            return markSent(pending);
         }
         List<Integer> keepingUp =
                 isr.stream().filter(id -> keepsUp(id, leaderEnd, nowMs)).toList();
-        return keepingUp.size() == isr.size() ? null : send(proposalOf(keepingUp));
+        return keepingUp.size() == isr.size() ? null : markSent(proposalOf(keepingUp));
     }
 
     private boolean keepsUp(int id, long leaderEnd, long nowMs) {
@@ -240,12 +240,12 @@ public final class Leadership {
         awaitingResponse = false;
     }
 
-    private PendingIsrChange send(PendingIsrChange proposal) {
+    private PendingIsrChange markSent(PendingIsrChange proposal) {
         pending = proposal;
         awaitingResponse = true;
-        var either = new HashSet<>(maximalIsr);
-        either.addAll(proposal.members().keySet());
-        maximalIsr = either;
+        var union = new HashSet<>(maximalIsr);
+        union.addAll(proposal.members().keySet());
+        maximalIsr = union;
         return proposal;
     }
 

@@ -22,33 +22,33 @@ import org.apache.kafka.common.Uuid;
 /** The logs on disk that belong to one replica manager. */
 public final class FileLogSource implements LogSource {
     private final LogManager store;
-    private final BlockingExecutor disk;
-    private final Function<DirectoryExecutor, BlockingExecutor> diskOf;
+    private final BlockingExecutor sharedWorkers;
+    private final Function<DirectoryExecutor, BlockingExecutor> workersOf;
     private final TopicConfig defaults;
-    private final Predicate<TopicPartition> share;
+    private final Predicate<TopicPartition> ownsPartition;
     private final Map<TopicPartition, StoredLog> attached = new HashMap<>();
 
     /** The originals of moved logs, until they are deleted. One that stays would be loaded at the next start. */
-    private final Map<TopicPartition, StoredLog> leaving = new HashMap<>();
+    private final Map<TopicPartition, StoredLog> movedOriginals = new HashMap<>();
 
-    /** {@code disk} is for work that belongs to no one directory. */
+    /** {@code sharedWorkers} runs the work that is not tied to a single directory. */
     public FileLogSource(
             LogManager store,
-            BlockingExecutor disk,
-            Function<DirectoryExecutor, BlockingExecutor> diskOf,
+            BlockingExecutor sharedWorkers,
+            Function<DirectoryExecutor, BlockingExecutor> workersOf,
             TopicConfig defaults,
-            Predicate<TopicPartition> share) {
+            Predicate<TopicPartition> ownsPartition) {
         this.store = store;
-        this.disk = disk;
-        this.diskOf = diskOf;
+        this.sharedWorkers = sharedWorkers;
+        this.workersOf = workersOf;
         this.defaults = defaults;
-        this.share = share;
+        this.ownsPartition = ownsPartition;
     }
 
     @Override
     public Collection<Log> existing() {
         return store.logs().stream()
-                .filter(stored -> share.test(stored.partition()))
+                .filter(stored -> ownsPartition.test(stored.partition()))
                 .map(stored -> attach(stored, defaults))
                 .toList();
     }
@@ -57,14 +57,14 @@ public final class FileLogSource implements LogSource {
     public Future<Log> create(TopicPartition partition, Uuid topicId, TopicConfig config) {
         return Future.succeededFuture(partition)
                 .map(store::place)
-                .compose(placed -> diskOf.apply(placed.work()).run(() -> placed.create(topicId)))
+                .compose(placed -> workersOf.apply(placed.work()).run(() -> placed.create(topicId)))
                 .map(stored -> attach(stored, config));
     }
 
     @Override
     public Future<Void> adopt(Log log, Uuid topicId) {
         StoredLog stored = storedOf(log);
-        return diskOf.apply(stored.work()).perform(() -> store.adopt(stored, topicId));
+        return workersOf.apply(stored.work()).perform(() -> store.adopt(stored, topicId));
     }
 
     @Override
@@ -80,7 +80,7 @@ public final class FileLogSource implements LogSource {
     private Future<Void> remove(Log log, Consumer<StoredLog> disposal) {
         StoredLog stored = storedOf(log);
         return stored.detach()
-                .transform(detached -> diskOf.apply(stored.work()).perform(() -> disposal.accept(stored)))
+                .transform(detached -> workersOf.apply(stored.work()).perform(() -> disposal.accept(stored)))
                 .andThen(deleted -> {
                     if (deleted.succeeded()) {
                         attached.remove(log.partition());
@@ -90,13 +90,13 @@ public final class FileLogSource implements LogSource {
 
     @Override
     public Future<Void> finishMove(Log log, LogMove move, Consumer<Log> switchTo) {
-        return log.flush().compose(flushed -> disk.run(move::arrive)).compose(arrived -> {
+        return log.flush().compose(flushed -> sharedWorkers.run(move::arrive)).compose(arrived -> {
             StoredLog original = move.source();
-            leaving.put(log.partition(), original);
+            movedOriginals.put(log.partition(), original);
             switchTo.accept(attach(arrived, log.config()));
             return original.detach()
-                    .compose(detached -> disk.perform(move::retireSource))
-                    .onSuccess(retired -> leaving.remove(log.partition()));
+                    .compose(detached -> sharedWorkers.perform(move::retireSource))
+                    .onSuccess(retired -> movedOriginals.remove(log.partition()));
         });
     }
 
@@ -107,17 +107,17 @@ public final class FileLogSource implements LogSource {
 
     @Override
     public Collection<TopicPartition> unopened() {
-        return store.damaged().keySet().stream().filter(share).toList();
+        return store.damaged().keySet().stream().filter(ownsPartition).toList();
     }
 
     @Override
     public Future<Void> removeUnopened(TopicPartition partition, Uuid deletedTopicId) {
-        return disk.perform(() -> store.removeDamaged(partition, deletedTopicId));
+        return sharedWorkers.perform(() -> store.removeDamaged(partition, deletedTopicId));
     }
 
     @Override
     public boolean isOffline(Log log) {
-        StoredLog original = leaving.get(log.partition());
+        StoredLog original = movedOriginals.get(log.partition());
         return store.isOffline(storedOf(log)) || (original != null && store.isOffline(original));
     }
 
@@ -137,7 +137,7 @@ public final class FileLogSource implements LogSource {
     @Override
     public void onFailure(Log log, Throwable cause) {
         StoredLog stored = storedOf(log);
-        disk.perform(() -> store.onFailure(stored, cause));
+        sharedWorkers.perform(() -> store.onFailure(stored, cause));
     }
 
     /** Completes once no log has work under way, except in a directory that has stalled. */
@@ -152,7 +152,7 @@ public final class FileLogSource implements LogSource {
 
     private Log attach(StoredLog stored, TopicConfig config) {
         attached.put(stored.partition(), stored);
-        return stored.attach(diskOf.apply(stored.work()), config);
+        return stored.attach(workersOf.apply(stored.work()), config);
     }
 
     private StoredLog storedOf(Log log) {

@@ -20,7 +20,7 @@ import org.apache.kafka.common.TopicPartition;
  * come from any loop, and complete on it. The moves and their state belong to one loop.
  */
 public final class LogDirAdmin {
-    /** Each step ends with an fsync, and keeps retention and truncation waiting until then. */
+    /** How much a move copies in one step. Retention and truncation wait until the step's fsync is done. */
     private static final int STEP_BYTES = 8 << 20;
 
     private static final int SMALLEST_STEP_BYTES = 4096;
@@ -33,7 +33,7 @@ public final class LogDirAdmin {
     private final Partitions partitions;
     private final StorageVerticle.Storage storage;
     private final ByteRateThrottle throttle;
-    private Future<?> current = Future.succeededFuture();
+    private Future<?> currentMove = Future.succeededFuture();
     private boolean stopped;
 
     /** To be built on the loop, which then drives the moves, first those left unfinished before the restart. */
@@ -68,18 +68,18 @@ public final class LogDirAdmin {
     public Future<Void> stop() {
         return partitions.callerLoop().ask(loop, () -> {
             stopped = true;
-            return current.otherwiseEmpty().mapEmpty();
+            return currentMove.otherwiseEmpty().mapEmpty();
         });
     }
 
     private void startNextMove() {
-        if (current.isComplete() && !stopped) {
+        if (currentMove.isComplete() && !stopped) {
             storage.store().moves().next().ifPresent(move -> {
-                current = runMove(move)
+                currentMove = runMove(move)
                         .recover(cause -> stopped
                                 ? Future.succeededFuture()
                                 : diskFor(loop).perform(() -> move.abandon(cause)));
-                current.onComplete(done -> loop.execute(this::startNextMove));
+                currentMove.onComplete(done -> loop.execute(this::startNextMove));
             });
         }
     }

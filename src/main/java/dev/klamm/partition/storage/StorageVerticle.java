@@ -33,7 +33,7 @@ public final class StorageVerticle extends VerticleBase {
     private final BrokerContext broker;
     private final Storage storage;
     private final Function<Context, ZooKeeperClient> zooKeeper;
-    private final Predicate<TopicPartition> share;
+    private final Predicate<TopicPartition> ownsPartition;
     private @Nullable FileLogSource logs;
     private @Nullable ReplicaManager manager;
 
@@ -41,11 +41,11 @@ public final class StorageVerticle extends VerticleBase {
             BrokerContext broker,
             Storage storage,
             Function<Context, ZooKeeperClient> zooKeeper,
-            Predicate<TopicPartition> share) {
+            Predicate<TopicPartition> ownsPartition) {
         this.broker = broker;
         this.storage = storage;
         this.zooKeeper = zooKeeper;
-        this.share = share;
+        this.ownsPartition = ownsPartition;
     }
 
     @Override
@@ -56,7 +56,7 @@ public final class StorageVerticle extends VerticleBase {
                 new Workers(storage.diskWorkers, loop),
                 directory -> new Workers(directory, loop),
                 TopicConfig.of(broker.config(), Map.of()),
-                share);
+                ownsPartition);
         manager =
                 new ReplicaManager(broker, loop, logs, new Workers(storage.cpuWorkers, loop), zooKeeper.apply(context));
         long intervalMs =

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * afterwards, so one that exceeds the allowance still gets through, and the next waits longer.
  */
 public final class ByteRateThrottle {
-    /** Fetches come at least this often, so no allowance is lost between two of them. */
-    private static final double SAVED_SECONDS = 1;
+    /** How much unused allowance is kept. Fetches come at least this often, so none is lost between two of them. */
+    private static final double MAX_BURST_SECONDS = 1;
 
     private final LongSupplier bytesPerSecond;
     private double allowanceBytes;
@@ -41,7 +41,7 @@ public final class ByteRateThrottle {
     private double refill(long nowMs) {
         double rate = (double) bytesPerSecond.getAsLong();
         long sinceMs = refilledAtMs == null ? nowMs - 1 : Math.min(nowMs, refilledAtMs);
-        allowanceBytes = Math.min(rate * SAVED_SECONDS, allowanceBytes + rate * (nowMs - sinceMs) / 1000);
+        allowanceBytes = Math.min(rate * MAX_BURST_SECONDS, allowanceBytes + rate * (nowMs - sinceMs) / 1000);
         refilledAtMs = refilledAtMs == null ? nowMs : Math.max(nowMs, refilledAtMs);
         return rate;
     }

@@ -24,13 +24,13 @@ public record ReplicationThrottles(Side leader, Side follower) {
     public static final class Side {
         private static final String ALL = "*";
 
-        private final TopicSetting<List<String>> listing;
+        private final TopicSetting<List<String>> throttledReplicasSetting;
         private final String ownSuffix;
         private final ByteRateThrottle throttle;
         private final Map<String, Set<String>> replicasByTopic = new ConcurrentHashMap<>();
 
-        private Side(LiveConfig live, int brokerId, TopicSetting<List<String>> listing, Setting<Long> rate) {
-            this.listing = listing;
+        private Side(LiveConfig live, int brokerId, TopicSetting<List<String>> throttledReplicasSetting, Setting<Long> rate) {
+            this.throttledReplicasSetting = throttledReplicasSetting;
             this.ownSuffix = ":" + brokerId;
             this.throttle = new ByteRateThrottle(() -> live.get(rate));
         }
@@ -46,7 +46,7 @@ public record ReplicationThrottles(Side leader, Side follower) {
         }
 
         private void update(String topic, Map<String, String> overrides) {
-            String replicas = overrides.get(listing.key());
+            String replicas = overrides.get(throttledReplicasSetting.key());
             if (replicas == null) {
                 replicasByTopic.remove(topic);
             } else {
