@@ -60,10 +60,10 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
         this.onUnknownOutcome = onUnknownOutcome;
     }
 
-    /** A write above the size limit gets a batch of its own. The log checks its size, as the topic may allow more. */
+    /** A write above {@link #sharedBatchBytes} gets its own batch, which the log rejects if it is too large. */
     @Override
     public void write(List<CoordinatorRecord> records, Completion completion) {
-        if (!accepts(completion)) {
+        if (!scheduleSendOrReject(completion)) {
             return;
         }
         long sizeBytes = 0;
@@ -89,7 +89,7 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
             long producerId, short producerEpoch, List<CoordinatorRecord> records, Completion completion) {
         writeAlone(
                 () -> appendCommitted.apply(MemoryRecords.withTransactionalRecords(
-                                Compression.NONE, producerId, producerEpoch, 0, stamped(records))
+                                Compression.NONE, producerId, producerEpoch, 0, withTimestamps(records))
                         .buffer()),
                 completion);
     }
@@ -109,13 +109,13 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
 
     /** Runs an append in order with the other writes. Its future must complete once its batch is committed. */
     void writeAlone(Supplier<Future<?>> append, Completion completion) {
-        if (accepts(completion)) {
+        if (scheduleSendOrReject(completion)) {
             unsent.add(new Batch(append));
             unsent.getLast().completions.add(completion);
         }
     }
 
-    private boolean accepts(Completion completion) {
+    private boolean scheduleSendOrReject(Completion completion) {
         if (closed) {
             completion.onDone(Errors.NOT_COORDINATOR, Now.on(loop));
         } else if (unsent.isEmpty()) {
@@ -124,7 +124,7 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
         return !closed;
     }
 
-    private SimpleRecord[] stamped(List<CoordinatorRecord> records) {
+    private SimpleRecord[] withTimestamps(List<CoordinatorRecord> records) {
         long nowMs = loop.wallClockMs();
         return records.stream()
                 .map(record -> new SimpleRecord(nowMs, record.key(), record.value(), record.headers()))
@@ -136,7 +136,7 @@ final class BatchingCoordinatorWriter implements CoordinatorWriter {
             Batch batch = unsent.remove();
             Future<?> outcome = batch.ownAppend != null
                     ? batch.ownAppend.get()
-                    : appendCommitted.apply(MemoryRecords.withRecords(Compression.NONE, stamped(batch.records))
+                    : appendCommitted.apply(MemoryRecords.withRecords(Compression.NONE, withTimestamps(batch.records))
                             .buffer());
             sent.add(new Sent(batch.completions, outcome));
             loop.onComplete(outcome, done -> completeInOrder());

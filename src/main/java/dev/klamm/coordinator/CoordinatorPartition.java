@@ -48,8 +48,8 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
     private final BiFunction<CoordinatorWriter, CoordinatorTimers, S> newShard;
     private final List<Consumer<S>> awaitingLoad = new ArrayList<>();
 
-    /** Fails each operation that has not replied yet. A shard that has thrown may have lost track of some. */
-    private final Set<Runnable> unanswered = new LinkedHashSet<>();
+    /** One action for each unanswered operation, to fail it if the shard throws and so may never reply. */
+    private final Set<Runnable> pendingRefusals = new LinkedHashSet<>();
 
     private final FaultLog faults = new FaultLog(LOG);
     private int leaderEpoch;
@@ -59,8 +59,8 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
     /** Spaces the reloads of a shard that keeps throwing by {@link #RETRY_LOAD_MS}. */
     private long noReloadBeforeMs = Long.MIN_VALUE;
 
-    private Promise<Void> held = Promise.promise();
-    private Future<Void> earlierWrites = Future.succeededFuture();
+    private Promise<Void> requestHold = Promise.promise();
+    private Future<Void> previousShardWrites = Future.succeededFuture();
 
     CoordinatorPartition(
             Loop loop,
@@ -76,9 +76,9 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
 
     void onLeader(int newEpoch) {
         // With no epoch in between, no other broker can have written, so the shard still matches the log.
-        boolean unbroken = loaded && (newEpoch == leaderEpoch || newEpoch == leaderEpoch + 1);
+        boolean stillMatchesLog = loaded && (newEpoch == leaderEpoch || newEpoch == leaderEpoch + 1);
         leaderEpoch = newEpoch;
-        if (unbroken) {
+        if (stillMatchesLog) {
             whenLoaded(shard -> shard.onEpoch(newEpoch));
         } else {
             reload();
@@ -94,9 +94,9 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
         S shard = Objects.requireNonNull(instance).shard();
         Promise<R> response = Promise.promise();
         Runnable refuse = () -> response.tryComplete(refusal.apply(Errors.NOT_COORDINATOR));
-        unanswered.add(refuse);
+        pendingRefusals.add(refuse);
         guard.run(() -> operation.run(shard, Now.on(loop), result -> {
-            unanswered.remove(refuse);
+            pendingRefusals.remove(refuse);
             response.tryComplete(result);
         }));
         return response.future();
@@ -104,7 +104,7 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
 
     /** Completes once the load has ended, or after {@link #HOLD_REQUESTS_MS}. */
     Future<Void> held() {
-        return held.future();
+        return requestHold.future();
     }
 
     void whenLoaded(Consumer<S> action) {
@@ -136,21 +136,21 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
 
     private void unload() {
         ShardInstance<S> ended = instance;
-        boolean served = loaded;
+        boolean wasLoaded = loaded;
         instance = null;
         loaded = false;
-        if (ended != null && served) {
+        if (ended != null && wasLoaded) {
             ended.timer().stop();
             guard.run(ended.shard()::onUnloaded);
-            earlierWrites = ended.writer().close();
+            previousShardWrites = ended.writer().close();
         }
-        held.tryComplete();
+        requestHold.tryComplete();
     }
 
     private void reload() {
         unload();
         Promise<Void> hold = Promise.promise();
-        held = hold;
+        requestHold = hold;
         loop.schedule(HOLD_REQUESTS_MS, hold::tryComplete);
         load();
     }
@@ -162,9 +162,9 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
         var next = new ShardInstance<>(newShard.apply(writer, timer.timers()), writer, timer);
         instance = next;
         var loader = new CoordinatorLoader(storage, partition, leaderEpoch, next.shard());
-        earlierWrites
+        previousShardWrites
                 .compose(settled -> loader.load())
-                .onComplete(done -> guard.run(() -> onLoaded(next)), cause -> retry(next, cause));
+                .onComplete(done -> guard.run(() -> onLoaded(next)), cause -> retryLoad(next, cause));
     }
 
     private void onLoaded(ShardInstance<S> candidate) {
@@ -178,10 +178,10 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
         List<Consumer<S>> events = List.copyOf(awaitingLoad);
         awaitingLoad.clear();
         events.forEach(this::whenLoaded);
-        held.tryComplete();
+        requestHold.tryComplete();
     }
 
-    private void retry(ShardInstance<S> failed, Throwable cause) {
+    private void retryLoad(ShardInstance<S> failed, Throwable cause) {
         UnexpectedErrors.stopBrokerIfError(cause);
         if (!failed.equals(instance)) {
             return;
@@ -227,8 +227,8 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
                 }
             });
         }
-        List<Runnable> refusals = List.copyOf(unanswered);
-        unanswered.clear();
+        List<Runnable> refusals = List.copyOf(pendingRefusals);
+        pendingRefusals.clear();
         refusals.forEach(Runnable::run);
     }
 

@@ -23,7 +23,7 @@ public record CoordinatorRecord(byte[] key, byte @Nullable [] value, Header[] he
         return out.toBytes();
     }
 
-    /** Whether a string field has room for a client's text, which grows if it came as malformed UTF-8. */
+    /** Whether the text fits a record's string field. A client's malformed UTF-8 grows when it is encoded again. */
     public static boolean fits(String text) {
         return text.length() <= Short.MAX_VALUE / 3 || text.getBytes(UTF_8).length <= Short.MAX_VALUE;
     }

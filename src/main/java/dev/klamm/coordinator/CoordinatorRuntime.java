@@ -36,7 +36,7 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
     private final Storage storage;
     private final MetadataCache metadata;
     private final BiFunction<CoordinatorWriter, CoordinatorTimers, S> newShard;
-    private final Map<Integer, CoordinatorPartition<S>> led = new HashMap<>();
+    private final Map<Integer, CoordinatorPartition<S>> ledPartitions = new HashMap<>();
     private boolean closed;
 
     public CoordinatorRuntime(
@@ -87,20 +87,20 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
         if (partition == null) {
             return Future.succeededFuture(refusal.apply(Errors.NOT_COORDINATOR));
         }
-        var written = new TopicPartition(storage.topic.name(), partition.index());
+        var coordinatorPartition = new TopicPartition(storage.topic.name(), partition.index());
         return loop.call(() -> storage.logs
-                .confirm(written, verification)
+                .confirm(coordinatorPartition, verification)
                 .compose(
                         verified -> run(partition.index(), refusal, operation),
                         cause -> Future.succeededFuture(refusal.apply(verificationError(cause)))));
     }
 
-    /** Ends a transaction in one partition and then in its shard. The errors are those of WriteTxnMarkers. */
+    /** Appends a transaction marker, and then applies it to the shard. The errors are those of WriteTxnMarkers. */
     public Future<Errors> writeMarker(int index, TxnMarker marker) {
         return loop.call(() -> this.<Errors>run(
                         index,
                         error -> error,
-                        (shard, now, reply) -> requireNonNull(led.get(index)).writeMarker(marker, reply)))
+                        (shard, now, reply) -> requireNonNull(ledPartitions.get(index)).writeMarker(marker, reply)))
                 .map(error -> switch (error) {
                     case NOT_COORDINATOR, COORDINATOR_LOAD_IN_PROGRESS -> Errors.NOT_LEADER_OR_FOLLOWER;
                     case COORDINATOR_NOT_AVAILABLE -> Errors.NOT_ENOUGH_REPLICAS_AFTER_APPEND;
@@ -110,7 +110,7 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
 
     /** Runs the operation on every shard, with a refusal for each that is not ready. */
     public <R> Future<List<R>> runOnAll(Function<Errors, R> refusal, Operation<S, R> operation) {
-        return loop.call(() -> Future.all(List.copyOf(led.keySet()).stream()
+        return loop.call(() -> Future.all(List.copyOf(ledPartitions.keySet()).stream()
                         .map(index -> run(index, refusal, operation))
                         .toList())
                 .map(all -> all.<R>list()));
@@ -118,13 +118,13 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
 
     /** Passes an event to every shard. A loading shard gets it before its first request. */
     public void tellAll(Consumer<S> event) {
-        loop.execute(() -> led.values().forEach(partition -> partition.whenLoaded(event)));
+        loop.execute(() -> ledPartitions.values().forEach(partition -> partition.whenLoaded(event)));
     }
 
     /** To be called on the coordinator's event loop. */
     public void close() {
         closed = true;
-        List.copyOf(led.keySet()).forEach(this::resign);
+        List.copyOf(ledPartitions.keySet()).forEach(this::resign);
     }
 
     private static Errors verificationError(Throwable cause) {
@@ -137,7 +137,7 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
     }
 
     private <R> Future<R> run(int index, Function<Errors, R> refusal, Operation<S, R> operation) {
-        CoordinatorPartition<S> partition = led.get(index);
+        CoordinatorPartition<S> partition = ledPartitions.get(index);
         if (partition == null) {
             return Future.succeededFuture(refusal.apply(Errors.NOT_COORDINATOR));
         }
@@ -146,20 +146,20 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
                 return partition.run(refusal, operation);
             }
             return Future.succeededFuture(refusal.apply(
-                    led.containsKey(index) ? Errors.COORDINATOR_LOAD_IN_PROGRESS : Errors.NOT_COORDINATOR));
+                    ledPartitions.containsKey(index) ? Errors.COORDINATOR_LOAD_IN_PROGRESS : Errors.NOT_COORDINATOR));
         });
     }
 
     private void lead(TopicPartition partition, int leaderEpoch) {
         if (!closed) {
-            led.computeIfAbsent(
+            ledPartitions.computeIfAbsent(
                             partition.partition(), id -> new CoordinatorPartition<>(loop, storage, partition, newShard))
                     .onLeader(leaderEpoch);
         }
     }
 
     private void resign(int index) {
-        CoordinatorPartition<S> partition = led.remove(index);
+        CoordinatorPartition<S> partition = ledPartitions.remove(index);
         if (partition != null) {
             partition.resign();
         }

@@ -22,7 +22,7 @@ public interface CoordinatorShard {
     /** Also called after the load, for each new marker once it is committed, in order with the writer's completions. */
     void replayEndOfTransaction(long producerId, boolean committed);
 
-    /** Gets the leader epoch just before {@link #onLoaded}, and each later one that causes no reload. */
+    /** Called just before {@link #onLoaded}, and again whenever the leader epoch changes without a reload. */
     default void onEpoch(int leaderEpoch) {}
 
     void onLoaded(Now now);

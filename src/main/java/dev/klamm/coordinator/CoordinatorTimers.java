@@ -8,12 +8,12 @@ import java.util.function.LongConsumer;
 
 /** The timers of one shard, sorted so that one timer of the loop drives them all. Reads no clock. */
 public final class CoordinatorTimers {
-    private final NavigableSet<ShardTimer> due = new TreeSet<>(
+    private final NavigableSet<ShardTimer> scheduled = new TreeSet<>(
             Comparator.<ShardTimer>comparingLong(timer -> timer.atMs).thenComparingLong(timer -> timer.sequence));
     private final LongConsumer wakeBy;
     private long nextSequence;
 
-    /** {@code wakeBy} gets the monotonic times by which {@link #runDue} must be called. */
+    /** {@code wakeBy} is told each monotonic time at which the owner must call {@link #runDue}, at the latest. */
     public CoordinatorTimers(LongConsumer wakeBy) {
         this.wakeBy = wakeBy;
     }
@@ -26,14 +26,14 @@ public final class CoordinatorTimers {
     /** Runs the actions whose time has come, the earliest first. */
     public void runDue(Now now) {
         try {
-            while (!due.isEmpty() && due.first().atMs <= now.monotonicMs()) {
-                ShardTimer timer = due.first();
+            while (!scheduled.isEmpty() && scheduled.first().atMs <= now.monotonicMs()) {
+                ShardTimer timer = scheduled.first();
                 timer.cancel();
                 timer.action.accept(now);
             }
         } finally {
-            if (!due.isEmpty()) {
-                wakeBy.accept(due.first().atMs);
+            if (!scheduled.isEmpty()) {
+                wakeBy.accept(scheduled.first().atMs);
             }
         }
     }
@@ -52,12 +52,12 @@ public final class CoordinatorTimers {
             cancel();
             atMs = now.monotonicMs() + Math.max(1, Math.min(delayMs, Integer.MAX_VALUE));
             sequence = nextSequence++;
-            due.add(this);
+            scheduled.add(this);
             wakeBy.accept(atMs);
         }
 
         public void cancel() {
-            due.remove(this);
+            scheduled.remove(this);
         }
     }
 }

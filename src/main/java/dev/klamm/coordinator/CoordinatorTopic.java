@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The internal topic that holds a coordinator's state, and how it is read and written.
  *
- * @param sharedBatchBytes how large a batch may grow by taking in further writes
+ * @param sharedBatchBytes the size up to which several writes are combined into one batch
  */
 public record CoordinatorTopic(String name, int sharedBatchBytes, long commitTimeoutMs, int loadBufferBytes) {
     /** The partition that holds a group or a transactional id, or null while the topic does not exist. */
@@ -19,8 +19,8 @@ public record CoordinatorTopic(String name, int sharedBatchBytes, long commitTim
             return null;
         }
         int hash = key.hashCode();
-        int count = info.partitions().lastKey() + 1;
-        return info.partitions().get((hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % count);
+        int partitionCount = info.partitions().lastKey() + 1;
+        return info.partitions().get((hash == Integer.MIN_VALUE ? 0 : Math.abs(hash)) % partitionCount);
     }
 
     /**
@@ -29,14 +29,14 @@ public record CoordinatorTopic(String name, int sharedBatchBytes, long commitTim
      */
     public static long heapShare(ClusterImage image, String topic, int brokerId, long heapBytes) {
         TopicInfo info = image.topic(topic);
-        int led = 0;
-        int held = 0;
+        int ledCount = 0;
+        int replicaCount = 0;
         for (PartitionInfo partition :
                 info == null ? List.<PartitionInfo>of() : info.partitions().values()) {
-            led += partition.leader() == brokerId ? 1 : 0;
-            held += partition.replicas().contains(brokerId) ? 1 : 0;
+            ledCount += partition.leader() == brokerId ? 1 : 0;
+            replicaCount += partition.replicas().contains(brokerId) ? 1 : 0;
         }
         // A broker can lead before its metadata says so, and a share of 0 would reject every new client meanwhile.
-        return led == 0 || led >= held ? heapBytes : heapBytes / held * led;
+        return ledCount == 0 || ledCount >= replicaCount ? heapBytes : heapBytes / replicaCount * ledCount;
     }
 }

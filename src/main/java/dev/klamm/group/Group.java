@@ -30,21 +30,21 @@ final class Group {
 
     private final String id;
     private final GroupContext context;
-    private final ShardUsage bytes;
+    private final ShardUsage heapUsage;
     private final Runnable onDeleted;
-    private final ProtocolSwitch protocol;
+    private final ProtocolSwitch protocolSwitch;
     private final GroupOffsets offsets;
     private boolean deleting;
     private long countedBytes;
     private @Nullable ListedGroup listed;
 
-    Group(String id, GroupContext context, OpenTransactions transactions, ShardUsage bytes, Runnable onDeleted) {
+    Group(String id, GroupContext context, OpenTransactions transactions, ShardUsage heapUsage, Runnable onDeleted) {
         this.id = id;
-        this.bytes = bytes;
+        this.heapUsage = heapUsage;
         this.context = context;
         this.onDeleted = onDeleted;
-        this.protocol = new ProtocolSwitch(id, context);
-        this.offsets = new GroupOffsets(id, context.writer(), transactions, bytes);
+        this.protocolSwitch = new ProtocolSwitch(id, context);
+        this.offsets = new GroupOffsets(id, context.writer(), transactions, heapUsage);
         updateHeapUsage();
     }
 
@@ -55,23 +55,23 @@ final class Group {
     /** Updates the group's heap usage after a possible protocol switch. The offsets count their own bytes. */
     void updateHeapUsage() {
         long present = GroupLimits.bytesOf(id, members().type());
-        bytes.add(present - countedBytes);
+        heapUsage.add(present - countedBytes);
         countedBytes = present;
     }
 
     /** Releases the group's heap usage. To be called once, when the shard removes the group. */
     void releaseHeapUsage() {
-        bytes.add(-countedBytes);
+        heapUsage.add(-countedBytes);
     }
 
     /** For joins and heartbeats, which may switch the group between the classic and the consumer protocol. */
     ProtocolSwitch protocol() {
-        return protocol;
+        return protocolSwitch;
     }
 
     /** The members, under the protocol that the group has now. */
     GroupMembership members() {
-        return protocol.current();
+        return protocolSwitch.current();
     }
 
     GroupOffsets offsets() {
@@ -106,15 +106,15 @@ final class Group {
         }
     }
 
-    /** A request with no member is not checked, as old producers cannot name one. A rebalance does not reject it. */
+    /** Old producers cannot name a member, so such a request is not checked. A rebalance rejects no request. */
     void commitInTransaction(
             RequestingMember caller,
             TxnVerification producer,
             Map<TopicPartition, CommittedOffset> commits,
             Consumer<Errors> reply) {
-        boolean trusted =
+        boolean skipsMemberCheck =
                 caller.isNonMember() || (caller.generation() < 0 && members().state() == GroupState.EMPTY);
-        Errors error = trusted ? Errors.NONE : members().checkMember(caller, commits.keySet());
+        Errors error = skipsMemberCheck ? Errors.NONE : members().checkMember(caller, commits.keySet());
         if (error == Errors.NONE) {
             offsets.commitInTransaction(producer, commits, reply);
         } else {
@@ -133,7 +133,7 @@ final class Group {
         deleting = true;
         offsets.delete(offsets.partitionsOf(topic -> true), error -> {
             if (error == Errors.NONE) {
-                context.writer().write(protocol.tombstones(), (last, now) -> endDeletion(last, reply));
+                context.writer().write(protocolSwitch.tombstones(), (last, now) -> endDeletion(last, reply));
             } else {
                 endDeletion(error, reply);
             }
@@ -152,19 +152,19 @@ final class Group {
                 .collect(Collectors.toSet());
         Set<TopicPartition> toDelete = offsets.partitionsOf(inUse.negate());
         toDelete.retainAll(partitions);
-        drop(toDelete, error -> reply.accept(new GroupResult<>(error, kept)));
+        deleteOffsetsThenUnusedGroup(toDelete, error -> reply.accept(new GroupResult<>(error, kept)));
     }
 
     void dropOffsetsOfDeletedTopics(Set<String> topics) {
         Set<TopicPartition> toDelete = offsets.partitionsOfDeletedTopics(topics::contains);
         if (!toDelete.isEmpty()) {
-            drop(toDelete, error -> {});
+            deleteOffsetsThenUnusedGroup(toDelete, error -> {});
         }
     }
 
     /** Deletes the offsets that are past their retention. What fails is found again by the next check. */
     void expire(Now now) {
-        // A tombstone would land behind the commit in flight, and undo it.
+        // A tombstone would follow the commit in flight in the log, and undo it.
         if (deleting || offsets.isCommitting()) {
             return;
         }
@@ -175,7 +175,7 @@ final class Group {
         Set<TopicPartition> expired = new HashSet<>(
                 offsets.matching(unused, offset -> isExpired(offset, now)).keySet());
         expired.removeIf(offsets::isUnstable);
-        drop(expired, error -> {});
+        deleteOffsetsThenUnusedGroup(expired, error -> {});
     }
 
     /** Recent commits count too, since a consumer that uses {@code assign()} is not a member. */
@@ -199,7 +199,7 @@ final class Group {
     }
 
     /** Deletes the offsets, and then the group if that leaves it unused. */
-    private void drop(Set<TopicPartition> partitions, Consumer<Errors> reply) {
+    private void deleteOffsetsThenUnusedGroup(Set<TopicPartition> partitions, Consumer<Errors> reply) {
         offsets.delete(partitions, error -> {
             if (error == Errors.NONE && !deleting && isUnused()) {
                 delete(reply);

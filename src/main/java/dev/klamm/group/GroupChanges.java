@@ -13,23 +13,23 @@ final class GroupChanges {
     /** A null value stands for a group that is gone. */
     private Map<String, @Nullable Group> changed = new HashMap<>();
 
-    private boolean followed;
+    private boolean tracking;
 
     /** Starts tracking, which is off until there is a reader. Returns whether this is the first call. */
     boolean follow() {
-        boolean first = !followed;
-        followed = true;
+        boolean first = !tracking;
+        tracking = true;
         return first;
     }
 
     void onChanged(Group group) {
-        if (followed) {
+        if (tracking) {
             changed.put(group.id(), group);
         }
     }
 
     void onGone(Group group) {
-        if (followed) {
+        if (tracking) {
             changed.put(group.id(), null);
         }
     }

@@ -149,7 +149,7 @@ public final class GroupCoordinator extends VerticleBase {
 
     /** Completes when the join phase of the rebalance ends. */
     public Future<JoinGroupResponseData> join(JoinRequest request) {
-        return runNamed(
+        return runIfIdNotEmpty(
                 request.groupId(),
                 error -> ClassicJoin.refusal(request.memberId(), error),
                 (shard, now, reply) -> shard.join(request, now, reply));
@@ -157,7 +157,7 @@ public final class GroupCoordinator extends VerticleBase {
 
     /** Completes once the leader's assignment is stored. A load aborts a rebalance, so the member must rejoin. */
     public Future<SyncGroupResponseData> sync(SyncGroupRequestData request) {
-        return runNamed(
+        return runIfIdNotEmpty(
                 request.groupId(),
                 error -> SyncPhase.refusal(whileLoading(error, Errors.REBALANCE_IN_PROGRESS)),
                 (shard, now, reply) -> shard.sync(request, now, reply));
@@ -165,7 +165,7 @@ public final class GroupCoordinator extends VerticleBase {
 
     /** While the shard loads, every heartbeat succeeds unchecked, so that members keep consuming. */
     public Future<Errors> heartbeat(String groupId, RequestingMember caller) {
-        return runNamed(
+        return runIfIdNotEmpty(
                 groupId,
                 error -> whileLoading(error, Errors.NONE),
                 (shard, now, reply) -> reply.accept(shard.heartbeat(groupId, caller, now)));
@@ -181,7 +181,7 @@ public final class GroupCoordinator extends VerticleBase {
 
     /** Gives an error code for each member, in order. */
     public Future<GroupResult<List<Errors>>> leave(String groupId, List<MemberIdentity> members) {
-        return runNamed(
+        return runIfIdNotEmpty(
                 groupId,
                 error -> new GroupResult<>(error, List.of()),
                 (shard, now, reply) -> shard.leave(groupId, members, now, reply));
@@ -235,7 +235,7 @@ public final class GroupCoordinator extends VerticleBase {
 
     /** Gives the partitions whose offsets were kept because members subscribe to their topics. */
     public Future<GroupResult<Set<TopicPartition>>> deleteOffsets(String groupId, Set<TopicPartition> partitions) {
-        return runNamed(
+        return runIfIdNotEmpty(
                 groupId,
                 error -> new GroupResult<>(error, Set.of()),
                 (shard, now, reply) -> shard.deleteOffsets(groupId, partitions, reply));
@@ -247,7 +247,7 @@ public final class GroupCoordinator extends VerticleBase {
 
     /** The epochs and target assignments of a KIP-848 group. */
     public Future<DescribedGroup> describeConsumers(String groupId) {
-        return runNamed(
+        return runIfIdNotEmpty(
                 groupId,
                 error -> ConsumerMembership.describeError(groupId, error, error.message()),
                 (shard, now, reply) -> reply.accept(shard.describeConsumers(groupId)));
@@ -329,7 +329,7 @@ public final class GroupCoordinator extends VerticleBase {
     }
 
     /** As {@link #run}, but rejects the empty group id. Offset requests allow it, since old clients use it. */
-    private <R> Future<R> runNamed(
+    private <R> Future<R> runIfIdNotEmpty(
             String groupId, Function<Errors, R> refusal, CoordinatorRuntime.Operation<GroupShard, R> operation) {
         return groupId.isEmpty()
                 ? Future.succeededFuture(refusal.apply(Errors.INVALID_GROUP_ID))

@@ -49,14 +49,14 @@ public final class GroupShard implements CoordinatorShard {
     private final CoordinatorTimers.ShardTimer retentionCheck;
     private final OffsetReconciler reconciler;
     private final ShardUsage groupCount;
-    private final ShardUsage bytes;
+    private final ShardUsage heapUsage;
     private boolean serving;
 
     GroupShard(GroupContext context, GroupChanges changes) {
         this.context = context;
         this.changes = changes;
         this.groupCount = new ShardUsage(context.limits().groups());
-        this.bytes = new ShardUsage(context.limits().bytes());
+        this.heapUsage = new ShardUsage(context.limits().bytes());
         this.retentionCheck = context.timers().create(this::checkRetention);
         this.reconciler = new OffsetReconciler(context, groups.values());
     }
@@ -83,7 +83,7 @@ public final class GroupShard implements CoordinatorShard {
         groups.values().forEach(Group::updateHeapUsage);
         serving = true;
         groupCount.open();
-        bytes.open();
+        heapUsage.open();
         reportAllAsChanged();
         retentionCheck.set(now, context.config().retentionCheckIntervalMs());
         reconciler.reconcileAll(now);
@@ -93,7 +93,7 @@ public final class GroupShard implements CoordinatorShard {
     public void onUnloaded() {
         serving = false;
         groupCount.close();
-        bytes.close();
+        heapUsage.close();
         groups.values().forEach(changes::onGone);
         reconciler.onUnloaded();
         groups.values().forEach(group -> group.members().retire(Errors.NOT_COORDINATOR));
@@ -141,13 +141,13 @@ public final class GroupShard implements CoordinatorShard {
             reply.accept(refusal == null ? ConsumerHeartbeat.refusal(error, error.message()) : refusal);
             return;
         }
-        String noRoom = refusalIfNew(groupId);
-        if (noRoom == null) {
+        String limitMessage = refusalIfNew(groupId);
+        if (limitMessage == null) {
             Group group = findOrCreate(groupId);
             group.protocol().heartbeat(heartbeat, now, reply);
             group.updateHeapUsage();
         } else {
-            reply.accept(ConsumerHeartbeat.refusal(Errors.POLICY_VIOLATION, noRoom));
+            reply.accept(ConsumerHeartbeat.refusal(Errors.POLICY_VIOLATION, limitMessage));
         }
     }
 
@@ -328,7 +328,7 @@ public final class GroupShard implements CoordinatorShard {
     private Group findOrCreate(String groupId) {
         Group group = groups.computeIfAbsent(groupId, id -> {
             groupCount.add(1);
-            return new Group(id, context, transactions, bytes, () -> forget(id));
+            return new Group(id, context, transactions, heapUsage, () -> forget(id));
         });
         if (serving) {
             changes.onChanged(group);

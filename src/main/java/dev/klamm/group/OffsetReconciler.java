@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class OffsetReconciler {
     static final long FIRST_RETRY_MS = 1000;
-    private static final long LAST_RETRY_MS = 60_000;
+    private static final long LONGEST_RETRY_MS = 60_000;
     /** Bounds the writes queued after taking over from Kafka 3.9, whose offsets have no topic id. */
     private static final int MAX_REWRITES_PER_ROUND = 10_000;
 
@@ -36,7 +36,7 @@ final class OffsetReconciler {
     private final Collection<Group> groups;
     private final CoordinatorTimers.ShardTimer retry;
     private final Set<String> topicsToRetry = new HashSet<>();
-    private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LAST_RETRY_MS);
+    private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
     private boolean unloaded;
 
     /** {@code groups} is a live view. */
@@ -69,19 +69,19 @@ final class OffsetReconciler {
         retry.set(now, FIRST_RETRY_MS);
     }
 
-    /** Completes once each offset is either known to belong to the current topic, or hidden. Null if so already. */
+    /** Completes once each offset is confirmed to be of the current topic, or hidden. Null if none needs a lookup. */
     @Nullable
     Future<?> verify(Map<TopicPartition, CommittedOffset> offsets) {
         boolean trustMetadata = !context.registry().mayBeAheadOfMetadata();
-        Set<TopicRef> doubtful = new HashSet<>();
+        Set<TopicRef> unverified = new HashSet<>();
         offsets.forEach((partition, offset) -> {
             Uuid known = context.topics().get().idOf(partition.topic());
             boolean matches = known != null && (!offset.hasTopicId() || known.equals(offset.topicId()));
             if (!offset.equals(CommittedOffset.NONE) && !(trustMetadata && matches)) {
-                doubtful.add(new TopicRef(partition.topic(), offset.topicId()));
+                unverified.add(new TopicRef(partition.topic(), offset.topicId()));
             }
         });
-        return doubtful.isEmpty() ? null : resolve(doubtful);
+        return unverified.isEmpty() ? null : lookUpAndDeleteStale(unverified);
     }
 
     void onUnloaded() {
@@ -102,12 +102,12 @@ final class OffsetReconciler {
         topicsToRetry.addAll(namesOf(mismatched));
         if (!mismatched.isEmpty()) {
             retry.set(now, backoff.nextMs());
-            resolve(mismatched).onSuccess(this::storeTopicIds);
+            lookUpAndDeleteStale(mismatched).onSuccess(this::storeTopicIds);
         }
     }
 
     /** Applies the result only to the ids that were asked about: an offset committed since may have a newer id. */
-    private Future<Map<String, Uuid>> resolve(Set<TopicRef> asked) {
+    private Future<Map<String, Uuid>> lookUpAndDeleteStale(Set<TopicRef> asked) {
         Set<String> names = namesOf(asked);
         return context.registry().idsOf(names).compose(ids -> {
             if (unloaded) {

@@ -59,7 +59,7 @@ final class ProtocolSwitch {
 
     /** The tombstones for the membership records of both protocols. */
     List<CoordinatorRecord> tombstones() {
-        return afterOldTombstones(current.tombstones());
+        return prependOldTombstones(current.tombstones());
     }
 
     void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply) {
@@ -72,7 +72,7 @@ final class ProtocolSwitch {
                     reply.accept(ClassicJoin.refusal(request.memberId(), Errors.COORDINATOR_LOAD_IN_PROGRESS));
                     return;
                 }
-                downgrade(consumers, now);
+                downgradeIfPossible(consumers, now);
             }
         }
         current.join(request, now, reply);
@@ -83,14 +83,14 @@ final class ProtocolSwitch {
                 && config().downgrades()
                 && !consumers.isEmpty()
                 && !consumers.isSaving()) {
-            downgrade(consumers, now);
+            downgradeIfPossible(consumers, now);
         }
         return current.heartbeat(caller, now);
     }
 
     void heartbeat(ConsumerHeartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
         if (current instanceof ClassicGroup classic && heartbeat.joins()) {
-            upgrade(classic, now);
+            upgradeIfPossible(classic, now);
         }
         if (current instanceof ConsumerMembership consumers) {
             new HeartbeatExchange(consumers.group(), heartbeat, now).run(reply);
@@ -107,7 +107,7 @@ final class ProtocolSwitch {
         }
     }
 
-    private void upgrade(ClassicGroup classic, Now now) {
+    private void upgradeIfPossible(ClassicGroup classic, Now now) {
         Optional<ConsumerState> state = classic.members().size() == 0 || config().upgrades()
                 ? GroupConversion.toConsumer(classic, context.topics().get())
                 : Optional.empty();
@@ -118,7 +118,7 @@ final class ProtocolSwitch {
     }
 
     /** No member has been told that it is the leader, so a group with members must rebalance. */
-    private void downgrade(ConsumerMembership consumers, Now now) {
+    private void downgradeIfPossible(ConsumerMembership consumers, Now now) {
         GroupConversion.toClassic(consumers).ifPresent(value -> {
             oldTombstones = tombstones();
             ClassicGroup classic = restore(value, now);
@@ -134,18 +134,18 @@ final class ProtocolSwitch {
         former.retire(Errors.REBALANCE_IN_PROGRESS);
     }
 
-    @SuppressWarnings("ReferenceEquality") // After another switch it is a new list, which this write lacks.
+    @SuppressWarnings("ReferenceEquality") // Identity shows whether a later switch has replaced the list.
     private void write(List<CoordinatorRecord> records, CoordinatorWriter.Completion completion) {
-        List<CoordinatorRecord> covered = oldTombstones;
-        context.writer().write(afterOldTombstones(records), (error, now) -> {
-            if (error == Errors.NONE && oldTombstones == covered) {
+        List<CoordinatorRecord> includedTombstones = oldTombstones;
+        context.writer().write(prependOldTombstones(records), (error, now) -> {
+            if (error == Errors.NONE && oldTombstones == includedTombstones) {
                 oldTombstones = List.of();
             }
             completion.onDone(error, now);
         });
     }
 
-    private List<CoordinatorRecord> afterOldTombstones(List<CoordinatorRecord> records) {
+    private List<CoordinatorRecord> prependOldTombstones(List<CoordinatorRecord> records) {
         return Stream.concat(oldTombstones.stream(), records.stream()).toList();
     }
 

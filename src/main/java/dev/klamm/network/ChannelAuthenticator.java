@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Authenticates one connection by TLS or SASL, and lets no other request start until that is done. */
 final class ChannelAuthenticator {
-    private static final int AUTHENTICATE_V0_BYTES = 14;
+    private static final int AUTHENTICATE_V0_PREFIX_BYTES = 14;
 
     private final FramedSocket socket;
     private final @Nullable ListenerTls tls;
@@ -63,9 +63,9 @@ final class ChannelAuthenticator {
         if (!expectsBareToken()) {
             return frame;
         }
-        return ByteBuffer.allocate(AUTHENTICATE_V0_BYTES + frame.remaining())
+        return ByteBuffer.allocate(AUTHENTICATE_V0_PREFIX_BYTES + frame.remaining())
                 .putShort(Apis.SASL_AUTHENTICATE.key())
-                .position(AUTHENTICATE_V0_BYTES - Integer.BYTES)
+                .position(AUTHENTICATE_V0_PREFIX_BYTES - Integer.BYTES)
                 .putInt(frame.remaining())
                 .put(frame)
                 .flip();

@@ -36,8 +36,8 @@ public interface ClientConnection {
     <T extends Attachment> T attachment(Class<T> type, Supplier<T> factory);
 
     /**
-     * Counts these bytes as not yet replicated until the result is run, once. While there are too many, the connection
-     * starts no further produce request.
+     * Counts these bytes as not yet replicated, until the caller runs the returned action, once. While there are too
+     * many, the connection starts no further produce request.
      */
     Runnable holdUnreplicated(int bytes);
 

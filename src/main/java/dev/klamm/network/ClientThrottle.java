@@ -75,14 +75,14 @@ final class ClientThrottle {
 
     /** One request's charge. A fetch is charged for its bytes afterwards, so the next fetch is the throttled one. */
     final class QuotaCharge {
-        private final ClientQuotaManager.Allowance charged;
+        private final ClientQuotaManager.Allowance chargedAllowance;
         private final int throttleMs;
-        private final boolean waitsHere;
+        private final boolean brokerDelaysResponse;
 
-        private QuotaCharge(ClientQuotaManager.Allowance charged, int throttleMs, boolean waitsHere) {
-            this.charged = charged;
+        private QuotaCharge(ClientQuotaManager.Allowance chargedAllowance, int throttleMs, boolean brokerDelaysResponse) {
+            this.chargedAllowance = chargedAllowance;
             this.throttleMs = throttleMs;
-            this.waitsHere = waitsHere;
+            this.brokerDelaysResponse = brokerDelaysResponse;
         }
 
         boolean isThrottled() {
@@ -90,12 +90,12 @@ final class ClientThrottle {
         }
 
         boolean delaysResponse() {
-            return waitsHere && isThrottled() && isPaused();
+            return brokerDelaysResponse && isThrottled() && isPaused();
         }
 
         void addWorkSince(long sinceNanos) {
             long nowNanos = System.nanoTime();
-            charged.charge(REQUEST_PERCENTAGE, nowNanos - sinceNanos, nowNanos);
+            chargedAllowance.charge(REQUEST_PERCENTAGE, nowNanos - sinceNanos, nowNanos);
         }
 
         void noteIn(Object response) {
@@ -108,7 +108,7 @@ final class ClientThrottle {
         void addResponse(Object response, long sizeBytes, long nowNanos) {
             if (response instanceof FetchResponseData fetch
                     && !fetch.responses().isEmpty()) {
-                charged.charge(CONSUMER_BYTE_RATE, sizeBytes, nowNanos);
+                chargedAllowance.charge(CONSUMER_BYTE_RATE, sizeBytes, nowNanos);
             }
         }
     }

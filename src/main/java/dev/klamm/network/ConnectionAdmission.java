@@ -25,12 +25,12 @@ final class ConnectionAdmission {
     private final ConnectionQuotas.Slot slot;
     private final BrokerSecrets secrets;
     private final BooleanSupplier mayBeBroker;
-    private final long dueNanos;
+    private final long rateWaitEndsNanos;
 
     private OptionalLong presentedToken = OptionalLong.empty();
-    private boolean proved;
+    private boolean secretVerified;
     private boolean fromBroker;
-    private boolean mustWait;
+    private boolean rateWaitPending;
     private boolean holdsSlot = true;
 
     /** {@code mayBeBroker} tells whether the connection has the listener and the rights of a broker. */
@@ -44,13 +44,13 @@ final class ConnectionAdmission {
         this.slot = slot;
         this.secrets = secrets;
         this.mayBeBroker = mayBeBroker;
-        dueNanos = nowNanos + TimeUnit.MILLISECONDS.toNanos(slot.waitMs());
-        mustWait = slot.waitMs() > 0;
+        rateWaitEndsNanos = nowNanos + TimeUnit.MILLISECONDS.toNanos(slot.waitMs());
+        rateWaitPending = slot.waitMs() > 0;
     }
 
     /** The time since the accept, less the wait that a connection rate imposed. */
     long ageNanos(long nowNanos) {
-        return nowNanos - dueNanos;
+        return nowNanos - rateWaitEndsNanos;
     }
 
     /**
@@ -62,13 +62,13 @@ final class ConnectionAdmission {
             BrokerSecretRequest.secretIn(versions)
                     .ifPresent(secret -> presentedToken = OptionalLong.of(BrokerSecrets.tokenOf(secret)));
         }
-        if (!hasQuotas && !mustWait && slot.exceededLimit() == null) {
+        if (!hasQuotas && !rateWaitPending && slot.exceededLimit() == null) {
             return false;
         }
-        if (isBrokers(key, request) || InterBrokerRequests.isConnectionSetup(key)) {
+        if (checkIfFromBroker(key, request) || InterBrokerRequests.isConnectionSetup(key)) {
             return false;
         }
-        if (slot.exceededLimit() != null && !(slot.isOverQuota() && servesToRemoveQuota(key, request))) {
+        if (slot.exceededLimit() != null && !(slot.isOverQuota() && isNeededToChangeQuota(key, request))) {
             throw new BadRequestException(slot.exceededLimit());
         }
         return hasQuotas;
@@ -76,14 +76,14 @@ final class ConnectionAdmission {
 
     /** What is left of the wait that a connection rate imposed. It is 0 for a broker, and after the first call. */
     int takeWaitMs(long nowNanos) {
-        if (!mustWait) {
+        if (!rateWaitPending) {
             return 0;
         }
-        mustWait = false;
-        return proved || fromBroker ? 0 : (int) TimeUnit.NANOSECONDS.toMillis(Math.max(0, dueNanos - nowNanos));
+        rateWaitPending = false;
+        return secretVerified || fromBroker ? 0 : (int) TimeUnit.NANOSECONDS.toMillis(Math.max(0, rateWaitEndsNanos - nowNanos));
     }
 
-    /** The exceeded limit, if the connection is idle or too old and has not shown itself a broker's. Else null. */
+    /** For a connection over a limit: that limit, once it is idle or too old and is not a broker's. Else null. */
     @Nullable
     String reasonToClose(long nowNanos, long idleNanos, long timeoutNanos) {
         return !fromBroker && (idleNanos > MAX_SPARE_IDLE_NANOS || ageNanos(nowNanos) > timeoutNanos)
@@ -99,21 +99,21 @@ final class ConnectionAdmission {
         }
     }
 
-    private boolean isBrokers(short key, Object request) {
+    private boolean checkIfFromBroker(short key, Object request) {
         // Checked each time, since a broker may connect before its registration has been read here.
-        proved = proved || (presentedToken.isPresent() && secrets.isOfBroker(presentedToken.getAsLong()));
-        if (!(proved || InterBrokerRequests.includes(key, request)) || !mayBeBroker.getAsBoolean()) {
+        secretVerified = secretVerified || (presentedToken.isPresent() && secrets.isOfBroker(presentedToken.getAsLong()));
+        if (!(secretVerified || InterBrokerRequests.includes(key, request)) || !mayBeBroker.getAsBoolean()) {
             return false;
         }
         fromBroker = true;
-        if (proved && slot.exceededLimit() != null) {
+        if (secretVerified && slot.exceededLimit() != null) {
             releaseSlot(); // A large cluster has more connections than there are spare slots.
         }
         return true;
     }
 
     /** The requests with which an admin client finds a broker and changes a quota. None of them names a topic. */
-    private static boolean servesToRemoveQuota(short key, Object request) {
+    private static boolean isNeededToChangeQuota(short key, Object request) {
         return key == Apis.DESCRIBE_CLIENT_QUOTAS.key()
                 || key == Apis.ALTER_CLIENT_QUOTAS.key()
                 || request instanceof DescribeClusterRequestData

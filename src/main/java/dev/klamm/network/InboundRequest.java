@@ -16,9 +16,9 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
     private final int correlationId;
     private final String clientId;
     private final long startNanos;
-    private final boolean bare;
+    private final boolean isBareSaslToken;
 
-    private boolean silent;
+    private boolean responseOmitted;
     private ClientThrottle.@Nullable QuotaCharge quotaCharge;
     private @Nullable R response;
     private @Nullable Throwable failure;
@@ -36,7 +36,7 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
         this.correlationId = correlationId;
         this.clientId = clientId;
         this.startNanos = startNanos;
-        this.bare = connection.expectsBareToken();
+        this.isBareSaslToken = connection.expectsBareToken();
     }
 
     @Override
@@ -61,7 +61,7 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
 
     @Override
     public void omitResponse() {
-        silent = true;
+        responseOmitted = true;
     }
 
     @Override
@@ -112,9 +112,9 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
             throw new IllegalStateException(route.api() + " v" + version + " failed", failure);
         }
         R body = requireNonNull(response);
-        if (silent) {
+        if (responseOmitted) {
             discard();
-        } else if (bare) {
+        } else if (isBareSaslToken) {
             out.writeBare((SaslAuthenticateResponseData) body);
         } else if (quotaCharge == null) {
             out.write(route.api(), version, correlationId, body);

@@ -23,7 +23,7 @@ public final class Network {
     private final Metrics metrics;
     private final SharedLimits limits;
     private final List<NetworkVerticle> verticles = new CopyOnWriteArrayList<>();
-    private volatile Predicate<ClientConnection> brokers = connection -> true;
+    private volatile Predicate<ClientConnection> hasBrokerRights = connection -> true;
     private volatile @Nullable String deploymentId;
 
     public Network(
@@ -33,7 +33,7 @@ public final class Network {
             ClientQuotaManager quotas,
             BrokerSecrets secrets,
             Metrics metrics) {
-        limits = SharedLimits.of(config, quotas, secrets, connection -> brokers.test(connection));
+        limits = SharedLimits.of(config, quotas, secrets, connection -> hasBrokerRights.test(connection));
         this.vertx = vertx;
         this.config = config;
         this.authentication = authentication;
@@ -42,7 +42,7 @@ public final class Network {
 
     /** Restricts who on the inter-broker listener is exempt from quotas and limits. Tested on the connection's loop. */
     public void trustAsBrokers(Predicate<ClientConnection> trusted) {
-        brokers = trusted;
+        hasBrokerRights = trusted;
     }
 
     /** Completes with the listeners and the ports that they got, or fails with a {@code StartupException}. */

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 
 /** Owns the connections of one event loop. Vert.x spreads each listener's new connections over these verticles. */
 final class NetworkVerticle extends VerticleBase {
-    private static final long SWEEP_MS = 500;
+    private static final long TIMEOUT_CHECK_INTERVAL_MS = 500;
     private static final long DRAIN_MS = 2_000;
 
     private final BrokerConfig config;
@@ -43,7 +43,7 @@ final class NetworkVerticle extends VerticleBase {
     private final Set<ServerConnection> connections = ConcurrentHashMap.newKeySet();
     private final FaultLog faults = new FaultLog(LoggerFactory.getLogger(NetworkVerticle.class));
 
-    // Published at each sweep, for the thread that reads the metrics.
+    // Published at each timeout check, for the thread that reads the metrics.
     private volatile long requestBytes;
     private volatile int pausedCount;
 
@@ -64,7 +64,7 @@ final class NetworkVerticle extends VerticleBase {
     @Override
     public Future<?> start() {
         context.exceptionHandler(this::onUnexpected);
-        scheduleSweep();
+        scheduleTimeoutCheck();
         return Future.all(listeners.stream().map(this::listen).toList());
     }
 
@@ -92,7 +92,7 @@ final class NetworkVerticle extends VerticleBase {
                         connections.stream().map(ServerConnection::summary).toList()));
     }
 
-    /** Any thread may call this. */
+    /** Closes all connections, even if their event loop is the stuck one. Any thread may call this. */
     void closeAllDespite(Thread stuckLoop) {
         connections.forEach(connection -> connection.socket().closeDespite(stuckLoop));
     }
@@ -153,15 +153,15 @@ final class NetworkVerticle extends VerticleBase {
         List.copyOf(connections).forEach(connection -> connection.socket().close());
     }
 
-    private void scheduleSweep() {
-        long dueNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(SWEEP_MS);
-        vertx.setTimer(SWEEP_MS, timer -> {
+    private void scheduleTimeoutCheck() {
+        long dueNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(TIMEOUT_CHECK_INTERVAL_MS);
+        vertx.setTimer(TIMEOUT_CHECK_INTERVAL_MS, timer -> {
             long nowNanos = System.nanoTime();
-            scheduleSweep();
+            scheduleTimeoutCheck();
             loopDelay.recordNanos(nowNanos - dueNanos);
             requestBytes = memory.usedBytes();
             pausedCount = memory.waitingCount();
-            // Use the time at which the sweep was due, so that a pause of this process does not count as idle time.
+            // Use the time at which the check was due, so that a pause of this process does not count as idle time.
             List.copyOf(connections)
                     .forEach(connection -> connection.closeIfDue(dueNanos, maxIdleNanos, loginTimeoutNanos));
         });

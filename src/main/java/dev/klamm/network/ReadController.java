@@ -17,7 +17,7 @@ final class ReadController {
      * Enough for the largest request of a producer with default settings to be read without a second copy. A larger
      * buffer needs a reservation in {@link HugeRequestMemory}.
      */
-    private static final int TRUSTED_BYTES = 2 * 1024 * 1024;
+    private static final int MAX_ORDINARY_BUFFER_BYTES = 2 * 1024 * 1024;
     /** A client makes progress by filling 1/64 of its buffer, so one that trickles bytes counts as stalled. */
     private static final int PROGRESS_DIVISOR = 64;
 
@@ -27,38 +27,41 @@ final class ReadController {
     private final HugeRequestMemory hugeRequestMemory;
     private final FrameReader frames;
     private final BooleanSupplier mayBeBroker;
-    private final BooleanSupplier heldUp;
+    private final BooleanSupplier nextRequestBlocked;
     private HugeRequestMemory.@Nullable Reservation reservation;
     /** The request that the reservation is for has started, and may still hold its buffer. */
     private boolean reservationUsed;
 
-    private long hugeBytes;
+    private long hugeBufferBytes;
     private boolean fromBroker;
     private boolean ended;
-    private long progressNanos = System.nanoTime();
+    private long lastProgressNanos = System.nanoTime();
     private long bytesSinceProgress;
 
-    /** {@code heldUp} tells whether the next request waits for something that the client can prolong. */
+    /** {@code nextRequestBlocked}: whether it waits for a throttle, unread responses or a non-pipelined request. */
     ReadController(
             FramedSocket socket,
             RequestMemory memory,
             HugeRequestMemory hugeRequestMemory,
             BooleanSupplier mayBeBroker,
-            BooleanSupplier heldUp) {
+            BooleanSupplier nextRequestBlocked) {
         this.socket = socket;
         this.memory = memory;
-        this.heldUp = heldUp;
+        this.nextRequestBlocked = nextRequestBlocked;
         this.hugeRequestMemory = hugeRequestMemory;
         this.mayBeBroker = mayBeBroker;
-        account = memory.new Account(this::askAgain);
-        frames = new FrameReader(TRUSTED_BYTES, this::onBuffer);
+        account = memory.new Account(this::onMemoryAvailable);
+        frames = new FrameReader(MAX_ORDINARY_BUFFER_BYTES, this::onBufferBytesChanged);
     }
 
     FrameReader frames() {
         return frames;
     }
 
-    /** Exempts a follower's connection from the memory limits: producers' memory is freed only by replication. */
+    /**
+     * Called as a request starts, which uses up any reservation. A follower's fetch also exempts its connection from
+     * the memory limits, since only replication frees the memory that producers hold.
+     */
     void noteRequest(Object request) {
         reservationUsed = reservation != null;
         if (!fromBroker && InterBrokerRequests.isReplication(request)) {
@@ -74,7 +77,7 @@ final class ReadController {
     }
 
     void noteProgress(long nowNanos) {
-        progressNanos = nowNanos;
+        lastProgressNanos = nowNanos;
         bytesSinceProgress = 0;
     }
 
@@ -89,7 +92,7 @@ final class ReadController {
         } else {
             frames.trim();
             releaseReservationIfSpent();
-            socket.setReading(frames.hasRoom() || (!frames.hasFrame() && obtainRoom()));
+            socket.setReading(frames.hasRoom() || (!frames.hasFrame() && tryGrowBuffer()));
         }
     }
 
@@ -112,19 +115,19 @@ final class ReadController {
 
     /** Whether others wait for this connection's memory, while it could have made progress and has not. */
     boolean blocksOthers(long sinceNanos) {
-        if (progressNanos - sinceNanos >= 0 || account.isWaiting()) {
+        if (lastProgressNanos - sinceNanos >= 0 || account.isWaiting()) {
             return false;
         }
         if (reservation != null && reservation.isGranted() && !reservationUsed) {
-            return hugeRequestMemory.waitingCount() > 0 || (hugeBytes == 0 && memory.waitingCount() > 0);
+            return hugeRequestMemory.waitingCount() > 0 || (hugeBufferBytes == 0 && memory.waitingCount() > 0);
         }
         return memory.waitingCount() > 0 && frames.capacityBytes() > SMALL_BUFFER_BYTES;
     }
 
-    private void onBuffer(int changeBytes) {
-        if (Math.abs(changeBytes) > TRUSTED_BYTES) {
-            hugeBytes += changeBytes;
-            if (hugeBytes == 0) {
+    private void onBufferBytesChanged(int changeBytes) {
+        if (Math.abs(changeBytes) > MAX_ORDINARY_BUFFER_BYTES) {
+            hugeBufferBytes += changeBytes;
+            if (hugeBufferBytes == 0) {
                 socket.later(this::updateReading);
             }
         } else {
@@ -132,16 +135,16 @@ final class ReadController {
         }
     }
 
-    private void askAgain() {
+    private void onMemoryAvailable() {
         noteProgress(System.nanoTime());
         updateReading();
     }
 
-    private boolean obtainRoom() {
+    private boolean tryGrowBuffer() {
         int claimedBytes = frames.hasLength() ? frames.claimedBytes() : 0;
         boolean large = claimedBytes > SMALL_BUFFER_BYTES - Integer.BYTES;
         boolean exempt = fromBroker || (large && isControlRequest(frames.peek()) && mayBeBroker.getAsBoolean());
-        if (!exempt && !admit(claimedBytes, large)) {
+        if (!exempt && !requestMemory(claimedBytes, large)) {
             return false;
         }
         if (frames.capacityBytes() > 0) {
@@ -150,22 +153,25 @@ final class ReadController {
         return true;
     }
 
-    private boolean admit(int claimedBytes, boolean large) {
-        if (frames.capacityBytes() > 0 && heldUp.getAsBoolean()) {
+    private boolean requestMemory(int claimedBytes, boolean large) {
+        if (frames.capacityBytes() > 0 && nextRequestBlocked.getAsBoolean()) {
             return false;
         }
-        if (claimedBytes <= TRUSTED_BYTES - Integer.BYTES) {
-            return account.admit(frames.capacityBytes() > TRUSTED_BYTES ? 0 : frames.capacityBytes(), large);
+        if (claimedBytes <= MAX_ORDINARY_BUFFER_BYTES - Integer.BYTES) {
+            return account.admit(frames.capacityBytes() > MAX_ORDINARY_BUFFER_BYTES ? 0 : frames.capacityBytes(), large);
         }
         if (reservation == null) {
-            reservation = hugeRequestMemory.reserve(claimedBytes, () -> socket.later(this::askAgain));
+            reservation = hugeRequestMemory.reserve(claimedBytes, () -> socket.later(this::onMemoryAvailable));
         }
         return reservation.isGranted() && !reservationUsed;
     }
 
-    /** TLS can leave the next frame's beginning in a huge buffer, which is freed only by reading on. */
+    /**
+     * Waits until started requests have freed their huge buffers, but not for the reader's current one: TLS can leave
+     * the next frame's beginning in it, and only further reading frees it.
+     */
     private void releaseReservationIfSpent() {
-        if (reservation != null && (reservationUsed || ended) && hugeBytes <= frames.capacityBytes()) {
+        if (reservation != null && (reservationUsed || ended) && hugeBufferBytes <= frames.capacityBytes()) {
             reservation.release();
             reservation = null;
             reservationUsed = false;

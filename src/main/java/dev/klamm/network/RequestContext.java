@@ -10,8 +10,8 @@ public interface RequestContext {
     ClientConnection connection();
 
     /**
-     * Keeps the request's bytes, which its record batches alias, beyond the call of the handler. They count as in
-     * flight until the result is run, once, on the connection's event loop.
+     * Keeps the request's buffer, which its record batches point into, valid after the handler returns. Run the result
+     * once, on the connection's event loop, to release it. Until then it counts as request memory.
      */
     Runnable holdFrame();
 

@@ -22,20 +22,20 @@ final class RequestDecoder {
     private static final int SHORTEST_REQUEST_BYTES = 10;
 
     private static final int TLS_HANDSHAKE = 0x1603;
-    private static final Set<String> HTTP_OPENINGS =
+    private static final Set<String> HTTP_PREFIXES =
             Set.of("GET ", "HEAD", "POST", "PUT ", "DELE", "OPTI", "PATC", "CONN", "PRI ");
 
     private final RequestRoutes routes;
     private final int maxRequestBytes;
-    private final RequestSizeLimit size;
+    private final RequestSizeLimit sizeLimit;
     private final BooleanSupplier mayBeBroker;
 
     // A client sends the same id with each request, so it is decoded only when it changes.
     private byte[] clientIdBytes = {};
     private String clientId = "";
 
-    RequestDecoder(RequestRoutes routes, int maxRequestBytes, RequestSizeLimit size, BooleanSupplier mayBeBroker) {
-        this.size = size;
+    RequestDecoder(RequestRoutes routes, int maxRequestBytes, RequestSizeLimit sizeLimit, BooleanSupplier mayBeBroker) {
+        this.sizeLimit = sizeLimit;
         this.mayBeBroker = mayBeBroker;
         this.routes = routes;
         this.maxRequestBytes = maxRequestBytes;
@@ -93,14 +93,14 @@ final class RequestDecoder {
         boolean control = InterBrokerRequests.isControl(api.key()) && mayBeBroker.getAsBoolean();
         try {
             readClientId(frame.position(frame.position() + CLIENT_ID_AT));
-            var in = control ? new ByteBufferAccessor(frame) : size.readerOf(frame);
+            var in = control ? new ByteBufferAccessor(frame) : sizeLimit.readerOf(frame);
             if (api.isFlexible(version)) {
                 FrameHeaders.skipTaggedFields(in);
             }
             Q request = api.request().read(in, version);
-            if (size.mayBeExceededBy(sizeBytes)
+            if (sizeLimit.mayBeExceededBy(sizeBytes)
                     && !(InterBrokerRequests.isReplication(request) && mayBeBroker.getAsBoolean())) {
-                size.check(request);
+                sizeLimit.check(request);
             }
             return request;
         } catch (RuntimeException e) {
@@ -143,7 +143,7 @@ final class RequestDecoder {
             return "it speaks TLS to a plaintext listener. Set the client's security.protocol to PLAINTEXT";
         }
         byte[] opening = ByteBuffer.allocate(Integer.BYTES).putInt(claimedBytes).array();
-        if (HTTP_OPENINGS.contains(new String(opening, US_ASCII))) {
+        if (HTTP_PREFIXES.contains(new String(opening, US_ASCII))) {
             return "it speaks HTTP to a Kafka listener. HTTP is served on dashboard.port";
         }
         if (claimedBytes > maxRequestBytes) {

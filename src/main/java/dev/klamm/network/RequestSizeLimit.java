@@ -22,11 +22,11 @@ record RequestSizeLimit(int maxPartitions) {
     /** Enough for one topic with one partition, in the request with the most fields. */
     private static final int FIELDS_PER_PARTITION = 12;
     /** A floor, so that a low {@code max.request.partitions} does not reject other requests, or a follower's. */
-    private static final int LEAST_FIELDS = 1_200_000;
+    private static final int MIN_FIELD_LIMIT = 1_200_000;
 
     /** A reader that throws before it has decoded more fields than {@code maxPartitions} partitions can have. */
     ByteBufferAccessor readerOf(ByteBuffer frame) {
-        long maxFields = Math.max(LEAST_FIELDS, (long) maxPartitions * FIELDS_PER_PARTITION);
+        long maxFields = Math.max(MIN_FIELD_LIMIT, (long) maxPartitions * FIELDS_PER_PARTITION);
         return frame.remaining() <= maxFields ? new ByteBufferAccessor(frame) : new CountingReader(frame, maxFields);
     }
 
@@ -87,35 +87,35 @@ record RequestSizeLimit(int maxPartitions) {
 
         @Override
         public byte readByte() {
-            count();
+            countField();
             return super.readByte();
         }
 
         @Override
         public short readShort() {
-            count();
+            countField();
             return super.readShort();
         }
 
         @Override
         public int readInt() {
-            count();
+            countField();
             return super.readInt();
         }
 
         @Override
         public long readLong() {
-            count();
+            countField();
             return super.readLong();
         }
 
         @Override
         public int readUnsignedVarint() {
-            count();
+            countField();
             return super.readUnsignedVarint();
         }
 
-        private void count() {
+        private void countField() {
             if (--fieldsLeft < 0) {
                 throw new IllegalArgumentException("it has more items than max.request.partitions allows for");
             }

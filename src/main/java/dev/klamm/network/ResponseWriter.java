@@ -35,7 +35,7 @@ final class ResponseWriter extends ByteBufWriter {
     private static final int FIRST_BUFFER_BYTES = 1024;
 
     private final List<ReferenceCounted> parts = new ArrayList<>();
-    private @Nullable ByteBuf open;
+    private @Nullable ByteBuf currentBuffer;
     private long partsBytes;
     private long partsMemoryBytes;
     private long copiedBytes;
@@ -69,12 +69,12 @@ final class ResponseWriter extends ByteBufWriter {
     }
 
     long sizeBytes() {
-        return partsBytes + (open == null ? 0 : open.writerIndex());
+        return partsBytes + (currentBuffer == null ? 0 : currentBuffer.writerIndex());
     }
 
     /** The memory that the collected responses take until they are sent. File regions take none. */
     long memoryBytes() {
-        return partsMemoryBytes + (open == null ? 0 : open.capacity());
+        return partsMemoryBytes + (currentBuffer == null ? 0 : currentBuffer.capacity());
     }
 
     /** Sends what was collected, which must not be empty. The result completes once the kernel has all of it. */
@@ -111,10 +111,10 @@ final class ResponseWriter extends ByteBufWriter {
 
     @Override
     protected ByteBuf buffer() {
-        if (open == null) {
-            open = BufferPools.allocate(FIRST_BUFFER_BYTES);
+        if (currentBuffer == null) {
+            currentBuffer = BufferPools.allocate(FIRST_BUFFER_BYTES);
         }
-        return open;
+        return currentBuffer;
     }
 
     private static ChannelFuture send(ReferenceCounted part, FramedSocket socket) {
@@ -144,11 +144,11 @@ final class ResponseWriter extends ByteBufWriter {
     }
 
     private void endBuffer() {
-        if (open != null) {
-            parts.add(open);
-            partsBytes += open.writerIndex();
-            partsMemoryBytes += open.capacity();
-            open = null;
+        if (currentBuffer != null) {
+            parts.add(currentBuffer);
+            partsBytes += currentBuffer.writerIndex();
+            partsMemoryBytes += currentBuffer.capacity();
+            currentBuffer = null;
         }
     }
 

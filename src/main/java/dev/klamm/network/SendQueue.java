@@ -61,10 +61,10 @@ final class SendQueue {
         }
     }
 
-    private void onSent(long sizeBytes, long memoryBytes, boolean whole) {
+    private void onSent(long sizeBytes, long memoryBytes, boolean succeeded) {
         unsentBytes -= sizeBytes;
         unsentMemoryBytes -= memoryBytes;
-        if (!whole) {
+        if (!succeeded) {
             socket.close();
         }
         onRoom.run();

@@ -51,14 +51,14 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     private final RequestDecoder decoder;
     private final ConnectionAdmission admission;
     private final ClientThrottle throttle;
-    private final StalledMemory.Share share;
+    private final StalledMemory.Share stalledShare;
     private final SendQueue sendQueue;
     private final ProduceWindow window;
     private final ArrayDeque<InboundRequest<?>> inFlight = new ArrayDeque<>();
     private final Map<Class<?>, Attachment> attachments = new HashMap<>();
     private final Promise<Void> closed = Promise.promise();
     private final Runnable turn = this::takeTurn;
-    private final Instant since = Instant.now();
+    private final Instant connectedAt = Instant.now();
 
     private boolean turnScheduled;
     /** No further request starts, and the socket closes once the responses to those in flight are sent. */
@@ -66,7 +66,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     /** The socket is closed, so responses are discarded. */
     private boolean disconnected;
 
-    private long activeNanos = System.nanoTime();
+    private long lastActiveNanos = System.nanoTime();
     private long receivedBytes;
     private String software = "";
     private String softwareVersion = "";
@@ -84,13 +84,13 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         this.listener = listener;
         remoteAddress = socket.remoteAddress();
         authenticator = new ChannelAuthenticator(socket, listener.security());
-        admission = listener.newAdmission(this, slot, activeNanos);
+        admission = listener.newAdmission(this, slot, lastActiveNanos);
         this.window = window;
         throttle = new ClientThrottle(context.owner(), listener, this::scheduleTurn);
-        share = stalledMemory
+        stalledShare = stalledMemory
         .new Share(() -> evict("it tied up memory while others did too (connections.max.stalled.bytes)"));
         reads = new ReadController(
-                socket, memory, listener.limits().hugeRequestMemory(), this::isBroker, this::isHeldUp);
+                socket, memory, listener.limits().hugeRequestMemory(), this::isBroker, this::isNextRequestBlocked);
         sendQueue = new SendQueue(socket, listener, this::scheduleTurn);
         frames = reads.frames();
         decoder = listener.newDecoder(this);
@@ -101,7 +101,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         listener.onOpened();
         // On the inter-broker listener, wait only after the first request, which may show that this is a broker.
         if (!listener.isInterBroker()) {
-            throttle.pause(admission.takeWaitMs(activeNanos));
+            throttle.pause(admission.takeWaitMs(lastActiveNanos));
             socket.setReading(!throttle.isPaused());
         }
         socket.start(frames, this);
@@ -180,10 +180,10 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
 
     @Override
     public void onBytes(int count) {
-        activeNanos = System.nanoTime();
+        lastActiveNanos = System.nanoTime();
         receivedBytes += count;
         listener.onReceived(count);
-        reads.noteBytes(count, activeNanos);
+        reads.noteBytes(count, lastActiveNanos);
         startRequests();
         updateReading();
     }
@@ -196,7 +196,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         }
         disconnected = true;
         throttle.end();
-        share.end();
+        stalledShare.end();
         admission.releaseSlot();
         listener.onClosed();
         takeTurn();
@@ -213,15 +213,15 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     }
 
     void closeIfDue(long nowNanos, long maxIdleNanos, long loginTimeoutNanos) {
-        boolean waitsForUs = !inFlight.isEmpty() || throttle.isPaused() || window.isBlocking();
-        long idleNanos = waitsForUs ? 0 : Math.max(nowNanos - activeNanos, authenticator.expiredForNanos(nowNanos));
+        boolean waitsForBroker = !inFlight.isEmpty() || throttle.isPaused() || window.isBlocking();
+        long idleNanos = waitsForBroker ? 0 : Math.max(nowNanos - lastActiveNanos, authenticator.expiredForNanos(nowNanos));
         String reason = admission.reasonToClose(nowNanos, idleNanos, loginTimeoutNanos);
         if (reason == null) {
             reason = authenticator.reasonToClose(nowNanos, admission.ageNanos(nowNanos), loginTimeoutNanos);
         }
         if (reason != null) {
             evict(reason);
-        } else if (!waitsForUs && reads.blocksOthers(nowNanos - MAX_STALL_NANOS)) {
+        } else if (!waitsForBroker && reads.blocksOthers(nowNanos - MAX_STALL_NANOS)) {
             evict("it stalled with a large request while others waited for memory (queued.max.request.bytes)");
         } else if (idleNanos > maxIdleNanos) {
             drain();
@@ -238,7 +238,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
                 softwareVersion,
                 receivedBytes,
                 sendQueue.sentBytes(),
-                since);
+                connectedAt);
     }
 
     FramedSocket socket() {
@@ -274,10 +274,10 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
 
     private void updateReading() {
         reads.updateReading();
-        share.set(reads.stalledBytes(sendQueue.unsentMemoryBytes()));
+        stalledShare.set(reads.stalledBytes(sendQueue.unsentMemoryBytes()));
     }
 
-    private boolean isHeldUp() {
+    private boolean isNextRequestBlocked() {
         return throttle.isPaused()
                 || sendQueue.isFull()
                 || (!inFlight.isEmpty() && !inFlight.element().isPipelined());
@@ -303,8 +303,8 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     }
 
     private void respondAndStart() {
-        activeNanos = System.nanoTime();
-        reads.noteProgress(activeNanos);
+        lastActiveNanos = System.nanoTime();
+        reads.noteProgress(lastActiveNanos);
         turnScheduled = true; // What completes during this turn is sent by it.
         do {
             while (isNextResponseReady()) {
@@ -346,7 +346,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
                 if (!mayStart(route, RequestDecoder.version(frame)) || !fitsWindow(route, frame)) {
                     return;
                 }
-                authenticator.admit(route.api(), activeNanos);
+                authenticator.admit(route.api(), lastActiveNanos);
                 if (start(route, frame)) {
                     frames.skipFrame();
                 }
@@ -370,10 +370,10 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
 
     private boolean fitsWindow(RequestRoute<?, ?> route, ByteBuffer frame) {
         return route.api().key() != Apis.PRODUCE.key()
-                || window.admits(frame.remaining(), TimeUnit.NANOSECONDS.toMillis(activeNanos));
+                || window.admits(frame.remaining(), TimeUnit.NANOSECONDS.toMillis(lastActiveNanos));
     }
 
-    /** False if the connection must first wait for a connection rate. The frame is then decoded again. */
+    /** Returns false if a connection rate limit delays the request. Its frame is then decoded again later. */
     private <Q, R> boolean start(RequestRoute<Q, R> route, ByteBuffer frame) throws BadRequestException {
         Api<Q, R> api = route.api();
         short version = RequestDecoder.version(frame);
@@ -383,12 +383,12 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
             inbound.complete(RequestDecoder.responseToTooNewApiVersions(api), null);
             return true;
         }
-        boolean metered = listener.limits().quotas().limitsClients();
-        long sinceNanos = metered ? System.nanoTime() : 0;
+        boolean hasQuotas = listener.limits().quotas().limitsClients();
+        long sinceNanos = hasQuotas ? System.nanoTime() : 0;
         int sizeBytes = frame.remaining();
         Q request = decoder.read(api, frame);
-        boolean charged = admission.admit(api.key(), request, metered);
-        int waitMs = admission.takeWaitMs(activeNanos);
+        boolean charged = admission.admit(api.key(), request, hasQuotas);
+        int waitMs = admission.takeWaitMs(lastActiveNanos);
         if (waitMs > 0) {
             throttle.pause(waitMs);
             return false;
@@ -409,7 +409,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
 
     private <R> InboundRequest<R> enqueue(RequestRoute<?, R> route, short version, int correlationId) {
         route.countRequest();
-        var inbound = new InboundRequest<>(this, route, version, correlationId, decoder.clientId(), activeNanos);
+        var inbound = new InboundRequest<>(this, route, version, correlationId, decoder.clientId(), lastActiveNanos);
         inFlight.add(inbound);
         return inbound;
     }
@@ -420,7 +420,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
             return;
         }
         try {
-            inbound.respond(sendQueue.responses(), activeNanos);
+            inbound.respond(sendQueue.responses(), lastActiveNanos);
         } catch (IOException | RuntimeException | Error e) {
             sendQueue.flush();
             abandon("a request could not be answered", e);

@@ -23,7 +23,7 @@ record SharedLimits(
         HugeRequestMemory hugeRequestMemory,
         BrokerSecrets secrets,
         Predicate<ClientConnection> brokers) {
-    /** For jars, ZooKeeper, other brokers, the dashboard and the spare connections. */
+    /** File descriptors reserved for jars, ZooKeeper, other brokers, the dashboard and the spare connections. */
     private static final int OTHER_FILES = 1024;
 
     static SharedLimits of(

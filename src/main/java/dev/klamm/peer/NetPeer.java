@@ -18,8 +18,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A peer over TCP: it replaces its {@link PeerConnection} after a failure, and times out requests. One timer serves all
- * of them. A response does not cancel it; it looks for the next deadline when it fires, so requests rarely reset it.
+ * A peer over TCP: it replaces its {@link PeerConnection} after a failure, and times out requests. All requests share
+ * one timer. A response does not cancel it. When it fires, it is set for the earliest remaining deadline.
  */
 final class NetPeer implements Peer {
     private static final long NO_TIMER = -1;
@@ -94,12 +94,12 @@ final class NetPeer implements Peer {
         context.runOnContext(ignored -> Loop.attempt(() -> client.connect(endpoint.port(), endpoint.host()))
                 .onComplete(
                         socket -> opening.onConnected(new FramedSocket(socket, context)),
-                        cause -> opening.fail(classify(cause))));
+                        cause -> opening.fail(translateConnectTimeout(cause))));
         return opening;
     }
 
     /** Netty and the JDK report a connect timeout as a ConnectException too, which callers would take as a refusal. */
-    private Throwable classify(Throwable cause) {
+    private Throwable translateConnectTimeout(Throwable cause) {
         if (cause instanceof ConnectException
                 && String.valueOf(cause.getMessage()).contains("timed out")) {
             return new TimeoutException(endpoint.address() + " did not accept a connection in time");

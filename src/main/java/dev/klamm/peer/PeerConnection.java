@@ -23,7 +23,7 @@ final class PeerConnection implements FramedSocket.Listener {
     private static final int MAX_RESPONSE_BYTES = 320 * 1024 * 1024;
 
     /** The connection reauthenticates once this share of the SASL session's lifetime is over. */
-    private static final double LOGIN_RENEWAL_SHARE = 0.75;
+    private static final double REAUTHENTICATE_AT_FRACTION = 0.75;
 
     private record Unsent(InFlightRequest<?> call, ByteBuf frame) {}
 
@@ -38,13 +38,13 @@ final class PeerConnection implements FramedSocket.Listener {
     private final ArrayDeque<Unsent> unsent = new ArrayDeque<>();
     private @Nullable FramedSocket socket;
     private boolean failed;
-    /** False until TLS and SASL succeed, so that their failure does not call {@code onLost} and a hasty reconnect. */
+    /** False until TLS and SASL succeed, so their failure skips {@code onLost}, which causes a prompt reconnect. */
     private boolean established;
 
-    private boolean proofSent;
+    private boolean secretSent;
     private boolean loggingIn;
     private long loggedInNanos = System.nanoTime();
-    private long loginLastsNanos;
+    private long reauthenticateAfterNanos;
 
     /** {@code onLost} is called if the other side ends the connection, after the calls have failed. */
     PeerConnection(Context context, Endpoint endpoint, String clientId, PeerCredentials credentials, Runnable onLost) {
@@ -168,7 +168,7 @@ final class PeerConnection implements FramedSocket.Listener {
         if (socket == null || loggingIn || unsent.isEmpty()) {
             return;
         }
-        if (System.nanoTime() - loggedInNanos >= loginLastsNanos) {
+        if (System.nanoTime() - loggedInNanos >= reauthenticateAfterNanos) {
             logIn(socket);
         } else {
             flushUnsent(socket);
@@ -190,14 +190,14 @@ final class PeerConnection implements FramedSocket.Listener {
         var sender = new SaslClientLogin.Sender() {
             @Override
             public <Q, R> Future<R> send(Api<Q, R> api, Q request) {
-                return sendAhead(api, SaslClientLogin.VERSION, request, deadlineNanos, connected);
+                return sendBeforeQueued(api, SaslClientLogin.VERSION, request, deadlineNanos, connected);
             }
         };
         BrokerSecrets secrets = credentials.secrets();
-        Future<?> proof = proofSent
+        Future<?> proof = secretSent
                 ? Future.succeededFuture()
-                : sendAhead(Apis.API_VERSIONS, BrokerSecretRequest.VERSION, secrets.proof(), deadlineNanos, connected);
-        proofSent = true;
+                : sendBeforeQueued(Apis.API_VERSIONS, BrokerSecretRequest.VERSION, secrets.proof(), deadlineNanos, connected);
+        secretSent = true;
         proof.compose(answered -> credentials
                         .login()
                         .map(login -> new SaslClientLogin(context, login, sender).run())
@@ -205,7 +205,7 @@ final class PeerConnection implements FramedSocket.Listener {
                 .onComplete(sessionMs -> onLoggedIn(sessionMs, connected), this::fail);
     }
 
-    private <Q, R> Future<R> sendAhead(
+    private <Q, R> Future<R> sendBeforeQueued(
             Api<Q, R> api, short version, Q request, long deadlineNanos, FramedSocket connected) {
         if (failed) {
             return Future.failedFuture(new IOException("The connection to " + address + " has failed"));
@@ -219,9 +219,9 @@ final class PeerConnection implements FramedSocket.Listener {
     private void onLoggedIn(long sessionMs, FramedSocket connected) {
         loggingIn = false;
         loggedInNanos = System.nanoTime();
-        loginLastsNanos = sessionMs == 0
+        reauthenticateAfterNanos = sessionMs == 0
                 ? Long.MAX_VALUE
-                : (long) (TimeUnit.MILLISECONDS.toNanos(sessionMs) * LOGIN_RENEWAL_SHARE);
+                : (long) (TimeUnit.MILLISECONDS.toNanos(sessionMs) * REAUTHENTICATE_AT_FRACTION);
         flushUnsent(connected);
     }
 

@@ -14,6 +14,8 @@ public final class ClientQuotaManager {
     private static final int MAX_CONNECTION_WAIT_MS = 1000;
 
     private final long windowSeconds;
+
+    /** The burst: how many seconds' worth of its quota a client may use at once before it is throttled. */
     private final double burstSeconds;
     private final QuotaBuckets buckets;
     private volatile QuotaRules rules = QuotaRules.NONE;
@@ -65,25 +67,25 @@ public final class ClientQuotaManager {
 
     /** The quotas of one user with one client id. A connection keeps it for as long as it {@link #isCurrentFor}. */
     public final class Allowance {
-        private final QuotaRules source;
+        private final QuotaRules resolvedFrom;
         private final String user;
         private final String clientId;
-        private final Map<QuotaKey, Rule> own = new EnumMap<>(QuotaKey.class);
+        private final Map<QuotaKey, Rule> ruleByKey = new EnumMap<>(QuotaKey.class);
 
-        private Allowance(QuotaRules source, String user, String clientId) {
-            this.source = source;
+        private Allowance(QuotaRules resolvedFrom, String user, String clientId) {
+            this.resolvedFrom = resolvedFrom;
             this.user = user;
             this.clientId = clientId;
             for (QuotaKey key : QuotaKey.values()) {
-                Rule rule = source.forClient(key, user, clientId);
+                Rule rule = resolvedFrom.forClient(key, user, clientId);
                 if (rule != null) {
-                    own.put(key, rule);
+                    ruleByKey.put(key, rule);
                 }
             }
         }
 
         public boolean isCurrentFor(String user, String clientId) {
-            return source == rules && this.user.equals(user) && this.clientId.equals(clientId);
+            return resolvedFrom == rules && this.user.equals(user) && this.clientId.equals(clientId);
         }
 
         /**
@@ -91,7 +93,7 @@ public final class ClientQuotaManager {
          * one quota window, because a pause of the whole process is counted as work.
          */
         public int charge(QuotaKey key, long amount, long nowNanos) {
-            Rule rule = own.get(key);
+            Rule rule = ruleByKey.get(key);
             int waitMs = rule == null ? 0 : ClientQuotaManager.this.charge(rule, amount, nowNanos);
             return key == QuotaKey.REQUEST_PERCENTAGE ? (int) Math.min(waitMs, windowSeconds * 1000) : waitMs;
         }
@@ -100,7 +102,7 @@ public final class ClientQuotaManager {
          * At most one burst. After a larger fetch, the throttle would last long enough to look like a broker failure.
          */
         public int maxFetchBytes() {
-            Rule rule = own.get(QuotaKey.CONSUMER_BYTE_RATE);
+            Rule rule = ruleByKey.get(QuotaKey.CONSUMER_BYTE_RATE);
             return rule == null ? Integer.MAX_VALUE : (int) (rule.perSecond() * burstSeconds);
         }
     }

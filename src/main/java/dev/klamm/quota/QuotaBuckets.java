@@ -20,7 +20,7 @@ final class QuotaBuckets {
     /** A client id may have 32 KiB. Each 256 characters of a payer's names count as one more bucket. */
     private static final int CHARS_PER_BUCKET = 256;
 
-    private static final long SWEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long CLEANUP_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private record Id(QuotaKey key, QuotaEntity payer) {
         int weight() {
@@ -33,7 +33,7 @@ final class QuotaBuckets {
     }
 
     private record Bucket(double amount, long atNanos, double perSecond) {
-        /** Two threads may read the clock in one order and arrive here in the other. */
+        /** {@code nowNanos} may be before {@code atNanos}, if another thread read the clock later but charged first. */
         double amountAt(long nowNanos) {
             return Math.max(0, amount - perSecond * Math.max(0, nowNanos - atNanos) / 1e9);
         }
@@ -41,10 +41,10 @@ final class QuotaBuckets {
 
     private final Map<Id, Bucket> buckets = new ConcurrentHashMap<>();
     private final AtomicLong weight = new AtomicLong();
-    private final AtomicLong sweptNanos;
+    private final AtomicLong lastCleanupNanos;
 
     QuotaBuckets(long nowNanos) {
-        sweptNanos = new AtomicLong(nowNanos);
+        lastCleanupNanos = new AtomicLong(nowNanos);
     }
 
     /** Adds the amount, which may be zero or negative, and returns the seconds that the bucket takes to drain. */
@@ -69,8 +69,8 @@ final class QuotaBuckets {
         if (weight.get() < MAX_BUCKETS || buckets.containsKey(own)) {
             return own;
         }
-        long last = sweptNanos.get();
-        if (nowNanos - last >= SWEEP_NANOS && sweptNanos.compareAndSet(last, nowNanos)) {
+        long last = lastCleanupNanos.get();
+        if (nowNanos - last >= CLEANUP_INTERVAL_NANOS && lastCleanupNanos.compareAndSet(last, nowNanos)) {
             buckets.forEach((id, bucket) -> {
                 if (bucket.amountAt(nowNanos) == 0 && buckets.remove(id, bucket)) {
                     weight.addAndGet(-id.weight());

@@ -8,7 +8,7 @@ import java.util.Optional;
 public enum QuotaKey {
     PRODUCER_BYTE_RATE,
     CONSUMER_BYTE_RATE,
-    /** Of one thread's time. */
+    /** A percentage of one thread's time. */
     REQUEST_PERCENTAGE,
     CONNECTION_CREATION_RATE;
 

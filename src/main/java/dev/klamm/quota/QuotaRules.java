@@ -17,7 +17,10 @@ final class QuotaRules {
 
     private static final Logger LOG = LoggerFactory.getLogger(QuotaRules.class);
 
-    /** A quota set on {@code owner}. The {@code payer} is the owner with the caller's names in place of defaults. */
+    /**
+     * A quota that is configured on {@code owner}. Usage is counted for {@code payer}, which is the owner with each
+     * default replaced by the actual user, client id or address.
+     */
     record Rule(QuotaKey key, QuotaEntity owner, QuotaEntity payer, double perSecond) {}
 
     private final Map<QuotaKey, Map<QuotaEntity, Double>> rates = new EnumMap<>(QuotaKey.class);
@@ -40,19 +43,19 @@ final class QuotaRules {
         return limitsClients;
     }
 
-    /** The user counts before the client id, a name before the default, and both together before one alone. */
+    /** The first quota in Kafka's order of precedence, or null if none applies. */
     @Nullable
     Rule forClient(QuotaKey key, String user, String clientId) {
-        Name who = new Name(user);
-        Name what = new Name(clientId);
-        var both = new QuotaEntity(who, what, null);
-        var userAlone = new QuotaEntity(who, null, null);
-        var clientAlone = new QuotaEntity(null, what, null);
+        Name userName = new Name(user);
+        Name clientName = new Name(clientId);
+        var both = new QuotaEntity(userName, clientName, null);
+        var userAlone = new QuotaEntity(userName, null, null);
+        var clientAlone = new QuotaEntity(null, clientName, null);
         List<QuotaEntity> owners = List.of(
                 both,
-                new QuotaEntity(who, Name.DEFAULT, null),
+                new QuotaEntity(userName, Name.DEFAULT, null),
                 userAlone,
-                new QuotaEntity(Name.DEFAULT, what, null),
+                new QuotaEntity(Name.DEFAULT, clientName, null),
                 new QuotaEntity(Name.DEFAULT, Name.DEFAULT, null),
                 new QuotaEntity(Name.DEFAULT, null, null),
                 clientAlone,

@@ -64,7 +64,7 @@ final class ClusterTransactionPeers implements TransactionPeers {
     @Override
     public void writeMarker(TopicPartition partition, TxnMarker marker, CoordinatorWriter.Completion completion) {
         ClusterImage image = dependencies.metadata().image();
-        Consumer<Errors> reply = error -> completion.onDone(whyNotWritten(partition, error), Now.on(loop));
+        Consumer<Errors> reply = error -> completion.onDone(translateMarkerError(partition, error), Now.on(loop));
         if (InterBrokerSender.leaderOf(partition, image) == dependencies.brokerId()) {
             dependencies
                     .localMarkers()
@@ -89,9 +89,9 @@ final class ClusterTransactionPeers implements TransactionPeers {
         return dependencies.features().isFinalized();
     }
 
-    void verify(TopicPartition state, TxnVerification verification, TopicPartition partition, Consumer<Errors> reply) {
+    void verify(TopicPartition statePartition, TxnVerification verification, TopicPartition partition, Consumer<Errors> reply) {
         verifications.send(
-                new InterBrokerSender.Item<>(state, verification, partition, reply),
+                new InterBrokerSender.Item<>(statePartition, verification, partition, reply),
                 dependencies.metadata().image());
     }
 
@@ -106,8 +106,11 @@ final class ClusterTransactionPeers implements TransactionPeers {
         verifications.onMetadata(dependencies.metadata().image());
     }
 
-    /** Reports a partition as deleted only by this broker's complete metadata, as the leader may just be starting. */
-    private Errors whyNotWritten(TopicPartition partition, Errors error) {
+    /**
+     * Only this broker's metadata decides that a partition is unknown, and only once it is loaded (it has the
+     * transaction state topic). A leader that reports an unknown partition may just be starting.
+     */
+    private Errors translateMarkerError(TopicPartition partition, Errors error) {
         if (error == Errors.NONE) {
             return error;
         }

@@ -61,7 +61,7 @@ final class InterBrokerSender<S> {
         }
     }
 
-    /** Closes connections to brokers that have moved or lost a leadership, as a frozen one would never respond. */
+    /** Stops waiting for a broker that has a new address or has lost a leadership, since it may never respond. */
     void onMetadata(ClusterImage image) {
         List.copyOf(queues.values()).stream()
                 .filter(queue -> queue.isMisdirected(image))
@@ -83,7 +83,7 @@ final class InterBrokerSender<S> {
         private final Peer peer;
         private List<Item<S>> queued = new ArrayList<>();
         private List<Item<S>> sent = List.of();
-        private boolean active;
+        private boolean sendScheduledOrInFlight;
 
         BrokerQueue(int brokerId, Endpoint endpoint) {
             this.brokerId = brokerId;
@@ -93,8 +93,8 @@ final class InterBrokerSender<S> {
 
         void add(Item<S> item) {
             queued.add(item);
-            if (!active) {
-                active = true;
+            if (!sendScheduledOrInFlight) {
+                sendScheduledOrInFlight = true;
                 loop.execute(this::sendQueued);
             }
         }
@@ -115,8 +115,8 @@ final class InterBrokerSender<S> {
         }
 
         private void sendQueued() {
-            active = !queued.isEmpty();
-            if (!active) {
+            sendScheduledOrInFlight = !queued.isEmpty();
+            if (!sendScheduledOrInFlight) {
                 return;
             }
             Map<Object, S> byKey = new HashMap<>();

@@ -31,7 +31,7 @@ final class MarkerDelivery {
     private final Consumer<Now> onDone;
     private final Set<TopicPartition> missing;
     private final CoordinatorTimers.ShardTimer retry;
-    private List<TopicPartition> due;
+    private List<TopicPartition> toSend;
     private long startedMs;
     private final Backoff backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
     private boolean cancelled;
@@ -46,9 +46,9 @@ final class MarkerDelivery {
         this.marker = marker;
         this.onDone = onDone;
         this.missing = new HashSet<>(partitions);
-        this.due = new ArrayList<>();
+        this.toSend = new ArrayList<>();
         PartitionsByTopic.of(partitions)
-                .forEach((topic, indexes) -> indexes.forEach(index -> due.add(new TopicPartition(topic, index))));
+                .forEach((topic, indexes) -> indexes.forEach(index -> toSend.add(new TopicPartition(topic, index))));
         this.retry = context.timers().create(now -> sendDue());
     }
 
@@ -71,8 +71,8 @@ final class MarkerDelivery {
     }
 
     private void sendDue() {
-        List<TopicPartition> partitions = due;
-        due = new ArrayList<>();
+        List<TopicPartition> partitions = toSend;
+        toSend = new ArrayList<>();
         TxnMarker current = marker.get();
         for (TopicPartition partition : partitions) {
             context.cluster().writeMarker(partition, current, (error, now) -> onResponse(partition, error, now));
@@ -95,10 +95,10 @@ final class MarkerDelivery {
         if (now.monotonicMs() - startedMs >= FaultLog.FAILOVER_MS) {
             FAULTS.warn(partition, "A transaction cannot end, since {} does not take its marker: {}", partition, error);
         }
-        if (due.isEmpty()) {
+        if (toSend.isEmpty()) {
             retry.set(now, backoff.nextMs());
         }
-        due.add(partition);
+        toSend.add(partition);
     }
 
     /** TRANSACTION_COORDINATOR_FENCED is retried: this shard is about to be unloaded, or to get its new epoch. */

@@ -9,11 +9,12 @@ public record ProducerEpoch(long id, short epoch) {
         return new ProducerEpoch(id, (short) 0);
     }
 
-    /** The highest epoch is never given to a client. It is reserved for the markers that fence the one before it. */
+    /** Whether no further epoch can be given to a client, since the highest one is reserved. */
     boolean isExhausted() {
         return epoch >= Short.MAX_VALUE - 1;
     }
 
+    /** Whether this is the highest epoch, which only markers use, to fence the epoch before it. */
     boolean isReserved() {
         return epoch == Short.MAX_VALUE;
     }

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  */
 final class ProducerIdManager {
     private static final Logger LOG = LoggerFactory.getLogger(ProducerIdManager.class);
-    private static final int LOW_WATER_COUNT = 200;
+    private static final int PREFETCH_BELOW_IDS = 200;
     private static final long MAX_WAIT_MS = 5_000;
     private static final long RETRY_MS = 50;
 
@@ -48,18 +48,17 @@ final class ProducerIdManager {
     private final BrokerIdentity identity;
     private final Supplier<Future<Void>> recordBlock;
     private final ArrayDeque<Block> blocks = new ArrayDeque<>();
-    /** At most one for each connection. */
+    /** Needs no limit, since each client connection has at most one request waiting here. */
     private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
 
-    private long availableCount;
+    private long availableIds;
     private boolean fetching;
 
     /**
      * Creates a manager with no ids yet.
      *
-     * @param recordBlock completes once this broker would refuse a ZooKeeper that lacks the newest block. Such a
-     *     ZooKeeper would give the ids out again, and a log would take a new producer's records for an old one's
-     *     retries.
+     * @param recordBlock completes once this broker can detect a ZooKeeper restored from before the newest block. Such
+     *     a ZooKeeper would give the ids out again, and a log would drop a new producer's records as duplicates.
      */
     ProducerIdManager(
             Context context, ControllerClient controller, BrokerIdentity identity, Supplier<Future<Void>> recordBlock) {
@@ -75,21 +74,21 @@ final class ProducerIdManager {
         var waiter = new Waiter(Promise.promise(), System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(MAX_WAIT_MS));
         return loop.call(() -> {
             waiters.add(waiter);
-            serve();
+            serveWaitersAndRefill();
             return waiter.id.future();
         });
     }
 
     /** Fetches a block if few ids are left, so that the next producer need not wait for one. */
     void prefetch() {
-        loop.execute(this::serve);
+        loop.execute(this::serveWaitersAndRefill);
     }
 
-    private void serve() {
-        while (!waiters.isEmpty() && availableCount > 0) {
+    private void serveWaitersAndRefill() {
+        while (!waiters.isEmpty() && availableIds > 0) {
             waiters.remove().id.complete(take());
         }
-        if (availableCount < LOW_WATER_COUNT && !fetching) {
+        if (availableIds < PREFETCH_BELOW_IDS && !fetching) {
             fetching = true;
             var request = new AllocateProducerIdsRequestData()
                     .setBrokerId(identity.id())
@@ -107,7 +106,7 @@ final class ProducerIdManager {
     private long take() {
         Block block = blocks.element();
         long id = block.next++;
-        availableCount--;
+        availableIds--;
         if (block.next == block.end) {
             blocks.remove();
         }
@@ -122,8 +121,8 @@ final class ProducerIdManager {
         faults.ended(this, "The controller gives producer ids again.");
         fetching = false;
         blocks.add(new Block(response.producerIdStart(), response.producerIdLen()));
-        availableCount += response.producerIdLen();
-        serve();
+        availableIds += response.producerIdLen();
+        serveWaitersAndRefill();
     }
 
     /** Retries only while a caller waits, so that a cluster with no controller is not polled for nothing. */
@@ -135,7 +134,7 @@ final class ProducerIdManager {
             waiters.remove().id.fail(new TimeoutException("The controller gave no producer ids"));
         }
         if (!waiters.isEmpty()) {
-            context.owner().setTimer(RETRY_MS, timer -> serve());
+            context.owner().setTimer(RETRY_MS, timer -> serveWaitersAndRefill());
         }
     }
 }

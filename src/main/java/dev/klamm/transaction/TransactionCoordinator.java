@@ -118,13 +118,13 @@ public final class TransactionCoordinator implements TxnVerifier {
     @Override
     public Future<Errors> verify(TxnVerification verification, TopicPartition partition) {
         String id = verification.transactionalId();
-        PartitionInfo state =
+        PartitionInfo statePartition =
                 CoordinatorTopic.partitionOf(dependencies.metadata().image(), InternalTopic.TRANSACTION_STATE, id);
-        if (state == null || state.leader() == dependencies.brokerId() || !isValid(id)) {
+        if (statePartition == null || statePartition.leader() == dependencies.brokerId() || !isValid(id)) {
             var claimant = new ProducerEpoch(verification.producerId(), verification.producerEpoch());
             return add(id, claimant, Set.of(partition), !verification.adds());
         }
-        var destination = new TopicPartition(InternalTopic.TRANSACTION_STATE, state.index());
+        var destination = new TopicPartition(InternalTopic.TRANSACTION_STATE, statePartition.index());
         return loop.call(
                 () -> Future.future(result -> cluster.verify(destination, verification, partition, result::complete)));
     }

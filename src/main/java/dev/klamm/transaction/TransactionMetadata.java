@@ -43,6 +43,7 @@ public record TransactionMetadata(
         return lineage.producer;
     }
 
+    /** Whether the claimant is the id and epoch that the current ones replaced, so that its request may be a retry. */
     boolean replaced(ProducerEpoch claimant) {
         return !claimant.equals(ProducerEpoch.NONE) && claimant.equals(lineage.predecessor);
     }

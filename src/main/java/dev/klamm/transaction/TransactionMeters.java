@@ -28,8 +28,8 @@ final class TransactionMeters {
     }
 
     void onChange(@Nullable TransactionMetadata before, @Nullable TransactionMetadata after) {
-        count(before, -1);
-        count(after, 1);
+        addToGauges(before, -1);
+        addToGauges(after, 1);
     }
 
     void onCompleted(TransactionPhase outcome) {
@@ -44,7 +44,7 @@ final class TransactionMeters {
         markerRetries.increment();
     }
 
-    private void count(@Nullable TransactionMetadata transaction, int change) {
+    private void addToGauges(@Nullable TransactionMetadata transaction, int change) {
         if (transaction != null) {
             ids.addAndGet(change);
             if (transaction.phase().isUnfinished()) {

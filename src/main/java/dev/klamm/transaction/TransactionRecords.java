@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class TransactionRecords {
     record Key(String transactionalId) {}
 
-    /** The last field is Klamm's own. With it, a request that is retried at the next coordinator is not fenced. */
+    /** {@code previousEpoch} is Klamm's own. With it, the next coordinator recognizes a retry and does not fence it. */
     record Value(
             long producerId,
             short producerEpoch,

@@ -34,34 +34,34 @@ sealed interface TransactionRule {
     /**
      * InitProducerId, which fences the id's previous producer.
      *
-     * @param claimant NONE for a new producer. One that sends its id and epoch gets a new epoch unless it is fenced.
+     * @param claimant the producer id and epoch in the request, or NONE for a new producer
      */
     record Init(ProducerEpoch claimant, int timeoutMs) implements TransactionRule {
         @Override
         public Decision decide(@Nullable TransactionMetadata present, long freshId, long nowMs) {
             if (present == null) {
-                return startAnew(freshId, nowMs);
+                return grantNewProducerId(freshId, nowMs);
             }
-            TransactionMetadata settled = present.completed(nowMs);
-            ProducerEpoch holder = settled.producer();
-            boolean repeats = settled.replaced(claimant) && settled.phase() != TransactionPhase.ONGOING;
-            if (!claimant.equals(ProducerEpoch.NONE) && !claimant.equals(holder) && !repeats) {
+            TransactionMetadata afterMarkers = present.completed(nowMs);
+            ProducerEpoch holder = afterMarkers.producer();
+            boolean isRetry = afterMarkers.replaced(claimant) && afterMarkers.phase() != TransactionPhase.ONGOING;
+            if (!claimant.equals(ProducerEpoch.NONE) && !claimant.equals(holder) && !isRetry) {
                 return new Refuse(Errors.PRODUCER_FENCED);
             } else if (present.phase().isEnding()) {
                 return Await.MARKERS;
             } else if (present.phase() == TransactionPhase.ONGOING) {
                 return new Preempt(present.ending(false, new Lineage(holder.bumped(), claimant), nowMs));
-            } else if (repeats && !holder.isReserved()) {
-                return give(holder, nowMs);
+            } else if (isRetry && !holder.isReserved()) {
+                return storeAndGrant(holder, nowMs);
             }
-            return holder.isExhausted() ? startAnew(freshId, nowMs) : give(holder.bumped(), nowMs);
+            return holder.isExhausted() ? grantNewProducerId(freshId, nowMs) : storeAndGrant(holder.bumped(), nowMs);
         }
 
-        private Decision startAnew(long freshId, long nowMs) {
-            return freshId == ProducerEpoch.NO_ID ? Await.PRODUCER_ID : give(ProducerEpoch.first(freshId), nowMs);
+        private Decision grantNewProducerId(long freshId, long nowMs) {
+            return freshId == ProducerEpoch.NO_ID ? Await.PRODUCER_ID : storeAndGrant(ProducerEpoch.first(freshId), nowMs);
         }
 
-        private Decision give(ProducerEpoch producer, long nowMs) {
+        private Decision storeAndGrant(ProducerEpoch producer, long nowMs) {
             return new Store(TransactionMetadata.empty(new Lineage(producer, claimant), timeoutMs, nowMs));
         }
     }
@@ -98,29 +98,29 @@ sealed interface TransactionRule {
             if (present == null) {
                 return new Refuse(Errors.INVALID_PRODUCER_ID_MAPPING);
             }
-            Decision decision = decideSettled(present.completed(nowMs), freshId, nowMs);
+            Decision decision = decideAfterMarkers(present.completed(nowMs), freshId, nowMs);
             return present.phase().isEnding() && !(decision instanceof Refuse) ? Await.MARKERS : decision;
         }
 
-        private Decision decideSettled(TransactionMetadata settled, long freshId, long nowMs) {
-            ProducerEpoch holder = settled.producer();
-            TransactionPhase phase = settled.phase();
+        private Decision decideAfterMarkers(TransactionMetadata afterMarkers, long freshId, long nowMs) {
+            ProducerEpoch holder = afterMarkers.producer();
+            TransactionPhase phase = afterMarkers.phase();
             if (bumpsEpoch
-                    && settled.replaced(claimant)
+                    && afterMarkers.replaced(claimant)
                     && phase != TransactionPhase.ONGOING
                     && phase != TransactionPhase.EMPTY) {
-                // The transaction timed out before this commit. Kafka Streams recovers only from this error.
+                // A commit after an abort means a timeout. Kafka Streams recovers from that only on PRODUCER_FENCED.
                 return commits && phase == TransactionPhase.COMPLETE_ABORT
                         ? new Refuse(Errors.PRODUCER_FENCED)
-                        : repeat(settled, freshId, nowMs);
+                        : decideRetry(afterMarkers, freshId, nowMs);
             } else if (holder.id() != claimant.id()) {
                 return new Refuse(Errors.INVALID_PRODUCER_ID_MAPPING);
             } else if (!holder.equals(claimant) || holder.isReserved()) {
                 return new Refuse(Errors.PRODUCER_FENCED);
             } else if (!bumpsEpoch) {
                 return phase == TransactionPhase.ONGOING
-                        ? new Store(settled.ending(commits, new Lineage(holder, ProducerEpoch.NONE), nowMs))
-                        : repeat(settled, freshId, nowMs);
+                        ? new Store(afterMarkers.ending(commits, new Lineage(holder, ProducerEpoch.NONE), nowMs))
+                        : decideRetry(afterMarkers, freshId, nowMs);
             } else if (commits && phase != TransactionPhase.ONGOING) {
                 return new Refuse(Errors.INVALID_TXN_STATE);
             }
@@ -129,19 +129,19 @@ sealed interface TransactionRule {
                 return Await.PRODUCER_ID;
             }
             long nextId = holder.isExhausted() ? freshId : ProducerEpoch.NO_ID;
-            return new Store(settled.ending(commits, new Lineage(holder.bumped(), holder, nextId), nowMs));
+            return new Store(afterMarkers.ending(commits, new Lineage(holder.bumped(), holder, nextId), nowMs));
         }
 
-        private Decision repeat(TransactionMetadata settled, long freshId, long nowMs) {
-            if (settled.phase() != (commits ? TransactionPhase.COMPLETE_COMMIT : TransactionPhase.COMPLETE_ABORT)) {
+        private Decision decideRetry(TransactionMetadata afterMarkers, long freshId, long nowMs) {
+            if (afterMarkers.phase() != (commits ? TransactionPhase.COMPLETE_COMMIT : TransactionPhase.COMPLETE_ABORT)) {
                 return new Refuse(Errors.INVALID_TXN_STATE);
-            } else if (!settled.producer().isReserved()) {
-                return new Grant(settled.producer());
+            } else if (!afterMarkers.producer().isReserved()) {
+                return new Grant(afterMarkers.producer());
             }
             // The abort after a timeout has used up the last epoch.
             return freshId == ProducerEpoch.NO_ID
                     ? Await.PRODUCER_ID
-                    : new Store(settled.heldBy(new Lineage(ProducerEpoch.first(freshId), claimant), nowMs));
+                    : new Store(afterMarkers.heldBy(new Lineage(ProducerEpoch.first(freshId), claimant), nowMs));
         }
     }
 }

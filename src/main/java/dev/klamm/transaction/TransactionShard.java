@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The transactional ids of one partition of {@code __transaction_state}. It reads no clock and does no I/O. */
 final class TransactionShard implements CoordinatorShard {
-    /** librdkafka retries POLICY_VIOLATION until its call times out. This error is fatal for every client. */
+    /** The error at the limit on ids. It is fatal for every client, whereas librdkafka retries POLICY_VIOLATION. */
     static final Errors NO_ROOM = Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 
     /** A name of this many characters takes about as much heap as the rest of an id, so it counts as one more. */
@@ -30,7 +30,7 @@ final class TransactionShard implements CoordinatorShard {
     private final Map<String, TransactionMetadata> replayed = new HashMap<>();
     private final Map<String, TransactionalId> ids = new HashMap<>();
     private final CoordinatorTimers.ShardTimer expiry;
-    private int epoch;
+    private int coordinatorEpoch;
     private boolean unloaded;
 
     TransactionShard(TransactionContext context) {
@@ -55,7 +55,7 @@ final class TransactionShard implements CoordinatorShard {
 
     @Override
     public void onEpoch(int leaderEpoch) {
-        epoch = leaderEpoch;
+        coordinatorEpoch = leaderEpoch;
     }
 
     @Override
@@ -91,7 +91,7 @@ final class TransactionShard implements CoordinatorShard {
 
     /** The coordinator epoch, by which partitions reject the markers of an earlier coordinator. */
     int epoch() {
-        return epoch;
+        return coordinatorEpoch;
     }
 
     void retryWithProducerId(String name, Request request) {

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 final class TransactionalId {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionalId.class);
 
-    /** How long requests wait for markers before CONCURRENT_TRANSACTIONS. This usually spares clients a backoff. */
+    /** How long a request waits for markers before it gets CONCURRENT_TRANSACTIONS and its client backs off. */
     static final long HOLD_FOR_MARKERS_MS = 500;
 
     static final long RETRY_ABORT_MS = 100;
@@ -44,8 +44,10 @@ final class TransactionalId {
     private final CoordinatorTimers.ShardTimer timer;
 
     private @Nullable TransactionMetadata committed;
+
+    /** The state once all writes in flight have committed. Null if the id has none, or is being deleted. */
     private @Nullable TransactionMetadata latest;
-    private int openWrites;
+    private int writesInFlight;
     private List<Request> waiting = new ArrayList<>(0);
     private @Nullable MarkerDelivery markers;
     private boolean markersOverdue;
@@ -101,7 +103,7 @@ final class TransactionalId {
             write(preempt.aborting(), request, () -> waiting.add(0, request));
         } else if (decision == Await.PRODUCER_ID) {
             shard.retryWithProducerId(name, request);
-        } else if (openWrites > 0 || (decision == Await.MARKERS && !markersOverdue)) {
+        } else if (writesInFlight > 0 || (decision == Await.MARKERS && !markersOverdue)) {
             waiting.add(request);
         } else if (decision instanceof TransactionRule.Grant grant) {
             request.reply.accept(TransactionResult.of(grant.producer()));
@@ -111,11 +113,11 @@ final class TransactionalId {
                             ? refusal.error()
                             : Errors.CONCURRENT_TRANSACTIONS);
         }
-        leaveIfUnused();
+        removeFromShardIfUnused();
     }
 
     void expireIfIdleSince(long wallMs) {
-        if (openWrites == 0 && latest != null && !latest.phase().isUnfinished() && latest.updatedMs() <= wallMs) {
+        if (writesInFlight == 0 && latest != null && !latest.phase().isUnfinished() && latest.updatedMs() <= wallMs) {
             write(null, (error, now) -> {});
         }
     }
@@ -141,19 +143,19 @@ final class TransactionalId {
 
     private void write(@Nullable TransactionMetadata next, CoordinatorWriter.Completion completion) {
         latest = next;
-        openWrites++;
+        writesInFlight++;
         CoordinatorRecord record =
                 TransactionRecords.of(name, next, context.cluster().isFinalized());
         context.writer().write(List.of(record), (error, now) -> {
             completion.onDone(error, now);
-            if (--openWrites == 0 && error != Errors.NONE) {
+            if (--writesInFlight == 0 && error != Errors.NONE) {
                 latest = committed;
             }
             if (error == Errors.NONE) {
                 onCommitted(next, now);
             }
             retryWaiting(now);
-            leaveIfUnused();
+            removeFromShardIfUnused();
         });
     }
 
@@ -195,7 +197,7 @@ final class TransactionalId {
         }
         timer.set(now, RETRY_ABORT_MS);
         TransactionMetadata overdue = committed;
-        if (overdue != null && openWrites == 0) {
+        if (overdue != null && writesInFlight == 0) {
             ProducerEpoch producer = overdue.producer();
             write(overdue.ending(false, new Lineage(producer.bumped(), producer), now.wallMs()), (error, later) -> {
                 if (error == Errors.NONE) {
@@ -216,8 +218,8 @@ final class TransactionalId {
         return requests;
     }
 
-    private void leaveIfUnused() {
-        if (latest == null && openWrites == 0) {
+    private void removeFromShardIfUnused() {
+        if (latest == null && writesInFlight == 0) {
             shard.forget(name, this);
         }
     }

@@ -49,8 +49,8 @@ final class RangeAssignor implements Assignor {
                         new Family(positions, requireNonNull(partitionCounts.get(topic))), same -> new TreeSet<>())
                 .add(topic));
         families.forEach((family, topics) -> {
-            Map<Integer, Deque<Integer>> indexes = keep(family, topics, formerOwners);
-            level(family, indexes);
+            Map<Integer, Deque<Integer>> indexes = previousIndexes(family, topics, formerOwners);
+            balance(family, indexes);
             indexes.forEach((reader, own) -> own.forEach(
                     index -> topics.forEach(topic -> shares.get(reader).add(new PartitionId(topic, index)))));
         });
@@ -58,7 +58,7 @@ final class RangeAssignor implements Assignor {
     }
 
     /** The partition indexes that each reader had. Where the topics disagree, the first topic decides. */
-    private static Map<Integer, Deque<Integer>> keep(
+    private static Map<Integer, Deque<Integer>> previousIndexes(
             Family family, Set<Uuid> topics, Map<Uuid, Map<Integer, Integer>> formerOwners) {
         Map<Integer, Deque<Integer>> indexes = new HashMap<>();
         family.readers().forEach(reader -> indexes.put(reader, new ArrayDeque<>()));
@@ -76,15 +76,15 @@ final class RangeAssignor implements Assignor {
     }
 
     /** Evens out the shares. The larger ones go first to readers that would otherwise lose a partition. */
-    private static void level(Family family, Map<Integer, Deque<Integer>> indexes) {
-        int least = family.size() / family.readers().size();
+    private static void balance(Family family, Map<Integer, Deque<Integer>> indexes) {
+        int smallShareSize = family.size() / family.readers().size();
         int largerShares = family.size() % family.readers().size();
         var taken = new BitSet();
         for (int reader : family.readers()) {
             Deque<Integer> own = requireNonNull(indexes.get(reader));
-            int quota = own.size() > least && largerShares > 0 ? least + 1 : least;
-            largerShares -= quota - least;
-            while (own.size() > quota) {
+            int shareSize = own.size() > smallShareSize && largerShares > 0 ? smallShareSize + 1 : smallShareSize;
+            largerShares -= shareSize - smallShareSize;
+            while (own.size() > shareSize) {
                 own.removeLast();
             }
             own.forEach(taken::set);
@@ -92,9 +92,9 @@ final class RangeAssignor implements Assignor {
         int free = -1;
         for (int reader : family.readers()) {
             Deque<Integer> own = requireNonNull(indexes.get(reader));
-            int quota = own.size() <= least && largerShares > 0 ? least + 1 : least;
-            largerShares -= quota - least;
-            while (own.size() < quota) {
+            int shareSize = own.size() <= smallShareSize && largerShares > 0 ? smallShareSize + 1 : smallShareSize;
+            largerShares -= shareSize - smallShareSize;
+            while (own.size() < shareSize) {
                 free = taken.nextClearBit(free + 1);
                 own.add(free);
             }

@@ -17,9 +17,10 @@ import java.util.TreeSet;
 import org.apache.kafka.common.Uuid;
 
 /**
- * Evens out the number of partitions over all topics. Members keep what they had, each free partition goes to the
- * member with the fewest, and then partitions move until no member has one that a subscriber with two fewer could take.
- * With equal subscriptions, that is the fewest moves that leave the shares within one of each other.
+ * Evens out the members' shares (their assigned partitions) over all topics. Members keep what they had, and each
+ * unowned partition goes to the subscriber with the fewest. Then a partition moves whenever another subscriber of its
+ * topic has at least two fewer than its owner. With equal subscriptions, this takes the fewest moves that leave the
+ * shares within one of each other.
  */
 final class UniformAssignor implements Assignor {
     private static final Comparator<Share> SMALLEST_FIRST =
@@ -37,9 +38,9 @@ final class UniformAssignor implements Assignor {
         List<Share> shares = new ArrayList<>();
         Set<PartitionId> kept = new HashSet<>();
         for (Subscriber subscriber : subscribers) {
-            Peers alike =
+            Peers sameSubscription =
                     peers.computeIfAbsent(subscriber.topics(), ids -> new Peers(ids, new TreeSet<>(SMALLEST_FIRST)));
-            var share = new Share(shares.size(), alike);
+            var share = new Share(shares.size(), sameSubscription);
             shares.add(share);
             for (PartitionId held : subscriber.previous()) {
                 boolean exists = held.index() >= 0 && held.index() < partitionCounts.getOrDefault(held.topicId(), 0);
@@ -50,16 +51,16 @@ final class UniformAssignor implements Assignor {
             share.peers.ranking.add(share);
         }
         List<Peers> allPeers = List.copyOf(peers.values());
-        placeFree(allPeers, partitionCounts, kept);
+        assignUnowned(allPeers, partitionCounts, kept);
         boolean moved = true;
         while (moved) {
-            moved = level(shares, allPeers);
+            moved = moveToSmallerShares(shares, allPeers);
         }
         return shares.stream().map(Share::partitions).toList();
     }
 
     /** Assigns the unowned partitions. Topics with few subscribers go first, before those fill up. */
-    private static void placeFree(List<Peers> allPeers, Map<Uuid, Integer> partitionCounts, Set<PartitionId> kept) {
+    private static void assignUnowned(List<Peers> allPeers, Map<Uuid, Integer> partitionCounts, Set<PartitionId> kept) {
         Map<Uuid, List<Peers>> readers = new TreeMap<>();
         Map<Uuid, Integer> readerCounts = new HashMap<>();
         for (Peers peers : allPeers) {
@@ -85,7 +86,7 @@ final class UniformAssignor implements Assignor {
     }
 
     /** One pass, the largest share first. Each move lowers the sum of the squared sizes, so the passes end. */
-    private static boolean level(List<Share> shares, List<Peers> allPeers) {
+    private static boolean moveToSmallerShares(List<Share> shares, List<Peers> allPeers) {
         record Turn(Share share, int size) {}
         var turns = new PriorityQueue<Turn>(
                 Comparator.comparingInt(Turn::size).reversed().thenComparingInt(turn -> turn.share.position));

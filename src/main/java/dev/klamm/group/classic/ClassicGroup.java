@@ -75,7 +75,7 @@ public final class ClassicGroup implements GroupMembership {
         generation = stored.generation();
         generationTimeMs = stored.stateTimeMs();
         for (MemberValue value : stored.members()) {
-            var member = new ClassicMember(value, requireNonNullElse(protocol, ""), this::sessionOf);
+            var member = new ClassicMember(value, requireNonNullElse(protocol, ""), this::newSessionTimer);
             members.add(member);
             member.renewSession(now);
         }
@@ -163,14 +163,14 @@ public final class ClassicGroup implements GroupMembership {
 
     @Override
     public GroupDescription describe() {
-        String inForce = state == GroupState.STABLE ? protocol : null;
+        String stableProtocol = state == GroupState.STABLE ? protocol : null;
         return new GroupDescription(
                 id,
                 GroupType.CLASSIC,
                 state,
                 protocolType,
-                requireNonNullElse(inForce, ""),
-                members.all().stream().map(member -> member.describe(inForce)).toList());
+                requireNonNullElse(stableProtocol, ""),
+                members.all().stream().map(member -> member.describe(stableProtocol)).toList());
     }
 
     /** Only the consumer protocol's subscriptions can be read. With any other, every topic counts as in use. */
@@ -243,7 +243,7 @@ public final class ClassicGroup implements GroupMembership {
     }
 
     ClassicMember newMember(String memberId, JoinRequest request) {
-        return new ClassicMember(memberId, request, this::sessionOf);
+        return new ClassicMember(memberId, request, this::newSessionTimer);
     }
 
     /** The first member sets the group's protocol type. */
@@ -326,13 +326,13 @@ public final class ClassicGroup implements GroupMembership {
         });
     }
 
-    private Errors checkAndRenewSession(RequestingMember caller, GroupState busyState, Now now) {
+    private Errors checkAndRenewSession(RequestingMember caller, GroupState rejectingState, Now now) {
         Errors error = check(caller);
         if (error != Errors.NONE) {
             return error;
         }
         members.get(caller.memberId()).renewSession(now);
-        return state == busyState ? Errors.REBALANCE_IN_PROGRESS : Errors.NONE;
+        return state == rejectingState ? Errors.REBALANCE_IN_PROGRESS : Errors.NONE;
     }
 
     private Errors check(RequestingMember caller) {
@@ -341,7 +341,7 @@ public final class ClassicGroup implements GroupMembership {
     }
 
     /** A member cannot heartbeat while its request is held, so it does not expire. The response renews its session. */
-    private CoordinatorTimers.ShardTimer sessionOf(ClassicMember member) {
+    private CoordinatorTimers.ShardTimer newSessionTimer(ClassicMember member) {
         return context.timers().create(now -> {
             if (!joinPhase().joins().holds(member) && !syncPhase().syncs().holds(member)) {
                 removeMember(member, Errors.UNKNOWN_MEMBER_ID);

@@ -30,7 +30,7 @@ public record ClassicJoin(
         JoinRequest request,
         Now now,
         Consumer<JoinGroupResponseData> reply) {
-    /** A member id starts with the instance or client id, unless that is longer than this and might not fit. */
+    /** A member id starts with the instance or client id. A longer one is left out, so that the id can be stored. */
     private static final int MAX_ID_PREFIX_LENGTH = 1000;
 
     /** The checks that do not depend on the group's state. */
@@ -75,7 +75,7 @@ public record ClassicJoin(
         }
     }
 
-    /** In the join phase, the members that join first get the places. That shrinks a group to a lowered limit. */
+    /** In the join phase only members that have rejoined count, so a group shrinks to a lowered group.max.size. */
     private boolean hasRoom() {
         int maxSize = context.config().maxSize();
         ClassicMember known = request.memberId().isEmpty()
@@ -136,11 +136,11 @@ public record ClassicJoin(
         }
         ClassicMember member = group.members().get(request.memberId());
         // An unchanged join is a retry after a lost response, unless a stable group's leader wants to reassign.
-        boolean repeated = member.protocols().equals(request.protocols())
+        boolean isRetry = member.protocols().equals(request.protocols())
                 && (group.state() == GroupState.COMPLETING_REBALANCE
                         || (group.state() == GroupState.STABLE
                                 && !group.members().leads(member)));
-        if (repeated) {
+        if (isRetry) {
             reply.accept(joinPhase.responseFor(member));
         } else {
             member.update(request);
@@ -195,7 +195,10 @@ public record ClassicJoin(
                 .map(subscription -> new HashSet<>(subscription.topics()));
     }
 
-    /** A stable group ignores a new assignment, so a leader that lacks SkipAssignment is not told that it leads. */
+    /**
+     * A stable group ignores a new assignment, so the leader must not compute one. A client too old for SkipAssignment
+     * is given its former id as the leader, and so acts as a follower.
+     */
     private JoinGroupResponseData responseAfterRestart(ClassicMember member, String formerLeaderId) {
         JoinGroupResponseData response = joinPhase.responseFor(member);
         return request.canSkipAssignment()

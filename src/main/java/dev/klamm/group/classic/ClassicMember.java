@@ -18,14 +18,14 @@ public final class ClassicMember {
     private final @Nullable String instanceId;
     private final String clientId;
     private final String clientHost;
-    private final CoordinatorTimers.ShardTimer session;
+    private final CoordinatorTimers.ShardTimer sessionTimer;
     private int sessionTimeoutMs;
     private int rebalanceTimeoutMs;
     private List<JoinGroupRequestProtocol> protocols;
     private byte[] assignment = NO_BYTES;
 
-    /** {@code sessions} creates the timer for a member's session timeout. */
-    ClassicMember(String id, JoinRequest request, Function<ClassicMember, CoordinatorTimers.ShardTimer> sessions) {
+    /** {@code newSessionTimer} creates the timer for a member's session timeout. */
+    ClassicMember(String id, JoinRequest request, Function<ClassicMember, CoordinatorTimers.ShardTimer> newSessionTimer) {
         this.id = id;
         instanceId = request.instanceId();
         clientId = request.clientId();
@@ -33,11 +33,11 @@ public final class ClassicMember {
         sessionTimeoutMs = request.sessionTimeoutMs();
         rebalanceTimeoutMs = request.rebalanceTimeoutMs();
         protocols = request.protocols();
-        session = sessions.apply(this);
+        sessionTimer = newSessionTimer.apply(this);
     }
 
     /** Only the group's chosen protocol is stored. The member names the others again when it next joins. */
-    ClassicMember(MemberValue stored, String protocol, Function<ClassicMember, CoordinatorTimers.ShardTimer> sessions) {
+    ClassicMember(MemberValue stored, String protocol, Function<ClassicMember, CoordinatorTimers.ShardTimer> newSessionTimer) {
         id = stored.id();
         instanceId = stored.instanceId();
         clientId = stored.clientId();
@@ -46,7 +46,7 @@ public final class ClassicMember {
         rebalanceTimeoutMs = stored.rebalanceTimeoutMs() < 0 ? sessionTimeoutMs : stored.rebalanceTimeoutMs();
         protocols = List.of(new JoinGroupRequestProtocol().setName(protocol).setMetadata(stored.metadata()));
         assignment = stored.assignment();
-        session = sessions.apply(this);
+        sessionTimer = newSessionTimer.apply(this);
     }
 
     public String id() {
@@ -94,11 +94,11 @@ public final class ClassicMember {
     }
 
     void renewSession(Now now) {
-        session.set(now, sessionTimeoutMs);
+        sessionTimer.set(now, sessionTimeoutMs);
     }
 
     void endSession() {
-        session.cancel();
+        sessionTimer.cancel();
     }
 
     public MemberValue toStored(@Nullable String protocol, byte[] storedAssignment) {

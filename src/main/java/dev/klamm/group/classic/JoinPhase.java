@@ -26,7 +26,7 @@ final class JoinPhase {
     private final CoordinatorTimers.ShardTimer deadline;
     private boolean inInitialDelay;
     private long initialDelayEndsByMs;
-    private int sizeAtLastDelay;
+    private int memberCountAtDelayStart;
 
     JoinPhase(ClassicGroup group, GroupContext context) {
         this.group = group;
@@ -71,7 +71,7 @@ final class JoinPhase {
         int delayMs = context.config().initialRebalanceDelayMs();
         inInitialDelay = wasEmpty;
         initialDelayEndsByMs = now.monotonicMs() + timeoutMs;
-        sizeAtLastDelay = group.members().size();
+        memberCountAtDelayStart = group.members().size();
         if (wasEmpty && delayMs == 0) {
             close(now);
         } else {
@@ -89,8 +89,8 @@ final class JoinPhase {
 
     private void onDeadline(Now now) {
         long leftMs = initialDelayEndsByMs - now.monotonicMs();
-        if (inInitialDelay && group.members().size() > sizeAtLastDelay && leftMs > 0) {
-            sizeAtLastDelay = group.members().size();
+        if (inInitialDelay && group.members().size() > memberCountAtDelayStart && leftMs > 0) {
+            memberCountAtDelayStart = group.members().size();
             deadline.set(now, Math.min(context.config().initialRebalanceDelayMs(), leftMs));
         } else {
             close(now);

@@ -22,7 +22,10 @@ public record CommittedOffset(
                 : new CommittedOffset(id, offset, leaderEpoch, metadata, commitTimeMs, expiryTimeMs);
     }
 
-    /** Caps the commit time. Kafka stores the one from an OffsetCommit v1, and one far ahead would never expire. */
+    /**
+     * Caps the commit time at the record's timestamp. Kafka stores the time that a client sends in OffsetCommit v1, and
+     * an offset with a time far in the future would never expire.
+     */
     public CommittedOffset committedBy(long writtenMs) {
         return writtenMs < 0 || commitTimeMs <= writtenMs
                 ? this

@@ -14,9 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class ConsumerProtocol {
     public static final String TYPE = "consumer";
 
-    @SuppressWarnings("ArrayRecordComponent")
-    public // Opaque bytes that nobody changes or compares.
-    record Subscription(
+    @SuppressWarnings("ArrayRecordComponent") // Opaque bytes that nobody changes or compares.
+    public record Subscription(
             short version,
             List<String> topics,
             byte @Nullable [] userData,
@@ -24,9 +23,8 @@ public final class ConsumerProtocol {
             @Field(since = 2) int generation,
             @Field(since = 3) @Nullable String rackId) {}
 
-    @SuppressWarnings("ArrayRecordComponent")
-    public // As above.
-    record Assignment(short version, List<TopicShare> topics, byte @Nullable [] userData) {}
+    @SuppressWarnings("ArrayRecordComponent") // As above.
+    public record Assignment(short version, List<TopicShare> topics, byte @Nullable [] userData) {}
 
     record TopicShare(String name, List<Integer> partitions) {}
 

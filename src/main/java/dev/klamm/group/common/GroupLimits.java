@@ -3,7 +3,7 @@ package dev.klamm.group.common;
 import dev.klamm.capacity.Capacity;
 import org.jspecify.annotations.Nullable;
 
-/** {@code max.groups} and {@code max.groups.bytes} for all shards, and the measured heap costs for the latter. */
+/** The limits {@code max.groups} and {@code max.groups.bytes}, shared by all shards. Heap costs are measured. */
 public record GroupLimits(Capacity groups, Capacity bytes) {
     private static final int CLASSIC_GROUP_BYTES = 750;
     private static final int CONSUMER_GROUP_BYTES = 2000;

@@ -43,9 +43,8 @@ public final class GroupRecords {
             @Field(since = 2, absent = -1) long stateTimeMs,
             List<MemberValue> members) {}
 
-    @SuppressWarnings("ArrayRecordComponent")
-    public // Opaque bytes that nobody changes or compares.
-    record MemberValue(
+    @SuppressWarnings("ArrayRecordComponent") // Opaque bytes that nobody changes or compares.
+    public record MemberValue(
             String id,
             @Field(since = 3) @Nullable String instanceId,
             String clientId,

@@ -39,7 +39,7 @@ public final class ConsumerGroup {
     private int targetEpoch;
     private long topicsHash;
     private long emptySinceMs;
-    private @Nullable AssignableTopics hashed;
+    private @Nullable AssignableTopics lastHashedTopics;
 
     /** {@code isLogged} says whether the log holds this state already. */
     public ConsumerGroup(String id, Context context, ConsumerState state, boolean isLogged, Now now) {
@@ -133,6 +133,7 @@ public final class ConsumerGroup {
         timeouts.renewSession(member, now);
     }
 
+    /** Resolves the member's pattern again, and raises the group epoch if it now matches other topics. */
     void rematch(String memberId, TopicVisibility visibility) {
         if (subscriptions.rematch(
                 members.get(memberId).profile(), context.topics().get(), visibility)) {
@@ -152,7 +153,7 @@ public final class ConsumerGroup {
         return members.get(memberId);
     }
 
-    /** Whether {@link #reconcile} has a step for the member, or waits for it to give something up. */
+    /** Whether {@link #reconcile} would change the member's assignment, or waits for it to revoke partitions. */
     public boolean hasStepFor(String memberId) {
         updateTargets();
         ConsumerMember member = members.get(memberId);
@@ -215,7 +216,7 @@ public final class ConsumerGroup {
         targetEpoch = state.targetEpoch();
         topicsHash = state.topicsHash();
         emptySinceMs = state.emptySinceMs();
-        hashed = null;
+        lastHashedTopics = null;
         subscriptions.restore(state.matches());
         for (ConsumerMember member : state.members().values()) {
             members.put(member);
@@ -229,8 +230,8 @@ public final class ConsumerGroup {
     /** Called lazily, from a member's request, so that many changes between two heartbeats cost one assignment. */
     private void updateTargets() {
         AssignableTopics topics = context.topics().get();
-        if (epoch > targetEpoch || !topics.equals(hashed)) {
-            hashed = topics;
+        if (epoch > targetEpoch || !topics.equals(lastHashedTopics)) {
+            lastHashedTopics = topics;
             long hash = subscriptions.hash(members.all(), topics);
             if (hash != topicsHash) {
                 topicsHash = hash;
@@ -247,7 +248,7 @@ public final class ConsumerGroup {
         }
     }
 
-    /** An epoch that has no target assignment yet covers further changes too. */
+    /** Skips the raise if the current epoch has no target assignment yet, since that will include this change. */
     private void raiseEpoch(String reason) {
         store.onChanged();
         if (epoch == targetEpoch) {

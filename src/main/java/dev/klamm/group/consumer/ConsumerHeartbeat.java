@@ -32,7 +32,7 @@ public record ConsumerHeartbeat(
 
     /** The error response if the request is invalid whatever the group's state, or else null. */
     public @Nullable ConsumerGroupHeartbeatResponseData check(ConsumerGroupConfig config) {
-        String fault = fault();
+        String fault = validationError();
         if (fault != null) {
             return refusal(Errors.INVALID_REQUEST, fault);
         }
@@ -55,7 +55,7 @@ public record ConsumerHeartbeat(
         }
     }
 
-    /** A client sends all fields when it joins and after any error. The response must then have the assignment. */
+    /** Whether all fields are set, as on a join and after an error. The response must then have the assignment. */
     boolean isFull() {
         return request.rebalanceTimeoutMs() != UNCHANGED
                 && (request.subscribedTopicNames() != null || request.subscribedTopicRegex() != null)
@@ -80,19 +80,19 @@ public record ConsumerHeartbeat(
         List<String> topics = request.subscribedTopicNames();
         return new MemberProfile(
                 base.instanceId(),
-                latest(request.rackId(), base.rackId()),
+                sentOrKnown(request.rackId(), base.rackId()),
                 clientId,
                 clientHost,
                 topics == null
                         ? base.topics()
                         : topics.stream().distinct().sorted().toList(),
-                latest(request.subscribedTopicRegex(), base.regex()),
+                sentOrKnown(request.subscribedTopicRegex(), base.regex()),
                 request.rebalanceTimeoutMs() == UNCHANGED ? base.rebalanceTimeoutMs() : request.rebalanceTimeoutMs(),
-                latest(request.serverAssignor(), base.assignor()),
+                sentOrKnown(request.serverAssignor(), base.assignor()),
                 null);
     }
 
-    private @Nullable String fault() {
+    private @Nullable String validationError() {
         if (request.groupId().isBlank() || request.memberId().isBlank()) {
             return "The group id and the member id must not be empty.";
         } else if (isBlank(request.instanceId()) || isBlank(request.rackId())) {
@@ -106,7 +106,7 @@ public record ConsumerHeartbeat(
         }
         Stream<@Nullable String> ids = Stream.of(request.memberId(), request.instanceId(), request.rackId(), clientId);
         List<String> topics = request.subscribedTopicNames();
-        // A string field of a record must have room for each, at three bytes a character.
+        // Each must fit a string field of a record, even at three bytes for each character.
         boolean fit = Stream.concat(ids, topics == null ? Stream.empty() : topics.stream())
                 .allMatch(text -> text == null || text.length() <= Short.MAX_VALUE / 3);
         return fit ? null : "An id or a topic's name is too long to store.";
@@ -116,7 +116,7 @@ public record ConsumerHeartbeat(
         return text != null && text.isBlank();
     }
 
-    private static @Nullable String latest(@Nullable String sent, @Nullable String known) {
+    private static @Nullable String sentOrKnown(@Nullable String sent, @Nullable String known) {
         return sent == null ? known : sent;
     }
 }

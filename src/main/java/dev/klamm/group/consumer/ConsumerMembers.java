@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class ConsumerMembers {
     private final Map<String, ConsumerMember> byId = new HashMap<>();
     private final Map<String, ConsumerMember> byInstanceId = new HashMap<>();
-    private final Map<PartitionId, String> holders = new HashMap<>();
+    private final Map<PartitionId, String> ownerByPartition = new HashMap<>();
 
     public Collection<ConsumerMember> all() {
         return Collections.unmodifiableCollection(byId.values());
@@ -47,7 +47,7 @@ public final class ConsumerMembers {
 
     /** Whether no other member may still be reading the partition. */
     boolean isFreeFor(String memberId, PartitionId partition) {
-        return holders.getOrDefault(partition, memberId).equals(memberId);
+        return ownerByPartition.getOrDefault(partition, memberId).equals(memberId);
     }
 
     Map<String, ConsumerMember> snapshot() {
@@ -61,20 +61,20 @@ public final class ConsumerMembers {
         if (instanceId != null) {
             byInstanceId.put(instanceId, member);
         }
-        member.assignment().all().forEach(partition -> holders.put(partition, member.id()));
+        member.assignment().all().forEach(partition -> ownerByPartition.put(partition, member.id()));
     }
 
     void remove(String memberId) {
         ConsumerMember member = byId.remove(memberId);
         if (member != null) {
             byInstanceId.remove(member.profile().instanceId());
-            member.assignment().all().forEach(partition -> holders.remove(partition, memberId));
+            member.assignment().all().forEach(partition -> ownerByPartition.remove(partition, memberId));
         }
     }
 
     void clear() {
         byId.clear();
         byInstanceId.clear();
-        holders.clear();
+        ownerByPartition.clear();
     }
 }

@@ -172,14 +172,14 @@ final class ConsumerRecords {
         return topics;
     }
 
-    private static Map<PartitionId, Integer> withEpochs(List<TopicValue> topics, int otherwise) {
+    private static Map<PartitionId, Integer> withEpochs(List<TopicValue> topics, int defaultEpoch) {
         Map<PartitionId, Integer> partitions = new HashMap<>();
         for (TopicValue topic : topics) {
             List<Integer> epochs = topic.epochs();
             for (int i = 0; i < topic.indexes().size(); i++) {
                 partitions.put(
                         new PartitionId(topic.id(), topic.indexes().get(i)),
-                        epochs == null ? otherwise : epochs.get(i));
+                        epochs == null ? defaultEpoch : epochs.get(i));
             }
         }
         return partitions;

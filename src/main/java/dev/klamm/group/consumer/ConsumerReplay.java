@@ -17,7 +17,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Replays KIP-848 records. It joins the last values of all keys only at the end, so compaction cannot affect it. */
+/** Replays KIP-848 records. It keeps each key's last value and builds groups at the end, so order is irrelevant. */
 public final class ConsumerReplay {
     private final Map<GroupKey, GroupValue> groups = new HashMap<>();
     private final Map<GroupKey, TargetEpochValue> targetEpochs = new HashMap<>();
@@ -29,14 +29,14 @@ public final class ConsumerReplay {
     /** Ignores the records of other protocols. */
     public void onRecord(ByteBuffer key, @Nullable ByteBuffer value) {
         switch (key.getShort()) {
-            case ConsumerRecords.GROUP -> keep(groups, GroupKey.class, key, GroupValue.class, value);
-            case ConsumerRecords.TARGET_EPOCH -> keep(targetEpochs, GroupKey.class, key, TargetEpochValue.class, value);
-            case ConsumerRecords.PROFILE -> keep(profiles, PartKey.class, key, MemberProfile.class, value);
+            case ConsumerRecords.GROUP -> putOrRemove(groups, GroupKey.class, key, GroupValue.class, value);
+            case ConsumerRecords.TARGET_EPOCH -> putOrRemove(targetEpochs, GroupKey.class, key, TargetEpochValue.class, value);
+            case ConsumerRecords.PROFILE -> putOrRemove(profiles, PartKey.class, key, MemberProfile.class, value);
             case ConsumerRecords.TARGET ->
-                keep(targets, PartKey.class, key, TargetValue.class, value, TargetValue::partitions);
+                putOrRemove(targets, PartKey.class, key, TargetValue.class, value, TargetValue::partitions);
             case ConsumerRecords.ASSIGNMENT ->
-                keep(assignments, PartKey.class, key, AssignmentValue.class, value, AssignmentValue::assignment);
-            case ConsumerRecords.MATCHES -> keep(matches, PartKey.class, key, MatchesValue.class, value);
+                putOrRemove(assignments, PartKey.class, key, AssignmentValue.class, value, AssignmentValue::assignment);
+            case ConsumerRecords.MATCHES -> putOrRemove(matches, PartKey.class, key, MatchesValue.class, value);
             default -> {}
         }
     }
@@ -69,13 +69,13 @@ public final class ConsumerReplay {
                 targets.getOrDefault(key, Set.of()));
     }
 
-    private static <K extends Record, V extends Record> void keep(
+    private static <K extends Record, V extends Record> void putOrRemove(
             Map<K, V> table, Class<K> keyType, ByteBuffer key, Class<V> valueType, @Nullable ByteBuffer value) {
-        keep(table, keyType, key, valueType, value, Function.identity());
+        putOrRemove(table, keyType, key, valueType, value, Function.identity());
     }
 
-    /** Converts the value now, when the loader skips a bad record. In {@link #finish} it would fail the whole load. */
-    private static <K extends Record, V extends Record, T> void keep(
+    /** Converts here, since the loader skips a record that throws. A throw in {@link #finish} fails the load. */
+    private static <K extends Record, V extends Record, T> void putOrRemove(
             Map<K, T> table,
             Class<K> keyType,
             ByteBuffer key,

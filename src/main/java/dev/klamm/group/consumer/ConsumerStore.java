@@ -22,8 +22,10 @@ final class ConsumerStore {
     private static final FaultLog FAULTS = new FaultLog(LOG);
 
     private final ConsumerGroup group;
-    private ConsumerState lastGood;
-    private @Nullable ConsumerState logged;
+    private ConsumerState rollbackState;
+
+    /** Null until the group's first write has committed. */
+    private @Nullable ConsumerState stateInLog;
     private boolean changed;
     private boolean writing;
     private List<Consumer<Errors>> awaitingThisWrite = new ArrayList<>();
@@ -31,8 +33,8 @@ final class ConsumerStore {
 
     ConsumerStore(ConsumerGroup group, ConsumerState initial, boolean isLogged) {
         this.group = group;
-        this.lastGood = initial;
-        this.logged = isLogged ? initial : null;
+        this.rollbackState = initial;
+        this.stateInLog = isLogged ? initial : null;
     }
 
     void onChanged() {
@@ -44,7 +46,7 @@ final class ConsumerStore {
     }
 
     List<CoordinatorRecord> tombstones() {
-        return logged == null ? List.of() : ConsumerRecords.between(group.id(), logged, null);
+        return stateInLog == null ? List.of() : ConsumerRecords.between(group.id(), stateInLog, null);
     }
 
     void save(Consumer<Errors> reply) {
@@ -63,7 +65,7 @@ final class ConsumerStore {
             return;
         }
         ConsumerState state = group.snapshot();
-        List<CoordinatorRecord> records = ConsumerRecords.between(group.id(), logged, state);
+        List<CoordinatorRecord> records = ConsumerRecords.between(group.id(), stateInLog, state);
         changed = false;
         awaitingThisWrite = awaitingNextWrite;
         awaitingNextWrite = new ArrayList<>();
@@ -78,15 +80,15 @@ final class ConsumerStore {
     private void onWritten(ConsumerState state, Errors error, Now now) {
         writing = false;
         if (error == Errors.NONE) {
-            logged = state;
-            lastGood = state;
+            stateInLog = state;
+            rollbackState = state;
         } else {
-            group.restore(lastGood, now);
+            group.restore(rollbackState, now);
             changed = false;
             awaitingThisWrite.addAll(awaitingNextWrite);
             awaitingNextWrite.clear();
         }
-        replyToAll(forMembers(error));
+        replyToAll(logAndMapError(error));
         writeIfDue();
     }
 
@@ -97,7 +99,7 @@ final class ConsumerStore {
     }
 
     /** Maps REQUEST_TIMED_OUT to a retriable error, since a consumer treats it as fatal in a heartbeat response. */
-    private Errors forMembers(Errors error) {
+    private Errors logAndMapError(Errors error) {
         if (error == Errors.NONE) {
             FAULTS.ended(group.id(), "Group {} is stored again.", Json.encode(group.id()));
         }

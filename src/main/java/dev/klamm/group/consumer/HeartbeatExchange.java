@@ -13,10 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Handles one ConsumerGroupHeartbeat: checks the member, applies the changes, and builds the response. */
 public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat, Now now) {
-    /** The interval for a member that awaits partitions, which go unread from their release to its next heartbeat. */
+    /** Short, since a partition that another member has released is unread until the new owner's next heartbeat. */
     static final int WAITING_INTERVAL_MS = 250;
 
-    /** Call after {@link ConsumerHeartbeat#check}. Errors wait for the log too, as their cause may be undone. */
+    /**
+     * Call after {@link ConsumerHeartbeat#check}. An error response also waits for the write in flight, since the state
+     * that caused the error is undone if that write fails.
+     */
     public void run(Consumer<ConsumerGroupHeartbeatResponseData> reply) {
         ConsumerGroupHeartbeatResponseData response = decide();
         group.save(error -> reply.accept(error == Errors.NONE ? response : ConsumerHeartbeat.refusal(error, null)));
@@ -81,10 +84,10 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
         ConsumerMember member = group.reconcile(request().memberId(), request().memberEpoch(), owned);
         MemberAssignment before = known == null ? MemberAssignment.NONE : known.assignment();
         MemberAssignment after = member.assignment();
-        boolean stepped = !after.equals(before);
+        boolean progressed = !after.equals(before);
 
         group.timeouts().renewSession(member, now);
-        if (stepped || heartbeat.joins()) {
+        if (progressed || heartbeat.joins()) {
             group.timeouts().endDeadline(member.id());
         }
         if (after.phase() == MemberAssignment.Phase.REVOKING) {
@@ -93,13 +96,13 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
 
         int intervalMs = group.context().config().heartbeatIntervalMs();
         boolean waiting = after.phase() == MemberAssignment.Phase.AWAITING_RELEASE;
-        boolean changed = stepped && !after.assigned().equals(before.assigned());
+        boolean partitionsChanged = progressed && !after.assigned().equals(before.assigned());
         return new ConsumerGroupHeartbeatResponseData()
                 .setMemberId(member.id())
                 .setMemberEpoch(member.epoch())
                 .setHeartbeatIntervalMs(waiting ? Math.min(intervalMs, WAITING_INTERVAL_MS) : intervalMs)
                 .setAssignment(
-                        changed
+                        partitionsChanged
                                         || heartbeat.isFull()
                                         || before.epoch() != request().memberEpoch()
                                 ? assignment(after)

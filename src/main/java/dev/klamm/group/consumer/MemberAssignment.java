@@ -79,14 +79,14 @@ public record MemberAssignment(
             int targetEpoch,
             Set<PartitionId> target,
             Predicate<PartitionId> isFree) {
-        if (phase == Phase.STABLE ? epoch == targetEpoch : mayRead(owned, revoking)) {
+        if (phase == Phase.STABLE ? epoch == targetEpoch : mayStillOwnAny(owned, revoking)) {
             return this;
         }
         Map<PartitionId, Integer> kept = new HashMap<>();
-        Map<PartitionId, Integer> surplus = new HashMap<>();
-        assigned.forEach((partition, since) -> (target.contains(partition) ? kept : surplus).put(partition, since));
-        if (mayRead(owned, surplus)) {
-            return new MemberAssignment(epoch, previousEpoch, Phase.REVOKING, kept, surplus);
+        Map<PartitionId, Integer> toRevoke = new HashMap<>();
+        assigned.forEach((partition, since) -> (target.contains(partition) ? kept : toRevoke).put(partition, since));
+        if (mayStillOwnAny(owned, toRevoke)) {
+            return new MemberAssignment(epoch, previousEpoch, Phase.REVOKING, kept, toRevoke);
         }
         target.stream().filter(isFree).forEach(partition -> kept.putIfAbsent(partition, targetEpoch));
         return new MemberAssignment(
@@ -112,7 +112,7 @@ public record MemberAssignment(
         return since != null ? since : revoking.get(partition);
     }
 
-    private static boolean mayRead(@Nullable Set<PartitionId> owned, Map<PartitionId, Integer> partitions) {
+    private static boolean mayStillOwnAny(@Nullable Set<PartitionId> owned, Map<PartitionId, Integer> partitions) {
         return !partitions.isEmpty() && (owned == null || !Collections.disjoint(partitions.keySet(), owned));
     }
 }

@@ -11,8 +11,8 @@ import java.util.Map;
  */
 public final class MemberTimeouts {
     private final ConsumerGroup group;
-    private final Map<String, CoordinatorTimers.ShardTimer> sessions = new HashMap<>();
-    private final Map<String, CoordinatorTimers.ShardTimer> deadlines = new HashMap<>();
+    private final Map<String, CoordinatorTimers.ShardTimer> sessionTimers = new HashMap<>();
+    private final Map<String, CoordinatorTimers.ShardTimer> rebalanceTimers = new HashMap<>();
 
     MemberTimeouts(ConsumerGroup group) {
         this.group = group;
@@ -20,26 +20,26 @@ public final class MemberTimeouts {
 
     public void renewSession(ConsumerMember member, Now now) {
         MemberProfile.Classic classic = member.profile().classic();
-        sessions.computeIfAbsent(member.id(), id -> newTimer(id, "a member's session timed out"))
+        sessionTimers.computeIfAbsent(member.id(), id -> newTimer(id, "a member's session timed out"))
                 .set(now, classic == null ? group.context().config().sessionTimeoutMs() : classic.sessionTimeoutMs());
     }
 
     /** Does nothing if the deadline is already running. */
     public void startDeadline(ConsumerMember member, Now now) {
-        if (!deadlines.containsKey(member.id())) {
+        if (!rebalanceTimers.containsKey(member.id())) {
             CoordinatorTimers.ShardTimer deadline = newTimer(member.id(), "a member missed its rebalance timeout");
-            deadlines.put(member.id(), deadline);
+            rebalanceTimers.put(member.id(), deadline);
             deadline.set(now, member.profile().rebalanceTimeoutMs());
         }
     }
 
     public void endDeadline(String memberId) {
-        cancel(deadlines, memberId);
+        cancel(rebalanceTimers, memberId);
     }
 
     void end(String memberId) {
-        cancel(sessions, memberId);
-        cancel(deadlines, memberId);
+        cancel(sessionTimers, memberId);
+        cancel(rebalanceTimers, memberId);
     }
 
     private CoordinatorTimers.ShardTimer newTimer(String memberId, String reason) {

@@ -24,25 +24,25 @@ import org.apache.kafka.common.Uuid;
 final class Subscriptions {
     private record Basis(AssignableTopics topics, long edition) {}
 
-    private final Map<String, List<String>> matches = new HashMap<>();
+    private final Map<String, List<String>> topicsByPattern = new HashMap<>();
     private final Map<String, Basis> matchedAgainst = new HashMap<>();
 
     void restore(Map<String, List<String>> stored) {
-        matches.clear();
-        matches.putAll(stored);
+        topicsByPattern.clear();
+        topicsByPattern.putAll(stored);
         matchedAgainst.clear();
     }
 
     /** Also drops the patterns that no member has any more. */
     Map<String, List<String>> snapshot(Collection<ConsumerMember> members) {
-        if (!matches.isEmpty()) {
-            matches.keySet()
+        if (!topicsByPattern.isEmpty()) {
+            topicsByPattern.keySet()
                     .retainAll(members.stream()
                             .map(member -> member.profile().pattern())
                             .collect(Collectors.toSet()));
-            matchedAgainst.keySet().retainAll(matches.keySet());
+            matchedAgainst.keySet().retainAll(topicsByPattern.keySet());
         }
-        return Map.copyOf(matches);
+        return Map.copyOf(topicsByPattern);
     }
 
     /**
@@ -61,7 +61,7 @@ final class Subscriptions {
                 .filter(ClientPattern.compile(regex)::matches)
                 .sorted()
                 .toList();
-        return !found.equals(matches.put(regex, found));
+        return !found.equals(topicsByPattern.put(regex, found));
     }
 
     Set<String> names(Collection<ConsumerMember> members) {
@@ -70,7 +70,7 @@ final class Subscriptions {
 
     /** Changes when a subscribed topic is created, deleted, recreated or grows. Ids are random, so a sum will do. */
     long hash(Collection<ConsumerMember> members, AssignableTopics topics) {
-        return existing(names(members).stream(), topics)
+        return existingTopics(names(members).stream(), topics)
                 .mapToLong(topic ->
                         ((topic.id().getMostSignificantBits() + 31 * topic.id().getLeastSignificantBits()) | 1)
                                 * topic.partitionCount())
@@ -88,7 +88,7 @@ final class Subscriptions {
         List<Subscriber> subscribers = new ArrayList<>();
         for (ConsumerMember member : ordered) {
             Set<Uuid> ids = new HashSet<>();
-            existing(namesOf(member.profile()), topics).forEach(topic -> {
+            existingTopics(namesOf(member.profile()), topics).forEach(topic -> {
                 ids.add(topic.id());
                 partitionCounts.put(topic.id(), topic.partitionCount());
             });
@@ -104,10 +104,10 @@ final class Subscriptions {
     }
 
     private Stream<String> namesOf(MemberProfile profile) {
-        return Stream.concat(profile.topics().stream(), matches.getOrDefault(profile.pattern(), List.of()).stream());
+        return Stream.concat(profile.topics().stream(), topicsByPattern.getOrDefault(profile.pattern(), List.of()).stream());
     }
 
-    private static Stream<Topic> existing(Stream<String> names, AssignableTopics topics) {
+    private static Stream<Topic> existingTopics(Stream<String> names, AssignableTopics topics) {
         return names.map(topics::named).filter(Objects::nonNull);
     }
 }

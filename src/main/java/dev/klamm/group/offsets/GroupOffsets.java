@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The offsets of one group. The table changes only when a record is committed, so it never shows what may be lost. */
 public final class GroupOffsets {
-    /** Few enough to fit a batch, whatever their metadata. */
+    /** How many offsets {@link #storeTopicIds} puts in one write: few enough for a batch, whatever their metadata. */
     private static final int REWRITES_PER_WRITE = 50;
 
     private record Commit(Map<TopicPartition, CommittedOffset> offsets, boolean transactional) {}
@@ -42,7 +42,7 @@ public final class GroupOffsets {
     private final String groupId;
     private final CoordinatorWriter writer;
     private final OpenTransactions transactions;
-    private final ShardUsage bytes;
+    private final ShardUsage heapUsage;
     /** A coordinator may hold millions, so the tables have no boxed keys and no entry objects. */
     private final Map<String, IntObjectMap<CommittedOffset>> byTopic = new HashMap<>(2);
 
@@ -51,11 +51,11 @@ public final class GroupOffsets {
     private int tombstonesInFlight;
     private long lastCommitTimeMs;
 
-    public GroupOffsets(String groupId, CoordinatorWriter writer, OpenTransactions transactions, ShardUsage bytes) {
+    public GroupOffsets(String groupId, CoordinatorWriter writer, OpenTransactions transactions, ShardUsage heapUsage) {
         this.groupId = groupId;
         this.writer = writer;
         this.transactions = transactions;
-        this.bytes = bytes;
+        this.heapUsage = heapUsage;
     }
 
     public void commit(Map<TopicPartition, CommittedOffset> offsets, Consumer<Errors> reply) {
@@ -168,7 +168,7 @@ public final class GroupOffsets {
         return offset == null || offset.isOfDeletedTopic() ? CommittedOffset.NONE : offset;
     }
 
-    /** Whether each of the partitions has an offset already, so that a commit only replaces some. */
+    /** Whether each of the partitions has an offset already, so that committing them adds no entry. */
     public boolean hasAll(Set<TopicPartition> partitions) {
         return partitions.stream().noneMatch(partition -> get(partition).equals(CommittedOffset.NONE));
     }
@@ -209,7 +209,7 @@ public final class GroupOffsets {
         return partitions;
     }
 
-    /** The topics' partitions that have offsets of a deleted topic only, and none of a recreated one. */
+    /** The topics' partitions whose offsets all belong to a deleted topic, and none to a recreated one. */
     public Set<TopicPartition> partitionsOfDeletedTopics(Predicate<String> topics) {
         Set<TopicPartition> deleted = new HashSet<>(
                 matching(topics, CommittedOffset::isOfDeletedTopic).keySet());
@@ -272,18 +272,18 @@ public final class GroupOffsets {
         if (offset != null) {
             lastCommitTimeMs = Math.max(lastCommitTimeMs, offset.commitTimeMs());
             IntObjectMap<CommittedOffset> partitions = byTopic.computeIfAbsent(topic, name -> {
-                bytes.add(GroupLimits.bytesOfTopic(name));
+                heapUsage.add(GroupLimits.bytesOfTopic(name));
                 return new IntObjectHashMap<>(2);
             });
-            bytes.add(GroupLimits.bytesOf(offset) - GroupLimits.bytesOf(partitions.put(partition, offset)));
+            heapUsage.add(GroupLimits.bytesOf(offset) - GroupLimits.bytesOf(partitions.put(partition, offset)));
             return;
         }
         IntObjectMap<CommittedOffset> partitions = byTopic.get(topic);
         if (partitions != null) {
-            bytes.add(-GroupLimits.bytesOf(partitions.remove(partition)));
+            heapUsage.add(-GroupLimits.bytesOf(partitions.remove(partition)));
             if (partitions.isEmpty()) {
                 byTopic.remove(topic);
-                bytes.add(-GroupLimits.bytesOfTopic(topic));
+                heapUsage.add(-GroupLimits.bytesOfTopic(topic));
             }
         }
     }

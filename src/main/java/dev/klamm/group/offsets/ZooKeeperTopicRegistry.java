@@ -24,6 +24,7 @@ public final class ZooKeeperTopicRegistry implements TopicRegistry {
     /** An OffsetFetch may wait this long, and its member's heartbeats queue behind it on the connection. */
     static final long TIMEOUT_MS = 2000;
 
+    /** The period of a timer whose lateness reveals a pause of the process. */
     static final long TICK_MS = 500;
     /** If the process is paused for this long, a topic may have been deleted and recreated meanwhile. */
     static final long PAUSE_MS = 1000;
@@ -37,10 +38,10 @@ public final class ZooKeeperTopicRegistry implements TopicRegistry {
     private final Set<String> nextTopics = new HashSet<>();
     private Promise<Map<String, Uuid>> nextRead = Promise.promise();
     private boolean reading;
-    private boolean unreachable;
+    private boolean zooKeeperUnreachable;
     private Loop.Timer tick;
     private long lastTickMs;
-    private long caughtUpMs = Long.MIN_VALUE;
+    private long metadataMayLagUntilMs = Long.MIN_VALUE;
 
     public ZooKeeperTopicRegistry(
             Loop loop, ZooKeeperClient zooKeeper, MetadataCache metadata, LongPredicate holdsLeaseAt) {
@@ -59,7 +60,7 @@ public final class ZooKeeperTopicRegistry implements TopicRegistry {
         nextRead.future().andThen(any -> timeout.cancel()).onComplete(result::tryComplete, result::tryFail);
         nextTopics.addAll(topics);
         readIfIdle();
-        return result.future().andThen(outcome -> unreachable = outcome.failed());
+        return result.future().andThen(outcome -> zooKeeperUnreachable = outcome.failed());
     }
 
     /**
@@ -69,7 +70,7 @@ public final class ZooKeeperTopicRegistry implements TopicRegistry {
     @Override
     public boolean mayBeAheadOfMetadata() {
         long nowMs = loop.nowMs();
-        return isTickOverdue() || nowMs < caughtUpMs || !(holdsLeaseAt.test(nowMs) || unreachable);
+        return isTickOverdue() || nowMs < metadataMayLagUntilMs || !(holdsLeaseAt.test(nowMs) || zooKeeperUnreachable);
     }
 
     public void close() {
@@ -79,11 +80,11 @@ public final class ZooKeeperTopicRegistry implements TopicRegistry {
 
     private void onTick() {
         if (isTickOverdue()) {
-            caughtUpMs = loop.nowMs() + CATCH_UP_MS;
+            metadataMayLagUntilMs = loop.nowMs() + CATCH_UP_MS;
         }
         lastTickMs = loop.nowMs();
         if (holdsLeaseAt.test(lastTickMs)) {
-            unreachable = false;
+            zooKeeperUnreachable = false;
         }
         tick = loop.schedule(TICK_MS, this::onTick);
     }

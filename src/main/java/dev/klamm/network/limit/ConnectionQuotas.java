@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * Decides which new connections are accepted. All event loops share it.
  *
  * <p>Clients must not be able to lock brokers out. So a dedicated inter-broker listener is exempt from the broker-wide
- * count and rate. And past any limit, any inter-broker listener has spare slots, which only a broker may keep.
+ * count and rate. Also, an inter-broker listener, dedicated or not, accepts up to {@link #SPARE_SLOTS} connections
+ * beyond the limits. Those are soon closed unless they turn out to be from brokers.
  */
 public final class ConnectionQuotas {
     public static final int SPARE_SLOTS = 256;
@@ -51,23 +52,23 @@ public final class ConnectionQuotas {
     private final ClientQuotaManager quotas;
     private final String interBrokerListener;
     private final boolean hasOtherListeners;
-    private final int maxInAll;
+    private final int maxTotal;
     private final int maxPerAddress;
     private final Map<String, Integer> maxByListener = new HashMap<>();
     private final Map<InetAddress, Integer> maxByAddress = new HashMap<>();
     private final Map<String, List<ConnectionRate>> ratesByListener = new HashMap<>();
 
-    private final Map<String, Integer> byListener = new HashMap<>();
-    private final Map<InetAddress, Integer> byAddress = new HashMap<>();
-    private int inAll;
-    private int spares;
+    private final Map<String, Integer> countByListener = new HashMap<>();
+    private final Map<InetAddress, Integer> countByAddress = new HashMap<>();
+    private int totalCount;
+    private int spareSlotsInUse;
 
     /** Blocks while it resolves the host names in {@code max.connections.per.ip.overrides}. */
     public ConnectionQuotas(BrokerConfig config, ClientQuotaManager quotas, int maxSockets) {
         this.quotas = quotas;
         interBrokerListener = config.interBrokerListenerName();
         hasOtherListeners = config.listeners().size() > 1;
-        maxInAll = Math.min(config.get(Settings.MAX_CONNECTIONS), maxSockets);
+        maxTotal = Math.min(config.get(Settings.MAX_CONNECTIONS), maxSockets);
         maxPerAddress = config.get(Settings.MAX_CONNECTIONS_PER_IP);
         var brokerRate = new ConnectionRate(config.get(Settings.MAX_CONNECTION_CREATION_RATE), config);
         for (Listener listener : config.listeners()) {
@@ -102,39 +103,39 @@ public final class ConnectionQuotas {
         if (exceeded == null) {
             OptionalInt waitMs = quotas.onConnection(address, nowNanos);
             if (waitMs.isPresent()) {
-                count(listener, address, 1);
+                addToCounts(listener, address, 1);
                 rates.forEach(rate -> rate.count(nowNanos));
                 return new Slot(listener, address, Math.max((int) rateWaitMs, waitMs.getAsInt()), null, true);
             }
             exceeded = OVER_QUOTA;
         }
-        boolean spare = listener.equals(interBrokerListener) && spares < SPARE_SLOTS;
-        spares += spare ? 1 : 0;
+        boolean spare = listener.equals(interBrokerListener) && spareSlotsInUse < SPARE_SLOTS;
+        spareSlotsInUse += spare ? 1 : 0;
         return new Slot(listener, address, 0, exceeded, spare);
     }
 
     /** To be called once for each accepted slot. */
     public synchronized void release(Slot slot) {
         if (slot.exceededLimit() == null) {
-            count(slot.listener(), slot.address(), -1);
+            addToCounts(slot.listener(), slot.address(), -1);
         } else {
-            spares--;
+            spareSlotsInUse--;
         }
     }
 
     private @Nullable String exceededLimit(String listener, InetAddress address) {
-        int fromAddress = byAddress.getOrDefault(address, 0);
+        int fromAddress = countByAddress.getOrDefault(address, 0);
         if (fromAddress >= maxByAddress.getOrDefault(address, maxPerAddress)) {
             return "its address has " + fromAddress + " connections, all that max.connections.per.ip"
                     + (maxByAddress.containsKey(address) ? ".overrides allows" : " allows");
         }
-        int onListener = byListener.getOrDefault(listener, 0);
+        int onListener = countByListener.getOrDefault(listener, 0);
         if (onListener >= maxByListener.getOrDefault(listener, Integer.MAX_VALUE)) {
             return "the listener " + listener + " has " + onListener
                     + " connections, all that its max.connections allows";
         }
-        if (inAll >= maxInAll && !isReservedForBrokers(listener)) {
-            return "the broker has " + inAll
+        if (totalCount >= maxTotal && !isReservedForBrokers(listener)) {
+            return "the broker has " + totalCount
                     + " connections, all that max.connections and its limit on open files allow";
         }
         return null;
@@ -144,10 +145,10 @@ public final class ConnectionQuotas {
         return hasOtherListeners && listener.equals(interBrokerListener);
     }
 
-    private void count(String listener, InetAddress address, int change) {
-        inAll += change;
-        byListener.merge(listener, change, Integer::sum);
-        byAddress.merge(address, change, (had, more) -> had + more == 0 ? null : had + more);
+    private void addToCounts(String listener, InetAddress address, int change) {
+        totalCount += change;
+        countByListener.merge(listener, change, Integer::sum);
+        countByAddress.merge(address, change, (had, more) -> had + more == 0 ? null : had + more);
     }
 
     private static InetAddress[] addressesOf(String host) {
@@ -166,7 +167,7 @@ public final class ConnectionQuotas {
         private final long intervalNanos;
         private final long burstNanos;
         /** The time that the counted connections take at the allowed rate, as of {@link #countedNanos}. */
-        private long debtNanos;
+        private long backlogNanos;
 
         private long countedNanos;
 
@@ -179,16 +180,16 @@ public final class ConnectionQuotas {
 
         /** How long one more connection would have to wait. */
         long waitMs(long nowNanos) {
-            return TimeUnit.NANOSECONDS.toMillis(Math.max(0, debtAt(nowNanos) + intervalNanos - burstNanos));
+            return TimeUnit.NANOSECONDS.toMillis(Math.max(0, backlogAt(nowNanos) + intervalNanos - burstNanos));
         }
 
         void count(long nowNanos) {
-            debtNanos = debtAt(nowNanos) + intervalNanos;
+            backlogNanos = backlogAt(nowNanos) + intervalNanos;
             countedNanos = nowNanos;
         }
 
-        private long debtAt(long nowNanos) {
-            return debtNanos == 0 ? 0 : Math.max(0, debtNanos - (nowNanos - countedNanos));
+        private long backlogAt(long nowNanos) {
+            return backlogNanos == 0 ? 0 : Math.max(0, backlogNanos - (nowNanos - countedNanos));
         }
     }
 }

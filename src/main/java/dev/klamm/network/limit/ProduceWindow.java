@@ -4,16 +4,16 @@ package dev.klamm.network.limit;
  * Bounds the bytes that one connection has appended and that are not yet replicated. While the window is full, its next
  * produce request does not start and its socket fills up, so TCP slows the producer.
  *
- * <p>The window holds what was replicated in about half a second. Fast followers therefore get a deep pipeline, and
- * behind a slow link each connection shrinks to about one request. A connection with no recent throughput, such as a
- * new one, may exceed its window on a {@link SharedAllowance}, which does not grow with the number of connections.
+ * <p>The window's size is the bytes replicated in half a second. Fast followers therefore get a deep pipeline, and
+ * behind a slow link each connection shrinks to about one request. So that a new connection can start quickly, any
+ * may exceed its window while the {@link SharedAllowance} lasts, which does not grow with the number of connections.
  */
 public final class ProduceWindow {
     static final long MIN_BYTES = 64 << 10;
     static final long MAX_BYTES = 8 << 20;
     static final long INTERVAL_MS = 500;
 
-    /** One event loop's share of the bytes that may be unreplicated beyond the windows. It only ever admits more. */
+    /** One event loop's allowance beyond the windows. When it is used up, each connection still has its window. */
     public static final class SharedAllowance {
         static final long BROKER_BYTES = 4 << 20;
 
@@ -26,7 +26,7 @@ public final class ProduceWindow {
 
     private final SharedAllowance shared;
     private long unreplicatedBytes;
-    private long interval;
+    private long intervalIndex;
     private long bytesInThisInterval;
     private long bytesInLastInterval;
     private boolean blocking;
@@ -37,9 +37,9 @@ public final class ProduceWindow {
 
     /** A request of any size is admitted to an empty window. */
     public boolean admits(int requestBytes, long nowMs) {
-        moveTo(nowMs);
-        long paceBytes = Math.max(bytesInThisInterval, bytesInLastInterval);
-        long limitBytes = Math.max(MIN_BYTES, Math.min(MAX_BYTES, paceBytes));
+        advanceInterval(nowMs);
+        long recentlyReplicatedBytes = Math.max(bytesInThisInterval, bytesInLastInterval);
+        long limitBytes = Math.max(MIN_BYTES, Math.min(MAX_BYTES, recentlyReplicatedBytes));
         blocking = unreplicatedBytes > 0
                 && unreplicatedBytes + requestBytes > limitBytes
                 && requestBytes > shared.freeBytes;
@@ -59,18 +59,18 @@ public final class ProduceWindow {
     /** After this, a request that was not admitted must call {@link #admits} again. */
     public void onReplicated(int bytes, long nowMs) {
         blocking = false;
-        moveTo(nowMs);
+        advanceInterval(nowMs);
         unreplicatedBytes -= bytes;
         shared.freeBytes += bytes;
         bytesInThisInterval += bytes;
     }
 
-    private void moveTo(long nowMs) {
+    private void advanceInterval(long nowMs) {
         long current = Math.floorDiv(nowMs, INTERVAL_MS);
-        if (current != interval) {
-            bytesInLastInterval = current == interval + 1 ? bytesInThisInterval : 0;
+        if (current != intervalIndex) {
+            bytesInLastInterval = current == intervalIndex + 1 ? bytesInThisInterval : 0;
             bytesInThisInterval = 0;
-            interval = current;
+            intervalIndex = current;
         }
     }
 }

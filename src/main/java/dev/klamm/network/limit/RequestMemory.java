@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>Each may have one small buffer. So pings, heartbeats and fetches get through however short memory is.
- *   <li>One at a time may overdraw to finish a large frame. Otherwise half-read frames could hold all the memory, each
- *       waiting for another to free some.
+ *   <li>One at a time may exceed the limit to finish a large frame. Otherwise half-read frames could hold all the
+ *       memory, each waiting for another to free some.
  * </ul>
  */
 public final class RequestMemory {
     private final long limitBytes;
     private final Executor loop;
     private final ArrayDeque<Account> waiters = new ArrayDeque<>();
-    private @Nullable Account overdrawn;
+    private @Nullable Account accountOverLimit;
     private long usedBytes;
     private boolean retryScheduled;
     private boolean retrying;
@@ -49,27 +49,27 @@ public final class RequestMemory {
         for (int left = waiters.size(); left > 0; left--) {
             Account next = waiters.remove();
             next.waiting = false;
-            next.askAgain.run();
+            next.onRetry.run();
         }
         retrying = false;
     }
 
     /** The memory of one connection. It accepts the size of each buffer allocated, and the negative of each freed. */
     public final class Account implements IntConsumer {
-        private final Runnable askAgain;
+        private final Runnable onRetry;
         private long ownBytes;
         private boolean waiting;
 
-        public Account(Runnable askAgain) {
-            this.askAgain = askAgain;
+        public Account(Runnable onRetry) {
+            this.onRetry = onRetry;
         }
 
         @Override
         public void accept(int changeBytes) {
             ownBytes += changeBytes;
             usedBytes += changeBytes;
-            if (ownBytes == 0 && overdrawn == this) {
-                overdrawn = null;
+            if (ownBytes == 0 && accountOverLimit == this) {
+                accountOverLimit = null;
             }
             if (changeBytes < 0 && !waiters.isEmpty() && !retryScheduled) {
                 retryScheduled = true;
@@ -90,7 +90,7 @@ public final class RequestMemory {
             if (!isScarce()) {
                 return true;
             }
-            if (ownBytes == readerBytes && (!large || overdraw())) {
+            if (ownBytes == readerBytes && (!large || tryExceedLimit())) {
                 return true;
             }
             waiting = true;
@@ -102,11 +102,11 @@ public final class RequestMemory {
             return waiting;
         }
 
-        private boolean overdraw() {
-            if (overdrawn == null && (retrying || !retryScheduled)) {
-                overdrawn = this;
+        private boolean tryExceedLimit() {
+            if (accountOverLimit == null && (retrying || !retryScheduled)) {
+                accountOverLimit = this;
             }
-            return overdrawn == this;
+            return accountOverLimit == this;
         }
     }
 }

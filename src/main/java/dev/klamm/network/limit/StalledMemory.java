@@ -7,8 +7,9 @@ import java.util.function.LongSupplier;
 
 /**
  * One event loop's memory that only clients can free: unread responses, and the small buffers that clients get even
- * when memory for requests is used up. Each connection has little of it, but connections are many. Making new ones wait
- * would let stalled clients block the broker, so beyond the limit the worst, by bytes times age, are closed.
+ * when memory for requests is used up. Each connection has little of it, but connections are many. Above the limit, the
+ * connections with the highest product of bytes and time stalled are closed. Making new connections wait instead would
+ * let stalled clients block the broker.
  */
 public final class StalledMemory {
     private final long limitBytes;
@@ -45,17 +46,17 @@ public final class StalledMemory {
         }
 
         /** May evict any connection of the loop, this one too. */
-        public void set(long nowBytes) {
-            if (nowBytes == sizeBytes || ended) {
+        public void set(long newBytes) {
+            if (newBytes == sizeBytes || ended) {
                 return;
             }
-            if (nowBytes == 0) {
+            if (newBytes == 0) {
                 stalled.remove(this);
-            } else if (stalled.add(this) || nowBytes < sizeBytes) {
+            } else if (stalled.add(this) || newBytes < sizeBytes) {
                 sinceNanos = clockNanos.getAsLong();
             }
-            totalBytes += nowBytes - sizeBytes;
-            sizeBytes = nowBytes;
+            totalBytes += newBytes - sizeBytes;
+            sizeBytes = newBytes;
             makeRoom();
         }
 
