@@ -79,9 +79,7 @@ record BusMembership(SessionCurator curator, ZookeeperClusterManager manager, Ve
         }
     }
 
-    /**
-     * Nodes left by a killed process or a lost session would get a share of this broker's requests until they expire.
-     */
+    /** Deletes the bus nodes of this broker's earlier sessions, which would get some of its requests until expiry. */
     private static void evictEarlierNodes(CuratorFramework zooKeeper, String prefix) throws Exception {
         List<String> parents = new ArrayList<>(List.of("/cluster/nodes"));
         childrenOf(zooKeeper, SUBSCRIPTIONS).forEach(subject -> parents.add(SUBSCRIPTIONS + "/" + subject));

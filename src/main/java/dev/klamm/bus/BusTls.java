@@ -64,7 +64,7 @@ final class BusTls {
      */
     static Future<?> admitBrokers(EventBus bus, TlsContext tls, CuratorFramework zooKeeper) {
         ServerSSLOptions server = tls.serverOptions().setClientAuth(ClientAuth.REQUIRED);
-        server.setTrustOptions(TrustOptions.wrap(new BrokerTrustManager(tls, shown -> isAnnounced(shown, zooKeeper))));
+        server.setTrustOptions(TrustOptions.wrap(new BrokerTrustManager(tls, shown -> isRegistered(shown, zooKeeper))));
         var client = new ClientSSLOptions().setHostnameVerificationAlgorithm(tls.verifiesHosts() ? "HTTPS" : "");
         client.setKeyCertOptions(server.getKeyCertOptions());
         client.setTrustOptions(server.getTrustOptions());
@@ -72,20 +72,20 @@ final class BusTls {
         server.getEnabledCipherSuites().forEach(client::addEnabledCipherSuite);
         try {
             return Future.all(
-                    ((NetServer) partOf(bus, "server")).updateSSLOptions(server, true),
-                    ((NetClient) partOf(bus, "client")).updateSSLOptions(client, true));
+                    ((NetServer) privateFieldOf(bus, "server")).updateSSLOptions(server, true),
+                    ((NetClient) privateFieldOf(bus, "client")).updateSSLOptions(client, true));
         } catch (ReflectiveOperationException e) {
             return Future.failedFuture(e);
         }
     }
 
-    private static Object partOf(EventBus bus, String name) throws ReflectiveOperationException {
+    private static Object privateFieldOf(EventBus bus, String name) throws ReflectiveOperationException {
         Field field = bus.getClass().getDeclaredField(name);
         field.setAccessible(true);
         return field.get(bus);
     }
 
-    private static boolean isAnnounced(X509Certificate certificate, CuratorFramework zooKeeper) {
+    private static boolean isRegistered(X509Certificate certificate, CuratorFramework zooKeeper) {
         try {
             return !zooKeeper.getChildren().forPath(pathOf(certificate)).isEmpty();
         } catch (Exception e) {

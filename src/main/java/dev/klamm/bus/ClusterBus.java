@@ -33,7 +33,7 @@ public final class ClusterBus implements AutoCloseable {
     private static final long RETRY_MS = 5000;
     private static final long REQUEST_TIMEOUT_MS = 5000;
     private static final long CLOSE_TIMEOUT_MS = 5000;
-    private static final int FAILED = 500;
+    private static final int FAILURE_CODE = 500;
 
     /** Where the bus listens, the name by which other brokers reach it, and its TLS certificates, if any. */
     public record Address(String host, int port, String advertisedHost, Optional<ListenerTls> tls) {}
@@ -78,8 +78,8 @@ public final class ClusterBus implements AutoCloseable {
 
     /** Joins in the background, and again in each new ZooKeeper session. Call it on the ZooKeeper client's context. */
     public void join(ZooKeeperClient zooKeeper) {
-        zooKeeper.onSession(event -> follow(zooKeeper.sessionId()));
-        follow(zooKeeper.sessionId());
+        zooKeeper.onSession(event -> switchToSession(zooKeeper.sessionId()));
+        switchToSession(zooKeeper.sessionId());
     }
 
     /** The brokers on the bus, in order; none while this one is off it. */
@@ -121,13 +121,13 @@ public final class ClusterBus implements AutoCloseable {
                 context,
                 message -> responder
                         .apply(message.body())
-                        .onComplete(message::reply, failure -> message.fail(FAILED, failure.toString()))));
+                        .onComplete(message::reply, failure -> message.fail(FAILURE_CODE, failure.toString()))));
     }
 
     /** Blocks. */
     @Override
     public void close() {
-        follow(ZooKeeperClient.NO_SESSION);
+        switchToSession(ZooKeeperClient.NO_SESSION);
         membershipThread.shutdown();
         try {
             if (!membershipThread.awaitTermination(CLOSE_TIMEOUT_MS, TimeUnit.MILLISECONDS)) {
@@ -148,7 +148,7 @@ public final class ClusterBus implements AutoCloseable {
         });
     }
 
-    private void follow(long sessionId) {
+    private void switchToSession(long sessionId) {
         wantedSessionId = sessionId;
         onMembershipThread(0, this::reconcile);
     }
@@ -166,6 +166,7 @@ public final class ClusterBus implements AutoCloseable {
         }
     }
 
+    /** Leaves the bus if it was joined in another ZooKeeper session than the wanted one, and joins in that one. */
     private void reconcile() {
         BusMembership current = membership;
         if (current != null) {

@@ -79,7 +79,7 @@ public final class DashboardVerticle extends VerticleBase {
         return HttpListener.listen(vertx, address, protection.tls(), this::dispatch);
     }
 
-    /** Called once, after the deployment, when the broker serves. Sampling begins after the delay, or when needed. */
+    /** Enables the API, once the broker serves. Sampling begins after the delay, or at the first request for it. */
     public void show(LocalBroker serving, HttpSecurity usersAndAcls, long delayMs) {
         security = usersAndAcls;
         broker = serving;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves the pages' files from the class path, read at each request. Browsers cache them, and revalidate by ETag. */
 record StaticFiles(WorkerPool workers) {
-    private static final String OWN = "/dashboard/web";
+    private static final String WEB_ROOT = "/dashboard/web";
     private static final String UPLOT_PATH = "/vendor/uplot/";
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/";
     private static final int NOT_MODIFIED = 304;
@@ -74,6 +74,6 @@ record StaticFiles(WorkerPool workers) {
     private static String resourceOf(String path) {
         return path.startsWith(UPLOT_PATH)
                 ? UPLOT + "dist/" + path.substring(UPLOT_PATH.length()).replaceFirst("^dist/", "")
-                : OWN + path;
+                : WEB_ROOT + path;
     }
 }

@@ -27,7 +27,7 @@ public final class HttpAccessControl {
     private final boolean onLoopback;
     private final boolean anonymousAllowed;
     private final boolean readOnly;
-    private final Set<String> hosts = new HashSet<>(Set.of("localhost"));
+    private final Set<String> allowedHosts = new HashSet<>(Set.of("localhost"));
     private final HttpLogins logins;
     private final @Nullable Authorizer authorizer;
     private final AuditLog audit;
@@ -39,7 +39,7 @@ public final class HttpAccessControl {
         readOnly = config.get(Settings.DASHBOARD_READ_ONLY);
         logins = new HttpLogins(config, brokerId, security.passwords(), audit);
         anonymousAllowed = allowsAnonymous(config, onLoopback);
-        Consumer<String> allow = host -> hosts.add(host.toLowerCase(Locale.ROOT));
+        Consumer<String> allow = host -> allowedHosts.add(host.toLowerCase(Locale.ROOT));
         allow.accept(config.get(Settings.DASHBOARD_HOST));
         config.advertisedListeners().forEach(listener -> allow.accept(listener.host()));
         config.get(Settings.DASHBOARD_ALLOWED_HOSTS).forEach(allow);
@@ -67,7 +67,7 @@ public final class HttpAccessControl {
         String host = hostOf(request);
         InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
         boolean ownAddress = literal != null && (!onLoopback || literal.isLoopbackAddress());
-        if (!ownAddress && !hosts.contains(host) && !hosts.contains(ANY_HOST)) {
+        if (!ownAddress && !allowedHosts.contains(host) && !allowedHosts.contains(ANY_HOST)) {
             throw HttpError.Kind.FOREIGN_HOST.because(
                     "This broker is not known as \"" + host + "\".", "Add the name to dashboard.allowed.hosts.");
         }
@@ -96,7 +96,9 @@ public final class HttpAccessControl {
         });
     }
 
-    /** An anonymous scrape is never rejected, but may get only the public series. One with a login gets all or none. */
+    /**
+     * An anonymous scrape may get only the public series. A logged-in one gets all, or fails if it lacks the rights.
+     */
     public Future<ScrapeScope> admitScrape(HttpServerRequest request) {
         checkOrigin(request);
         return logins.userOf(request).map(user -> {

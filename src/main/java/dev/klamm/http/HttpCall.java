@@ -31,7 +31,7 @@ public final class HttpCall {
         return caller;
     }
 
-    /** Names what a request changes for the audit log, where only its body says so. The text must hold no secret. */
+    /** Tells the audit log what the request changes, where the URL does not show it. The text must hold no secret. */
     public void addAuditSubject(String subject) {
         subjects.add(subject);
     }

@@ -57,19 +57,19 @@ public final class HttpCaller {
     }
 
     void require(RouteAccess access, UnaryOperator<String> parameters) {
-        refuseIf(lacking(access, parameters));
+        refuseIf(missingRight(access, parameters));
     }
 
-    /** Only for a {@link RouteAccess} that names no topic or group. */
+    /** Whether the caller has the rights for {@code access}, which must not depend on a named topic or group. */
     public boolean has(RouteAccess access) {
-        return lacking(access, UnaryOperator.identity()) == null;
+        return missingRight(access, UnaryOperator.identity()) == null;
     }
 
     void recordChange(String subject, String outcome) {
         audit.changed(actor, subject, outcome);
     }
 
-    private @Nullable String lacking(RouteAccess access, UnaryOperator<String> parameters) {
+    private @Nullable String missingRight(RouteAccess access, UnaryOperator<String> parameters) {
         if (rights != null) {
             for (RequiredRight requiredRight : access.requiredRights()) {
                 String lacking = requiredRight.lackingIn(rights, parameters);

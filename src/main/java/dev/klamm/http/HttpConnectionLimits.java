@@ -15,7 +15,7 @@ final class HttpConnectionLimits {
     private final long firstRequestMs;
     private final long nextRequestMs;
     /** The id of the timer that closes each connection, least recently used first. */
-    private final Map<HttpConnection, Long> deadlines = new LinkedHashMap<>();
+    private final Map<HttpConnection, Long> closeTimers = new LinkedHashMap<>();
 
     /**
      * Sets the limits.
@@ -32,30 +32,30 @@ final class HttpConnectionLimits {
 
     /** At the limit, the least recently used connection is closed, so that a health check can always connect. */
     void onOpened(HttpConnection connection) {
-        if (deadlines.size() >= maxConnections) {
-            close(deadlines.keySet().iterator().next());
+        if (closeTimers.size() >= maxConnections) {
+            close(closeTimers.keySet().iterator().next());
         }
-        connection.closeHandler(closed -> forget(connection));
+        connection.closeHandler(closed -> cancelCloseTimer(connection));
         closeAfter(firstRequestMs, connection);
     }
 
     void onRequest(HttpConnection connection) {
-        if (forget(connection)) {
+        if (cancelCloseTimer(connection)) {
             closeAfter(nextRequestMs, connection);
         }
     }
 
     private void closeAfter(long delayMs, HttpConnection connection) {
-        deadlines.put(connection, vertx.setTimer(delayMs, timer -> close(connection)));
+        closeTimers.put(connection, vertx.setTimer(delayMs, timer -> close(connection)));
     }
 
     private void close(HttpConnection connection) {
-        forget(connection);
+        cancelCloseTimer(connection);
         connection.close();
     }
 
-    private boolean forget(HttpConnection connection) {
-        Long timer = deadlines.remove(connection);
+    private boolean cancelCloseTimer(HttpConnection connection) {
+        Long timer = closeTimers.remove(connection);
         if (timer != null) {
             vertx.cancelTimer(timer);
         }

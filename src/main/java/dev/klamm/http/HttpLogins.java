@@ -30,30 +30,30 @@ import org.jspecify.annotations.Nullable;
  * when its user's password changes.
  */
 public final class HttpLogins {
-    private static final int MAX_REMEMBERED = 1000;
+    private static final int MAX_LOGINS = 1000;
     private static final int MAX_PER_USER = 20;
     private static final int MAX_CHECKS_AT_ONCE = 32;
-    private static final Duration LOGIN_LASTS = Duration.ofHours(12);
+    private static final Duration LOGIN_LIFETIME = Duration.ofHours(12);
     private static final int TOKEN_BYTES = 32;
     private static final String BASIC = "Basic ";
 
     private record Login(String user, Object credentials, long sinceMs) {}
 
-    private final String ownName;
-    private final @Nullable String ownPassword;
+    private final String dashboardUsername;
+    private final @Nullable String dashboardPassword;
     private final @Nullable PasswordVerifier passwordVerifier;
     private final AuditLog audit;
 
     /** Includes the broker id, since browsers share cookies between ports, and so between the brokers of one host. */
     private final String cookieName;
 
-    private final Map<String, Login> oldestFirst = new LinkedHashMap<>();
+    private final Map<String, Login> loginsOldestFirst = new LinkedHashMap<>();
     private final LoginRateLimiter rateLimiter = new LoginRateLimiter();
-    private int checks;
+    private int checksInProgress;
 
     HttpLogins(BrokerConfig config, int brokerId, @Nullable PasswordVerifier passwordVerifier, AuditLog audit) {
-        ownName = config.get(Settings.DASHBOARD_USERNAME);
-        ownPassword = config.find(Settings.DASHBOARD_PASSWORD)
+        dashboardUsername = config.get(Settings.DASHBOARD_USERNAME);
+        dashboardPassword = config.find(Settings.DASHBOARD_PASSWORD)
                 .filter(text -> !text.isEmpty())
                 .orElse(null);
         cookieName = "klamm-session-" + brokerId;
@@ -62,7 +62,7 @@ public final class HttpLogins {
     }
 
     public boolean isPossible() {
-        return ownPassword != null || passwordVerifier != null;
+        return dashboardPassword != null || passwordVerifier != null;
     }
 
     /** Empty for a request with no login. A wrong password fails with an {@link HttpError}. */
@@ -73,24 +73,24 @@ public final class HttpLogins {
             return verify(request, given[0], given.length > 1 ? given[1] : "").map(Optional::of);
         }
         return succeededFuture(Optional.ofNullable(request.getCookie(cookieName))
-                .map(cookie -> oldestFirst.get(cookie.getValue()))
-                .filter(login -> nowMs() - login.sinceMs < LOGIN_LASTS.toMillis()
-                        && login.credentials.equals(credentialsOf(login.user)))
+                .map(cookie -> loginsOldestFirst.get(cookie.getValue()))
+                .filter(login -> nowMs() - login.sinceMs < LOGIN_LIFETIME.toMillis()
+                        && login.credentials.equals(credentialsVersion(login.user)))
                 .map(Login::user));
     }
 
     public Future<String> logIn(HttpServerRequest request, String name, String password) {
-        Object credentials = credentialsOf(name);
+        Object credentials = credentialsVersion(name);
         return verify(request, name, password).map(user -> {
             var random = new byte[TOKEN_BYTES];
             new SecureRandom().nextBytes(random);
             String token = HexFormat.of().formatHex(random);
             // The credentials must not have changed during the check. Otherwise a user created meanwhile would get a
             // login tied to "no credentials", which deleting the user would make valid.
-            if (credentials.equals(credentialsOf(user))) {
+            if (credentials.equals(credentialsVersion(user))) {
                 remember(token, new Login(user, credentials, nowMs()));
             }
-            setCookie(request, token, LOGIN_LASTS);
+            setCookie(request, token, LOGIN_LIFETIME);
             return user;
         });
     }
@@ -98,19 +98,19 @@ public final class HttpLogins {
     public void logOut(HttpServerRequest request) {
         Cookie cookie = request.getCookie(cookieName);
         if (cookie != null) {
-            oldestFirst.remove(cookie.getValue());
+            loginsOldestFirst.remove(cookie.getValue());
             setCookie(request, "", Duration.ZERO);
         }
     }
 
     private Future<String> verify(HttpServerRequest request, String name, String password) {
-        if (checks == MAX_CHECKS_AT_ONCE) {
+        if (checksInProgress == MAX_CHECKS_AT_ONCE) {
             throw HttpError.Kind.TOO_MANY_REQUESTS.because("Many logins are being checked.", "Try again in a moment.");
         }
         String address = request.remoteAddress().hostAddress();
-        Runnable onRight = rateLimiter.begin(address, name, nowMs());
-        checks++;
-        return isRight(name, password).andThen(done -> checks--).map(right -> {
+        Runnable onCorrectPassword = rateLimiter.begin(address, name, nowMs());
+        checksInProgress++;
+        return isCorrectPassword(name, password).andThen(done -> checksInProgress--).map(right -> {
             if (!right) {
                 // The name is left out: people type their password there by mistake.
                 audit.denied(
@@ -122,14 +122,14 @@ public final class HttpLogins {
                                 ? "Use this broker's dashboard.username and dashboard.password."
                                 : "Use the name and the password with which a Kafka client logs in to this cluster.");
             }
-            onRight.run();
+            onCorrectPassword.run();
             return name;
         });
     }
 
-    private Future<Boolean> isRight(String name, String password) {
-        boolean own = ownPassword != null && matches(password, ownPassword);
-        if (matches(name, ownName) && own) {
+    private Future<Boolean> isCorrectPassword(String name, String password) {
+        boolean own = dashboardPassword != null && matches(password, dashboardPassword);
+        if (matches(name, dashboardUsername) && own) {
             return succeededFuture(true);
         }
         return passwordVerifier == null
@@ -137,30 +137,30 @@ public final class HttpLogins {
                 : passwordVerifier.check(name, password).map(Optional::isPresent);
     }
 
-    private Object credentialsOf(String user) {
+    private Object credentialsVersion(String user) {
         return passwordVerifier == null ? "" : passwordVerifier.credentialsVersionOf(user);
     }
 
     /** A user with too many logins loses their own oldest, before any other user's is evicted. */
     private void remember(String token, Login login) {
-        oldestFirst.put(token, login);
-        List<String> own = oldestFirst.entrySet().stream()
+        loginsOldestFirst.put(token, login);
+        List<String> own = loginsOldestFirst.entrySet().stream()
                 .filter(known -> known.getValue().user.equals(login.user))
                 .map(Map.Entry::getKey)
                 .toList();
         if (passwordVerifier != null && own.size() > MAX_PER_USER) {
-            oldestFirst.remove(own.get(0));
-        } else if (oldestFirst.size() > MAX_REMEMBERED) {
-            oldestFirst.remove(oldestFirst.keySet().iterator().next());
+            loginsOldestFirst.remove(own.get(0));
+        } else if (loginsOldestFirst.size() > MAX_LOGINS) {
+            loginsOldestFirst.remove(loginsOldestFirst.keySet().iterator().next());
         }
     }
 
-    private void setCookie(HttpServerRequest request, String value, Duration lasts) {
+    private void setCookie(HttpServerRequest request, String value, Duration lifetime) {
         String origin = request.getHeader(HttpHeaders.ORIGIN);
         request.response()
                 .addCookie(Cookie.cookie(cookieName, value)
                         .setPath("/")
-                        .setMaxAge(lasts.toSeconds())
+                        .setMaxAge(lifetime.toSeconds())
                         .setHttpOnly(true)
                         .setSecure(request.isSSL() || (origin != null && origin.startsWith("https:")))
                         .setSameSite(CookieSameSite.STRICT));

@@ -20,12 +20,12 @@ public final class Listing<T> {
 
     private record Order<T>(Comparator<T> ascending, Comparator<T> descending) {}
 
-    private final Function<T, String> names;
+    private final Function<T, String> searchText;
     private final Map<String, Order<T>> orders = new LinkedHashMap<>();
 
-    /** {@code names} gives the text of an item that a search matches against. */
-    public Listing(Function<T, String> names) {
-        this.names = names;
+    /** {@code searchText} gives the text of an item that a search matches against. */
+    public Listing(Function<T, String> searchText) {
+        this.searchText = searchText;
     }
 
     /** Adds a sort key. The first one added is the default. Items with no value come last in both directions. */
@@ -54,7 +54,7 @@ public final class Listing<T> {
         return items -> {
             List<T> found = items.collect(Collectors.toCollection(ArrayList::new));
             found.removeIf(item -> !search.isEmpty()
-                    && !names.apply(item).toLowerCase(Locale.ROOT).contains(search));
+                    && !searchText.apply(item).toLowerCase(Locale.ROOT).contains(search));
             if (descending) {
                 Collections.reverse(found);
             }

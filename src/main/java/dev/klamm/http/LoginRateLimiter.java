@@ -13,47 +13,47 @@ final class LoginRateLimiter {
     static final int MAX_PER_NAME = 30;
     static final long WINDOW_MS = 60_000;
 
-    private static final int MAX_REMEMBERED = 10_000;
+    private static final int MAX_WINDOWS = 10_000;
     private static final int MAX_NAME_CHARS = 100;
 
     private static final class Window {
         final long startMs;
-        int wrong;
+        int failures;
 
         Window(long startMs) {
             this.startMs = startMs;
         }
     }
 
-    private final Map<String, Window> oldestFirst = new LinkedHashMap<>();
+    private final Map<String, Window> windowsOldestFirst = new LinkedHashMap<>();
 
     /** Counts an attempt, and returns what to run if it succeeds. Throws an {@link HttpError} past a limit. */
     Runnable begin(String address, String name, long nowMs) {
         Window fromAddress = windowOf("address " + address, nowMs);
-        if (fromAddress.wrong >= MAX_PER_ADDRESS) {
+        if (fromAddress.failures >= MAX_PER_ADDRESS) {
             throw tooMany("from " + address);
         }
         Window forName = windowOf("name " + name.substring(0, Math.min(name.length(), MAX_NAME_CHARS)), nowMs);
-        if (forName.wrong >= MAX_PER_NAME) {
+        if (forName.failures >= MAX_PER_NAME) {
             throw tooMany("with this name");
         }
-        fromAddress.wrong++;
-        forName.wrong++;
+        fromAddress.failures++;
+        forName.failures++;
         return () -> {
-            fromAddress.wrong--;
-            forName.wrong--;
+            fromAddress.failures--;
+            forName.failures--;
         };
     }
 
     private Window windowOf(String key, long nowMs) {
-        Iterator<Window> windows = oldestFirst.values().iterator();
+        Iterator<Window> windows = windowsOldestFirst.values().iterator();
         while (windows.hasNext()) {
-            if (nowMs - windows.next().startMs < WINDOW_MS && oldestFirst.size() <= MAX_REMEMBERED) {
+            if (nowMs - windows.next().startMs < WINDOW_MS && windowsOldestFirst.size() <= MAX_WINDOWS) {
                 break;
             }
             windows.remove();
         }
-        return oldestFirst.computeIfAbsent(key, absent -> new Window(nowMs));
+        return windowsOldestFirst.computeIfAbsent(key, absent -> new Window(nowMs));
     }
 
     private static HttpError tooMany(String which) {

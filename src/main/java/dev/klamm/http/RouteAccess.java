@@ -35,7 +35,7 @@ public enum RouteAccess {
     ALTER_PLACEMENT(true, onCluster(ALTER), onEvery(DESCRIBE, TOPIC)),
     /** Running a plan sets and removes replication throttles. */
     RUN_PLAN(true, onCluster(ALTER), onCluster(ALTER_CONFIGS), onEvery(ALTER_CONFIGS, TOPIC), onEvery(DESCRIBE, TOPIC)),
-    /** The labels name every topic and group. */
+    /** The metrics' labels name every topic and group. */
     SCRAPE_METRICS(false, onCluster(DESCRIBE), onEvery(DESCRIBE, TOPIC), onEvery(DESCRIBE, GROUP)),
     /** Znodes name brokers, topics, settings and groups, in formats that cannot be filtered. */
     READ_ZOOKEEPER(

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Maps records to JSON objects with the components' names as keys, and back. A component is a record, a list, a map
- * with text for keys, text, a number, a flag, or an enum, which is written in camel case. Only a {@code @Nullable} one
- * may be absent. Any other value is written as its {@code toString}, and cannot be read.
+ * with string keys, a string, a number, a boolean, or an enum, which is written in camel case. Only a {@code @Nullable}
+ * one may be absent. Any other value is written as its {@code toString}, and cannot be read.
  */
 public final class JsonMapper {
     private static final JsonFactory STRICT_PARSERS =

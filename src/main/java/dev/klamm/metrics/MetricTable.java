@@ -14,7 +14,7 @@ public final class MetricTable {
     static final int MAX_LABEL_CHARS = 249;
 
     private final Map<List<String>, Double> series = new HashMap<>();
-    private final Queue<Map.Entry<List<String>, Double>> greatestDistinct =
+    private final Queue<Map.Entry<List<String>, Double>> largestDistinctSeries =
             new PriorityQueue<>(Map.Entry.comparingByValue());
     private int distinctCount;
 
@@ -28,13 +28,13 @@ public final class MetricTable {
     /** For labels that are added only once. Only the greatest values are kept, so any number may be added. */
     public void addDistinct(double value, String... labels) {
         distinctCount++;
-        if (greatestDistinct.size() == Metrics.MAX_SERIES_PER_NAME) {
-            if (value <= greatestDistinct.element().getValue()) {
+        if (largestDistinctSeries.size() == Metrics.MAX_SERIES_PER_NAME) {
+            if (value <= largestDistinctSeries.element().getValue()) {
                 return;
             }
-            greatestDistinct.remove();
+            largestDistinctSeries.remove();
         }
-        greatestDistinct.add(Map.entry(shorten(labels), value));
+        largestDistinctSeries.add(Map.entry(shorten(labels), value));
     }
 
     int size() {
@@ -43,7 +43,7 @@ public final class MetricTable {
 
     /** The series with the greatest values, which matter most when not all can be exported. */
     List<Map.Entry<List<String>, Double>> greatest(int count) {
-        return Stream.concat(series.entrySet().stream(), greatestDistinct.stream())
+        return Stream.concat(series.entrySet().stream(), largestDistinctSeries.stream())
                 .sorted(Map.Entry.<List<String>, Double>comparingByValue().reversed())
                 .limit(count)
                 .toList();

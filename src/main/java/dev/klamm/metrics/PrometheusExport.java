@@ -44,7 +44,7 @@ public final class PrometheusExport implements AutoCloseable {
     /** Exports the public series of {@link #registry}, and has no meters of its own. */
     private final PrometheusMeterRegistry publicView = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
-    private final JvmGcMetrics collections = new JvmGcMetrics();
+    private final JvmGcMetrics gcMetrics = new JvmGcMetrics();
 
     public PrometheusExport(Metrics metrics) {
         // Vert.x registers its gauges anew for each subscription and socket, and Micrometer warns of that.
@@ -52,7 +52,7 @@ public final class PrometheusExport implements AutoCloseable {
                 .meterFilter(MeterFilter.deny(id -> id.getName().startsWith("vertx.")
                         && id.getType() == io.micrometer.core.instrument.Meter.Type.GAUGE));
         List.of(
-                        collections,
+                        gcMetrics,
                         new JvmMemoryMetrics(),
                         new JvmThreadMetrics(),
                         new ProcessorMetrics(),
@@ -60,7 +60,7 @@ public final class PrometheusExport implements AutoCloseable {
                         new UptimeMetrics())
                 .forEach(binder -> binder.bindTo(registry));
         MultiCollector ours =
-                () -> new MetricSnapshots(Stream.concat(metrics.families().stream(), filled(metrics.tables()))
+                () -> new MetricSnapshots(Stream.concat(metrics.families().stream(), tablesAsFamilies(metrics.tables()))
                         .map(PrometheusExport::snapshot)
                         .toList());
         registry.getPrometheusRegistry().register(ours);
@@ -82,7 +82,7 @@ public final class PrometheusExport implements AutoCloseable {
 
     @Override
     public void close() {
-        collections.close();
+        gcMetrics.close();
         registry.close();
         publicView.close();
     }
@@ -99,7 +99,7 @@ public final class PrometheusExport implements AutoCloseable {
     }
 
     /** Turns each table into a family of constant meters, and adds a family that counts the omitted series. */
-    private static Stream<Metrics.Family> filled(Collection<Metrics.Tabled> tables) {
+    private static Stream<Metrics.Family> tablesAsFamilies(Collection<Metrics.Tabled> tables) {
         var omitted = new Metrics.Family(
                 "klamm_metrics_omitted_series",
                 "Series of a name that are left out, since it has too many.",
@@ -109,9 +109,9 @@ public final class PrometheusExport implements AutoCloseable {
         for (Metrics.Tabled source : tables) {
             var table = new MetricTable();
             source.fill().accept(table);
-            boolean counts = source.name().endsWith("_total");
+            boolean isCounter = source.name().endsWith("_total");
             var family = new Metrics.Family(
-                    source.name(), source.help(), counts ? Counter.class : Gauge.class, new HashMap<>());
+                    source.name(), source.help(), isCounter ? Counter.class : Gauge.class, new HashMap<>());
             table.greatest(Metrics.MAX_SERIES_PER_NAME)
                     .forEach(series -> family.series().put(series.getKey(), new Gauge(series::getValue)));
             int leftOut = table.size() - family.series().size();

@@ -14,8 +14,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one query to every broker, and caches the responses. However many pages are open, a broker is queried twice a
- * second at most. A broker that hangs delays only the first of a series of polls.
+ * Sends one query to every broker, and caches the responses for half a second, however many pages are open. Once a
+ * query to a broker has timed out, polls stop waiting for that broker until it responds again, or until a query starts
+ * {@link #REMEMBER_HANG_NANOS} or more after the previous one.
  */
 public final class BrokerPoll<A extends Record> {
     interface Asker<A> {
@@ -23,14 +24,14 @@ public final class BrokerPoll<A extends Record> {
         Future<A> ask(int brokerId, Runnable onPart);
     }
 
-    private static final long REUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long CACHE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long TIMEOUT_MS = 2000;
     private static final long REMEMBER_HANG_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     private final Context context;
     private final LocalBroker local;
     private final Asker<A> asker;
-    private final Map<Integer, Source> sources = new HashMap<>();
+    private final Map<Integer, PolledBroker> polledBrokers = new HashMap<>();
 
     BrokerPoll(Context context, LocalBroker local, Asker<A> asker) {
         this.context = context;
@@ -43,14 +44,14 @@ public final class BrokerPoll<A extends Record> {
         List<Integer> live =
                 local.image().brokers().stream().map(BrokerInfo::id).toList();
         List<Future<?>> waits = new ArrayList<>();
-        live.forEach(id -> waits.add(sources.computeIfAbsent(id, Source::new).refresh()));
+        live.forEach(id -> waits.add(polledBrokers.computeIfAbsent(id, PolledBroker::new).refresh()));
         return Future.join(waits).transform(done -> {
             Map<Integer, PollResult.TimedAnswer<A>> answers = new HashMap<>();
             Set<Integer> fresh = new HashSet<>();
-            sources.forEach((id, source) -> {
-                if (source.timedAnswer != null) {
-                    answers.put(id, source.timedAnswer);
-                    if (!source.unresponsive && live.contains(id)) {
+            polledBrokers.forEach((id, broker) -> {
+                if (broker.timedAnswer != null) {
+                    answers.put(id, broker.timedAnswer);
+                    if (!broker.lastQueryFailed && live.contains(id)) {
                         fresh.add(id);
                     }
                 }
@@ -61,43 +62,43 @@ public final class BrokerPoll<A extends Record> {
 
     /** Makes the next poll query the brokers again instead of reusing their responses. */
     void expire() {
-        sources.values().forEach(source -> source.expired = true);
+        polledBrokers.values().forEach(broker -> broker.expired = true);
     }
 
-    private final class Source {
+    private final class PolledBroker {
         private final int brokerId;
         private PollResult.@Nullable TimedAnswer<A> timedAnswer;
-        private boolean unresponsive;
-        private boolean hangs;
+        private boolean lastQueryFailed;
+        private boolean timedOut;
         private boolean expired = true;
         private long askedNanos;
         private long timer = -1;
-        private Future<?> asking = Future.succeededFuture();
-        private Future<?> waiting = asking;
+        private Future<?> query = Future.succeededFuture();
+        private Future<?> responseOrTimeout = query;
 
-        Source(int brokerId) {
+        PolledBroker(int brokerId) {
             this.brokerId = brokerId;
         }
 
         Future<?> refresh() {
-            if (asking.isComplete() && (expired || System.nanoTime() - askedNanos > REUSE_NANOS)) {
+            if (query.isComplete() && (expired || System.nanoTime() - askedNanos > CACHE_NANOS)) {
                 ask();
             }
-            return hangs ? Future.succeededFuture() : waiting;
+            return timedOut ? Future.succeededFuture() : responseOrTimeout;
         }
 
         private void ask() {
-            hangs &= System.nanoTime() - askedNanos < REMEMBER_HANG_NANOS;
+            timedOut &= System.nanoTime() - askedNanos < REMEMBER_HANG_NANOS;
             expired = false;
             askedNanos = System.nanoTime();
             Promise<Void> wait = Promise.promise();
-            waiting = wait.future();
+            responseOrTimeout = wait.future();
             restartTimeout(wait);
-            asking = asker.ask(brokerId, () -> restartTimeout(wait)).andThen(outcome -> {
+            query = asker.ask(brokerId, () -> restartTimeout(wait)).andThen(outcome -> {
                 context.owner().cancelTimer(timer);
-                unresponsive = outcome.failed();
+                lastQueryFailed = outcome.failed();
                 if (outcome.succeeded()) {
-                    hangs = false;
+                    timedOut = false;
                     timedAnswer = new PollResult.TimedAnswer<>(outcome.result(), System.currentTimeMillis());
                 }
                 wait.tryComplete();
@@ -107,8 +108,8 @@ public final class BrokerPoll<A extends Record> {
         private void restartTimeout(Promise<Void> wait) {
             context.owner().cancelTimer(timer);
             timer = context.owner().setTimer(TIMEOUT_MS, late -> {
-                unresponsive = true;
-                hangs = true;
+                lastQueryFailed = true;
+                timedOut = true;
                 wait.tryComplete();
             });
         }

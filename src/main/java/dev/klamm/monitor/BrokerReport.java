@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param replicas by topic
  * @param limits by the name of their setting; null from a broker that does not report them
  * @param zooKeeperFault why its embedded ZooKeeper has stopped, and the fix; null unless it has
- * @param zooKeeperWarning why that server is still open or takes its previous secret, and the fix; null unless it does
+ * @param zooKeeperWarning why that server needs no secret or accepts its previous one, and the fix; or else null
  */
 public record BrokerReport(
         String version,
@@ -33,7 +33,9 @@ public record BrokerReport(
 
     public record LimitUse(long used, long max) {}
 
-    /** The last three are null for a directory that is offline, and from a broker that does not report them. */
+    /**
+     * The sizes and counts are null for an offline or stalled directory. Any is null if a broker does not report it.
+     */
     public record Disk(
             String path,
             boolean online,
@@ -56,7 +58,11 @@ public record BrokerReport(
         }
     }
 
-    /** The names are short, since a report may hold tens of thousands. Only a tiered leader has the last two. */
+    /**
+     * One replica. The names are short JSON keys, since a report may hold tens of thousands. {@code start}, {@code
+     * stable}, {@code committed} and {@code end} are the log start offset, last stable offset, high watermark and log
+     * end offset. Only a tiered leader has {@code remote} and {@code backlog}: bytes uploaded, and still to upload.
+     */
     public record Replica(
             int index,
             long start,

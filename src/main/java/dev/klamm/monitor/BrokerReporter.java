@@ -28,7 +28,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Builds this broker's responses to other brokers' queries. They hold no secrets, since the bus has no login. */
+/** Builds this broker's responses to other brokers' queries. They hold no secrets, since the bus may lack TLS. */
 public final class BrokerReporter {
     private static final int MAX_CLIENTS = 20_000;
     private static final int MAX_TEXT_CHARS = 256;
@@ -45,7 +45,7 @@ public final class BrokerReporter {
 
     public record Clients(List<Client> clients) {}
 
-    /** For each setting that was given at the start: file, environment or flag. */
+    /** Where each setting that was given at startup came from: file, environment or flag. */
     public record SettingSources(Map<String, String> sources) {}
 
     private final Context context;

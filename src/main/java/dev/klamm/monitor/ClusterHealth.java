@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The cluster's health as messages for people, the most severe first. */
 public record ClusterHealth(Severity level, String summary, List<Finding> findings) {
-    private static final double NEARLY_FULL = 0.9;
+    private static final double DISK_NEARLY_FULL = 0.9;
 
     record Finding(
             Severity level,
@@ -66,7 +66,7 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
             }
         }
         String cause = brokersByFault.entrySet().stream()
-                .map(entry -> name(entry.getValue()) + entry.getKey())
+                .map(entry -> brokersAre(entry.getValue()) + entry.getKey())
                 .collect(joining(" and "));
         String what = switch (state) {
             case OFFLINE -> "offline";
@@ -95,7 +95,7 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
         return snapshot.status(brokerId) == ClusterSnapshot.Status.STALE ? "not answering" : "behind";
     }
 
-    private static String name(NavigableSet<Integer> ids) {
+    private static String brokersAre(NavigableSet<Integer> ids) {
         if (ids.size() == 1) {
             return "broker " + ids.first() + " is ";
         }
@@ -141,7 +141,7 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
             } else if (disk.freeBytes() != null && disk.totalBytes() != null) {
                 double used =
                         1 - disk.freeBytes().doubleValue() / disk.totalBytes().doubleValue();
-                if (used >= NEARLY_FULL) {
+                if (used >= DISK_NEARLY_FULL) {
                     finding.accept(Severity.WARNING, which + " is " + (int) (100 * used) + "% full.");
                 }
             }

@@ -38,7 +38,7 @@ public final class ClusterMonitor {
     private final BusQueries.Query<GroupReport.Id, GroupReport.Found> group;
     private final IntFunction<Future<BrokerReporter.Clients>> clients;
     private final IntFunction<Future<SettingSources>> settingSources;
-    private @Nullable TrafficSample sample;
+    private @Nullable TrafficSample latestSample;
     private @Nullable KafkaBrokers kafkaBrokers;
 
     /** Call it on the context. The sampling timer stops when the context is closed. */
@@ -52,7 +52,7 @@ public final class ClusterMonitor {
         groupLagMonitor = new GroupLagMonitor(context, local, workers, leaders);
         gauges = new BrokerGauges(local, reporter, groupLagMonitor);
         var report =
-                queries.serve("klamm.broker", BrokerReport.class, () -> reporter.report(sample, sampler.topicRates()));
+                queries.serve("klamm.broker", BrokerReport.class, () -> reporter.report(latestSample, sampler.topicRates()));
         brokers = new BrokerPoll<>(context, local, (id, onPart) -> report.apply(id));
         groupPart = queries.serve("klamm.groups", WhichPart.class, GroupReport.Part.class, groupLagMonitor::part);
         groups = new BrokerPoll<>(
@@ -60,7 +60,7 @@ public final class ClusterMonitor {
         group = queries.serve("klamm.group", GroupReport.Id.class, GroupReport.Found.class, groupLagMonitor::one);
         clients = queries.serve("klamm.clients", BrokerReporter.Clients.class, reporter::clients);
         settingSources = queries.serve("klamm.origins", SettingSources.class, reporter::settingSources);
-        scheduleNextStep();
+        scheduleNextSample();
     }
 
     public BrokerGauges gauges() {
@@ -122,18 +122,18 @@ public final class ClusterMonitor {
     }
 
     /** Schedules the next sample at a multiple of the step, but not too soon: a very short step gives noisy rates. */
-    private void scheduleNextStep() {
+    private void scheduleNextSample() {
         long nowMs = System.currentTimeMillis();
         long stepEndMs = ((nowMs + TrafficSample.STEP_MS / 5) / TrafficSample.STEP_MS + 1) * TrafficSample.STEP_MS;
         context.owner().setTimer(stepEndMs - nowMs, timer -> {
-            scheduleNextStep();
-            step(stepEndMs);
+            scheduleNextSample();
+            takeSample(stepEndMs);
         });
     }
 
-    private void step(long timeMs) {
-        sample = sampler.sample(timeMs, System.nanoTime());
-        historyExchange.publish(sample);
+    private void takeSample(long timeMs) {
+        latestSample = sampler.sample(timeMs, System.nanoTime());
+        historyExchange.publish(latestSample);
         ClusterImage image = local.image();
         local.traffic().retain(topic -> image.topic(topic) != null);
         if (timeMs % LagSeries.STEP_MS == 0 && image.topic(InternalTopic.CONSUMER_OFFSETS) != null) {

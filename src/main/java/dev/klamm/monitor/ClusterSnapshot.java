@@ -14,9 +14,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The cluster's metadata image together with the brokers' reports, at one moment. */
+/**
+ * The cluster's metadata image together with the brokers' reports, at one moment. {@code suspects} are the brokers that
+ * do not answer the controller's pings, and {@code kafka} those that run Kafka and so send no report.
+ */
 public record ClusterSnapshot(
         ClusterImage image, PollResult<BrokerReport> reports, Set<Integer> suspects, Set<Integer> kafka) {
+    /** A STALE broker is registered but did not answer the poll. One that runs Kafka is STALE while it is a suspect. */
     public enum Status {
         UP,
         STALE,

@@ -49,12 +49,12 @@ final class GroupLag {
         return group.id();
     }
 
-    /** Null unless the whole lag is known and fresh. */
+    /** Null if no partition has a known lag, or if any partition's offset range is stale or missing. */
     LagSeries.@Nullable Point point(long nowMs) {
         Long lag = lagIn(partitions);
-        long position =
+        long committedSum =
                 offsets.values().stream().mapToLong(CommittedOffset::offset).sum();
-        return lag == null || isStale() ? null : new LagSeries.Point(nowMs, lag, position, offsets.size());
+        return lag == null || isStale() ? null : new LagSeries.Point(nowMs, lag, committedSum, offsets.size());
     }
 
     GroupReport report(LagSeries.Outlook outlook) {

@@ -27,13 +27,14 @@ import org.jspecify.annotations.Nullable;
  * on workers, which share its maps.
  */
 final class GroupLagMonitor {
-    /** A history takes 3 KB, and all at most a thirtieth of the heap. Further groups have no history or trend. */
+    /** A group's history takes 3 KB, and all together at most 1/30 of the heap. Further groups get no history. */
     private static final long MAX_HISTORIES =
             Math.min(10_000, Runtime.getRuntime().maxMemory() / (30 * 3 * 1024));
 
     /** A snapshot takes more heap than its group, so only this many groups are copied at a time. */
     private static final int GROUPS_PER_SLICE = 1_000;
 
+    /** About how many groups one bus message reports. */
     private static final int GROUPS_PER_PART = 4_000;
 
     private static final int MAX_ACTIVE_PER_SAMPLE = 10_000;
@@ -65,8 +66,8 @@ final class GroupLagMonitor {
     void sample(long timeMs) {
         if (sampling.isComplete()) {
             sampling = onContext(local.groups().takeChanges())
-                    .compose(workers.then(this::choose))
-                    .compose(chosen -> measureInSlices(chosen, group -> remember(group, timeMs)));
+                    .compose(workers.then(this::chooseGroupsToMeasure))
+                    .compose(chosen -> measureInSlices(chosen, group -> recordMeasurement(group, timeMs)));
         }
     }
 
@@ -83,7 +84,7 @@ final class GroupLagMonitor {
         });
     }
 
-    /** The hash is mixed first: one coordinator's groups were chosen by hash, and so share a few remainders. */
+    /** Mixes the hash first: groups are assigned to coordinators by hash, so the plain one would fill few parts. */
     private static int partOf(String groupId, int parts) {
         return Math.floorMod(Integer.reverse(groupId.hashCode() * 0x9E3779B9), parts);
     }
@@ -151,7 +152,7 @@ final class GroupLagMonitor {
                 })));
     }
 
-    private synchronized List<String> choose(List<GroupActivity> changes) {
+    private synchronized List<String> chooseGroupsToMeasure(List<GroupActivity> changes) {
         List<String> chosen = List.copyOf(rotation.choose(changes));
         ClusterImage image = local.image();
         lastRanges.keySet().removeIf(partition -> image.partition(partition.topic(), partition.partition()) == null);
@@ -159,7 +160,7 @@ final class GroupLagMonitor {
         return chosen;
     }
 
-    private synchronized void remember(GroupLag group, long timeMs) {
+    private synchronized void recordMeasurement(GroupLag group, long timeMs) {
         LagSeries.Point point = rotation.deservesHistory(group.id()) ? group.point(timeMs) : null;
         if (point != null && (histories.size() < MAX_HISTORIES || histories.containsKey(group.id()))) {
             histories.computeIfAbsent(group.id(), id -> new LagSeries()).add(point);

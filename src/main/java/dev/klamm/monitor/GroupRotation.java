@@ -59,7 +59,7 @@ final class GroupRotation {
         }
     }
 
-    /** Idle groups that need several samples are measured too rarely for a history, and would crowd out others. */
+    /** Idle groups get a history only while one sample covers them all. Otherwise they are measured too rarely. */
     boolean deservesHistory(String id) {
         return active.containsKey(id) || (idle.size() <= maxIdle && idle.containsKey(id));
     }

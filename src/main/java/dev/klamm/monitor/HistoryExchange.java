@@ -29,7 +29,7 @@ final class HistoryExchange {
     private final LocalBroker local;
     private final SampleHistory history;
     private final BusQueries.Query<HistoryRequest, HistoryResponse> historyQuery;
-    private final Map<Integer, SampleMessage> latest = new HashMap<>();
+    private final Map<Integer, SampleMessage> lastSampleByBroker = new HashMap<>();
 
     HistoryExchange(Context context, LocalBroker local, SampleHistory history, BusQueries queries) {
         this.local = local;
@@ -49,7 +49,7 @@ final class HistoryExchange {
     }
 
     Map<Integer, Long> lastHeardMs() {
-        return latest.values().stream()
+        return lastSampleByBroker.values().stream()
                 .collect(toMap(
                         SampleMessage::brokerId, message -> message.sample().timeMs()));
     }
@@ -73,7 +73,7 @@ final class HistoryExchange {
     private void onEvents(EventsMessage message) {
         local.timeline().merge(message.events());
         int added = message.events().size();
-        latest.computeIfPresent(
+        lastSampleByBroker.computeIfPresent(
                 message.brokerId(), (id, last) -> new SampleMessage(id, last.sample(), last.eventCount() + added));
     }
 
@@ -83,13 +83,13 @@ final class HistoryExchange {
             return;
         }
         history.add(id, message.sample(), System.currentTimeMillis());
-        SampleMessage before = latest.put(id, message);
+        SampleMessage before = lastSampleByBroker.put(id, message);
         if (before == null
                 || before.eventCount() != message.eventCount()
                 || message.sample().timeMs() - before.sample().timeMs() > TrafficSample.STEP_MS) {
             historyQuery
                     .ask(id, new HistoryRequest(local.id()))
-                    .onComplete(response -> mergeHistory(id, response), failure -> latest.remove(id));
+                    .onComplete(response -> mergeHistory(id, response), failure -> lastSampleByBroker.remove(id));
         }
     }
 

@@ -53,7 +53,7 @@ public final class LagSeries {
             lags[(int) (++lastStep % POINTS)] = -1;
         }
         lags[(int) (step % POINTS)] = point.lag();
-        if (!recent.isEmpty() && !follows(recent.getLast(), point)) {
+        if (!recent.isEmpty() && !isComparable(recent.getLast(), point)) {
             recent.clear();
         }
         recent.add(point);
@@ -74,28 +74,28 @@ public final class LagSeries {
 
     Outlook outlook(Point now) {
         Point then = recent.peekFirst();
-        if (then == null || !follows(recent.getLast(), now) || now.timeMs() - then.timeMs() < STEP_MS) {
+        if (then == null || !isComparable(recent.getLast(), now) || now.timeMs() - then.timeMs() < STEP_MS) {
             return new Outlook(now.lag() == 0 ? Trend.CAUGHT_UP : Trend.UNKNOWN, null, null);
         }
         double seconds = (double) (now.timeMs() - then.timeMs()) / 1000;
         long consumed = now.position() - then.position();
-        long gained = then.lag() - now.lag();
+        long lagDecrease = then.lag() - now.lag();
         Trend trend;
         if (now.lag() == 0) {
             trend = Trend.CAUGHT_UP;
         } else if (consumed == 0) {
             trend = Trend.STOPPED;
-        } else if ((double) Math.abs(gained) <= STEADY_SHARE * (double) consumed) {
+        } else if ((double) Math.abs(lagDecrease) <= STEADY_SHARE * (double) consumed) {
             trend = Trend.STEADY;
         } else {
-            trend = gained > 0 ? Trend.CATCHING_UP : Trend.FALLING_BEHIND;
+            trend = lagDecrease > 0 ? Trend.CATCHING_UP : Trend.FALLING_BEHIND;
         }
-        Double catchUpSeconds = trend == Trend.CATCHING_UP ? (double) now.lag() * seconds / (double) gained : null;
+        Double catchUpSeconds = trend == Trend.CATCHING_UP ? (double) now.lag() * seconds / (double) lagDecrease : null;
         return new Outlook(trend, catchUpSeconds, (double) consumed / seconds);
     }
 
     /** After an offset rewind or a change of partitions, earlier points cannot be used to compute the rate. */
-    private static boolean follows(Point earlier, Point later) {
+    private static boolean isComparable(Point earlier, Point later) {
         return earlier.partitions() == later.partitions() && later.position() >= earlier.position();
     }
 }

@@ -48,7 +48,10 @@ public final class SampleHistory {
                 .toList();
     }
 
-    /** The newest step is left out for a moment, or the sum would dip while its samples are still arriving. */
+    /**
+     * The chart of one broker, or of the whole cluster if {@code brokerId} is null. The newest step is left out for its
+     * first second, or the sum would dip while its samples are still arriving.
+     */
     public Chart chart(@Nullable Integer brokerId, long sinceMs, long nowMs) {
         List<Long> times = new ArrayList<>();
         List<Collection<TrafficSample>> points = new ArrayList<>();

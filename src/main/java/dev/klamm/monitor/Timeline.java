@@ -26,7 +26,7 @@ import org.apache.kafka.common.TopicPartition;
 public final class Timeline {
     static final int MAX_EVENTS = 1000;
     static final long MERGE_MS = 1000;
-    private static final int NAMED_PARTITIONS = 5;
+    private static final int MAX_NAMED_PARTITIONS = 5;
     private static final Comparator<TimelineEvent> OLDEST_FIRST =
             Comparator.comparingLong(TimelineEvent::timeMs).thenComparing(TimelineEvent::id);
 
@@ -37,7 +37,7 @@ public final class Timeline {
         final Kind kind;
         final int brokerId;
         final List<PartitionName> partitions = new ArrayList<>();
-        int count;
+        int partitionCount;
         int epoch;
 
         PendingEvent(String id, long timeMs, Kind kind, int brokerId) {
@@ -48,10 +48,10 @@ public final class Timeline {
         }
 
         TimelineEvent toEvent() {
-            String what = count == 1 ? partitions.get(0).id().toString() : count + " partitions";
+            String what = partitionCount == 1 ? partitions.get(0).id().toString() : partitionCount + " partitions";
             String message = String.format(Locale.ROOT, kind.sentence, brokerId, what, epoch);
             Integer broker = brokerId < 0 ? null : brokerId;
-            return new TimelineEvent(id, timeMs, kind, kind.severity, message, broker, count, List.copyOf(partitions));
+            return new TimelineEvent(id, timeMs, kind, kind.severity, message, broker, partitionCount, List.copyOf(partitions));
         }
     }
 
@@ -78,17 +78,17 @@ public final class Timeline {
             addEach(Kind.ISR_SHRANK, change.before(), change.after(), change.partition());
             addEach(Kind.ISR_GREW, change.after(), change.before(), change.partition());
         } else if (event instanceof ClusterEvent.ControllerElected elected) {
-            open(Kind.CONTROLLER_ELECTED, elected.brokerId()).epoch = elected.controllerEpoch();
+            newPendingEvent(Kind.CONTROLLER_ELECTED, elected.brokerId()).epoch = elected.controllerEpoch();
         } else if (event instanceof ClusterEvent.ControllerResigned resigned) {
-            open(Kind.CONTROLLER_RESIGNED, resigned.brokerId());
+            newPendingEvent(Kind.CONTROLLER_RESIGNED, resigned.brokerId());
         } else if (event instanceof ClusterEvent.BrokerJoined joined) {
-            open(Kind.BROKER_JOINED, joined.brokerId());
+            newPendingEvent(Kind.BROKER_JOINED, joined.brokerId());
         } else if (event instanceof ClusterEvent.BrokerLeft left) {
-            open(Kind.BROKER_LEFT, left.brokerId());
+            newPendingEvent(Kind.BROKER_LEFT, left.brokerId());
         } else if (event instanceof ClusterEvent.BrokerSuspected suspected) {
-            open(Kind.BROKER_SUSPECTED, suspected.brokerId());
+            newPendingEvent(Kind.BROKER_SUSPECTED, suspected.brokerId());
         } else if (event instanceof ClusterEvent.BrokerAnsweredAgain answered) {
-            open(Kind.BROKER_ANSWERED_AGAIN, answered.brokerId());
+            newPendingEvent(Kind.BROKER_ANSWERED_AGAIN, answered.brokerId());
         }
     }
 
@@ -156,19 +156,19 @@ public final class Timeline {
         PendingEvent pendingEvent = pending.stream()
                 .filter(candidate -> candidate.kind == kind && candidate.brokerId == brokerId)
                 .findAny()
-                .orElseGet(() -> open(kind, brokerId));
-        if (pendingEvent.count++ < NAMED_PARTITIONS) {
+                .orElseGet(() -> newPendingEvent(kind, brokerId));
+        if (pendingEvent.partitionCount++ < MAX_NAMED_PARTITIONS) {
             pendingEvent.partitions.add(PartitionName.of(partition));
         }
     }
 
-    private PendingEvent open(Kind kind, int brokerId) {
+    private PendingEvent newPendingEvent(Kind kind, int brokerId) {
         if (pending.isEmpty()) {
             onPending.run();
         } else if (pending.size() == MAX_EVENTS) {
             pending.removeFirst();
         }
-        // Of fixed width, so that ids order the events of one millisecond.
+        // The number has a fixed width, so that sorting by id orders the events of one millisecond.
         var pendingEvent = new PendingEvent(
                 idPrefix + HexFormat.of().toHexDigits(nextNumber++), clockMs.getAsLong(), kind, brokerId);
         pending.add(pendingEvent);

@@ -1,6 +1,6 @@
 package dev.klamm.monitor;
 
-/** Records and bytes in a second. The bytes out are those to consumers. */
+/** Records and bytes per second. {@code bytesOut} counts consumers only, and no followers. */
 public record TrafficRates(double recordsIn, double bytesIn, double bytesOut) {
     public static final TrafficRates ZERO = new TrafficRates(0, 0, 0);
 

@@ -18,8 +18,8 @@ final class TrafficSampler {
     private final TopicTraffic traffic;
     private long lastNanos;
     private long lastRequests;
-    private long[] lastProduces = new long[0];
-    private long[] lastFetches = new long[0];
+    private long[] lastProduceBuckets = new long[0];
+    private long[] lastFetchBuckets = new long[0];
     private Map<TopicTraffic.Counts, Totals> lastTotals = Map.of();
     private Map<String, TrafficRates> topicRates = Map.of();
 
@@ -39,21 +39,21 @@ final class TrafficSampler {
     TrafficSample sample(long timeMs, long nowNanos) {
         double seconds = (double) (nowNanos - lastNanos) / 1e9;
         long requests = metrics.total("klamm_requests_total");
-        long[] produces = metrics.bucketCounts(DURATIONS, "api", "Produce");
-        long[] fetches = metrics.bucketCounts(DURATIONS, "api", "Fetch");
+        long[] produceBuckets = metrics.bucketCounts(DURATIONS, "api", "Produce");
+        long[] fetchBuckets = metrics.bucketCounts(DURATIONS, "api", "Fetch");
         sampleTopics(seconds);
         var sample = new TrafficSample(
                 timeMs,
                 topicRates.values().stream().reduce(TrafficRates.ZERO, TrafficRates::plus),
                 (double) (requests - lastRequests) / seconds,
-                Histogram.quantileMs(0.5, lastProduces, produces),
-                Histogram.quantileMs(0.99, lastProduces, produces),
-                Histogram.quantileMs(0.5, lastFetches, fetches),
-                Histogram.quantileMs(0.99, lastFetches, fetches));
+                Histogram.quantileMs(0.5, lastProduceBuckets, produceBuckets),
+                Histogram.quantileMs(0.99, lastProduceBuckets, produceBuckets),
+                Histogram.quantileMs(0.5, lastFetchBuckets, fetchBuckets),
+                Histogram.quantileMs(0.99, lastFetchBuckets, fetchBuckets));
         lastNanos = nowNanos;
         lastRequests = requests;
-        lastProduces = produces;
-        lastFetches = fetches;
+        lastProduceBuckets = produceBuckets;
+        lastFetchBuckets = fetchBuckets;
         return sample;
     }
 

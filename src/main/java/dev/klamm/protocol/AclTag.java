@@ -18,7 +18,7 @@ public enum AclTag {
      * broker supports these fields, and therefore also address ranges in ACLs.
      */
     REVIEW(0),
-    /** In a request: the filter is one access to decide. The response has a {@link #REASON} and the deciding ACLs. */
+    /** In a request: asks if the access in the filter is allowed. The response has a {@link #REASON} and its ACLs. */
     DECIDE(1),
     /** In a response: the principal in {@link #REVIEW} is a super user. */
     SUPER_USER(2),

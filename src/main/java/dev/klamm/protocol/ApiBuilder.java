@@ -24,7 +24,7 @@ final class ApiBuilder {
         return new ApiBuilder(key, name);
     }
 
-    /** The versions that Klamm serves, both included. */
+    /** The range of versions that Klamm serves, inclusive. */
     ApiBuilder versions(int oldest, int latest) {
         this.oldest = (short) oldest;
         this.latest = (short) latest;

@@ -13,7 +13,7 @@ public final class BrokerSecretRequest {
     /** The first version with tagged fields. */
     public static final short VERSION = 3;
 
-    /** Follows the request tags of {@link Ping}. */
+    /** A {@link Ping} is an ApiVersions request too, and uses the three tags before this one. */
     private static final int SECRET_TAG = Field.FIRST_OWN_TAG + 3;
 
     private BrokerSecretRequest() {}

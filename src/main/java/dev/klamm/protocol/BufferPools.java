@@ -28,6 +28,6 @@ public final class BufferPools {
                 new PooledByteBufAllocator(true, 0, 1, PAGE_BYTES, LOG2_PAGES_PER_CHUNK, 0, 0, false);
 
         @SuppressWarnings("UnusedVariable") // Netty frees a chunk as soon as it is empty. This keeps the first one.
-        private static final ByteBuf ANCHOR = POOL.directBuffer(1);
+        private static final ByteBuf KEEPS_FIRST_CHUNK = POOL.directBuffer(1);
     }
 }

@@ -7,12 +7,12 @@ import org.apache.kafka.common.errors.InvalidRegularExpression;
 /** A regular expression from a client, in RE2's syntax. Matching takes linear time, and compiling bounded memory. */
 public final class ClientPattern {
     private static final int MAX_EXPANDED_CHARS = 5000;
-    /** Matching recurses for each step that takes no character, so more of them could overflow the stack. */
+    /** RE2/J recurses for each step of a match that consumes no character, so more could overflow the stack. */
     private static final int MAX_EMPTY_STEPS = 2500;
     /** Case folding in RE2/J loops forever on some letters from this code point on, which are newer than its tables. */
     private static final int FIRST_UNFOLDABLE = 0x1C80;
     /** Matches {n} or {m,n}. After a group or an empty {@code \Q\E}, it may multiply earlier counts. */
-    private static final Pattern COUNT = Pattern.compile("([)E]?)\\{(?:\\d+,)?(\\d+),?}");
+    private static final Pattern REPETITION = Pattern.compile("([)E]?)\\{(?:\\d+,)?(\\d+),?}");
 
     private static final Pattern ANCHOR = Pattern.compile("[$^]|\\\\[bBAz]");
     private static final Pattern IGNORE_CASE = Pattern.compile("\\(\\?[imsU]*i");
@@ -53,7 +53,7 @@ public final class ClientPattern {
     private static double expandedChars(String expression) {
         double chars = 0;
         int position = 0;
-        for (var counts = COUNT.matcher(expression); counts.find(); position = counts.end()) {
+        for (var counts = REPETITION.matcher(expression); counts.find(); position = counts.end()) {
             double count = Math.max(1, Double.parseDouble(counts.group(2)));
             chars += counts.end() - position;
             chars = counts.group(1).isEmpty() ? chars + count : chars * count;
@@ -61,12 +61,12 @@ public final class ClientPattern {
         return chars + expression.length() - position;
     }
 
-    /** An upper bound in the manner of {@link #expandedChars}. A repeated anchor counts as a repeated group. */
+    /** Bounds the steps that consume no character, as {@link #expandedChars} does. An anchor counts as a group. */
     private static double emptySteps(String expression) {
         String marked = ANCHOR.matcher(expression).replaceAll(")");
         double steps = 0;
         int position = 0;
-        for (var counts = COUNT.matcher(marked); counts.find(); position = counts.end()) {
+        for (var counts = REPETITION.matcher(marked); counts.find(); position = counts.end()) {
             steps += operatorSteps(marked.substring(position, counts.end())) + 1;
             steps *= counts.group(1).isEmpty() ? 1 : Math.max(1, Double.parseDouble(counts.group(2)));
         }
@@ -83,7 +83,7 @@ public final class ClientPattern {
                 .sum();
     }
 
-    /** Checks only the characters written: a range that contains such a letter has its upper end at or above it. */
+    /** Ranges need no expansion: one that contains an unfoldable letter ends at or above {@link #FIRST_UNFOLDABLE}. */
     private static boolean namesUnfoldable(String expression) {
         for (var escapes = HEX_ESCAPE.matcher(expression); escapes.find(); ) {
             if (Integer.parseInt(escapes.group(1), 16) >= FIRST_UNFOLDABLE) {

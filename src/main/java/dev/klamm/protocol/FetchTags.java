@@ -4,7 +4,10 @@ import dev.klamm.protocol.codec.Field;
 import java.util.OptionalLong;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 
-/** The tagged field that a leader adds to the records that it sends to a follower. Kafka ignores it. */
+/**
+ * The tagged field that a leader sends to a follower with its records: the first retriable offset, below which the
+ * state of all idempotent producers has expired. Kafka ignores it.
+ */
 public final class FetchTags {
     /** The first version of Fetch with tagged fields. */
     public static final short FIRST_VERSION = 12;

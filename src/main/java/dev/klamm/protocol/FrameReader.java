@@ -18,51 +18,51 @@ import org.jspecify.annotations.Nullable;
 public final class FrameReader {
     /** The first buffer of a read. It is the largest size that Netty caches for each thread. */
     public static final int SMALL_BUFFER_BYTES = 32 * 1024;
-    /** For a sender that keeps its buffers full. */
+    /** The buffer size for a sender whose data fills each buffer. */
     public static final int BULK_BUFFER_BYTES = 256 * 1024;
 
     private static final int MAX_READS_PER_TURN = 16;
     private static final int GROWTH_FACTOR = 4;
 
-    private final int trustedBytes;
-    private final IntConsumer meter;
+    private final int maxPreallocatedBytes;
+    private final IntConsumer onMemoryChange;
     private @Nullable Block block;
     private int readStart;
 
     /**
      * Creates a reader with no buffer.
      *
-     * @param trustedBytes how much of a frame's claimed length is allocated at once; beyond that, the buffer grows only
-     *     as bytes arrive
-     * @param meter receives each buffer's size when it is allocated, and the negated size when it is freed
+     * @param maxPreallocatedBytes how much of a frame's claimed length is allocated at once; beyond that, the buffer
+     *     grows only as bytes arrive
+     * @param onMemoryChange receives each buffer's size when it is allocated, and the negated size when it is freed
      */
-    public FrameReader(int trustedBytes, IntConsumer meter) {
-        this.trustedBytes = trustedBytes;
-        this.meter = meter;
+    public FrameReader(int maxPreallocatedBytes, IntConsumer onMemoryChange) {
+        this.maxPreallocatedBytes = maxPreallocatedBytes;
+        this.onMemoryChange = onMemoryChange;
     }
 
     /**
-     * Takes over what the channel read, and reports its size to {@code owner}. Bytes in another buffer, such as
-     * decrypted ones, are copied and reported one bufferful at a time. That lets the owner grow the buffer as for any
-     * read. If it does not, the buffer grows only enough for these bytes.
+     * Takes ownership of what the channel read, and reports its size to {@code onBytes}. Bytes that arrive in another
+     * buffer, as decrypted ones do, are copied in pieces that fit the free space. Each piece is reported, so that the
+     * callback can call {@link #grow} as after any read. Otherwise the buffer grows only enough for these bytes.
      */
     @SuppressWarnings("ReferenceEquality") // Buffers are equal by content.
-    void onRead(ByteBuf bytes, IntConsumer owner) {
+    void onRead(ByteBuf bytes, IntConsumer onBytes) {
         if (block != null && bytes == block.bytes) {
             int count = bytes.writerIndex() - readStart;
             bytes.release();
-            owner.accept(count);
+            onBytes.accept(count);
             return;
         }
         try {
             while (bytes.isReadable()) {
                 if (!hasRoom()) {
-                    moveTo(Math.max(SMALL_BUFFER_BYTES, unreadBytes() + bytes.readableBytes()));
+                    reallocate(Math.max(SMALL_BUFFER_BYTES, unreadBytes() + bytes.readableBytes()));
                 }
                 ByteBuf room = requireNonNull(block).bytes;
                 int count = Math.min(bytes.readableBytes(), room.writableBytes());
                 room.writeBytes(bytes, count);
-                owner.accept(count);
+                onBytes.accept(count);
             }
         } finally {
             bytes.release();
@@ -113,13 +113,13 @@ public final class FrameReader {
         return block != null && block.bytes.isWritable();
     }
 
-    /** Moves what is unread to a new buffer, of at least that size, with room for more. */
-    public void grow(int leastBytes) {
+    /** Moves the unread bytes to a new buffer of at least {@code minCapacityBytes}, with room for more. */
+    public void grow(int minCapacityBytes) {
         long unread = unreadBytes();
         long wanted = hasLength() && !hasFrame()
-                ? Math.min((long) Integer.BYTES + claimedBytes(), Math.max(trustedBytes, unread * GROWTH_FACTOR))
+                ? Math.min((long) Integer.BYTES + claimedBytes(), Math.max(maxPreallocatedBytes, unread * GROWTH_FACTOR))
                 : unread * 2;
-        moveTo((int) Math.min(Integer.MAX_VALUE, Math.max(leastBytes, wanted)));
+        reallocate((int) Math.min(Integer.MAX_VALUE, Math.max(minCapacityBytes, wanted)));
     }
 
     /** Releases the buffer if all of it has been read. */
@@ -146,7 +146,7 @@ public final class FrameReader {
                 return new MaxMessageHandle() {
                     @Override
                     public ByteBuf allocate(ByteBufAllocator unused) {
-                        ByteBuf room = room();
+                        ByteBuf room = writableBuffer();
                         readStart = room.writerIndex();
                         return room.retain();
                     }
@@ -160,7 +160,7 @@ public final class FrameReader {
         };
     }
 
-    private void moveTo(int capacityBytes) {
+    private void reallocate(int capacityBytes) {
         var grown = new Block(capacityBytes);
         if (block != null) {
             grown.bytes.writeBytes(block.bytes);
@@ -169,7 +169,7 @@ public final class FrameReader {
         block = grown;
     }
 
-    private ByteBuf room() {
+    private ByteBuf writableBuffer() {
         if (!hasRoom()) {
             grow(SMALL_BUFFER_BYTES);
         }
@@ -189,14 +189,14 @@ public final class FrameReader {
         Block(int capacityBytes) {
             bytes = BufferPools.allocate(capacityBytes);
             view = bytes.nioBuffer(0, capacityBytes);
-            meter.accept(capacityBytes);
+            onMemoryChange.accept(capacityBytes);
         }
 
         @Override
         public void run() {
             if (--holders == 0) {
                 bytes.release();
-                meter.accept(-view.capacity());
+                onMemoryChange.accept(-view.capacity());
             } else if (holders < 0) {
                 throw new IllegalStateException("A frame was released twice");
             }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class FramedSocket {
     /** Called on the socket's context. */
     public interface Listener {
-        /** That many more bytes are in the reader. */
+        /** {@code count} more bytes have arrived in the {@link FrameReader}. */
         void onBytes(int count);
 
         void onClosed(@Nullable Throwable cause);
@@ -53,7 +53,7 @@ public final class FramedSocket {
         channel.pipeline().addFirst(tls, new ChunkedWriteHandler());
     }
 
-    /** If so, {@link #write} takes a {@code ChunkedInput} in place of a file region. */
+    /** Whether the socket uses TLS. If so, {@link #write} takes a {@code ChunkedInput} in place of a file region. */
     public boolean isEncrypted() {
         return tls != null;
     }
@@ -121,9 +121,7 @@ public final class FramedSocket {
         return channel.eventLoop().inEventLoop();
     }
 
-    /**
-     * Runs the task on the socket's context, after the reads and the tasks that are already due. Any thread may ask.
-     */
+    /** Runs the task on the socket's context, after the reads and tasks that are already due. Thread-safe. */
     public void later(Runnable task) {
         channel.eventLoop().execute(() -> context.dispatch(task));
     }

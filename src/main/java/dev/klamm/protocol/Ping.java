@@ -32,7 +32,7 @@ public final class Ping {
         return request;
     }
 
-    /** A ping that also asks for a lease. A {@code callable} sender has just verified that it is reachable. */
+    /** A ping that also asks for a lease. {@code callable}: the sender has just reached its own advertised address. */
     public static ApiVersionsRequestData from(int senderId, long brokerEpoch, boolean callable) {
         ApiVersionsRequestData request = of(brokerEpoch);
         request.unknownTaggedFields().add(field(SENDER_TAG, senderId));

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #isVisible} and {@link #rights} log nothing, and are for filtering resources that the caller did not name.
  */
 public record AccessContext<Q, R>(AccessControl.Guarded<Q, R> target, RequestContext context, AccessRights rights) {
-    /** Any other error means that nothing changed. Skipping those also keeps denied callers from filling the log. */
+    /** Any other error means that nothing changed. Not auditing those keeps denied callers from filling the log. */
     private static final Set<Errors> MAY_HAVE_CHANGED =
             Set.of(Errors.NONE, Errors.REQUEST_TIMED_OUT, Errors.UNKNOWN_SERVER_ERROR);
 

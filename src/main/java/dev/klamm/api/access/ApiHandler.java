@@ -3,7 +3,7 @@ package dev.klamm.api.access;
 import dev.klamm.network.RequestHandler;
 import io.vertx.core.Future;
 
-/** A handler with the rule that authorizes its request. Only these can be registered, and the rule has no default. */
+/** A handler with its own ACL check. Only these can be registered, so no request can lack a check by accident. */
 public interface ApiHandler<Q, R> extends RequestHandler<Q, R> {
     /**
      * With ACLs on, each request comes here and not to {@link #handle}. This passes the authorized part to {@link

@@ -17,7 +17,7 @@ public final class ItemLists {
     public static <T, A> List<A> removeRefused(
             Collection<T> items, Function<T, Errors> check, BiFunction<T, Errors, A> result) {
         List<A> results = new ArrayList<>();
-        // One pass that moves each item once, however many are removed.
+        // removeIf takes linear time, where removing the items one by one would take quadratic time.
         items.removeIf(item -> {
             Errors error = check.apply(item);
             return error != Errors.NONE && results.add(result.apply(item, error));

@@ -58,23 +58,23 @@ record CreateAclsHandler(@Nullable AclStore store)
     public Future<CreateAclsResponseData> handle(CreateAclsRequestData request, RequestContext context) {
         var response = new CreateAclsResponseData();
         List<AclBinding> valid = new ArrayList<>();
-        List<AclCreationResult> pending = new ArrayList<>();
+        List<AclCreationResult> resultsOfValid = new ArrayList<>();
         for (AclCreation creation : request.creations()) {
             var result = new AclCreationResult();
             response.results().add(result);
             try {
                 valid.add(aclIn(creation));
-                pending.add(result);
+                resultsOfValid.add(result);
             } catch (InvalidRequestException refusal) {
-                settle(result, refusal);
+                setOutcome(result, refusal);
             }
         }
         return AclHandlers.required(store).compose(acls -> acls.create(valid)).transform(stored -> {
-            for (int i = 0; i < pending.size(); i++) {
+            for (int i = 0; i < resultsOfValid.size(); i++) {
                 Throwable failure = stored.failed()
                         ? stored.cause()
                         : stored.result().get(i).refusal();
-                settle(pending.get(i), failure);
+                setOutcome(resultsOfValid.get(i), failure);
             }
             return succeededFuture(response);
         });
@@ -100,7 +100,7 @@ record CreateAclsHandler(@Nullable AclStore store)
         }
     }
 
-    private static void settle(AclCreationResult result, @Nullable Throwable failure) {
+    private static void setOutcome(AclCreationResult result, @Nullable Throwable failure) {
         result.setErrorCode(AclMessages.code(failure)).setErrorMessage(AclMessages.message(failure));
     }
 }

@@ -74,10 +74,10 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
     }
 
     private static QuotaEntity entityOf(EntryData entry) {
-        boolean setsAny = entry.ops().stream().anyMatch(op -> !op.remove());
+        boolean setsAnyQuota = entry.ops().stream().anyMatch(op -> !op.remove());
         Map<String, Name> parts = new HashMap<>();
         for (EntityData part : entry.entity()) {
-            check(part, setsAny);
+            check(part, setsAnyQuota);
             if (parts.put(part.entityType(), new Name(part.entityName())) != null) {
                 throw new InvalidRequestException("The entity has more than one " + part.entityType() + ".");
             }
@@ -88,8 +88,8 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
         return new QuotaEntity(parts.get(USER), parts.get(CLIENT_ID), parts.get(IP));
     }
 
-    /** Kafka also accepts a host name as an ip. A quota that it stored under one can be removed, but not set. */
-    private static void check(EntityData part, boolean setsAny) {
+    /** Kafka also accepts a host name as an ip. Here, a quota for a host name can be removed, but not set. */
+    private static void check(EntityData part, boolean setsAnyQuota) {
         if (!ClientQuotaEntity.isValidEntityType(part.entityType())) {
             throw new InvalidRequestException(
                     "'" + part.entityType() + "' is not a type of entity. There are user, client-id and ip.");
@@ -102,7 +102,7 @@ record AlterClientQuotasHandler(QuotaAdmin admin)
             throw new InvalidRequestException("The name of a " + part.entityType() + " must have 1 to " + MAX_NAME_CHARS
                     + " characters, and be neither '.' nor '..'.");
         }
-        if (setsAny && part.entityType().equals(IP) && NetUtil.createByteArrayFromIpAddressString(name) == null) {
+        if (setsAnyQuota && part.entityType().equals(IP) && NetUtil.createByteArrayFromIpAddressString(name) == null) {
             throw new InvalidRequestException("'" + name + "' is not an IP address. Give one such as 192.0.2.7.");
         }
     }

@@ -29,7 +29,7 @@ final class ConfigResources {
         return resource;
     }
 
-    /** The settings of a topic or a group need the right on it, and all others the right on the cluster. */
+    /** A topic's or a group's settings need the operation on that resource. All others need it on the cluster. */
     static Errors check(AccessContext<?, ?> access, AclOperation operation, byte type, String name) {
         return switch (ConfigResource.Type.forId(type)) {
             case TOPIC -> access.checkTopic(operation, name);

@@ -55,7 +55,7 @@ record CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin ad
                                 access.rights().allow(DESCRIBE_CONFIGS, TOPIC, topic.name()) ? 0 : error.code()));
         return (request.topics().isEmpty() ? succeededFuture(new CreateTopicsResponseData()) : access.proceed(request))
                 .map(response -> {
-                    response.topics().forEach(topic -> conceal(topic, access));
+                    response.topics().forEach(topic -> hideUnauthorizedDetails(topic, access));
                     response.topics().addAll(refused);
                     return response;
                 });
@@ -68,7 +68,7 @@ record CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin ad
         }
     }
 
-    private static void conceal(CreatableTopicResult topic, AccessContext<?, ?> access) {
+    private static void hideUnauthorizedDetails(CreatableTopicResult topic, AccessContext<?, ?> access) {
         if (topic.errorCode() == 0 && !access.rights().allow(DESCRIBE_CONFIGS, TOPIC, topic.name())) {
             topic.setTopicConfigErrorCode(TOPIC_AUTHORIZATION_FAILED.code())
                     .setConfigs(List.of())
@@ -90,7 +90,7 @@ record CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin ad
                 .collect(groupingBy(CreatableTopic::name, LinkedHashMap::new, toList()))
                 .forEach((name, entries) -> {
                     try {
-                        wanted.add(translate(entries));
+                        wanted.add(toTopicRequest(entries));
                     } catch (ApiException refusal) {
                         results.add(succeededFuture(refused(name, refusal)));
                     }
@@ -109,7 +109,7 @@ record CreateTopicsHandler(BrokerConfig config, Features features, TopicAdmin ad
         });
     }
 
-    private static TopicRequest translate(List<CreatableTopic> entriesOfOneName) {
+    private static TopicRequest toTopicRequest(List<CreatableTopic> entriesOfOneName) {
         if (entriesOfOneName.size() > 1) {
             throw new InvalidRequestException("The request names this topic more than once.");
         }

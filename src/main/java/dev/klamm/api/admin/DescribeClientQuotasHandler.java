@@ -24,7 +24,7 @@ import org.apache.kafka.common.message.DescribeClientQuotasResponseData.ValueDat
 import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.jspecify.annotations.Nullable;
 
-/** Lists the quotas of the entities that have every part of a filter and, if it is strict, no other. */
+/** Lists the quotas of entities that match every filter component. A strict filter allows them no other type. */
 record DescribeClientQuotasHandler(QuotaAdmin admin)
         implements ApiHandler<DescribeClientQuotasRequestData, DescribeClientQuotasResponseData> {
     private static final byte MATCH_EXACT = 0;

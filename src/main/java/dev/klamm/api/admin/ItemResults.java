@@ -23,19 +23,19 @@ final class ItemResults {
                 .collect(Collectors.groupingBy(keyOf, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
-                .map(alike -> Future.succeededFuture(alike)
-                        .compose(all -> work.apply(only(all)))
+                .map(sameKey -> Future.succeededFuture(sameKey)
+                        .compose(all -> work.apply(requireSingle(all)))
                         .map(ItemError.NONE)
                         .otherwise(ItemError::of)
-                        .map(error -> resultOf.apply(alike.get(0), error)))
+                        .map(error -> resultOf.apply(sameKey.get(0), error)))
                 .toList();
         return Future.all(results).map(all -> all.list());
     }
 
-    private static <I> I only(List<I> alike) {
-        if (alike.size() > 1) {
+    private static <I> I requireSingle(List<I> sameKey) {
+        if (sameKey.size() > 1) {
             throw new InvalidRequestException("The request names this more than once.");
         }
-        return alike.get(0);
+        return sameKey.get(0);
     }
 }

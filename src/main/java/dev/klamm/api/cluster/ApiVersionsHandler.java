@@ -90,9 +90,9 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
             return Errors.INVALID_REQUEST;
         }
         // A client that expects another broker is using an address that has been reassigned to this one (KIP-1242).
-        boolean meantUs = request.clusterId() == null
+        boolean meantThisBroker = request.clusterId() == null
                 || (request.clusterId().equals(identity.clusterId()) && request.nodeId() == identity.id());
-        return meantUs ? Errors.NONE : Errors.REBOOTSTRAP_REQUIRED;
+        return meantThisBroker ? Errors.NONE : Errors.REBOOTSTRAP_REQUIRED;
     }
 
     private static ApiVersion describe(Api<?, ?> api) {

@@ -111,9 +111,9 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
     private static DescribeTopicPartitionsResponseData page(
             ListenerClusterView view, SortedSet<String> names, String firstName, int firstIndex, int limit) {
         var response = new DescribeTopicPartitionsResponseData();
-        int left = limit;
+        int partitionsLeft = limit;
         for (String name : names.tailSet(firstName)) {
-            if (left == 0) {
+            if (partitionsLeft == 0) {
                 return response.setNextCursor(new Cursor().setTopicName(name));
             }
             DescribeTopicPartitionsResponseTopic entry = addEntry(response, name);
@@ -125,12 +125,12 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
             entry.setTopicId(topic.id());
             int from = name.equals(firstName) ? firstIndex : 0;
             for (PartitionInfo partition : topic.partitions().tailMap(from).values()) {
-                if (left == 0) {
+                if (partitionsLeft == 0) {
                     return response.setNextCursor(
                             new Cursor().setTopicName(name).setPartitionIndex(partition.index()));
                 }
                 entry.partitions().add(describe(view, partition));
-                left--;
+                partitionsLeft--;
             }
         }
         return response;

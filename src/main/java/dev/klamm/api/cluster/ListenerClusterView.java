@@ -20,10 +20,10 @@ record ListenerClusterView(ClusterImage image, String listener) {
      * response at that point would list no topics and make the client back off.
      */
     static Future<ListenerClusterView> of(MetadataCache metadata, ClientConnection connection) {
-        Future<?> informed = isInformed(metadata.image())
+        Future<?> firstImage = isInformed(metadata.image())
                 ? Future.succeededFuture()
                 : metadata.await(connection.context(), ListenerClusterView::isInformed, FIRST_IMAGE_WAIT_MS);
-        return informed.map(ignored -> new ListenerClusterView(metadata.image(), connection.listenerName()));
+        return firstImage.map(ignored -> new ListenerClusterView(metadata.image(), connection.listenerName()));
     }
 
     static boolean isInformed(ClusterImage image) {

@@ -43,7 +43,7 @@ record MetadataHandler(
         implements ApiHandler<MetadataRequestData, MetadataResponseData> {
     /** Long enough for a first produce to need no retry, and well below a client's request timeout. */
     private static final long CREATION_WAIT_MS = 2_000;
-    /** Further topics are created when the client retries. */
+    /** A request's further missing topics get LEADER_NOT_AVAILABLE, and are created when the client retries. */
     private static final int MAX_CREATIONS_PER_REQUEST = 100;
 
     private static final short FIRST_VERSION_BY_ID = 12;
@@ -61,14 +61,14 @@ record MetadataHandler(
             });
         } else if (namesAnyById(asked)) {
             pending = access.proceed(request.setAllowAutoTopicCreation(false))
-                    .map(response -> hideNames(response, access));
+                    .map(response -> refuseUnauthorizedIds(response, access));
         } else {
             pending = authorizeByName(request, access);
         }
         return pending.map(response -> withOperations(request, response, access));
     }
 
-    private static MetadataResponseData hideNames(MetadataResponseData response, AccessContext<?, ?> access) {
+    private static MetadataResponseData refuseUnauthorizedIds(MetadataResponseData response, AccessContext<?, ?> access) {
         response.topics()
                 .addAll(removeRefused(
                         response.topics(),
@@ -80,7 +80,7 @@ record MetadataHandler(
     /** Handles the request twice: to find the missing topics, and then to create those that the caller may. */
     private Future<MetadataResponseData> authorizeByName(
             MetadataRequestData request, AccessContext<MetadataRequestData, MetadataResponseData> access) {
-        boolean creates = autoCreate != null && request.allowAutoTopicCreation();
+        boolean autoCreates = autoCreate != null && request.allowAutoTopicCreation();
         request.setTopics(new ArrayList<>(new LinkedHashSet<>(request.topics())))
                 .setAllowAutoTopicCreation(false);
         List<MetadataResponseTopic> refused = removeRefused(
@@ -92,7 +92,7 @@ record MetadataHandler(
                     if (request.topics().isEmpty()) {
                         response.topics().clear(); // In version 0, an empty list means all topics.
                     }
-                    return creates ? authorizeCreations(request, response, access) : succeededFuture(response);
+                    return autoCreates ? authorizeCreations(request, response, access) : succeededFuture(response);
                 })
                 .map(response -> {
                     response.topics().addAll(refused);
@@ -149,7 +149,7 @@ record MetadataHandler(
     @Override
     public Future<MetadataResponseData> handle(MetadataRequestData request, RequestContext context) {
         if (self.isStalled() && metadata.image().brokers().size() > 1) {
-            // A failed broker gets no metadata updates, and a client tries another only if this connection closes.
+            // A stalled broker gets no metadata updates, and a client tries another only if this connection closes.
             context.connection().close("the broker has stalled, and its metadata may be out of date");
         }
         return ListenerClusterView.of(metadata, context.connection()).compose(view -> {

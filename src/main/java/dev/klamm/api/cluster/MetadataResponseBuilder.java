@@ -63,19 +63,19 @@ final class MetadataResponseBuilder {
     }
 
     private MetadataResponsePartition describe(PartitionInfo partition) {
-        List<Integer> replicas = shown(partition.replicas());
+        List<Integer> replicas = listableBrokers(partition.replicas());
         return new MetadataResponsePartition()
                 .setErrorCode(errorOf(partition, replicas).code())
                 .setPartitionIndex(partition.index())
                 .setLeaderId(view.reachableLeader(partition))
                 .setLeaderEpoch(partition.leaderEpoch())
                 .setReplicaNodes(replicas)
-                .setIsrNodes(shown(partition.isr()))
+                .setIsrNodes(listableBrokers(partition.isr()))
                 .setOfflineReplicas(partition.offlineReplicas());
     }
 
     /** Version 0 omits unreachable brokers, because its clients look up every id among the response's brokers. */
-    private List<Integer> shown(List<Integer> brokerIds) {
+    private List<Integer> listableBrokers(List<Integer> brokerIds) {
         return version == 0 ? brokerIds.stream().filter(view::isReachable).toList() : brokerIds;
     }
 

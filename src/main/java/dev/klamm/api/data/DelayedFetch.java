@@ -29,22 +29,22 @@ final class DelayedFetch {
     private static final short FIRST_VERSION_WITH_STORAGE_ERROR = 6;
     private static final short FIRST_VERSION_WITH_LEADER_HINT = 16;
     /** A placeholder that keeps a partition's position in the response until its result arrives. */
-    private static final ReadRequest.Result EXPECTED = ReadRequest.Result.of(Errors.NONE);
+    private static final ReadRequest.Result PLACEHOLDER = ReadRequest.Result.of(Errors.NONE);
 
     private final FetchParams params;
-    private final boolean full;
+    private final boolean fullFetch;
     private final Map<FetchCursor, ReadRequest.Result> results = new LinkedHashMap<>();
     private final Promise<FetchResponseData> response = Promise.promise();
-    private int resultsMissing;
+    private int pendingReads;
     private long foundBytes;
     private boolean mustRespond;
     private boolean responding;
     private Loop.@Nullable Timer timer;
     private long sentBytes;
 
-    DelayedFetch(FetchParams params, boolean full) {
+    DelayedFetch(FetchParams params, boolean fullFetch) {
         this.params = params;
-        this.full = full;
+        this.fullFetch = fullFetch;
         this.mustRespond = params.maxWaitMs() <= 0;
     }
 
@@ -61,33 +61,35 @@ final class DelayedFetch {
     }
 
     void expect(FetchCursor cursor) {
-        results.putIfAbsent(cursor, EXPECTED);
-        resultsMissing++;
+        results.putIfAbsent(cursor, PLACEHOLDER);
+        pendingReads++;
     }
 
-    void add(FetchCursor cursor, ReadRequest.Result result, boolean expected) {
+    /** {@code isFirstResult} marks the result that {@link #expect} announced. A watch may deliver later ones. */
+    void add(FetchCursor cursor, ReadRequest.Result result, boolean isFirstResult) {
         ReadRequest.Result replaced = results.put(cursor, result);
         if (replaced != null) {
             foundBytes -= replaced.sizeBytes();
             replaced.release();
         }
         foundBytes += result.sizeBytes();
-        resultsMissing -= expected ? 1 : 0;
-        // A follower's read that is woken without records carries a new high watermark, which its consumers wait for.
-        boolean passOn = !expected && params.reader().isFollower() && cursor.isNewHighWatermark(result.highWatermark());
-        mustRespond |= result.isUrgent() || passOn;
+        pendingReads -= isFirstResult ? 1 : 0;
+        // A follower must learn a new high watermark at once, since consumers that fetch from it wait for that.
+        boolean hasNewHighWatermark = !isFirstResult && params.reader().isFollower() && cursor.isNewHighWatermark(result.highWatermark());
+        mustRespond |= result.isUrgent() || hasNewHighWatermark;
     }
 
     boolean awaitsResults() {
-        return resultsMissing > 0;
+        return pendingReads > 0;
     }
 
     boolean isFilled() {
         return foundBytes > 0 && foundBytes >= params.maxBytes();
     }
 
+    /** A full fetch must list every partition, so it reads their offsets even after reaching its maximum bytes. */
     boolean wantsMoreReads() {
-        return full || !isFilled();
+        return fullFetch || !isFilled();
     }
 
     boolean isReady() {
@@ -103,8 +105,8 @@ final class DelayedFetch {
         }
     }
 
-    /** Completes the response, and names the partitions that the next request should read again. */
-    void respond(ClusterImage image, Consumer<FetchCursor> askAgain) {
+    /** Completes the response, and gives {@code readAgain} each partition that the next request must read. */
+    void respond(ClusterImage image, Consumer<FetchCursor> readAgain) {
         if (timer != null) {
             timer.cancel();
         }
@@ -114,7 +116,7 @@ final class DelayedFetch {
         results.forEach((cursor, result) -> {
             BaseRecords records = takeRecords(cursor, result.slice(), result.throttle());
             boolean hasRecords = records.sizeInBytes() > 0;
-            if (cursor.noteSent(result) || full || hasRecords || result.isUrgent()) {
+            if (cursor.noteSent(result) || fullFetch || hasRecords || result.isUrgent()) {
                 PartitionData partition = describe(cursor, result).setRecords(records);
                 topicOf(cursor.key(), data.responses()).partitions().add(partition);
                 ReadRequest read = cursor.read();
@@ -126,10 +128,10 @@ final class DelayedFetch {
             if (hasRecords) {
                 served.add(cursor);
             } else if (result.askAgain()) {
-                askAgain.accept(cursor);
+                readAgain.accept(cursor);
             }
         });
-        served.forEach(askAgain);
+        served.forEach(readAgain);
         response.complete(data);
     }
 
@@ -144,15 +146,15 @@ final class DelayedFetch {
         if (slice == null) {
             return MemoryRecords.EMPTY;
         }
-        long room = Math.min(cursor.maxBytes(), params.maxBytes() - sentBytes);
+        long allowedBytes = Math.min(cursor.maxBytes(), params.maxBytes() - sentBytes);
         if (sentBytes == 0) {
-            room = Math.max(room, slice.firstBatchBytes()); // Or a large batch would block the client forever.
+            allowedBytes = Math.max(allowedBytes, slice.firstBatchBytes()); // Or a large batch would block the client forever.
         }
-        if (room < slice.firstBatchBytes() || (throttle != null && throttle.waitMs(cursor.nowMs()) > 0)) {
+        if (allowedBytes < slice.firstBatchBytes() || (throttle != null && throttle.waitMs(cursor.nowMs()) > 0)) {
             slice.release();
             return MemoryRecords.EMPTY;
         }
-        int sizeBytes = (int) Math.min(room, slice.sizeBytes());
+        int sizeBytes = (int) Math.min(allowedBytes, slice.sizeBytes());
         sentBytes += sizeBytes;
         if (throttle != null) {
             throttle.charge(sizeBytes, cursor.nowMs());

@@ -17,19 +17,19 @@ final class FetchCursor implements ReadRequest.Watcher {
 
     private final FetchSession session;
     private final Key key;
-    private FetchRequestData.FetchPartition wanted;
+    private FetchRequestData.FetchPartition requested;
     /** The current read. Results of an earlier read may still arrive, and are discarded. */
     private @Nullable ReadRequest read;
 
-    private boolean awaitsResult;
+    private boolean awaitsFirstResult;
     private long sentHighWatermark = -1;
-    private long sentStableOffset = -1;
+    private long sentLastStableOffset = -1;
     private long sentLogStartOffset = -1;
 
-    FetchCursor(FetchSession session, Key key, FetchRequestData.FetchPartition wanted) {
+    FetchCursor(FetchSession session, Key key, FetchRequestData.FetchPartition requested) {
         this.session = session;
         this.key = key;
-        this.wanted = wanted;
+        this.requested = requested;
     }
 
     static boolean usesTopicIds(short version) {
@@ -41,7 +41,7 @@ final class FetchCursor implements ReadRequest.Watcher {
     }
 
     int maxBytes() {
-        return Math.max(0, wanted.partitionMaxBytes());
+        return Math.max(0, requested.partitionMaxBytes());
     }
 
     @Nullable
@@ -50,13 +50,13 @@ final class FetchCursor implements ReadRequest.Watcher {
     }
 
     void moveTo(FetchRequestData.FetchPartition next) {
-        if (next.currentLeaderEpoch() != wanted.currentLeaderEpoch()) {
+        if (next.currentLeaderEpoch() != requested.currentLeaderEpoch()) {
             sentHighWatermark = -1; // The client may have discarded what it was told in the old epoch.
         }
-        wanted = next;
+        requested = next;
     }
 
-    /** Null if the topic's id is unknown. */
+    /** Creates the next read, or returns null for an unknown topic id. A negative {@code maxBytes} reads no records. */
     @Nullable
     ReadRequest beginRead(ReadRequest.Reader reader, int maxBytes, ClusterImage image) {
         String name = key.topic;
@@ -72,13 +72,13 @@ final class FetchCursor implements ReadRequest.Watcher {
                 reader,
                 partition,
                 key.topicId,
-                wanted.fetchOffset(),
-                wanted.logStartOffset(),
-                wanted.currentLeaderEpoch(),
-                wanted.lastFetchedEpoch(),
+                requested.fetchOffset(),
+                requested.logStartOffset(),
+                requested.currentLeaderEpoch(),
+                requested.lastFetchedEpoch(),
                 Math.min(maxBytes, maxBytes()),
                 this);
-        awaitsResult = true;
+        awaitsFirstResult = true;
         return read;
     }
 
@@ -87,10 +87,10 @@ final class FetchCursor implements ReadRequest.Watcher {
         return read == candidate;
     }
 
-    /** Returns whether this is the first result of the present read. */
+    /** Records that a result has arrived, and returns whether it is the first one of the current read. */
     boolean noteResult() {
-        boolean first = awaitsResult;
-        awaitsResult = false;
+        boolean first = awaitsFirstResult;
+        awaitsFirstResult = false;
         return first;
     }
 
@@ -101,10 +101,10 @@ final class FetchCursor implements ReadRequest.Watcher {
     /** Records the offsets as sent, and returns whether they differ from those sent last. */
     boolean noteSent(ReadRequest.Result result) {
         boolean changed = result.highWatermark() != sentHighWatermark
-                || result.lastStableOffset() != sentStableOffset
+                || result.lastStableOffset() != sentLastStableOffset
                 || result.logStartOffset() != sentLogStartOffset;
         sentHighWatermark = result.highWatermark();
-        sentStableOffset = result.lastStableOffset();
+        sentLastStableOffset = result.lastStableOffset();
         sentLogStartOffset = result.logStartOffset();
         return changed;
     }

@@ -55,8 +55,8 @@ public final class FetchHandler implements ApiHandler<FetchRequestData, FetchRes
 
     /**
      * Requires Read on each topic, or ClusterAction for a follower. A fetch session keeps reading topics that its
-     * requests no longer name. So it may hold only authorized topics, and gets FETCH_SESSION_ID_NOT_FOUND once one is
-     * denied. The client then sends a full fetch, where each topic is checked.
+     * requests no longer name, so it may hold only authorized topics. Once one is denied, an incremental fetch gets
+     * FETCH_SESSION_ID_NOT_FOUND. The client then sends a full fetch, where each topic is checked.
      */
     @Override
     public Future<FetchResponseData> authorize(
@@ -110,10 +110,10 @@ public final class FetchHandler implements ApiHandler<FetchRequestData, FetchRes
                 .attachment(
                         FetchSessions.class, () -> new FetchSessions(partitions, metadata, sessionSlots, maxPartitions))
                 .fetch(request, params, context.isThrottled());
-        return params.reader().isFollower() ? response : response.map(this::counted);
+        return params.reader().isFollower() ? response : response.map(this::recordBytesOut);
     }
 
-    private FetchResponseData counted(FetchResponseData response) {
+    private FetchResponseData recordBytesOut(FetchResponseData response) {
         for (FetchResponseData.FetchableTopicResponse topic : response.responses()) {
             int sizeBytes = 0;
             for (FetchResponseData.PartitionData partition : topic.partitions()) {
@@ -160,9 +160,9 @@ public final class FetchHandler implements ApiHandler<FetchRequestData, FetchRes
             if (!current.equals(rights) || topics.size() > MAX_TOPICS) {
                 return false;
             }
-            long checked = aclVersion;
+            long checkedVersion = aclVersion;
             aclVersion = current.version();
-            return aclVersion == checked || topics.stream().allMatch(topic -> current.allow(READ, TOPIC, topic));
+            return aclVersion == checkedVersion || topics.stream().allMatch(topic -> current.allow(READ, TOPIC, topic));
         }
 
         void end() {

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * replica, which reports changes. So a request's cost follows the partitions that changed, not the session's size.
  */
 final class FetchSession {
-    /** Reads are issued this many at a time, so that they can stop once the response is full. */
-    private static final int READS_PER_WAVE = 256;
+    /** Reads start in groups of this size, so that no further group starts once the response has its maximum bytes. */
+    private static final int MAX_READS_AT_ONCE = 256;
 
     private final Partitions partitions;
     private final MetadataCache metadata;
@@ -45,7 +45,7 @@ final class FetchSession {
         return loop;
     }
 
-    /** Any thread may ask. */
+    /** Whether a fetch request awaits its response. Any thread may call this. */
     boolean isWaiting() {
         return waiting;
     }
@@ -127,13 +127,14 @@ final class FetchSession {
         }
     }
 
+    /** Starts the due reads of the pending request. Once all have a result, it responds or waits for more data. */
     private void advance() {
         DelayedFetch current = pending;
         if (current == null) {
             return;
         }
         while (!current.awaitsResults() && !due.isEmpty() && current.wantsMoreReads()) {
-            readWave(current);
+            startReads(current);
         }
         if (current.awaitsResults()) {
             return;
@@ -145,10 +146,10 @@ final class FetchSession {
         }
     }
 
-    private void readWave(DelayedFetch current) {
+    private void startReads(DelayedFetch current) {
         int maxBytes = current.isFilled() ? -1 : current.params().maxBytes();
         Iterator<FetchCursor> next = due.iterator();
-        for (int count = 0; count < READS_PER_WAVE && next.hasNext(); count++) {
+        for (int count = 0; count < MAX_READS_AT_ONCE && next.hasNext(); count++) {
             FetchCursor cursor = next.next();
             next.remove();
             ReadRequest read = cursor.beginRead(current.params().reader(), maxBytes, metadata.image());

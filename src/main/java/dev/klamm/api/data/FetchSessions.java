@@ -23,7 +23,7 @@ final class FetchSessions implements ClientConnection.Attachment {
 
     private final Partitions partitions;
     private final MetadataCache metadata;
-    private final Semaphore slots;
+    private final Semaphore sessionSlots;
     private final int maxPartitions;
 
     /** The client's session, or a temporary one for its latest sessionless fetch. */
@@ -34,11 +34,11 @@ final class FetchSessions implements ClientConnection.Attachment {
     private boolean usesTopicIds;
     private boolean holdsSlot;
 
-    FetchSessions(Partitions partitions, MetadataCache metadata, Semaphore slots, int maxPartitions) {
+    FetchSessions(Partitions partitions, MetadataCache metadata, Semaphore sessionSlots, int maxPartitions) {
         this.maxPartitions = maxPartitions;
         this.partitions = partitions;
         this.metadata = metadata;
-        this.slots = slots;
+        this.sessionSlots = sessionSlots;
     }
 
     /** A throttled fetch reads nothing and opens no session. An open session still applies its partition changes. */
@@ -71,8 +71,9 @@ final class FetchSessions implements ClientConnection.Attachment {
         var fresh = new FetchSession(partitions, metadata);
         session = fresh;
         if (request.sessionEpoch() == OPENING_EPOCH && !request.topics().isEmpty()) {
-            // Followers take no slot: there are few of them, and without a session each fetch names every partition.
-            holdsSlot = !params.reader().isFollower() && slots.tryAcquire();
+            // A follower always gets a session, without using a cache slot. There are few followers, and without a
+            // session each of their fetches would name every partition.
+            holdsSlot = !params.reader().isFollower() && sessionSlots.tryAcquire();
             if (holdsSlot || params.reader().isFollower()) {
                 sessionId = ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
                 nextEpoch = 1;
@@ -99,7 +100,7 @@ final class FetchSessions implements ClientConnection.Attachment {
             session.close();
         }
         if (holdsSlot) {
-            slots.release();
+            sessionSlots.release();
         }
         session = null;
         sessionId = NO_SESSION;

@@ -120,17 +120,17 @@ public record ProduceHandler(Partitions partitions, MetadataCache metadata, Topi
                 : 0;
     }
 
-    /** One request in progress. The counts start at one, so that none reaches zero before {@link #start} is done. */
+    /** One request in progress. Each counter starts at one, so that it cannot reach zero before {@link #start} ends. */
     private final class PendingProduce {
         private final ProduceRequestData request;
         private final RequestContext context;
         private final Runnable releaseFrame;
         private final ProduceResponseData response = new ProduceResponseData();
         private final Promise<ProduceResponseData> completion = Promise.promise();
-        private int batchesInUse = 1;
-        private int resultsMissing = 1;
+        private int batchesUsingFrame = 1;
+        private int pendingResults = 1;
         private int batchesUnreplicated = 1;
-        private Runnable releaseWindow = () -> {};
+        private Runnable releaseProduceWindow = () -> {};
         private Errors lastError = Errors.NONE;
 
         PendingProduce(ProduceRequestData request, RequestContext context) {
@@ -154,7 +154,7 @@ public record ProduceHandler(Partitions partitions, MetadataCache metadata, Topi
                     var entry = new PartitionProduceResponse().setIndex(data.index());
                     topicResponse.partitionResponses().add(entry);
                     var partition = new TopicPartition(name, data.index());
-                    resultsMissing++;
+                    pendingResults++;
                     batchesUnreplicated++;
                     // Read now, since the batch's buffer is released before the append completes.
                     int sizeBytes = data.records() == null ? 0 : data.records().sizeInBytes();
@@ -181,8 +181,8 @@ public record ProduceHandler(Partitions partitions, MetadataCache metadata, Topi
                             }));
                 }
             }
-            releaseWindow = context.connection().holdUnreplicated(totalBytes);
-            onBatchFree();
+            releaseProduceWindow = context.connection().holdUnreplicated(totalBytes);
+            onBatchReleased();
             onReplicated();
             onResult();
             return completion.future();
@@ -197,7 +197,7 @@ public record ProduceHandler(Partitions partitions, MetadataCache metadata, Topi
             }
         }
 
-        /** Empty for an unknown id. */
+        /** The topic's name, or an empty string if the request gives an unknown topic id. */
         private String nameOf(TopicProduceData topic) {
             if (context.version() < FIRST_VERSION_WITH_TOPIC_IDS) {
                 return topic.name();
@@ -220,9 +220,9 @@ public record ProduceHandler(Partitions partitions, MetadataCache metadata, Topi
             if (!(data.records() instanceof MemoryRecords records)) {
                 return Future.failedFuture(new InvalidRecordException("The request has no records for " + partition));
             }
-            batchesInUse++;
+            batchesUsingFrame++;
             var append = new AppendRequest(partition, records.buffer(), acks(), request.timeoutMs(), source);
-            return partitions.append(append, this::onBatchFree);
+            return partitions.append(append, this::onBatchReleased);
         }
 
         private AppendRequest.Acks acks() {
@@ -265,20 +265,20 @@ public record ProduceHandler(Partitions partitions, MetadataCache metadata, Topi
             return tooNew ? Errors.INVALID_TXN_STATE : error;
         }
 
-        private void onBatchFree() {
-            if (--batchesInUse == 0) {
+        private void onBatchReleased() {
+            if (--batchesUsingFrame == 0) {
                 releaseFrame.run();
             }
         }
 
         private void onReplicated() {
             if (--batchesUnreplicated == 0) {
-                releaseWindow.run();
+                releaseProduceWindow.run();
             }
         }
 
         private void onResult() {
-            if (--resultsMissing > 0) {
+            if (--pendingResults > 0) {
                 return;
             }
             if (request.acks() == 0 && lastError != Errors.NONE) {

@@ -30,7 +30,7 @@ final class CommitBatch {
     private final long nowMs = System.currentTimeMillis();
     private final long expiryTimeMs;
     private final Map<TopicPartition, CommittedOffset> offsets = new LinkedHashMap<>();
-    private final List<Consumer<Short>> outcomes = new ArrayList<>();
+    private final List<Consumer<Short>> errorSetters = new ArrayList<>();
 
     CommitBatch(ClusterImage image, boolean byTopicId, int maxMetadataLength, long retentionMs) {
         this.image = image;
@@ -60,7 +60,7 @@ final class CommitBatch {
                     (topic == null && byTopicId ? Errors.UNKNOWN_TOPIC_ID : Errors.UNKNOWN_TOPIC_OR_PARTITION).code());
             return;
         }
-        outcomes.add(setError);
+        errorSetters.add(setError);
         String text = requireNonNullElse(metadata, "");
         if (text.length() > maxMetadataLength) {
             setError.accept(Errors.OFFSET_METADATA_TOO_LARGE.code());
@@ -74,12 +74,12 @@ final class CommitBatch {
 
     /** Completes with the response once every partition has its outcome. */
     <R> Future<R> submit(R response, Function<Map<TopicPartition, CommittedOffset>, Future<Errors>> commit) {
-        if (outcomes.isEmpty()) {
+        if (errorSetters.isEmpty()) {
             return Future.succeededFuture(response);
         }
         return commit.apply(offsets).map(error -> {
             if (error != Errors.NONE) {
-                outcomes.forEach(setError -> setError.accept(error.code()));
+                errorSetters.forEach(setError -> setError.accept(error.code()));
             }
             return response;
         });

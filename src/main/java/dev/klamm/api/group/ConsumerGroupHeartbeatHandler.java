@@ -26,7 +26,7 @@ import org.apache.kafka.common.protocol.Errors;
 record ConsumerGroupHeartbeatHandler(
         GroupCoordinator coordinator, Features features, Function<ClientConnection, TopicVisibility> visibility)
         implements ApiHandler<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData> {
-    private static final short FIRST_WITH_OWN_MEMBER_ID = 1;
+    private static final short FIRST_WITH_CLIENT_GENERATED_MEMBER_ID = 1;
 
     /** A regex subscription is limited by the coordinator, to the member's {@link TopicVisibility}. */
     @Override
@@ -54,7 +54,7 @@ record ConsumerGroupHeartbeatHandler(
         }
         var heartbeat = new ConsumerHeartbeat(
                 request, context.clientId(), GroupHandlers.clientHost(context), visibility.apply(context.connection()));
-        if (context.version() < FIRST_WITH_OWN_MEMBER_ID
+        if (context.version() < FIRST_WITH_CLIENT_GENERATED_MEMBER_ID
                 && heartbeat.joins()
                 && request.memberId().isEmpty()) {
             request.setMemberId(Uuid.randomUuid().toString());

@@ -67,12 +67,12 @@ record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Vo
         }
         String listener = context.connection().listenerName();
         String topic = stateTopic.name();
-        return existing(topic)
+        return createIfMissing(topic)
                 .transform(attempt -> succeededFuture(respond(keys, batched, key -> find(topic, key, listener))));
     }
 
     /** The caller ignores the outcome and rereads the metadata: another broker may have created the topic first. */
-    private Future<Void> existing(String topic) {
+    private Future<Void> createIfMissing(String topic) {
         return metadata.image().topic(topic) != null
                 ? succeededFuture()
                 : createTopic.apply(topic).timeout(CREATION_WAIT_MS, TimeUnit.MILLISECONDS);

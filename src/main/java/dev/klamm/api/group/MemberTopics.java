@@ -13,7 +13,7 @@ import org.apache.kafka.common.protocol.MessageUtil;
 
 /** Finds and hides the topic names that a group member's description reveals. */
 final class MemberTopics {
-    /** Later versions only append fields, and none of those is needed to show a member. */
+    /** Of the consumer protocol. Later versions only append fields, which a member's description does not need. */
     private static final short FIRST_VERSION = 0;
 
     private MemberTopics() {}

@@ -28,12 +28,12 @@ record OffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metadata,
     @Override
     public Future<OffsetCommitResponseData> authorize(
             OffsetCommitRequestData request, AccessContext<OffsetCommitRequestData, OffsetCommitResponseData> access) {
-        Errors whole = access.checkGroup(READ, request.groupId());
+        Errors groupError = access.checkGroup(READ, request.groupId());
         boolean byId = access.version() >= FIRST_WITH_TOPIC_IDS;
         var refused = removeRefused(
                 request.topics(),
-                topic -> whole != Errors.NONE
-                        ? whole
+                topic -> groupError != Errors.NONE
+                        ? groupError
                         : access.checkTopic(READ, access.topicName(byId, topic.name(), topic.topicId())),
                 (topic, error) -> new OffsetCommitResponseTopic()
                         .setName(topic.name())

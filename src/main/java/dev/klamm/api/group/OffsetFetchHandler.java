@@ -55,15 +55,15 @@ record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
 
     private static Future<OffsetFetchResponseData> authorizeOneGroup(
             OffsetFetchRequestData request, AccessContext<OffsetFetchRequestData, OffsetFetchResponseData> access) {
-        Errors whole = access.checkGroup(DESCRIBE, request.groupId());
-        if (whole != Errors.NONE && (access.version() >= FIRST_WITH_GROUP_ERROR || request.topics() == null)) {
-            return succeededFuture(new OffsetFetchResponseData().setErrorCode(whole.code()));
+        Errors groupError = access.checkGroup(DESCRIBE, request.groupId());
+        if (groupError != Errors.NONE && (access.version() >= FIRST_WITH_GROUP_ERROR || request.topics() == null)) {
+            return succeededFuture(new OffsetFetchResponseData().setErrorCode(groupError.code()));
         }
         List<OffsetFetchResponseTopic> refused = request.topics() == null
                 ? List.of()
                 : removeRefused(
                         request.topics(),
-                        topic -> whole != Errors.NONE ? whole : access.checkTopic(DESCRIBE, topic.name()),
+                        topic -> groupError != Errors.NONE ? groupError : access.checkTopic(DESCRIBE, topic.name()),
                         (topic, error) -> new OffsetFetchResponseTopic()
                                 .setName(topic.name())
                                 .setPartitions(mapEach(
@@ -72,7 +72,7 @@ record OffsetFetchHandler(GroupCoordinator coordinator, MetadataCache metadata)
                                                 .setPartitionIndex(index)
                                                 .setCommittedOffset(-1)
                                                 .setErrorCode(error.code()))));
-        return (whole != Errors.NONE ? succeededFuture(new OffsetFetchResponseData()) : access.proceed(request))
+        return (groupError != Errors.NONE ? succeededFuture(new OffsetFetchResponseData()) : access.proceed(request))
                 .map(response -> response.setTopics(concat(
                         filtered(response.topics(), topic -> access.isVisible(TOPIC, topic.name())), refused)));
     }

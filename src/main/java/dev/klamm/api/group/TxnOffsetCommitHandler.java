@@ -23,21 +23,21 @@ import org.apache.kafka.common.protocol.Errors;
 
 record TxnOffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metadata, int maxMetadataLength)
         implements ApiHandler<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> {
-    private static final short FIRST_TO_RETRY_A_LOAD = 2;
+    private static final short FIRST_WITH_LOAD_IN_PROGRESS = 2;
     private static final short FIRST_WITH_ABORTABLE = 4;
-    private static final short FIRST_TO_ADD_ITS_PARTITION = 5;
+    private static final short FIRST_WITH_IMPLICIT_ADD_PARTITION = 5;
     private static final short FIRST_WITH_TOPIC_IDS = 6;
 
     @Override
     public Future<TxnOffsetCommitResponseData> authorize(
             TxnOffsetCommitRequestData request,
             AccessContext<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> access) {
-        Errors whole = access.checkOffsetsInTransaction(request.transactionalId(), request.groupId());
+        Errors requestError = access.checkOffsetsInTransaction(request.transactionalId(), request.groupId());
         boolean byId = access.version() >= FIRST_WITH_TOPIC_IDS;
         var refused = removeRefused(
                 request.topics(),
-                topic -> whole != Errors.NONE
-                        ? whole
+                topic -> requestError != Errors.NONE
+                        ? requestError
                         : access.checkTopic(READ, access.topicName(byId, topic.name(), topic.topicId())),
                 (topic, error) -> new TxnOffsetCommitResponseTopic()
                         .setName(topic.name())
@@ -82,7 +82,7 @@ record TxnOffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metada
                 request.transactionalId(),
                 request.producerId(),
                 request.producerEpoch(),
-                version >= FIRST_TO_ADD_ITS_PARTITION);
+                version >= FIRST_WITH_IMPLICIT_ADD_PARTITION);
         return batch.submit(
                 response,
                 offsets -> coordinator
@@ -94,8 +94,9 @@ record TxnOffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metada
     private static Errors inVersion(short version, Errors error) {
         return switch (error) {
             case COORDINATOR_LOAD_IN_PROGRESS ->
-                version < FIRST_TO_RETRY_A_LOAD ? Errors.COORDINATOR_NOT_AVAILABLE : error;
+                version < FIRST_WITH_LOAD_IN_PROGRESS ? Errors.COORDINATOR_NOT_AVAILABLE : error;
             case TRANSACTION_ABORTABLE -> version < FIRST_WITH_ABORTABLE ? Errors.INVALID_TXN_STATE : error;
+            // The version that added topic ids also added these two errors.
             case GROUP_ID_NOT_FOUND, STALE_MEMBER_EPOCH ->
                 version < FIRST_WITH_TOPIC_IDS ? Errors.ILLEGAL_GENERATION : error;
             default -> error;

@@ -18,9 +18,9 @@ import org.apache.kafka.common.message.ProduceResponseData;
 
 /** Routes the oldest versions of four requests through a converter, so that their handlers need not know them. */
 public final class OldClients {
-    private static final int FIRST_PRODUCE_OF_BATCHES = 3;
-    private static final int FIRST_FETCH_OF_BATCHES = 4;
-    private static final int FIRST_OFFSETS_IN_A_TOPIC = 1;
+    private static final int FIRST_PRODUCE_VERSION_WITH_BATCHES = 3;
+    private static final int FIRST_FETCH_VERSION_WITH_BATCHES = 4;
+    private static final int FIRST_VERSION_WITH_OFFSETS_TOPIC = 1;
 
     private OldClients() {}
 
@@ -28,24 +28,24 @@ public final class OldClients {
             ApiHandler<ProduceRequestData, ProduceResponseData> usual, BrokerConfig config) {
         return new ByVersion<>(
                 usual,
-                FIRST_PRODUCE_OF_BATCHES,
+                FIRST_PRODUCE_VERSION_WITH_BATCHES,
                 (request, context) -> new OldProduce(request, context).run(usual, config));
     }
 
     public static ApiHandler<FetchRequestData, FetchResponseData> fetch(
             ApiHandler<FetchRequestData, FetchResponseData> usual) {
         return new ByVersion<>(
-                usual, FIRST_FETCH_OF_BATCHES, (request, context) -> OldFetch.run(request, context, usual));
+                usual, FIRST_FETCH_VERSION_WITH_BATCHES, (request, context) -> OldFetch.run(request, context, usual));
     }
 
     public static ApiHandler<OffsetCommitRequestData, OffsetCommitResponseData> commit(
             ApiHandler<OffsetCommitRequestData, OffsetCommitResponseData> usual, ZooKeeperOffsets offsets) {
-        return new ByVersion<>(usual, FIRST_OFFSETS_IN_A_TOPIC, (request, context) -> offsets.commit(request));
+        return new ByVersion<>(usual, FIRST_VERSION_WITH_OFFSETS_TOPIC, (request, context) -> offsets.commit(request));
     }
 
     public static ApiHandler<OffsetFetchRequestData, OffsetFetchResponseData> fetchOffsets(
             ApiHandler<OffsetFetchRequestData, OffsetFetchResponseData> usual, ZooKeeperOffsets offsets) {
-        return new ByVersion<>(usual, FIRST_OFFSETS_IN_A_TOPIC, (request, context) -> offsets.fetch(request));
+        return new ByVersion<>(usual, FIRST_VERSION_WITH_OFFSETS_TOPIC, (request, context) -> offsets.fetch(request));
     }
 
     /** Every version is authorized by the usual handler's rule. None of the four is an {@link AuditedHandler}. */

@@ -26,12 +26,12 @@ final class OldFetch {
     private static final int FIRST_VERSION_WITH_TIMESTAMPS = 2;
 
     private final Map<TopicPartition, FetchPartition> wanted = new HashMap<>();
-    private final byte format;
-    private int roomBytes;
+    private final byte magic;
+    private int remainingBytes;
 
     private OldFetch(FetchRequestData request, short version) {
-        format = (byte) (version >= FIRST_VERSION_WITH_TIMESTAMPS ? 1 : 0);
-        roomBytes = Math.max(1, request.maxBytes());
+        magic = (byte) (version >= FIRST_VERSION_WITH_TIMESTAMPS ? 1 : 0);
+        remainingBytes = Math.max(1, request.maxBytes());
         request.topics()
                 .forEach(topic -> topic.partitions()
                         .forEach(partition ->
@@ -57,7 +57,7 @@ final class OldFetch {
                     try {
                         FetchPartition asked =
                                 wanted.get(new TopicPartition(topic.topic(), partition.partitionIndex()));
-                        if (asked != null && roomBytes > 0) {
+                        if (asked != null && remainingBytes > 0) {
                             partition.setRecords(convert(found, asked));
                         }
                     } catch (IOException diskFailed) {
@@ -76,9 +76,9 @@ final class OldFetch {
     private MemoryRecords convert(SliceRecords found, FetchPartition asked) throws IOException {
         ByteBuffer batches = ByteBuffer.allocate(found.sizeInBytes());
         found.slice().copyTo(batches, 0);
-        int maxBytes = Math.max(0, Math.min(roomBytes, asked.partitionMaxBytes()));
-        MemoryRecords messages = MessageSets.toMessages(batches.clear(), format, asked.fetchOffset(), maxBytes);
-        roomBytes -= messages.sizeInBytes();
+        int maxBytes = Math.max(0, Math.min(remainingBytes, asked.partitionMaxBytes()));
+        MemoryRecords messages = MessageSets.toMessages(batches.clear(), magic, asked.fetchOffset(), maxBytes);
+        remainingBytes -= messages.sizeInBytes();
         return messages;
     }
 }

@@ -18,7 +18,7 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /** One Produce of v0 to v2. Its message sets are up-converted to batches and passed to the usual handler. */
 final class OldProduce {
-    /** No old client sends more in a request, and it bounds the heap that one conversion takes. */
+    /** Bounds the heap that converting one message set takes. No old client sends more in a request. */
     private static final int MAX_EXPANDED_BYTES = 16 * 1024 * 1024;
 
     private final ProduceRequestData request;
@@ -42,7 +42,10 @@ final class OldProduce {
                 .map(this::withRefusals);
     }
 
-    /** A set that cannot be converted becomes null records. The usual handler rejects those after its own checks. */
+    /**
+     * A message set that cannot be converted becomes null records, which the usual handler rejects with INVALID_RECORD
+     * if its other checks pass. {@link #withRefusals} then puts the real error in its place.
+     */
     private ProduceRequestData convert(int budgetBytes) {
         for (ProduceRequestData.TopicProduceData topic : request.topicData()) {
             for (ProduceRequestData.PartitionProduceData partition : topic.partitionData()) {

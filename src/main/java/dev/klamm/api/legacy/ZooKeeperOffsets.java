@@ -47,7 +47,7 @@ public record ZooKeeperOffsets(
                         .onFailure(cause -> result.setErrorCode(codeOf(cause))));
             }
         }
-        return inTurn(steps).map(response);
+        return runSequentially(steps).map(response);
     }
 
     Future<OffsetFetchResponseData> fetch(OffsetFetchRequestData request) {
@@ -65,7 +65,7 @@ public record ZooKeeperOffsets(
                         .onComplete(result::setCommittedOffset, cause -> result.setErrorCode(codeOf(cause))));
             }
         }
-        return inTurn(steps).map(response);
+        return runSequentially(steps).map(response);
     }
 
     private Future<?> store(String group, String topic, OffsetCommitRequestPartition commit) {
@@ -99,7 +99,7 @@ public record ZooKeeperOffsets(
     }
 
     /** One at a time, so that a large request cannot crowd out the broker's own calls to ZooKeeper. */
-    private Future<Void> inTurn(List<Supplier<Future<?>>> steps) {
+    private Future<Void> runSequentially(List<Supplier<Future<?>>> steps) {
         Promise<Void> done = Promise.promise();
         runFrom(0, steps, done);
         return done.future();

@@ -52,10 +52,10 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCac
                     ? access.proceed(request)
                     : succeededFuture(response.setErrorCode(CLUSTER_AUTHORIZATION_FAILED.code()));
         }
-        Errors whole = access.checkTransactionalId(WRITE, request.v3AndBelowTransactionalId());
-        boolean allowed = whole == Errors.NONE;
+        Errors transactionalIdError = access.checkTransactionalId(WRITE, request.v3AndBelowTransactionalId());
+        boolean allowed = transactionalIdError == Errors.NONE;
         for (var topic : request.v3AndBelowTopics()) {
-            Errors error = whole != Errors.NONE ? whole : access.checkTopic(WRITE, topic.name());
+            Errors error = transactionalIdError != Errors.NONE ? transactionalIdError : access.checkTopic(WRITE, topic.name());
             allowed &= error == Errors.NONE;
             short code = (error == Errors.NONE ? Errors.OPERATION_NOT_ATTEMPTED : error).code();
             var result = new AddPartitionsToTxnTopicResult().setName(topic.name());
@@ -105,20 +105,20 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCac
                     partition -> errorFor(partition, image, version).orElse(Errors.OPERATION_NOT_ATTEMPTED)));
         }
         String id = wanted.transactionalId();
-        var claimant = new ProducerEpoch(wanted.producerId(), wanted.producerEpoch());
+        var producer = new ProducerEpoch(wanted.producerId(), wanted.producerEpoch());
         if (!wanted.verifyOnly()) {
             return coordinator
-                    .add(id, claimant, partitions, false)
+                    .add(id, producer, partitions, false)
                     .map(error -> results(partitions, version, any -> error));
         }
-        Map<TopicPartition, Future<Errors>> verdicts = new HashMap<>();
+        Map<TopicPartition, Future<Errors>> verifications = new HashMap<>();
         partitions.forEach(
-                partition -> verdicts.put(partition, coordinator.add(id, claimant, Set.of(partition), true)));
-        return Future.all(List.copyOf(verdicts.values()))
+                partition -> verifications.put(partition, coordinator.add(id, producer, Set.of(partition), true)));
+        return Future.all(List.copyOf(verifications.values()))
                 .map(all -> results(
                         partitions,
                         version,
-                        partition -> requireNonNull(verdicts.get(partition)).result()));
+                        partition -> requireNonNull(verifications.get(partition)).result()));
     }
 
     private static Optional<Errors> errorFor(TopicPartition partition, ClusterImage image, short version) {

@@ -28,10 +28,10 @@ record EndTxnHandler(TransactionCoordinator coordinator) implements ApiHandler<E
     @Override
     public Future<EndTxnResponseData> handle(EndTxnRequestData request, RequestContext context) {
         short version = context.version();
-        var claimant = new ProducerEpoch(request.producerId(), request.producerEpoch());
+        var producer = new ProducerEpoch(request.producerId(), request.producerEpoch());
         boolean bumpsEpoch = version >= FIRST_VERSION_THAT_BUMPS_EPOCH;
         return coordinator
-                .end(request.transactionalId(), claimant, request.committed(), bumpsEpoch)
+                .end(request.transactionalId(), producer, request.committed(), bumpsEpoch)
                 .map(result -> new EndTxnResponseData()
                         .setErrorCode(FencedErrors.code(result.error(), version, FIRST_VERSION_WITH_FENCED))
                         .setProducerId(result.value().id())

@@ -51,13 +51,13 @@ record InitProducerIdHandler(TransactionCoordinator coordinator)
     }
 
     private Future<TransactionResult<ProducerEpoch>> init(InitProducerIdRequestData request) {
-        var claimant = new ProducerEpoch(request.producerId(), request.producerEpoch());
-        if ((claimant.id() == ProducerEpoch.NONE.id()) != (claimant.epoch() == ProducerEpoch.NONE.epoch())) {
+        var producer = new ProducerEpoch(request.producerId(), request.producerEpoch());
+        if ((producer.id() == ProducerEpoch.NONE.id()) != (producer.epoch() == ProducerEpoch.NONE.epoch())) {
             return succeededFuture(new TransactionResult<>(Errors.INVALID_REQUEST, ProducerEpoch.NONE));
         }
         String transactionalId = request.transactionalId();
         return transactionalId == null
                 ? coordinator.initIdempotent()
-                : coordinator.init(transactionalId, claimant, request.transactionTimeoutMs());
+                : coordinator.init(transactionalId, producer, request.transactionTimeoutMs());
     }
 }

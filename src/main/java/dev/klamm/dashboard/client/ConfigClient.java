@@ -35,16 +35,14 @@ public record ConfigClient(ClusterClient client) {
     private static final byte SET = 0;
     private static final byte DELETE = 1;
 
-    /**
-     * A topic that does not exist is left out. With {@code explained}, each setting has its synonyms and description.
-     */
+    /** Leaves out a topic that does not exist. {@code withDetails} adds the synonyms and documentation. */
     public Future<Map<ConfigResource, List<DescribeConfigsResourceResult>>> describe(
-            Collection<ConfigResource> resources, boolean explained) {
+            Collection<ConfigResource> resources, boolean withDetails) {
         Map<ConfigResource, List<DescribeConfigsResourceResult>> found = new HashMap<>();
-        return toOwners(resources, (owner, owned) -> {
+        return sendToOwners(resources, (owner, owned) -> {
                     var request = new DescribeConfigsRequestData()
-                            .setIncludeSynonyms(explained)
-                            .setIncludeDocumentation(explained)
+                            .setIncludeSynonyms(withDetails)
+                            .setIncludeDocumentation(withDetails)
                             .setResources(owned.stream()
                                     .map(resource -> new DescribeConfigsResource()
                                             .setResourceType(resource.type().id())
@@ -67,7 +65,7 @@ public record ConfigClient(ClusterClient client) {
 
     /** An empty value removes the setting. A topic that has been deleted meanwhile is no failure. */
     public Future<?> alter(Map<ConfigResource, Map<String, Optional<String>>> changes) {
-        return toOwners(changes.keySet(), (owner, owned) -> {
+        return sendToOwners(changes.keySet(), (owner, owned) -> {
             var request = new IncrementalAlterConfigsRequestData();
             for (ConfigResource resource : owned) {
                 var entry = new AlterConfigsResource()
@@ -92,7 +90,7 @@ public record ConfigClient(ClusterClient client) {
     }
 
     /** Sends each broker's resources to that broker, which alone knows them, and all other resources to this one. */
-    private Future<?> toOwners(
+    private Future<?> sendToOwners(
             Collection<ConfigResource> resources, BiFunction<Integer, List<ConfigResource>, Future<?>> send) {
         List<Future<?>> responses = new ArrayList<>();
         resources.stream()

@@ -25,8 +25,8 @@ public record OffsetClient(ClusterClient client) {
     private static final long EARLIEST_LOCAL = -4;
 
     public Future<Map<TopicPartition, OffsetRange>> ranges(Collection<TopicPartition> partitions) {
-        Future<Map<TopicPartition, Long>> starts = at(partitions, EARLIEST);
-        Future<Map<TopicPartition, Long>> ends = at(partitions, LATEST);
+        Future<Map<TopicPartition, Long>> starts = listOffsets(partitions, EARLIEST);
+        Future<Map<TopicPartition, Long>> ends = listOffsets(partitions, LATEST);
         return Future.all(starts, ends).map(both -> {
             Map<TopicPartition, OffsetRange> ranges = new HashMap<>();
             starts.result().forEach((partition, start) -> {
@@ -39,17 +39,17 @@ public record OffsetClient(ClusterClient client) {
         });
     }
 
-    /** Below these offsets, only the remote tier has records. */
+    /** The local log start offsets, below which only the remote tier has records. */
     public Future<Map<TopicPartition, Long>> localStarts(Collection<TopicPartition> partitions) {
-        return at(partitions, EARLIEST_LOCAL);
+        return listOffsets(partitions, EARLIEST_LOCAL);
     }
 
     /** The first offset at or after the time, or {@code Long.MAX_VALUE} where no record is that new. */
     public Future<Map<TopicPartition, Long>> after(Collection<TopicPartition> partitions, long timeMs) {
-        return at(partitions, Math.max(0, timeMs));
+        return listOffsets(partitions, Math.max(0, timeMs));
     }
 
-    private Future<Map<TopicPartition, Long>> at(Collection<TopicPartition> partitions, long timestamp) {
+    private Future<Map<TopicPartition, Long>> listOffsets(Collection<TopicPartition> partitions, long timestamp) {
         Map<TopicPartition, Long> found = new HashMap<>();
         List<Future<?>> responses = new ArrayList<>();
         for (var led : client.byLeader(partitions).entrySet()) {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Plans, and the moves of replicas between brokers. */
 public final class PlanRoutes {
     private static final long POLL_MS = 1000;
-    private static final int MAX_WAITING = 32;
+    private static final int MAX_QUEUED_TASKS = 32;
     private static final long LONGEST_TASK_MINUTES = 10;
     private static final Listing<Move> MOVES = new Listing<Move>(
                     move -> move.id().toString())
@@ -82,20 +82,21 @@ public final class PlanRoutes {
 
     private record RunChange(@Nullable Long bytesPerSecond) {}
 
+    /** Null cancels all reassignments. */
     private record Cancellation(@Nullable List<PartitionName> partitions) {}
 
     private final Context context;
     private final PeerClusterAdmin cluster;
     private final PlanRunner runner;
-    private final WorkerExecutor thread;
-    private int waiting;
+    private final WorkerExecutor planThread;
+    private int queuedTasks;
     private boolean polling;
 
     public PlanRoutes(Context context, ClusterClient client) {
         this.context = context;
         cluster = new PeerClusterAdmin(context, client, new PlacementClient(client), new ConfigClient(client));
         runner = new PlanRunner(cluster);
-        thread = context.owner().createSharedWorkerExecutor("klamm-plans", 1, LONGEST_TASK_MINUTES, TimeUnit.MINUTES);
+        planThread = context.owner().createSharedWorkerExecutor("klamm-plans", 1, LONGEST_TASK_MINUTES, TimeUnit.MINUTES);
     }
 
     public List<Route> routes() {
@@ -103,14 +104,14 @@ public final class PlanRoutes {
                 Route.get("/reassignments", RouteAccess.DESCRIBE_PLACEMENT, this::moves),
                 Route.action("/reassignments/cancel", RouteAccess.RUN_PLAN, this::cancel),
                 Route.post("/plans/preview", RouteAccess.DESCRIBE_PLACEMENT, this::preview),
-                Route.get("/plans/run", RouteAccess.DESCRIBE_PLACEMENT, call -> inTurn(runner::status)),
+                Route.get("/plans/run", RouteAccess.DESCRIBE_PLACEMENT, call -> callOnPlanThread(runner::status)),
                 Route.create("/plans/run", RouteAccess.RUN_PLAN, this::start),
                 Route.patch("/plans/run", RouteAccess.RUN_PLAN, this::change));
     }
 
     private Future<Page<Move>> moves(HttpCall call) {
         var pager = MOVES.pager(call);
-        return inTurn(() -> {
+        return callOnPlanThread(() -> {
             List<ReassignmentPlan.Move> moves =
                     cluster.isMoving() ? PlanRun.movesUnderWay(cluster.layout()) : List.of();
             return pager.apply(moves.stream().map(Move::of));
@@ -120,9 +121,9 @@ public final class PlanRoutes {
     private Future<?> cancel(HttpCall call) {
         List<PartitionName> partitions = call.body(Cancellation.class).partitions();
         if (partitions == null) {
-            return doInTurn(runner::cancelAll);
+            return runOnPlanThread(runner::cancelAll);
         }
-        return doInTurn(() -> runner.cancel(
+        return runOnPlanThread(() -> runner.cancel(
                 partitions.stream().map(PartitionName::id).distinct().toList()));
     }
 
@@ -130,7 +131,7 @@ public final class PlanRoutes {
         Query query = call.body(Query.class);
         long rate = rateOf(query.bytesPerSecond());
         Racks racks = Boolean.TRUE.equals(query.shareRacks()) ? Racks.MAY_SHARE : Racks.KEEP_APART;
-        return inTurn(() -> {
+        return callOnPlanThread(() -> {
             ReassignmentPlan plan = switch (query.goal()) {
                 case REBALANCE -> ReassignmentPlanner.rebalance(cluster.layout());
                 case DRAIN ->
@@ -168,13 +169,13 @@ public final class PlanRoutes {
                         .toList(),
                 body.elections().stream().map(PartitionName::id).distinct().toList(),
                 List.of());
-        return inTurn(() -> runner.start(plan, rate)).andThen(outcome -> keepPolling());
+        return callOnPlanThread(() -> runner.start(plan, rate)).andThen(outcome -> keepPolling());
     }
 
     private Future<?> change(HttpCall call) {
         Long given = call.body(RunChange.class).bytesPerSecond();
         Long rate = given == null ? null : rateOf(given);
-        return doInTurn(() -> runner.change(rate)).andThen(outcome -> keepPolling());
+        return runOnPlanThread(() -> runner.change(rate)).andThen(outcome -> keepPolling());
     }
 
     private void keepPolling() {
@@ -183,7 +184,7 @@ public final class PlanRoutes {
             context.owner()
                     .setTimer(
                             POLL_MS,
-                            timer -> thread.executeBlocking(runner::poll, false).onComplete(more -> {
+                            timer -> planThread.executeBlocking(runner::poll, false).onComplete(more -> {
                                 polling = false;
                                 if (more.failed() || more.result()) {
                                     keepPolling();
@@ -192,18 +193,18 @@ public final class PlanRoutes {
         }
     }
 
-    private Future<?> doInTurn(Runnable task) {
-        return inTurn(Executors.callable(task));
+    private Future<?> runOnPlanThread(Runnable task) {
+        return callOnPlanThread(Executors.callable(task));
     }
 
-    private <T> Future<T> inTurn(Callable<T> task) {
-        if (waiting == MAX_WAITING) {
+    private <T> Future<T> callOnPlanThread(Callable<T> task) {
+        if (queuedTasks == MAX_QUEUED_TASKS) {
             throw HttpError.Kind.TOO_MANY_REQUESTS.because(
                     "Many requests about plans are waiting.", "Try again in a moment.");
         }
-        waiting++;
-        return thread.executeBlocking(task, false)
-                .andThen(done -> waiting--)
+        queuedTasks++;
+        return planThread.executeBlocking(task, false)
+                .andThen(done -> queuedTasks--)
                 .recover(cause -> Future.failedFuture(cause instanceof BadPlanException bad ? refusalOf(bad) : cause));
     }
 

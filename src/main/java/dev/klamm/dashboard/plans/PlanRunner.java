@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tracks the {@link PlanRun} that this broker started or took over. Its methods block, on the klamm-plans thread. */
 final class PlanRunner {
+    /** UNATTENDED means that reassignments are in progress, but this broker tracks no run for them. */
     enum State {
         NONE,
         UNATTENDED,
@@ -34,14 +35,14 @@ final class PlanRunner {
             List<PartitionName> diverted,
             @Nullable String warning) {}
 
-    private static final PlanProgress NOTHING = new PlanProgress(0, 0, 0, 0, OptionalLong.empty(), false, List.of());
+    private static final PlanProgress NO_PROGRESS = new PlanProgress(0, 0, 0, 0, OptionalLong.empty(), false, List.of());
 
     private final PeerClusterAdmin cluster;
     private @Nullable PlanRun run;
     private State state = State.NONE;
     private @Nullable Long startedMs;
     private @Nullable Long bytesPerSecond;
-    private PlanProgress progress = NOTHING;
+    private PlanProgress progress = NO_PROGRESS;
     private @Nullable String warning;
 
     PlanRunner(PeerClusterAdmin cluster) {
@@ -53,7 +54,7 @@ final class PlanRunner {
         if (run != null) {
             throw HttpError.Kind.CONFLICT.because("Another plan is running.", "Wait for it to end, or cancel it.");
         }
-        follow(PlanRun.start(cluster, plan, rate), rate);
+        track(PlanRun.start(cluster, plan, rate), rate);
         return status();
     }
 
@@ -61,7 +62,7 @@ final class PlanRunner {
     void change(@Nullable Long rate) {
         if (run == null) {
             PlanRun resumed = PlanRun.resume(cluster);
-            follow(rate == null ? resumed : resumed.throttled(rate), rate);
+            track(rate == null ? resumed : resumed.throttled(rate), rate);
         } else if (rate != null) {
             run = run.throttled(rate);
             bytesPerSecond = rate;
@@ -126,12 +127,12 @@ final class PlanRunner {
         return ms.isEmpty() ? null : (double) ms.getAsLong() / 1000;
     }
 
-    private void follow(PlanRun started, @Nullable Long rate) {
+    private void track(PlanRun started, @Nullable Long rate) {
         run = started;
         state = State.RUNNING;
         startedMs = System.currentTimeMillis();
         bytesPerSecond = rate;
-        progress = NOTHING;
+        progress = NO_PROGRESS;
         poll();
     }
 }

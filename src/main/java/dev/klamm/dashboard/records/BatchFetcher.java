@@ -23,7 +23,7 @@ import org.apache.kafka.common.utils.Utils;
 /** Fetches the first batches from {@code from} on. The result is empty only if there are none below {@code until}. */
 record BatchFetcher(ClusterClient client, TopicPartition partition, long from, long until, int maxBytes) {
     private static final int FETCH_VERSION = 12;
-    /** The dashboard's other requests share the connection, so a remote read uses many short fetch waits. */
+    /** A read from the remote tier waits in many short fetches, since other requests share the connection. */
     private static final int REMOTE_WAIT_MS = 200;
 
     private static final int MAX_REMOTE_WAITS = 50;
@@ -36,18 +36,21 @@ record BatchFetcher(ClusterClient client, TopicPartition partition, long from, l
 
     /** Tries {@code read_committed} first: only it lists aborted transactions, but it stops at the stable offset. */
     Future<Batches> fetch() {
-        return ask(IsolationLevel.READ_COMMITTED, 0).compose(stable -> {
+        return sendFetch(IsolationLevel.READ_COMMITTED, 0).compose(stable -> {
             if (!stable.isEmpty()) {
                 return Future.succeededFuture(stable);
             }
             Future<Boolean> remote = from < stable.stableOffset() ? isRemote() : Future.succeededFuture(false);
-            return remote.compose(waits -> waits ? awaitRemote(MAX_REMOTE_WAITS) : unstable(stable.stableOffset()));
+            return remote.compose(waits -> waits ? awaitRemote(MAX_REMOTE_WAITS) : fetchUncommitted(stable.stableOffset()));
         });
     }
 
-    /** Reads past the last stable offset, but keeps its earlier value: this response lists no abort since then. */
-    private Future<Batches> unstable(long stableOffset) {
-        return ask(IsolationLevel.READ_UNCOMMITTED, 0).map(all -> new Batches(all.records(), stableOffset, List.of()));
+    /**
+     * Reads past the last stable offset. The result keeps the earlier {@code stableOffset}: this response lists no
+     * aborted transactions, so a transaction that has ended since then must still show as pending.
+     */
+    private Future<Batches> fetchUncommitted(long stableOffset) {
+        return sendFetch(IsolationLevel.READ_UNCOMMITTED, 0).map(all -> new Batches(all.records(), stableOffset, List.of()));
     }
 
     private Future<Boolean> isRemote() {
@@ -65,11 +68,11 @@ record BatchFetcher(ClusterClient client, TopicPartition partition, long from, l
         if (waits == 0) {
             throw HttpError.unavailable("The remote store is slow to give the records of " + partition + ".");
         }
-        return ask(IsolationLevel.READ_COMMITTED, REMOTE_WAIT_MS)
+        return sendFetch(IsolationLevel.READ_COMMITTED, REMOTE_WAIT_MS)
                 .compose(batches -> batches.isEmpty() ? awaitRemote(waits - 1) : Future.succeededFuture(batches));
     }
 
-    private Future<Batches> ask(IsolationLevel isolation, int waitMs) {
+    private Future<Batches> sendFetch(IsolationLevel isolation, int waitMs) {
         var request = new FetchRequestData()
                 .setIsolationLevel(isolation.id())
                 .setMinBytes(1)

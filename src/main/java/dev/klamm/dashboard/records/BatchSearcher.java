@@ -14,7 +14,7 @@ import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
-/** Searches fetched batches for the matching records of a span. It decompresses, so it runs on a worker. */
+/** Finds the matching records (hits) in fetched batches. It decompresses, so it runs on a worker. */
 final class BatchSearcher {
     private static final int MAX_RECORD_BYTES = 32 << 20;
 
@@ -23,9 +23,9 @@ final class BatchSearcher {
     private final long from;
     private final long until;
     private final Deque<FoundRecord> hits = new ArrayDeque<>();
-    private long heldBytes;
-    private int records;
-    private int bytes;
+    private long hitBytes;
+    private int recordsExamined;
+    private int bytesRead;
     private long reached;
     /** A backward read keeps only the newest hits. This is the offset after the last hit that was dropped. */
     private long keptFrom;
@@ -50,7 +50,7 @@ final class BatchSearcher {
             }
             reached = Math.max(reached, Math.min(until, batch.nextOffset()));
         }
-        if (bytes == 0) {
+        if (bytesRead == 0) {
             reached = until; // Compaction has left nothing here.
         }
         return this;
@@ -66,25 +66,25 @@ final class BatchSearcher {
     }
 
     int bytes() {
-        return bytes;
+        return bytesRead;
     }
 
     PartitionScan result(ReadCursor.Span rest) {
         List<PartitionScan.Found> found = new ArrayList<>();
         for (FoundRecord hit : hits) {
-            int before = limits.backwards() ? records - 1 - hit.index() : hit.index();
+            int before = limits.backwards() ? recordsExamined - 1 - hit.index() : hit.index();
             found.add(new PartitionScan.Found(
                     hit.record().offset(), hit.record().timestamp(), before, hit.show(limits.payloadBytes())));
         }
         if (limits.backwards()) {
             Collections.reverse(found);
         }
-        return new PartitionScan(found, rest, records - recordsDropped, bytes, warning);
+        return new PartitionScan(found, rest, recordsExamined - recordsDropped, bytesRead, warning);
     }
 
     /** Returns false if it stopped within the batch. */
     private boolean read(RecordBatch batch, @Nullable Outcome outcome) {
-        bytes += batch.sizeInBytes();
+        bytesRead += batch.sizeInBytes();
         if (batch.isControlBatch()) {
             return true;
         }
@@ -97,8 +97,8 @@ final class BatchSearcher {
                     continue;
                 } else if (!limits.backwards()
                         && (hits.size() >= limits.maxHits()
-                                || heldBytes >= limits.fetchBytes()
-                                || records >= limits.maxRecords())) {
+                                || hitBytes >= limits.fetchBytes()
+                                || recordsExamined >= limits.maxRecords())) {
                     reached = record.offset();
                     return false;
                 }
@@ -113,15 +113,15 @@ final class BatchSearcher {
 
     private void examine(RecordBatch batch, @Nullable Outcome outcome, Record record) {
         if (limits.search().matches(record)) {
-            hits.add(new FoundRecord(partition.partition(), batch, outcome, record, records));
-            heldBytes += record.sizeInBytes();
+            hits.add(new FoundRecord(partition.partition(), batch, outcome, record, recordsExamined));
+            hitBytes += record.sizeInBytes();
         }
-        records++;
+        recordsExamined++;
         while (limits.backwards()
                 && hits.size() > 1
-                && (hits.size() > limits.maxHits() || heldBytes > limits.fetchBytes())) {
+                && (hits.size() > limits.maxHits() || hitBytes > limits.fetchBytes())) {
             FoundRecord dropped = hits.removeFirst();
-            heldBytes -= dropped.record().sizeInBytes();
+            hitBytes -= dropped.record().sizeInBytes();
             keptFrom = dropped.record().offset() + 1;
             recordsDropped = dropped.index() + 1;
         }

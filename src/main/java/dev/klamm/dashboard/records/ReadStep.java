@@ -24,6 +24,7 @@ final class ReadStep {
     private static final int ROUND_BYTES = 4 << 20;
     private static final int PAYLOAD_BYTES = 4096;
 
+    /** MORE: the read goes on with the cursor. BOUND: it paused at the scan limit. END: nothing is left. */
     enum State {
         MORE,
         BOUND,
@@ -52,7 +53,7 @@ final class ReadStep {
     private final Set<String> warnings;
     private long scannedRecords;
     private long scannedBytes;
-    private long sinceBound;
+    private long scannedTowardsLimit;
 
     ReadStep(
             ClusterClient client, PartitionScanner scanner, Options options, ReadCursor cursor, List<String> warnings) {
@@ -64,14 +65,14 @@ final class ReadStep {
         cursor.spans().forEach(span -> spans.put(span.partition(), span));
         scannedRecords = cursor.scannedRecords();
         scannedBytes = cursor.scannedBytes();
-        sinceBound = options.live() ? 0 : Math.max(0, cursor.sinceBound());
+        scannedTowardsLimit = options.live() ? 0 : Math.max(0, cursor.sinceBound());
     }
 
     /** Runs rounds until the response is full, the time is up or nothing is left. */
     Future<ReadStep> run() {
         List<Span> open =
                 spans.values().stream().filter(span -> !span.isEmpty()).toList();
-        if (open.isEmpty() || isAtBound()) {
+        if (open.isEmpty() || reachedScanLimit()) {
             return Future.succeededFuture(this);
         }
         if (open.size() > MAX_MERGED_PARTITIONS) {
@@ -91,9 +92,9 @@ final class ReadStep {
         List<Span> left = spans.values().stream()
                 .filter(span -> options.live() || !span.isEmpty())
                 .toList();
-        var cursor = new ReadCursor(topicId, left, scannedRecords, scannedBytes, isAtBound() ? 0 : sinceBound);
+        var cursor = new ReadCursor(topicId, left, scannedRecords, scannedBytes, reachedScanLimit() ? 0 : scannedTowardsLimit);
         State state = State.MORE;
-        if (!options.live() && (left.isEmpty() || isAtBound())) {
+        if (!options.live() && (left.isEmpty() || reachedScanLimit())) {
             state = left.isEmpty() ? State.END : State.BOUND;
         }
         return new Result(
@@ -105,8 +106,8 @@ final class ReadStep {
                 List.copyOf(warnings));
     }
 
-    private boolean isAtBound() {
-        return sinceBound >= options.scanLimit();
+    private boolean reachedScanLimit() {
+        return scannedTowardsLimit >= options.scanLimit();
     }
 
     /** Each leader is asked for one partition at a time, since any fetch may bring a whole large batch. */
@@ -115,7 +116,7 @@ final class ReadStep {
                 options.backwards(),
                 options.search(),
                 options.limit() - shown.size(),
-                Math.max(1, (options.scanLimit() - sinceBound) / some.size()),
+                Math.max(1, (options.scanLimit() - scannedTowardsLimit) / some.size()),
                 ROUND_BYTES / Math.max(4, some.size()),
                 PAYLOAD_BYTES);
         Map<Integer, Future<?>> lastByLeader = new HashMap<>();
@@ -132,8 +133,9 @@ final class ReadStep {
     }
 
     /**
-     * When browsing, the merge stops where a partition's hits run out before the partition does, since its next record
-     * may be the next in time. A search goes on instead: it would otherwise scan the same records over and over.
+     * Merges the hits by timestamp. Without a search text, the merge stops when a partition has no more hits but still
+     * has unscanned records, since its next record may be the next in time. With one, it goes on: the hits left over
+     * would otherwise be scanned again in every round.
      */
     private void merge(List<PartitionScan> scans) {
         List<HitIterator> iterators = scans.stream().map(HitIterator::new).toList();
@@ -141,19 +143,20 @@ final class ReadStep {
                 Comparator.comparingLong(hits -> hits.next().timestampMs());
         Queue<HitIterator> waiting = new PriorityQueue<>(options.backwards() ? oldestFirst.reversed() : oldestFirst);
         iterators.stream().filter(HitIterator::hasNext).forEach(waiting::add);
-        boolean strict = !options.search().isSelective();
-        boolean blocked = strict && iterators.stream().anyMatch(HitIterator::needsScan);
+        boolean inTimeOrder = !options.search().isSelective();
+        boolean blocked = inTimeOrder && iterators.stream().anyMatch(HitIterator::needsScan);
         while (!blocked && !waiting.isEmpty() && shown.size() < options.limit()) {
             HitIterator hits = waiting.remove();
             shown.add(hits.take().shown());
             if (hits.hasNext()) {
                 waiting.add(hits);
             }
-            blocked = strict && hits.needsScan();
+            blocked = inTimeOrder && hits.needsScan();
         }
         iterators.forEach(this::advance);
     }
 
+    /** Moves the span past the hits that were shown. The next round scans the other hits again. */
     private void advance(HitIterator hits) {
         Span rest = hits.scan.rest();
         long records = hits.scan.records();
@@ -165,7 +168,7 @@ final class ReadStep {
                     : new Span(rest.partition(), offset, rest.high(), rest.window());
         }
         scannedRecords += records;
-        sinceBound += records;
+        scannedTowardsLimit += records;
         scannedBytes += hits.scan.bytes() * records / Math.max(1, hits.scan.records());
         spans.remove(rest.partition()); // To the back of the queue.
         spans.put(rest.partition(), rest);

@@ -30,9 +30,10 @@ public final class RecordRoutes {
     private static final int DEFAULT_LIMIT = 50;
     private static final int MAX_LIMIT = 500;
     private static final int DEFAULT_SCAN_LIMIT = 1_000_000;
-    private static final int WHOLE_PAYLOAD_BYTES = 1 << 20;
+    private static final int SINGLE_RECORD_PAYLOAD_BYTES = 1 << 20;
     private static final int NAMED_PARTITIONS = 10;
 
+    /** Where a read starts. END reads backwards, LIVE follows new records, and the others read forwards. */
     private enum From {
         START,
         OFFSET,
@@ -56,7 +57,7 @@ public final class RecordRoutes {
     private final OffsetClient offsets;
     private final WorkerPool workers;
     private final PartitionScanner scanner;
-    private int reads;
+    private int readsInProgress;
 
     public RecordRoutes(ClusterClient client, WorkerPool workers) {
         this.client = client;
@@ -67,25 +68,25 @@ public final class RecordRoutes {
 
     public List<Route> routes() {
         return List.of(
-                Route.post("/topics/{topic}/records/read", RouteAccess.READ_TOPIC, call -> limited(() -> read(call))),
+                Route.post("/topics/{topic}/records/read", RouteAccess.READ_TOPIC, call -> withConcurrencyLimit(() -> read(call))),
                 Route.get(
                         "/topics/{topic}/records/{partition}/{offset}",
                         RouteAccess.READ_TOPIC,
-                        call -> limited(() -> one(call))),
+                        call -> withConcurrencyLimit(() -> one(call))),
                 Route.create(
                         "/topics/{topic}/records",
                         RouteAccess.WRITE_TOPIC,
                         call -> call.body(NewRecord.class).writeTo(call.text("topic"), client)));
     }
 
-    private <T> Future<T> limited(Supplier<Future<T>> read) {
-        if (reads == MAX_READS_AT_ONCE) {
+    private <T> Future<T> withConcurrencyLimit(Supplier<Future<T>> read) {
+        if (readsInProgress == MAX_READS_AT_ONCE) {
             throw HttpError.Kind.TOO_MANY_REQUESTS.because(
-                    "This broker is already reading records for " + reads + " others.", "Try again in a moment.");
+                    "This broker is already reading records for " + readsInProgress + " others.", "Try again in a moment.");
         }
         Future<T> reading = read.get();
-        reads++;
-        return reading.andThen(done -> reads--);
+        readsInProgress++;
+        return reading.andThen(done -> readsInProgress--);
     }
 
     private Future<ReadStep.Result> read(HttpCall call) {
@@ -111,7 +112,7 @@ public final class RecordRoutes {
             ReadCursor liveCursor =
                     given == null && from == From.END ? cursorAt(topic, chosen, end, options.limit()) : null;
             List<Integer> leaderless = new ArrayList<>();
-            ReadCursor fitted = fit(cursor, options, chosen, ranges, leaderless);
+            ReadCursor fitted = clampToRanges(cursor, options, chosen, ranges, leaderless);
             return new ReadStep(client, scanner, options, fitted, warningsOf(leaderless))
                     .run()
                     .compose(workers.then(step -> step.result(liveCursor)));
@@ -142,7 +143,7 @@ public final class RecordRoutes {
             } else if (offset < range.start() || offset >= range.end()) {
                 throw missing;
             }
-            var limits = new PartitionScan.Limits(false, RecordSearch.EVERYTHING, 1, 1, 1, WHOLE_PAYLOAD_BYTES);
+            var limits = new PartitionScan.Limits(false, RecordSearch.EVERYTHING, 1, 1, 1, SINGLE_RECORD_PAYLOAD_BYTES);
             var span = new Span(partition.partition(), offset, offset + 1, 1);
             return scanner.scan(partition.topic(), span, limits)
                     .map(scan -> scan.hits().stream()
@@ -164,7 +165,7 @@ public final class RecordRoutes {
      * Clamps each span to its partition's current range. A partition with no leader is added to {@code leaderless}: a
      * live read keeps its position there, and any other read leaves it out.
      */
-    private static ReadCursor fit(
+    private static ReadCursor clampToRanges(
             ReadCursor cursor,
             ReadStep.Options options,
             List<TopicPartition> chosen,

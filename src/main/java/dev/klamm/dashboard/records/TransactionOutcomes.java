@@ -20,20 +20,20 @@ final class TransactionOutcomes {
     }
 
     private final long stableOffset;
-    private final Queue<AbortedTransaction> ahead =
+    private final Queue<AbortedTransaction> upcomingAborts =
             new PriorityQueue<>(Comparator.comparingLong(AbortedTransaction::firstOffset));
     private final Set<Long> abortingProducers = new HashSet<>();
 
     TransactionOutcomes(long stableOffset, List<AbortedTransaction> aborted) {
         this.stableOffset = stableOffset;
-        ahead.addAll(aborted);
+        upcomingAborts.addAll(aborted);
     }
 
     /** Null for a marker, and outside a transaction. */
     @Nullable
     Outcome of(RecordBatch batch) {
-        while (!ahead.isEmpty() && ahead.element().firstOffset() <= batch.lastOffset()) {
-            abortingProducers.add(ahead.remove().producerId());
+        while (!upcomingAborts.isEmpty() && upcomingAborts.element().firstOffset() <= batch.lastOffset()) {
+            abortingProducers.add(upcomingAborts.remove().producerId());
         }
         if (batch.isControlBatch()) {
             abortingProducers.remove(batch.producerId());

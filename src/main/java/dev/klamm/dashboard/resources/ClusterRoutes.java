@@ -82,11 +82,11 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
         Integer broker = call.findInt("broker");
         return workers.run(() -> pager.apply(local.timeline().newestFirst().stream()
                 .filter(event -> broker == null || broker.equals(event.brokerId()))
-                .flatMap(event -> asSeen(event, call.caller()))));
+                .flatMap(event -> visibleTo(event, call.caller()))));
     }
 
     /** Hides topics that the caller may not describe. Only a single partition's event has the topic in its message. */
-    private static Stream<TimelineEvent> asSeen(TimelineEvent event, HttpCaller caller) {
+    private static Stream<TimelineEvent> visibleTo(TimelineEvent event, HttpCaller caller) {
         List<PartitionName> visible = event.partitions().stream()
                 .filter(partition -> caller.seesTopic(partition.topic()))
                 .toList();

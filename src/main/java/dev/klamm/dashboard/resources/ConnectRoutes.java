@@ -45,7 +45,7 @@ record ConnectRoutes(LocalBroker local) {
 
     private Future<Connect> connect(HttpCall call) {
         String topic = Objects.requireNonNullElse(call.find("topic"), "my-topic");
-        // People paste the snippets into a shell, and anybody can send them a link.
+        // The name goes into snippets that people paste into a shell, so a crafted link could inject a command.
         if (!TOPIC_NAME.matcher(topic).matches()) {
             throw HttpError.badRequest(
                     "No topic can have that name.", "Use letters, digits, dots, underscores and hyphens.");

@@ -161,7 +161,7 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                         group.report().withTopics(caller::seesTopic), group.coordinator(), group.fresh()));
     }
 
-    /** The leaders of a coordinators' topic. All replicas of a leaderless partition count, as any may lead it next. */
+    /** The brokers that lead partitions of {@code stateTopic}. For a leaderless partition, all its replicas count. */
     static Set<Integer> coordinators(ClusterImage image, String stateTopic) {
         return Stream.ofNullable(image.topic(stateTopic))
                 .flatMap(topic -> topic.partitions().values().stream())

@@ -151,7 +151,7 @@ record OffsetResetRoutes(ClusterMonitor monitor, ClusterClient client, OffsetCli
                 });
     }
 
-    /** The base is as for {@link OffsetPosition#resolve}. */
+    /** One partition's row of the preview. {@link OffsetPosition#resolve} explains {@code base}. */
     private static Change change(
             Query query,
             TopicPartition partition,

@@ -42,7 +42,7 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
     private static final int CREATE_PARTITIONS_VERSION = 3;
     private static final int DELETE_RECORDS_VERSION = 2;
     private static final long HIGH_WATERMARK = -1;
-    private static final int BROKERS_DEFAULT = -1;
+    private static final int USE_BROKER_DEFAULT = -1;
     private static final long METADATA_TIMEOUT_MS = 5000;
 
     private record NewTopic(
@@ -77,9 +77,9 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
         var topic = new CreatableTopic()
                 .setName(body.name())
                 .setNumPartitions(
-                        HttpCall.positive("partitions", body.partitions(), Integer.MAX_VALUE, BROKERS_DEFAULT))
+                        HttpCall.positive("partitions", body.partitions(), Integer.MAX_VALUE, USE_BROKER_DEFAULT))
                 .setReplicationFactor((short) HttpCall.positive(
-                        "replicationFactor", body.replicationFactor(), Short.MAX_VALUE, BROKERS_DEFAULT));
+                        "replicationFactor", body.replicationFactor(), Short.MAX_VALUE, USE_BROKER_DEFAULT));
         if (body.settings() != null) {
             body.settings()
                     .forEach((name, value) -> topic.configs()
@@ -100,14 +100,14 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
                             revealsTopic
                                     ? "The name is not valid, or differs from another only in dots and underscores."
                                     : result.errorMessage());
-                    return once(image -> validateOnly || image.topic(body.name()) != null)
+                    return awaitMetadata(image -> validateOnly || image.topic(body.name()) != null)
                             .map(new Created(result.name(), result.numPartitions(), result.replicationFactor()));
                 });
     }
 
     private Future<?> addPartitions(HttpCall call) {
         MorePartitions body = call.body(MorePartitions.class);
-        String name = confirmed(call.text("topic"), body.confirm());
+        String name = requireConfirmedUserTopic(call.text("topic"), body.confirm());
         var request = new CreatePartitionsRequestData().setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS);
         request.topics()
                 .add(new CreatePartitionsTopic()
@@ -117,13 +117,13 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
         return client.act(client.controller(), Apis.CREATE_PARTITIONS, CREATE_PARTITIONS_VERSION, request)
                 .compose(response -> {
                     response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
-                    return once(image -> image.partition(name, body.count() - 1) != null);
+                    return awaitMetadata(image -> image.partition(name, body.count() - 1) != null);
                 });
     }
 
     private Future<?> deleteRecords(HttpCall call) {
         RecordDeletion body = call.body(RecordDeletion.class);
-        String name = confirmed(call.text("topic"), body.confirm());
+        String name = requireConfirmedUserTopic(call.text("topic"), body.confirm());
         long before =
                 body.beforeOffset() == null ? HIGH_WATERMARK : HttpCall.offset("beforeOffset", body.beforeOffset());
         List<Integer> indexes = body.partition() == null && before == HIGH_WATERMARK
@@ -155,7 +155,7 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
     }
 
     private Future<?> delete(HttpCall call) {
-        String name = confirmed(call.text("topic"), call.find("confirm"));
+        String name = requireConfirmedUserTopic(call.text("topic"), call.find("confirm"));
         var request = new DeleteTopicsRequestData()
                 .setTopicNames(List.of(name))
                 .setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS);
@@ -163,11 +163,11 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
                 .compose(response -> {
                     response.responses()
                             .forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
-                    return once(image -> image.topic(name) == null);
+                    return awaitMetadata(image -> image.topic(name) == null);
                 });
     }
 
-    private String confirmed(String topic, @Nullable String confirmation) {
+    private String requireConfirmedUserTopic(String topic, @Nullable String confirmation) {
         if (TopicInfo.isInternal(client.topic(topic).name())) {
             throw HttpError.badRequest(topic + " holds the brokers' own state.", "Leave it to them.");
         }
@@ -175,7 +175,7 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
         return topic;
     }
 
-    private Future<Boolean> once(Predicate<ClusterImage> known) {
+    private Future<Boolean> awaitMetadata(Predicate<ClusterImage> known) {
         return metadata.await(context, known, METADATA_TIMEOUT_MS);
     }
 }

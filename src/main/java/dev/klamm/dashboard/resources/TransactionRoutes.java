@@ -89,7 +89,7 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
     private Future<Page<Transaction>> transactions(HttpCall call) {
         var pager = TRANSACTIONS.pager(call);
         Set<Integer> stale = new HashSet<>();
-        return unfinished(stale, call.caller())
+        return openTransactions(stale, call.caller())
                 .compose(workers.then(found -> pager.apply(found.stream()
                                 .filter(transaction -> call.caller().sees(TRANSACTIONAL_ID, transaction.id()))
                                 .sorted(Comparator.comparing(Transaction::id)))
@@ -104,8 +104,8 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
         Map<Integer, List<TopicPartition>> led =
                 client.byLeader(client.partitions(topic, ClusterSnapshot.ifKnown(call.findInt("partition"), List::of)));
         Set<Integer> stale = new HashSet<>();
-        return fromEach(led.keySet(), stale, leader -> producersOn(leader, requireNonNull(led.get(leader))))
-                .compose(partitions -> unfinished(stale, call.caller()).compose(workers.then(transactions -> {
+        return askEachBroker(led.keySet(), stale, leader -> producersOn(leader, requireNonNull(led.get(leader))))
+                .compose(partitions -> openTransactions(stale, call.caller()).compose(workers.then(transactions -> {
                     Map<String, String> idsByProducer = new HashMap<>();
                     for (Transaction each : transactions) {
                         boolean visible = call.caller().sees(TRANSACTIONAL_ID, each.id());
@@ -118,9 +118,9 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
                 })));
     }
 
-    private Future<List<Transaction>> unfinished(Set<Integer> stale, HttpCaller caller) {
+    private Future<List<Transaction>> openTransactions(Set<Integer> stale, HttpCaller caller) {
         var request = new ListTransactionsRequestData().setStateFilters(UNFINISHED);
-        return fromEach(
+        return askEachBroker(
                 GroupRoutes.coordinators(client.image(), InternalTopic.TRANSACTION_STATE),
                 stale,
                 coordinator -> client.ask(coordinator, Apis.LIST_TRANSACTIONS, VERSION, request)
@@ -155,7 +155,7 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
         });
     }
 
-    private static <T> Future<List<T>> fromEach(
+    private static <T> Future<List<T>> askEachBroker(
             Set<Integer> brokerIds, Set<Integer> stale, Function<Integer, Future<List<T>>> ask) {
         List<Future<List<T>>> responses = brokerIds.stream()
                 .map(id -> ask.apply(id).otherwise(failure -> {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ZnodeMasking {
     private static final String MASK = "********";
-    private static final Pattern SHOWN = Pattern.compile(
+    private static final Pattern BROKER_PATHS = Pattern.compile(
             "/(admin|brokers|cluster|config|consumers|controller|controller_epoch|feature|isr_change_notification|kafka-acl[\\w-]*|klamm|latest_producer_id_block|log_dir_event_notification|migration)(/.*)?");
     private static final Pattern SECRET_KEY =
             Pattern.compile("(?i).*(password|secret|jaas|scram-|token$|hmac|salt|credential|[._]key$|certificate).*");
@@ -33,7 +33,7 @@ final class ZnodeMasking {
         if (data.length == 0) {
             return new Result(ByteBuffer.wrap(data), false);
         }
-        if (!SHOWN.matcher(path).matches()) {
+        if (!BROKER_PATHS.matcher(path).matches()) {
             return new Result(ByteBuffer.allocate(0), true);
         }
         Object json;

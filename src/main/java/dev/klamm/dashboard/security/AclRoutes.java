@@ -50,7 +50,9 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
             .by("operation", Acl::operation)
             .by("permission", Acl::permission);
 
-    /** The flaw is ignored in a request, so that a listed ACL can be sent back as it is. */
+    /**
+     * {@code flaw} says what is wrong with an ACL. A request may hold it, so a listed ACL can be sent back as it is.
+     */
     private record Acl(
             String resourceType,
             String name,

@@ -32,7 +32,7 @@ public record QuotaRoutes(ClusterClient client, WorkerPool workers) {
     private static final int VERSION = 1;
     private static final Listing<Quota> QUOTAS = new Listing<>(Quota::inWords).by("entity", Quota::inWords);
 
-    /** With no name, the default for all of the type. */
+    /** One component of a quota entity. A null name means the default for its type. */
     private record Part(String type, @Nullable String name) {}
 
     private record Quota(

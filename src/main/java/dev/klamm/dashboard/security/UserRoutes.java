@@ -59,7 +59,7 @@ public record UserRoutes(ClusterClient client, WorkerPool workers) {
         }
         AclLint.ofScramUser(body.name()).ifPresent(HttpError::refuse);
         call.addAuditSubject("User:" + body.name());
-        return inTurn(
+        return alterEachMechanism(
                 List.of(ScramMechanism.values()),
                 mechanism -> workers.run(() ->
                         new AlterUserScramCredentialsRequestData().setUpsertions(List.of(salted(body, mechanism)))));
@@ -73,7 +73,7 @@ public record UserRoutes(ClusterClient client, WorkerPool workers) {
                     .filter(each -> each.name().equals(name))
                     .findAny()
                     .orElseThrow(() -> HttpError.notFound("There is no user \"" + name + "\".", "Check the name."));
-            return inTurn(
+            return alterEachMechanism(
                     user.mechanisms().stream()
                             .map(ScramMechanism::forMechanismName)
                             .toList(),
@@ -84,7 +84,7 @@ public record UserRoutes(ClusterClient client, WorkerPool workers) {
     }
 
     /** Sends one request per mechanism, in sequence, since a request may change a user only once. */
-    private Future<?> inTurn(
+    private Future<?> alterEachMechanism(
             List<ScramMechanism> mechanisms,
             Function<ScramMechanism, Future<AlterUserScramCredentialsRequestData>> change) {
         Future<?> previous = succeededFuture();

@@ -27,7 +27,7 @@ public record ClusterLayout(List<Broker> brokers, List<Partition> partitions) {
             List<Integer> target,
             Map<Integer, Long> bytesByBroker) {
 
-        /** From a broker's metadata and the controller's reassignment, if any, whose newer replicas prevail. */
+        /** Combines a broker's metadata with the reassignment, if any. The latter's replica list is newer, and wins. */
         public static Partition of(
                 TopicPartition id,
                 List<Integer> replicas,
@@ -47,7 +47,7 @@ public record ClusterLayout(List<Broker> brokers, List<Partition> partitions) {
             return !target.isEmpty();
         }
 
-        /** What a new replica has to copy. */
+        /** The bytes that a new replica has to copy: the leader's size, or else the largest known one. */
         public long bytes() {
             Long atLeader = bytesByBroker.get(leader);
             return atLeader != null ? atLeader : bytesByBroker.values().stream().reduce(0L, Math::max);

@@ -25,7 +25,7 @@ final class DraftLayout {
         int leaders;
         long bytes;
         private final Map<String, Integer> replicasByTopic = new HashMap<>();
-        private int cursor;
+        private int searchPosition;
 
         private DraftBroker(int id, @Nullable String rack, boolean live) {
             this.id = id;
@@ -41,21 +41,23 @@ final class DraftLayout {
             return replicasByTopic.getOrDefault(part.topic(), 0);
         }
 
-        /** Searches on from where the last search stopped, so that many searches cost little more than one. */
+        /**
+         * Finds up to {@code limit} matches. It resumes where the last search stopped, so repeated searches are cheap.
+         */
         List<DraftPartition> sample(int limit, Predicate<DraftPartition> wanted) {
             List<DraftPartition> found = new ArrayList<>();
             for (int seen = 0; seen < parts.size() && found.size() < limit; seen++) {
-                cursor = (cursor + 1) % parts.size();
-                if (wanted.test(parts.get(cursor))) {
-                    found.add(parts.get(cursor));
+                searchPosition = (searchPosition + 1) % parts.size();
+                if (wanted.test(parts.get(searchPosition))) {
+                    found.add(parts.get(searchPosition));
                 }
             }
             return found;
         }
 
-        private void count(DraftPartition part, int step) {
-            bytes += step * part.bytes;
-            replicasByTopic.merge(part.topic(), step, Integer::sum);
+        private void updateLoad(DraftPartition part, int delta) {
+            bytes += delta * part.bytes;
+            replicasByTopic.merge(part.topic(), delta, Integer::sum);
         }
     }
 
@@ -94,7 +96,7 @@ final class DraftLayout {
             return changed;
         }
 
-        /** Counts the other replicas in the broker's rack, except on {@code leaving}. Zero if it has no rack. */
+        /** How many other replicas are in {@code host}'s rack, ignoring that on {@code leaving}. 0 without a rack. */
         int rackMates(DraftBroker host, DraftBroker leaving) {
             int mates = 0;
             for (DraftBroker other : hosts) {
@@ -140,13 +142,13 @@ final class DraftLayout {
             for (DraftBroker host : hosts) {
                 if (!next.contains(host)) {
                     host.parts.remove(this);
-                    host.count(this, -1);
+                    host.updateLoad(this, -1);
                 }
             }
             for (DraftBroker host : next) {
                 if (!hosts.contains(host)) {
                     host.parts.add(this);
-                    host.count(this, 1);
+                    host.updateLoad(this, 1);
                 }
             }
             if (!hosts.isEmpty()) {
@@ -158,7 +160,7 @@ final class DraftLayout {
         }
     }
 
-    /** By topic and index. */
+    /** All partitions, sorted by topic and index. */
     final List<DraftPartition> parts;
 
     private final Map<Integer, DraftBroker> hosts = new TreeMap<>();
@@ -172,21 +174,21 @@ final class DraftLayout {
                         .thenComparingInt(partition -> partition.id().partition()))
                 .map(DraftPartition::new)
                 .toList();
-        Map<Integer, Integer> leading = new HashMap<>();
+        Map<Integer, Integer> leaderCounts = new HashMap<>();
         for (DraftPartition part : parts) {
             part.place(part.before.replicas().stream()
                     .map(id -> hosts.computeIfAbsent(id, down -> new DraftBroker(down, null, false)))
                     .toList());
-            leading.merge(part.before.leader(), 1, Integer::sum);
+            leaderCounts.merge(part.before.leader(), 1, Integer::sum);
         }
         for (DraftBroker host : hosts.values()) {
-            loadsBefore.put(host.id, new Load(host.replicas(), leading.getOrDefault(host.id, 0), host.bytes));
-            // A sample should hold many topics. The seed is fixed, so that one layout always gives one plan.
+            loadsBefore.put(host.id, new Load(host.replicas(), leaderCounts.getOrDefault(host.id, 0), host.bytes));
+            // Shuffled, so that sample() returns many topics. The fixed seed makes one layout always give one plan.
             Collections.shuffle(host.parts, new Random(host.id));
         }
     }
 
-    /** By id, those that are down included. */
+    /** All brokers, sorted by id, including those that are down. */
     List<DraftBroker> hosts() {
         return List.copyOf(hosts.values());
     }
@@ -200,7 +202,7 @@ final class DraftLayout {
     ReassignmentPlan toPlan(Predicate<DraftPartition> alsoElect) {
         List<ReassignmentPlan.Move> moves = new ArrayList<>();
         List<TopicPartition> elections = new ArrayList<>();
-        Map<Integer, Integer> leading = new HashMap<>();
+        Map<Integer, Integer> leaderCounts = new HashMap<>();
         for (DraftPartition part : parts) {
             ClusterLayout.Partition before = part.before;
             if (part.hasChanged()) {
@@ -212,11 +214,11 @@ final class DraftLayout {
             if (elect) {
                 elections.add(before.id());
             }
-            leading.merge(elect ? part.leader().id : before.leader(), 1, Integer::sum);
+            leaderCounts.merge(elect ? part.leader().id : before.leader(), 1, Integer::sum);
         }
         List<ReassignmentPlan.BrokerChange> brokers = new ArrayList<>();
         for (DraftBroker host : hosts.values()) {
-            var after = new Load(host.replicas(), leading.getOrDefault(host.id, 0), host.bytes);
+            var after = new Load(host.replicas(), leaderCounts.getOrDefault(host.id, 0), host.bytes);
             brokers.add(new ReassignmentPlan.BrokerChange(
                     host.id, host.rack, loadsBefore.getOrDefault(host.id, after), after));
         }

@@ -21,7 +21,7 @@ public final class PlanRun {
     /** How long brokers' metadata may take to show what the controller has done. */
     private static final long METADATA_TIMEOUT_MS = 10_000;
     /** A rate measured over less time than this is mostly the throttle's first burst. */
-    private static final long MEASURING_MS = 5000;
+    private static final long MIN_RATE_WINDOW_MS = 5000;
 
     private final ClusterAdmin cluster;
     private final List<Move> moves;
@@ -29,7 +29,7 @@ public final class PlanRun {
     private final long bytesPerSecond;
 
     private OptionalLong firstPollMs = OptionalLong.empty();
-    private long firstBytesCopied;
+    private long bytesCopiedAtFirstPoll;
     private long lastMovingMs;
 
     private PlanRun(ClusterAdmin cluster, List<Move> moves, List<TopicPartition> elections, long bytesPerSecond) {
@@ -78,7 +78,9 @@ public final class PlanRun {
         return new PlanRun(cluster, moves, moves.stream().map(Move::partition).toList(), 0);
     }
 
-    /** A replica that is in sync has nothing to copy, so it counts as one of the old ones. */
+    /**
+     * The reassignments in progress. A new replica that is already in sync has nothing to copy, so it counts as old.
+     */
     public static List<Move> movesUnderWay(ClusterLayout layout) {
         List<Move> moves = new ArrayList<>();
         for (ClusterLayout.Partition partition : layout.partitions()) {
@@ -115,7 +117,7 @@ public final class PlanRun {
         return moves;
     }
 
-    /** Sets another rate for the moves, 0 for none. */
+    /** Changes the throttle rate, where 0 means no limit, and returns the run to use from now on. */
     public PlanRun throttled(long newBytesPerSecond) {
         ReassignmentThrottle.set(cluster, cluster.layout(), moves, newBytesPerSecond);
         return new PlanRun(cluster, moves, elections, newBytesPerSecond);
@@ -130,7 +132,7 @@ public final class PlanRun {
     public PlanProgress poll(long nowMs) {
         ClusterLayout layout = cluster.layout();
         Map<TopicPartition, ClusterLayout.Partition> partitions = byId(layout);
-        List<TopicPartition> elsewhere = new ArrayList<>();
+        List<TopicPartition> notAtTarget = new ArrayList<>();
         int moving = 0;
         long bytes = 0;
         long bytesLeft = 0;
@@ -141,18 +143,18 @@ public final class PlanRun {
                 moving++;
                 bytesLeft += bytesLeft(move, now);
             } else if (now == null || !now.replicas().equals(move.to())) {
-                elsewhere.add(move.partition());
+                notAtTarget.add(move.partition());
             }
         }
         if (firstPollMs.isEmpty()) {
             firstPollMs = OptionalLong.of(nowMs);
-            firstBytesCopied = bytes - bytesLeft;
+            bytesCopiedAtFirstPoll = bytes - bytesLeft;
             lastMovingMs = nowMs;
         }
         if (moving > 0) {
             lastMovingMs = nowMs;
         }
-        boolean ended = moving == 0 && (elsewhere.isEmpty() || nowMs - lastMovingMs >= METADATA_TIMEOUT_MS);
+        boolean ended = moving == 0 && (notAtTarget.isEmpty() || nowMs - lastMovingMs >= METADATA_TIMEOUT_MS);
         if (ended) {
             removeThrottleUnlessInUse(layout);
             if (!elections.isEmpty()) {
@@ -160,13 +162,13 @@ public final class PlanRun {
             }
         }
         return new PlanProgress(
-                moves.size() - moving - elsewhere.size(),
+                moves.size() - moving - notAtTarget.size(),
                 moves.size(),
                 bytes - bytesLeft,
                 bytes,
                 remainingMs(nowMs, bytes, bytesLeft),
                 ended,
-                ended ? List.copyOf(elsewhere) : List.of());
+                ended ? List.copyOf(notAtTarget) : List.of());
     }
 
     /** Cancels the moves that have not ended, and removes the throttle. */
@@ -199,11 +201,11 @@ public final class PlanRun {
 
     private OptionalLong remainingMs(long nowMs, long bytes, long bytesLeft) {
         long elapsedMs = nowMs - firstPollMs.orElse(nowMs);
-        long copiedSince = bytes - bytesLeft - firstBytesCopied;
+        long copiedSince = bytes - bytesLeft - bytesCopiedAtFirstPoll;
         if (bytesLeft == 0) {
             return OptionalLong.of(0);
         }
-        if (elapsedMs >= MEASURING_MS) {
+        if (elapsedMs >= MIN_RATE_WINDOW_MS) {
             return copiedSince > 0
                     ? OptionalLong.of((long) ((double) elapsedMs * bytesLeft / copiedSince))
                     : OptionalLong.empty();

@@ -45,14 +45,14 @@ public final class ReassignmentPlanner {
         draft.parts.forEach(balancer::separateRacks);
         balancer.evenReplicasAndBytes();
         balancer.evenLeaders(part -> true);
-        return checked(draft, Racks.KEEP_APART, part -> true);
+        return validatedPlan(draft, Racks.KEEP_APART, part -> true);
     }
 
     /** Moves every replica off some brokers, which may be down, and moves nothing else. */
     public static ReassignmentPlan drain(ClusterLayout layout, Set<Integer> brokerIds, Racks racks) {
         DraftLayout draft = draft(layout);
         List<DraftBroker> leaving =
-                brokerIds.stream().sorted().map(id -> known(draft, id)).toList();
+                brokerIds.stream().sorted().map(id -> requireBroker(draft, id)).toList();
         List<DraftBroker> staying = draft.hosts().stream()
                 .filter(host -> host.live && !leaving.contains(host))
                 .toList();
@@ -72,7 +72,7 @@ public final class ReassignmentPlanner {
         }
         balancer.evenReplicasAndBytes();
         balancer.evenLeaders(DraftPartition::hasChanged);
-        return checked(draft, racks, part -> false);
+        return validatedPlan(draft, racks, part -> false);
     }
 
     /** Adds or removes replicas until each partition of a topic has {@code count}. Existing replicas are not moved. */
@@ -98,12 +98,12 @@ public final class ReassignmentPlanner {
                 part.add(balancer.bestHost(part, null, load));
             }
             while (part.hosts.size() > count) {
-                part.remove(Collections.max(part.hosts, byDispensability(part).thenComparing(load)));
+                part.remove(Collections.max(part.hosts, byRemovalPreference(part).thenComparing(load)));
             }
         }
         balancer.evenReplicasAndBytes();
         balancer.evenLeaders(DraftPartition::hasChanged);
-        return checked(draft, racks, part -> false);
+        return validatedPlan(draft, racks, part -> false);
     }
 
     /** Validates an assignment that the user wrote, and makes a plan of it. */
@@ -121,9 +121,9 @@ public final class ReassignmentPlanner {
                 throw new BadPlanException(
                         id + " cannot have the replicas " + replicas + ". Name one broker or more, each once.");
             }
-            part.place(replicas.stream().map(broker -> known(draft, broker)).toList());
+            part.place(replicas.stream().map(broker -> requireBroker(draft, broker)).toList());
         });
-        return checked(draft, racks, part -> targets.containsKey(part.before.id()));
+        return validatedPlan(draft, racks, part -> targets.containsKey(part.before.id()));
     }
 
     static void refuseWhileMoving(ClusterLayout layout) {
@@ -144,7 +144,7 @@ public final class ReassignmentPlanner {
         return new DraftLayout(layout);
     }
 
-    private static DraftBroker known(DraftLayout draft, int id) {
+    private static DraftBroker requireBroker(DraftLayout draft, int id) {
         DraftBroker host = draft.host(id);
         if (host == null) {
             throw new BadPlanException("There is no broker " + id + ". The brokers are "
@@ -158,14 +158,14 @@ public final class ReassignmentPlanner {
     }
 
     /** Orders replicas so that the greatest is removed. The leader stays, as it is certain to hold every record. */
-    private static Comparator<DraftBroker> byDispensability(DraftPartition part) {
+    private static Comparator<DraftBroker> byRemovalPreference(DraftPartition part) {
         return comparing((DraftBroker host) -> host.id != part.before.leader())
                 .thenComparing(host -> !host.live)
                 .thenComparingInt(part::rackMates)
                 .thenComparing(host -> !part.before.isr().contains(host.id));
     }
 
-    private static ReassignmentPlan checked(DraftLayout draft, Racks racks, Predicate<DraftPartition> alsoElect) {
+    private static ReassignmentPlan validatedPlan(DraftLayout draft, Racks racks, Predicate<DraftPartition> alsoElect) {
         for (DraftPartition part : draft.parts) {
             if (part.hasChanged()) {
                 checkCanEnd(part);
@@ -193,8 +193,8 @@ public final class ReassignmentPlanner {
 
     private static void checkRacks(DraftLayout draft, DraftPartition part) {
         List<DraftBroker> before =
-                part.before.replicas().stream().map(id -> known(draft, id)).toList();
-        if (sharing(part.hosts) > sharing(before)) {
+                part.before.replicas().stream().map(id -> requireBroker(draft, id)).toList();
+        if (replicasSharingRacks(part.hosts) > replicasSharingRacks(before)) {
             throw new BadPlanException(
                     "The replicas of %s would lie in too few racks: %s in %s. Use a broker in another rack, or let replicas share racks."
                             .formatted(part.before.id(), part.replicas(), racksOf(part.hosts)),
@@ -202,7 +202,7 @@ public final class ReassignmentPlanner {
         }
     }
 
-    private static long sharing(Collection<DraftBroker> hosts) {
+    private static long replicasSharingRacks(Collection<DraftBroker> hosts) {
         List<String> racks = racksOf(hosts);
         return racks.size() - racks.stream().distinct().count();
     }

@@ -27,10 +27,10 @@ import org.jspecify.annotations.Nullable;
  */
 record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, DraftBroker> movable) {
     /** How many partitions are candidates for each move. More would plan slower and hardly better. */
-    private static final int SAMPLE = 64;
+    private static final int MAX_CANDIDATES = 64;
     /** Brokers whose bytes differ by less than this part of the mean count as even. */
     private static final double BYTE_TOLERANCE = 0.1;
-    /** A step must narrow the difference in bytes by this much, and by a tenth of what it copies. */
+    /** Smaller differences in size are ignored. A move must gain this much, and a tenth of the bytes that it copies. */
     private static final long WORTHWHILE_BYTES = 1 << 20;
 
     /** Sorts first the broker that should get the partition's next replica. */
@@ -57,7 +57,7 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
         }
     }
 
-    /** The broker for a new replica: fewest other replicas in its rack, then least load. Some broker must lack one. */
+    /** The broker for a new replica: fewest replicas in its rack, then least load. Throws if all brokers have one. */
     DraftBroker bestHost(DraftPartition part, @Nullable DraftBroker leaving, Comparator<DraftBroker> load) {
         return hosts.stream()
                 .filter(host -> !part.hosts.contains(host))
@@ -70,28 +70,28 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
         long totalBytes = hosts.stream().mapToLong(host -> host.bytes).sum();
         long tolerance = (long) (BYTE_TOLERANCE * totalBytes / hosts.size());
         do {
-            even(DraftBroker::replicas, 1, this::shiftReplica);
-        } while (even(host -> host.bytes, Math.max(tolerance, WORTHWHILE_BYTES), this::shiftBytes));
+            balanceBy(DraftBroker::replicas, 1, this::shiftReplica);
+        } while (balanceBy(host -> host.bytes, Math.max(tolerance, WORTHWHILE_BYTES), this::shiftBytes));
     }
 
     /** Changes only the order of replicas, first in partitions that change anyway. */
     void evenLeaders(Predicate<DraftPartition> allowed) {
-        even(host -> host.leaders, 1, (from, to) -> shiftLeader(from, to, allowed.and(DraftPartition::hasChanged)));
-        even(host -> host.leaders, 1, (from, to) -> shiftLeader(from, to, allowed));
+        balanceBy(host -> host.leaders, 1, (from, to) -> shiftLeader(from, to, allowed.and(DraftPartition::hasChanged)));
+        balanceBy(host -> host.leaders, 1, (from, to) -> shiftLeader(from, to, allowed));
         boolean shifted;
         do {
-            shifted = fullestFirst(host -> host.leaders).stream().anyMatch(from -> relayLeader(from, allowed));
+            shifted = fullestFirst(host -> host.leaders).stream().anyMatch(from -> shiftLeaderIndirectly(from, allowed));
         } while (shifted);
     }
 
-    /** Shifts load until no two brokers differ by more than the slack, or none can shift. Returns whether any did. */
-    private boolean even(ToLongFunction<DraftBroker> measure, long slack, BiPredicate<DraftBroker, DraftBroker> shift) {
+    /** Shifts load until all brokers are within {@code maxDifference}, or none can shift. Returns whether any did. */
+    private boolean balanceBy(ToLongFunction<DraftBroker> measure, long maxDifference, BiPredicate<DraftBroker, DraftBroker> shift) {
         int shifts = 0;
         int shiftsBefore;
         do {
             shiftsBefore = shifts;
-            Map<DraftBroker, Set<DraftBroker>> stuck = new HashMap<>();
-            while (shiftOnce(measure, slack, shift, stuck)) {
+            Map<DraftBroker, Set<DraftBroker>> failedTargets = new HashMap<>();
+            while (shiftOnce(measure, maxDifference, shift, failedTargets)) {
                 shifts++;
             }
         } while (shifts > shiftsBefore);
@@ -100,13 +100,13 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
 
     private boolean shiftOnce(
             ToLongFunction<DraftBroker> measure,
-            long slack,
+            long maxDifference,
             BiPredicate<DraftBroker, DraftBroker> shift,
-            Map<DraftBroker, Set<DraftBroker>> stuck) {
+            Map<DraftBroker, Set<DraftBroker>> failedTargets) {
         List<DraftBroker> order = fullestFirst(measure);
         for (DraftBroker from : order) {
-            Set<DraftBroker> tried = stuck.computeIfAbsent(from, absent -> new HashSet<>());
-            for (int i = order.size() - 1; measure.applyAsLong(from) - measure.applyAsLong(order.get(i)) > slack; i--) {
+            Set<DraftBroker> tried = failedTargets.computeIfAbsent(from, absent -> new HashSet<>());
+            for (int i = order.size() - 1; measure.applyAsLong(from) - measure.applyAsLong(order.get(i)) > maxDifference; i--) {
                 DraftBroker to = order.get(i);
                 if (!tried.contains(to) && shift.test(from, to)) {
                     return true;
@@ -125,7 +125,7 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
 
     /** Moves the replica whose size best evens out the two brokers' bytes along with their counts. */
     private boolean shiftReplica(DraftBroker from, DraftBroker to) {
-        List<DraftPartition> candidates = from.sample(SAMPLE, part -> mayMove(part, from, to));
+        List<DraftPartition> candidates = from.sample(MAX_CANDIDATES, part -> mayMove(part, from, to));
         if (candidates.isEmpty()) {
             return false;
         }
@@ -140,26 +140,26 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
         return true;
     }
 
-    /** Moves one replica if the counts stay as even as they are, or else swaps it for the other broker's smallest. */
+    /** Moves a replica if {@code from} has more replicas than {@code to}, or else swaps it for the smallest there. */
     private boolean shiftBytes(DraftBroker from, DraftBroker to) {
-        DraftPartition back = null;
+        DraftPartition swapped = null;
         if (from.replicas() <= to.replicas()) {
             for (DraftPartition part : to.parts) {
-                if ((back == null || part.bytes < back.bytes) && mayMove(part, to, from)) {
-                    back = part;
+                if ((swapped == null || part.bytes < swapped.bytes) && mayMove(part, to, from)) {
+                    swapped = part;
                 }
             }
-            if (back == null) {
+            if (swapped == null) {
                 return false;
             }
         }
-        long backBytes = back == null ? 0 : back.bytes;
+        long swappedBytes = swapped == null ? 0 : swapped.bytes;
         DraftPartition best = null;
         long bestGain = WORTHWHILE_BYTES - 1;
         for (DraftPartition part : from.parts) {
-            long shifted = part.bytes - backBytes;
+            long shifted = part.bytes - swappedBytes;
             long gain = Math.min(shifted, from.bytes - to.bytes - shifted);
-            if (gain > bestGain && gain >= (part.bytes + backBytes) / 10 && mayMove(part, from, to)) {
+            if (gain > bestGain && gain >= (part.bytes + swappedBytes) / 10 && mayMove(part, from, to)) {
                 best = part;
                 bestGain = gain;
             }
@@ -168,8 +168,8 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
             return false;
         }
         best.move(from, to);
-        if (back != null) {
-            back.move(to, from);
+        if (swapped != null) {
+            swapped.move(to, from);
         }
         return true;
     }
@@ -186,7 +186,7 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
     }
 
     /** Moves a leadership between brokers that share no partition, along the shortest chain of brokers that do. */
-    private boolean relayLeader(DraftBroker from, Predicate<DraftPartition> allowed) {
+    private boolean shiftLeaderIndirectly(DraftBroker from, Predicate<DraftPartition> allowed) {
         if (hosts.stream().allMatch(host -> host.leaders >= from.leaders - 1)) {
             return false;
         }

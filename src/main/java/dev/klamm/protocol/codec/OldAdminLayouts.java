@@ -4,7 +4,7 @@ import java.util.List;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
 import org.jspecify.annotations.Nullable;
 
-/** The dropped versions of the requests about topics, settings and ACLs, for {@link ProjectedCodec}. */
+/** Layouts of the topic, config and ACL request versions that kafka-clients dropped. See {@link ProjectedCodec}. */
 @SuppressWarnings("SameNameButDifferent") // Each message has a Topic of its own.
 final class OldAdminLayouts {
     private OldAdminLayouts() {}

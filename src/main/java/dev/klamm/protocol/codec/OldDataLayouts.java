@@ -7,7 +7,7 @@ import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitReque
 import org.apache.kafka.common.record.internal.BaseRecords;
 import org.jspecify.annotations.Nullable;
 
-/** The dropped versions of the requests about records and offsets, for {@link ProjectedCodec}. */
+/** Layouts of the record and offset request versions that kafka-clients dropped. See {@link ProjectedCodec}. */
 @SuppressWarnings("SameNameButDifferent") // Each message has a Topic of its own.
 final class OldDataLayouts {
     private OldDataLayouts() {}

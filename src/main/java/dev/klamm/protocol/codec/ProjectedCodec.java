@@ -67,17 +67,17 @@ record ProjectedCodec<O extends Record, M extends Message>(Class<O> layout, Gene
         return struct;
     }
 
-    /** Structs lie in a list, or in a collection class of their own that indexes them by key. */
+    /** A generated message holds its structs in a list, or in a collection class that indexes them by key. */
     @SuppressWarnings("unchecked") // The collection is the one that the setter declares for such structs.
-    private static Object fillAll(Method setter, List<?> olds) throws ReflectiveOperationException {
-        Class<?> holder = setter.getParameterTypes()[0];
+    private static Object fillAll(Method setter, List<?> layoutRecords) throws ReflectiveOperationException {
+        Class<?> collectionType = setter.getParameterTypes()[0];
         var generic = (ParameterizedType)
-                (holder == List.class ? setter.getGenericParameterTypes()[0] : holder.getGenericSuperclass());
+                (collectionType == List.class ? setter.getGenericParameterTypes()[0] : collectionType.getGenericSuperclass());
         Constructor<?> element = ((Class<?>) generic.getActualTypeArguments()[0]).getConstructor();
-        Collection<Object> structs = holder == List.class
+        Collection<Object> structs = collectionType == List.class
                 ? new ArrayList<>()
-                : (Collection<Object>) holder.getConstructor().newInstance();
-        for (Object old : olds) {
+                : (Collection<Object>) collectionType.getConstructor().newInstance();
+        for (Object old : layoutRecords) {
             structs.add(fill(element.newInstance(), old));
         }
         return structs;
@@ -103,11 +103,11 @@ record ProjectedCodec<O extends Record, M extends Message>(Class<O> layout, Gene
     }
 
     private static List<Object> projectAll(Collection<?> structs, Class<?> type) throws ReflectiveOperationException {
-        List<Object> olds = new ArrayList<>();
+        List<Object> layoutRecords = new ArrayList<>();
         for (Object struct : structs) {
-            olds.add(project(struct, type));
+            layoutRecords.add(project(struct, type));
         }
-        return olds;
+        return layoutRecords;
     }
 
     /** The layout of the component's elements, if it is a list of structs. */

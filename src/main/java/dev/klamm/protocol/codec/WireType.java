@@ -103,7 +103,7 @@ public record WireType(
         };
     }
 
-    /** The value of an absent field whose schema gives {@code number} for that case. */
+    /** The value that an absent field reads as, given the {@link Field#absent} of its declaration. */
     @Nullable
     Object absent(long number) {
         if (!(reader instanceof Scalar scalar)) {
@@ -148,7 +148,7 @@ public record WireType(
                 nullable ? null : new byte[0]);
     }
 
-    /** What is read aliases the input. */
+    /** Records are not copied on reading: they share the memory of the input. */
     private static WireType recordSet() {
         return new WireType(
                 (in, dialect) -> in.readRecords(readLength(Sized.BYTES, true, in, dialect)),
