@@ -42,7 +42,7 @@ record AdminCalls(Context context) {
     }
 
     private static <T> Future<T> toKafkaError(Throwable failure) {
-        UnexpectedErrors.inRequest(failure);
+        UnexpectedErrors.stopBrokerUnlessClientCaused(failure);
         return Future.failedFuture(
                 ZooKeeperException.isTransient(failure)
                         ? new TimeoutException("ZooKeeper does not answer. Try again.")

@@ -42,7 +42,8 @@ public final class BrokerUserGuard {
 
     /** Fails with a {@link PolicyViolationException}. The changes are those of {@link UserAdmin#alter}. */
     public Future<Void> check(String user, Map<ScramMechanism, Optional<ScramCredential>> changes) {
-        Optional<BrokerScramUser> affectedLogin = ownLogin.filter(login -> login.name().equals(user));
+        Optional<BrokerScramUser> affectedLogin =
+                ownLogin.filter(login -> login.name().equals(user));
         return brokers()
                 .compose(brokers -> affectedLogin
                         .map(login -> isHarmless(login, changes, brokers))

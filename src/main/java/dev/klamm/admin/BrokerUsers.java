@@ -40,7 +40,7 @@ public record BrokerUsers(Map<Integer, String> byBroker, Map<Integer, String> mi
     }
 
     /** Whether no broker is known to log in as the user. False until some broker has recorded its user. */
-    public boolean isClient(String user) {
+    public boolean isUnusedByBrokers(String user) {
         return !byBroker.isEmpty() && using(user).isEmpty();
     }
 

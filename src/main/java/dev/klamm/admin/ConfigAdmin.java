@@ -198,7 +198,8 @@ public final class ConfigAdmin {
         if (!entity.name().equals(ownIdText) || sslSettingsIn(values).equals(sslSettingsIn(entity.values()))) {
             return Future.succeededFuture();
         }
-        return validateTls.apply(proposed)
+        return validateTls
+                .apply(proposed)
                 .recover(unusable -> Future.failedFuture(new InvalidRequestException(
                         String.valueOf(unusable.getMessage()).replace('\n', ' '))));
     }

@@ -265,7 +265,8 @@ public final class TopicAdmin {
 
     private Future<Void> await(Predicate<ClusterImage> condition, Deadline deadline, String timeoutMessage) {
         return metadata.await(context, condition, deadline.remainingMs())
-                .compose(met -> met ? Future.succeededFuture() : Future.failedFuture(new TimeoutException(timeoutMessage)));
+                .compose(met ->
+                        met ? Future.succeededFuture() : Future.failedFuture(new TimeoutException(timeoutMessage)));
     }
 
     /** The moment at which a caller stops waiting, on the monotonic clock. */

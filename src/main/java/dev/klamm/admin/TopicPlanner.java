@@ -55,11 +55,11 @@ final class TopicPlanner {
         for (TopicInfo topic : image.topics()) {
             namesByCollisionKey.put(Topic.unifyCollisionChars(topic.name()), topic.name());
             partitionCount += topic.partitions().size();
-            topic.partitions().values().forEach(partition -> placement.count(partition.replicas()));
+            topic.partitions().values().forEach(partition -> placement.addExisting(partition.replicas()));
         }
         for (TopicPlan plan : pending) {
             if (image.topic(plan.name()) == null) {
-                plan.replicas().forEach(placement::count);
+                plan.replicas().forEach(placement::addExisting);
                 remember(plan);
             }
         }
@@ -83,7 +83,8 @@ final class TopicPlanner {
         checkName(request.name());
         TopicConfigValidator.check(request.configs());
         TopicConfigValidator.checkTiering(config, finalized, Map.of(), request.configs());
-        List<List<Integer>> replicas = request.assignment().isEmpty() ? placeReplicas(request) : validatedAssignment(request);
+        List<List<Integer>> replicas =
+                request.assignment().isEmpty() ? placeReplicas(request) : validatedAssignment(request);
         boolean addsReplicasAsBrokersJoin = finalized
                 && request.replicationFactor() == UNSET
                 && request.assignment().isEmpty()
@@ -160,7 +161,7 @@ final class TopicPlanner {
             checkReplicas(assigned, factor);
             assignment.add(List.copyOf(assigned.replicas()));
         }
-        assignment.forEach(placement::count);
+        assignment.forEach(placement::addExisting);
         return assignment;
     }
 

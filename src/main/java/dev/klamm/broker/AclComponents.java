@@ -21,7 +21,7 @@ record AclComponents(AclStore store, AccessControl control, AuditLog audit) {
         var store = new AclStore(base.context(), base.newZooKeeperClient(), authorizer);
         shutdown.addAsync("the ACLs", store::stop);
         try {
-            base.link().untilAnswered(base.context(), store::start);
+            base.brokerZooKeeper().untilAnswered(base.context(), store::start);
         } catch (RuntimeException e) {
             throw new StartupException(
                     "The ACLs under /kafka-acl in ZooKeeper cannot be read: " + e.getMessage(),

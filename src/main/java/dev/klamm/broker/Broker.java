@@ -103,7 +103,7 @@ public final class Broker implements AutoCloseable {
     }
 
     public String zooKeeperConnect() {
-        return base.link().session().connectString();
+        return base.brokerZooKeeper().session().connectString();
     }
 
     public ClusterImage metadata() {
@@ -138,7 +138,7 @@ public final class Broker implements AutoCloseable {
                 "Klamm broker " + id() + " is serving cluster " + identity().clusterId(),
                 "  clients    " + listeners().stream().map(Listener::toString).collect(Collectors.joining(", ")),
                 "  dashboard  " + dashboard(),
-                "  zookeeper  " + base.link().describe(),
+                "  zookeeper  " + base.brokerZooKeeper().describe(),
                 "  data       "
                         + base.config().logDirs().stream().map(Path::toString).collect(Collectors.joining(", ")));
     }

@@ -56,7 +56,7 @@ record BrokerComponents(
         var cleaner = new LogCleaner(base.logs()::compactions, config.live()::current, base.metrics());
         cleaner.start();
         shutdown.add("the cleaner", cleaner::close);
-        base.link().registerMetrics(base.metrics());
+        base.brokerZooKeeper().registerMetrics(base.metrics());
         BrokerLeases leases = base.identity().leases();
         var groups = new GroupCoordinator(
                 config, base.id(), base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);

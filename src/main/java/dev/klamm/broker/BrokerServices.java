@@ -30,7 +30,7 @@ record BrokerServices(
         BrokerLoops loops,
         Context context,
         Loop loop,
-        BrokerZooKeeper link,
+        BrokerZooKeeper brokerZooKeeper,
         LogManager logs,
         MetadataCounter counter,
         Metrics metrics,
@@ -45,7 +45,7 @@ record BrokerServices(
     }
 
     ZooKeeperClient zooKeeper(Context owner) {
-        return link.session().client(owner);
+        return brokerZooKeeper.session().client(owner);
     }
 
     /** A client that belongs to {@link #context}. */

@@ -118,7 +118,7 @@ final class BrokerStartup {
                 new OwnAccessCheck(base, components.acls(), named(advertised, config.interBrokerListenerName()));
         accessCheck.start(shutdown);
         register(base, components, advertised, accessCheck);
-        httpServer.show(base, components, network, bus, BUS_DELAY_MS);
+        httpServer.enableApi(base, components, network, bus, BUS_DELAY_MS);
         step("the dashboard");
         joinLater(base, bus);
         return new Running(base, components, advertised, httpServer.uri(), bus);
@@ -247,7 +247,9 @@ final class BrokerStartup {
                 .await(base.context(), image -> image.broker(id) != null, METADATA_TIMEOUT_MS)
                 .toCompletionStage());
         readiness.onServing(
-                () -> stalls.whyNotServing().or(base.link()::whyNotReady).or(accessCheck::fault),
+                () -> stalls.whyNotServing()
+                        .or(base.brokerZooKeeper()::whyNotReady)
+                        .or(accessCheck::fault),
                 registrar::isRegistered,
                 () -> base.metadata().image().broker(id) != null,
                 data::isCaughtUp);
@@ -264,7 +266,7 @@ final class BrokerStartup {
                 everywhere ? named(config.advertisedListeners(), bound.name()).host() : host,
                 base.authentication().busTls());
         var bus = new ClusterBus(
-                base.link().session(),
+                base.brokerZooKeeper().session(),
                 base.id(),
                 address,
                 options -> export.get().meteredVertx(options));

@@ -89,7 +89,7 @@ record ControlledShutdownClient(BrokerServices base, ControllerVerticle ownContr
 
     /** A response needs a ZooKeeper quorum, which may be stopping too, and event loops that are not stalled. */
     private boolean cannotGetResponse() {
-        return base.identity().isStalled() || !base.link().connectsWithin(ZOOKEEPER_TIMEOUT_MS);
+        return base.identity().isStalled() || !base.brokerZooKeeper().connectsWithin(ZOOKEEPER_TIMEOUT_MS);
     }
 
     private boolean leadsReplicatedPartition(ClusterImage image) {

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Wires the data path: the storage loops, the replica fetchers, and the handling of the controller's requests. */
+/** Wires the data path: the data loops, the replica fetchers, and the handling of the controller's requests. */
 record DataPlane(
         BrokerContext broker,
         BrokerServices base,

@@ -23,7 +23,7 @@ record DynamicConfigManager(BrokerServices base, ZooKeeperClient zooKeeper, Conf
         var settings = new DynamicConfigManager(
                 base, base.newZooKeeperClient(), new ConfigWatcher(base.context(), base.newZooKeeperClient()));
         try {
-            base.link().untilAnswered(base.context(), settings::loadBrokerSettings);
+            base.brokerZooKeeper().untilAnswered(base.context(), settings::loadBrokerSettings);
         } catch (RuntimeException e) {
             throw new StartupException(
                     "The settings under /config/brokers in ZooKeeper cannot be read: " + e.getMessage(),

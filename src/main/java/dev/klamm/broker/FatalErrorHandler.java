@@ -36,7 +36,7 @@ final class FatalErrorHandler {
     /** For a throwable that nothing has handled. */
     void onUncaught(Throwable thrown) {
         Error error = UnexpectedErrors.errorIn(thrown);
-        if (error == null && EmbeddedZooKeeper.takeFailure(thrown)) {
+        if (error == null && EmbeddedZooKeeper.reportIfServerThread(thrown)) {
             return;
         }
         if (error == null && stopping) {

@@ -74,7 +74,7 @@ final class HttpServerStartup {
     }
 
     /** Connects the dashboard to the started broker. Its sampling begins after the delay. */
-    void show(BrokerServices base, BrokerComponents components, Network network, ClusterBus bus, long delayMs) {
+    void enableApi(BrokerServices base, BrokerComponents components, Network network, ClusterBus bus, long delayMs) {
         var broker = new LocalBroker(
                 base.config(),
                 base.identity(),
@@ -85,8 +85,8 @@ final class HttpServerStartup {
                 components.timeline(),
                 base.peers(),
                 base::zooKeeper,
-                base.link()::serverFault,
-                base.link()::serverWarning,
+                base.brokerZooKeeper()::serverFault,
+                base.brokerZooKeeper()::serverWarning,
                 base.logs(),
                 components.data()::replicas,
                 network::connections,
@@ -96,7 +96,7 @@ final class HttpServerStartup {
                 base.authentication().passwords().orElse(null),
                 acls == null ? null : acls.store().authorizer(),
                 () -> acls == null ? new AuditLog(base.metrics()) : acls.audit());
-        verticle.show(broker, security, delayMs);
+        verticle.enableApi(broker, security, delayMs);
     }
 
     void release() {

@@ -58,7 +58,7 @@ record IdentityResolver(BrokerConfig config, BrokerZooKeeper link, Context conte
         int id = knownId.orElseGet(() -> config.get(Settings.RESERVED_BROKER_MAX_ID)
                 + callZooKeeper(() -> ClusterBootstrap.nextBrokerSequence(zooKeeper)));
         callZooKeeper(() -> followFinalization(features));
-        logs.stamp(clusterId, id);
+        logs.writeMetaProperties(clusterId, id);
         return new BrokerIdentity(id, clusterId);
     }
 

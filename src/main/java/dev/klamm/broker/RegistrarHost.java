@@ -45,7 +45,7 @@ record RegistrarHost(BrokerServices base, Incarnation incarnation, BrokerZnode s
 
     @Override
     public Future<Verdict> judge(BrokerZnode other) {
-        return base.link().isAlone()
+        return base.brokerZooKeeper().isAlone()
                 ? Future.succeededFuture(Verdict.GONE)
                 : base.context()
                         .executeBlocking(() -> PreviousProcessCheck.judge(

@@ -72,14 +72,14 @@ record ScramUserSetup(BrokerServices base, ConfigWatcher watcher) {
             BrokerUsers brokers = callZooKeeper(guard::brokers);
             Optional<StartupException> refusal = objection(own.name(), base.id(), brokers);
             if (refusal.isEmpty()) {
-                if (waitedMs >= GRACE_MS || base.link().isAlone()) {
+                if (waitedMs >= GRACE_MS || base.brokerZooKeeper().isAlone()) {
                     callZooKeeper(() -> admin.alter(own.name(), Map.of(own.kind(), Optional.of(credential))));
                     LOG.warn(
                             "No other broker runs as \"{}\", so the password in this broker's JAAS entry replaces the stored one.",
                             own.name());
                     return;
                 }
-            } else if (waitedMs >= timeoutMs || brokers.isClient(own.name())) {
+            } else if (waitedMs >= timeoutMs || brokers.isUnusedByBrokers(own.name())) {
                 throw refusal.get();
             } else if (!logged) {
                 logged = true;
@@ -94,7 +94,7 @@ record ScramUserSetup(BrokerServices base, ConfigWatcher watcher) {
     private static Optional<StartupException> objection(String user, int ownId, BrokerUsers brokers) {
         List<Integer> others =
                 brokers.runningWith(user).stream().filter(id -> id != ownId).toList();
-        if (brokers.isClient(user)) {
+        if (brokers.isUnusedByBrokers(user)) {
             return mismatch(user, "no broker has logged in as before", "");
         } else if (!others.isEmpty()) {
             return mismatch(
@@ -121,6 +121,6 @@ record ScramUserSetup(BrokerServices base, ConfigWatcher watcher) {
     }
 
     private <T> T callZooKeeper(Supplier<Future<T>> call) {
-        return base.link().untilAnswered(base.context(), call);
+        return base.brokerZooKeeper().untilAnswered(base.context(), call);
     }
 }

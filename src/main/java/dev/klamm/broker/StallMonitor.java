@@ -67,7 +67,9 @@ final class StallMonitor {
         new DefaultThreadFactory("klamm-watchdog", true)
                 .newThread(() -> run(now -> {
                     base.identity().setStalled(now.wholeBroker());
-                    base.logs().directoryWork().forEach(directory -> updateDirectoryStall(now, directory, data, tellController));
+                    base.logs()
+                            .directoryWork()
+                            .forEach(directory -> updateDirectoryStall(now, directory, data, tellController));
                     if (base.metadata().image().brokers().size() > 1) {
                         disconnectClients(now, network);
                     }
@@ -131,7 +133,9 @@ final class StallMonitor {
      */
     private void disconnectClients(Verdict now, Network network) {
         List<Thread> alreadyHandled = longStuckLoops(verdict);
-        longStuckLoops(now).stream().filter(loop -> !alreadyHandled.contains(loop)).forEach(network::closeAllDespite);
+        longStuckLoops(now).stream()
+                .filter(loop -> !alreadyHandled.contains(loop))
+                .forEach(network::closeAllDespite);
     }
 
     private List<Thread> longStuckLoops(Verdict found) {
@@ -142,7 +146,8 @@ final class StallMonitor {
     }
 
     /** The controller is not told when a stall ends, since it keeps retrying the replicas that it knows are stalled. */
-    private static void updateDirectoryStall(Verdict verdict, DirectoryExecutor directory, DataPlane data, Runnable tellController) {
+    private static void updateDirectoryStall(
+            Verdict verdict, DirectoryExecutor directory, DataPlane data, Runnable tellController) {
         boolean stalled = verdict.of(Kind.DIRECTORY).stream()
                 .anyMatch(stall -> stall.name().equals(directory.path().toString()));
         if (stalled != directory.isStalled()) {

@@ -21,7 +21,8 @@ final class ZooKeeperSecrets {
             return Secret.NONE;
         }
         boolean hasEnsemble = !config.embeddedEnsemble().isEmpty();
-        Optional<String> password = configuredPassword(config).or(() -> hasEnsemble ? interBrokerPassword(config) : Optional.empty());
+        Optional<String> password =
+                configuredPassword(config).or(() -> hasEnsemble ? interBrokerPassword(config) : Optional.empty());
         if (password.isEmpty() && config.embeddedEnsemble().size() > 1 && isProtected(config)) {
             throw new StartupException(
                     "The cluster has logins or ACLs, but its embedded ZooKeeper would be open to whoever reaches its"

@@ -46,7 +46,7 @@ public enum Limit {
     }
 
     /** The maximum heap less a base reserve, from which the default limits are computed. It is not the unused heap. */
-    public static long freeHeapBytes() {
+    public static long heapBytesForLimits() {
         long maxBytes = Runtime.getRuntime().maxMemory();
         return Math.max(maxBytes - BASE_HEAP_BYTES, maxBytes / 4);
     }

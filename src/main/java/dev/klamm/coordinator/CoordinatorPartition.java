@@ -103,7 +103,7 @@ final class CoordinatorPartition<S extends CoordinatorShard> {
     }
 
     /** Completes once the load has ended, or after {@link #HOLD_REQUESTS_MS}. */
-    Future<Void> held() {
+    Future<Void> awaitLoadOrTimeout() {
         return requestHold.future();
     }
 

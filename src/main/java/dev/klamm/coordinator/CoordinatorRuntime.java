@@ -89,7 +89,7 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
         }
         var coordinatorPartition = new TopicPartition(storage.topic.name(), partition.index());
         return loop.call(() -> storage.logs
-                .confirm(coordinatorPartition, verification)
+                .verifyTransaction(coordinatorPartition, verification)
                 .compose(
                         verified -> run(partition.index(), refusal, operation),
                         cause -> Future.succeededFuture(refusal.apply(verificationError(cause)))));
@@ -100,7 +100,8 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
         return loop.call(() -> this.<Errors>run(
                         index,
                         error -> error,
-                        (shard, now, reply) -> requireNonNull(ledPartitions.get(index)).writeMarker(marker, reply)))
+                        (shard, now, reply) ->
+                                requireNonNull(ledPartitions.get(index)).writeMarker(marker, reply)))
                 .map(error -> switch (error) {
                     case NOT_COORDINATOR, COORDINATOR_LOAD_IN_PROGRESS -> Errors.NOT_LEADER_OR_FOLLOWER;
                     case COORDINATOR_NOT_AVAILABLE -> Errors.NOT_ENOUGH_REPLICAS_AFTER_APPEND;
@@ -141,7 +142,7 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
         if (partition == null) {
             return Future.succeededFuture(refusal.apply(Errors.NOT_COORDINATOR));
         }
-        return partition.held().compose(released -> {
+        return partition.awaitLoadOrTimeout().compose(released -> {
             if (partition.isLoaded()) {
                 return partition.run(refusal, operation);
             }
@@ -152,7 +153,8 @@ public final class CoordinatorRuntime<S extends CoordinatorShard> {
 
     private void lead(TopicPartition partition, int leaderEpoch) {
         if (!closed) {
-            ledPartitions.computeIfAbsent(
+            ledPartitions
+                    .computeIfAbsent(
                             partition.partition(), id -> new CoordinatorPartition<>(loop, storage, partition, newShard))
                     .onLeader(leaderEpoch);
         }

@@ -80,7 +80,7 @@ public final class DashboardVerticle extends VerticleBase {
     }
 
     /** Enables the API, once the broker serves. Sampling begins after the delay, or at the first request for it. */
-    public void show(LocalBroker serving, HttpSecurity usersAndAcls, long delayMs) {
+    public void enableApi(LocalBroker serving, HttpSecurity usersAndAcls, long delayMs) {
         security = usersAndAcls;
         broker = serving;
         context.runOnContext(ignored -> vertx.setTimer(delayMs, timer -> monitor(serving)));
@@ -184,7 +184,7 @@ public final class DashboardVerticle extends VerticleBase {
 
     /** Records do not depend on the dashboard, so an exception ends only the request or the sample that it was for. */
     private static void onUnexpected(Throwable cause) {
-        UnexpectedErrors.inRequest(cause);
+        UnexpectedErrors.stopBrokerUnlessClientCaused(cause);
         LoggerFactory.getLogger(DashboardVerticle.class).error("The dashboard failed unexpectedly", cause);
     }
 }

@@ -100,7 +100,7 @@ public final class GroupCoordinator extends VerticleBase {
         this.zooKeeper = zooKeeper;
         this.holdsLeaseAt = holdsLeaseAt;
         LongSupplier heapBytes = () -> CoordinatorTopic.heapShare(
-                metadata.image(), InternalTopic.CONSUMER_OFFSETS, brokerId, Limit.freeHeapBytes());
+                metadata.image(), InternalTopic.CONSUMER_OFFSETS, brokerId, Limit.heapBytesForLimits());
         this.limits = new GroupLimits(
                 Capacity.of(Limit.GROUPS, config, heapBytes), Capacity.of(Limit.GROUP_BYTES, config, heapBytes));
     }

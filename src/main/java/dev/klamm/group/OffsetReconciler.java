@@ -72,7 +72,7 @@ final class OffsetReconciler {
     /** Completes once each offset is confirmed to be of the current topic, or hidden. Null if none needs a lookup. */
     @Nullable
     Future<?> verify(Map<TopicPartition, CommittedOffset> offsets) {
-        boolean trustMetadata = !context.registry().mayBeAheadOfMetadata();
+        boolean trustMetadata = !context.registry().isMetadataPossiblyStale();
         Set<TopicRef> unverified = new HashSet<>();
         offsets.forEach((partition, offset) -> {
             Uuid known = context.topics().get().idOf(partition.topic());

@@ -102,15 +102,15 @@ public final class ApiRouter {
 
     private static HttpError byStatus(RoutingContext exchange, int status) {
         return switch (status) {
-            case 400, 417 -> HttpError.notAsDescribed(HttpError.Kind.BAD_REQUEST, "The request is malformed.");
-            case 404 -> HttpError.notAsDescribed(HttpError.Kind.NOT_FOUND, "The API has no such route.");
+            case 400, 417 -> HttpError.violatesSpec(HttpError.Kind.BAD_REQUEST, "The request is malformed.");
+            case 404 -> HttpError.violatesSpec(HttpError.Kind.NOT_FOUND, "The API has no such route.");
             case 405 ->
-                HttpError.notAsDescribed(HttpError.Kind.METHOD_NOT_ALLOWED, "This route does not take that method.");
+                HttpError.violatesSpec(HttpError.Kind.METHOD_NOT_ALLOWED, "This route does not take that method.");
             case 413 ->
                 HttpError.Kind.TOO_LARGE.because(
                         "The body is too large.", "Send at most " + MAX_BODY_BYTES + " bytes.");
             default -> {
-                UnexpectedErrors.inRequest(exchange.failure());
+                UnexpectedErrors.stopBrokerUnlessClientCaused(exchange.failure());
                 if (!exchange.response().closed()) {
                     FAULTS.error(status, "The HTTP server failed to answer a request", exchange.failure());
                 }

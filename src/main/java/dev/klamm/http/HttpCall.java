@@ -92,7 +92,7 @@ public final class HttpCall {
         try {
             return JsonMapper.readStrictly(json, type);
         } catch (DecodeException e) {
-            throw HttpError.notAsDescribed(HttpError.Kind.BAD_REQUEST, e.getMessage() + ".");
+            throw HttpError.violatesSpec(HttpError.Kind.BAD_REQUEST, e.getMessage() + ".");
         }
     }
 
@@ -107,7 +107,7 @@ public final class HttpCall {
 
     public static <T> T required(String name, @Nullable T value) {
         if (value == null) {
-            throw HttpError.notAsDescribed(HttpError.Kind.BAD_REQUEST, name + " is missing.");
+            throw HttpError.violatesSpec(HttpError.Kind.BAD_REQUEST, name + " is missing.");
         }
         return value;
     }
@@ -141,7 +141,7 @@ public final class HttpCall {
         } catch (DecodeException malformed) {
             // The parser's message would quote the body, which may hold a password.
         }
-        throw HttpError.notAsDescribed(HttpError.Kind.BAD_REQUEST, "The body is not a JSON object.");
+        throw HttpError.violatesSpec(HttpError.Kind.BAD_REQUEST, "The body is not a JSON object.");
     }
 
     private static long parse(String name, String text, long max) {

@@ -48,7 +48,7 @@ public final class HttpError extends RuntimeException {
     }
 
     /** For a request that does not match the API's specification. The fix is to read that specification. */
-    static HttpError notAsDescribed(Kind kind, String cause) {
+    static HttpError violatesSpec(Kind kind, String cause) {
         return new HttpError(kind, cause, null);
     }
 

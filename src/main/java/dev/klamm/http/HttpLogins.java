@@ -110,21 +110,23 @@ public final class HttpLogins {
         String address = request.remoteAddress().hostAddress();
         Runnable onCorrectPassword = rateLimiter.begin(address, name, nowMs());
         checksInProgress++;
-        return isCorrectPassword(name, password).andThen(done -> checksInProgress--).map(right -> {
-            if (!right) {
-                // The name is left out: people type their password there by mistake.
-                audit.denied(
-                        new AuditLog.Actor(KafkaPrincipal.ANONYMOUS.toString(), address, "dashboard"),
-                        "wrong name or password");
-                throw HttpError.Kind.WRONG_LOGIN.because(
-                        "The name or the password is wrong.",
-                        passwordVerifier == null
-                                ? "Use this broker's dashboard.username and dashboard.password."
-                                : "Use the name and the password with which a Kafka client logs in to this cluster.");
-            }
-            onCorrectPassword.run();
-            return name;
-        });
+        return isCorrectPassword(name, password)
+                .andThen(done -> checksInProgress--)
+                .map(right -> {
+                    if (!right) {
+                        // The name is left out: people type their password there by mistake.
+                        audit.denied(
+                                new AuditLog.Actor(KafkaPrincipal.ANONYMOUS.toString(), address, "dashboard"),
+                                "wrong name or password");
+                        throw HttpError.Kind.WRONG_LOGIN.because(
+                                "The name or the password is wrong.",
+                                passwordVerifier == null
+                                        ? "Use this broker's dashboard.username and dashboard.password."
+                                        : "Use the name and the password with which a Kafka client logs in to this cluster.");
+                    }
+                    onCorrectPassword.run();
+                    return name;
+                });
     }
 
     private Future<Boolean> isCorrectPassword(String name, String password) {

@@ -187,7 +187,7 @@ public final class FileLog implements Log {
                     if (rolls) {
                         files.roll(baseOffset, wallClockMs);
                     }
-                    return files.reading(() -> files.active().retain());
+                    return files.withSharedLayoutLock(() -> files.active().retain());
                 })
                 .map(file -> {
                     if (rolls) {
@@ -213,7 +213,8 @@ public final class FileLog implements Log {
         }
         stage(batch, wallClockMs);
         tail.segment().appendTimes().onLeaderAppend(wallClockMs);
-        return new AppendResult(Batches.baseOffset(batch), Batches.lastOffset(batch), usesLogAppendTime ? wallClockMs : -1);
+        return new AppendResult(
+                Batches.baseOffset(batch), Batches.lastOffset(batch), usesLogAppendTime ? wallClockMs : -1);
     }
 
     @Override

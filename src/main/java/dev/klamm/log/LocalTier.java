@@ -94,7 +94,8 @@ public final class LocalTier {
             Segment segment = firstClosed(offset, stableOffset);
             return segment == null ? Optional.empty() : Optional.of(describe(segment, offset, wallClockMs));
         };
-        return tasks.run(() -> files.betweenFlushes(() -> files.reading(find))).map(found -> found.orElse(null));
+        return tasks.run(() -> files.withFlushLock(() -> files.withSharedLayoutLock(find)))
+                .map(found -> found.orElse(null));
     }
 
     private @Nullable Segment firstClosed(long offset, long stableOffset) {

@@ -125,6 +125,6 @@ final class LogReads {
     }
 
     private <T> Future<T> searchOnWorker(IoTask<T> task) {
-        return tasks.run(() -> files.reading(task));
+        return tasks.run(() -> files.withSharedLayoutLock(task));
     }
 }

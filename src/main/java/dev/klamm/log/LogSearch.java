@@ -22,7 +22,7 @@ import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
-/** Look-ups that may wait for a disk. They run on a worker that holds the layout lock ({@link LogFiles#reading}). */
+/** Look-ups that may wait for a disk. They run on a worker that holds the layout lock ({@link LogFiles#withSharedLayoutLock}). */
 record LogSearch(LogFiles files) {
     record Found(CommittedSlice records, @Nullable PrefetchedRange ahead) {}
 
@@ -36,7 +36,8 @@ record LogSearch(LogFiles files) {
      * @param readAheadBytes how many bytes to prefetch for the consumer's next fetches
      */
     @Nullable
-    Found read(long offset, long limitOffset, int maxBytes, boolean needsAbortedList, int readAheadBytes) throws IOException {
+    Found read(long offset, long limitOffset, int maxBytes, boolean needsAbortedList, int readAheadBytes)
+            throws IOException {
         if (offset < Math.max(files.startOffset(), files.segments().get(0).baseOffset())) {
             throw outOfRange(offset, files.startOffset(), files.active().endOffset());
         }
@@ -54,8 +55,9 @@ record LogSearch(LogFiles files) {
                         if (slice == null) {
                             return null;
                         }
-                        PrefetchedRange ahead =
-                                needsAbortedList ? null : tryPrefetch(reader, slice, offset, limitOffset, readAheadBytes);
+                        PrefetchedRange ahead = needsAbortedList
+                                ? null
+                                : tryPrefetch(reader, slice, offset, limitOffset, readAheadBytes);
                         return new Found(new CommittedSlice(slice, aborted), ahead);
                     }
                 }
@@ -107,8 +109,10 @@ record LogSearch(LogFiles files) {
             long segmentMax = segment.maxTimestamp();
             if (segmentMax > max && segment.baseOffset() < limitOffset) {
                 // An append sets offsetOfMaxTimestamp before maxTimestamp, so the offset read here is never too low.
-                boolean maxIsInRange = segment.baseOffset() >= startOffset && segment.offsetOfMaxTimestamp() < limitOffset;
-                max = Math.max(max, maxIsInRange ? segmentMax : maxTimestampBetween(segment, startOffset, limitOffset, true));
+                boolean maxIsInRange =
+                        segment.baseOffset() >= startOffset && segment.offsetOfMaxTimestamp() < limitOffset;
+                max = Math.max(
+                        max, maxIsInRange ? segmentMax : maxTimestampBetween(segment, startOffset, limitOffset, true));
             }
         }
         TimestampedOffset found = max < 0 ? TimestampedOffset.NONE : firstAtOrAfter(max, limitOffset);

@@ -39,7 +39,8 @@ public final class MemorySlice implements LogSlice {
             ByteBuffer batch = rest.slice(rest.position(), Batches.sizeBytes(rest));
             rest.position(rest.position() + batch.remaining());
             if (Batches.maxTimestamp(batch) >= Math.max(timestampMs, found.timestamp() + 1)) {
-                TimestampedOffset within = LogSearch.search(batch, startOffset, Long.MAX_VALUE, timestampMs, wantsMaxTimestamp);
+                TimestampedOffset within =
+                        LogSearch.search(batch, startOffset, Long.MAX_VALUE, timestampMs, wantsMaxTimestamp);
                 found = within.timestamp() > found.timestamp() ? within : found;
             }
         }

@@ -50,7 +50,8 @@ final class ReadAhead {
         if (previous == null) {
             return 0;
         }
-        long consumedBytes = Math.min(previous.sizeBytes(), (long) previous.roughBytesBelow(offset) + Math.max(0, maxBytes));
+        long consumedBytes =
+                Math.min(previous.sizeBytes(), (long) previous.roughBytesBelow(offset) + Math.max(0, maxBytes));
         return (int) Math.min(MAX_BYTES, 2 * consumedBytes);
     }
 

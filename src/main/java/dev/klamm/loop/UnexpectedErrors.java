@@ -40,7 +40,7 @@ public final class UnexpectedErrors {
      * For a failure that ends one request or connection. What a client sends can overflow the stack, or ask for more
      * memory than there is, and that must not stop the broker. Any other {@link Error} does.
      */
-    public static void inRequest(@Nullable Throwable failure) {
+    public static void stopBrokerUnlessClientCaused(@Nullable Throwable failure) {
         Error error = errorIn(failure);
         if (error != null && !(error instanceof StackOverflowError || error instanceof OutOfMemoryError)) {
             stopBroker(error);

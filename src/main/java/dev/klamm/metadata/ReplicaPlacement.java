@@ -31,7 +31,7 @@ public final class ReplicaPlacement {
     /** Starts from the replica lists of the partitions that exist. */
     public ReplicaPlacement(Collection<BrokerInfo> brokers, Iterable<List<Integer>> existing) {
         brokers.forEach(broker -> loads.put(broker.id(), new Load(broker.id(), broker.rack())));
-        existing.forEach(this::count);
+        existing.forEach(this::addExisting);
     }
 
     /** The replicas of each partition of a new topic. The factor must not exceed the number of brokers. */
@@ -47,7 +47,7 @@ public final class ReplicaPlacement {
             addFollowers(replicas, replicationFactor);
             Load leader = replicas.stream().map(loads::get).min(FEWEST_LEADERS).orElseThrow();
             replicas.sort(comparingInt(id -> id == leader.id ? -1 : leader.timesSucceededBy(id)));
-            count(replicas);
+            addExisting(replicas);
             assignment.add(List.copyOf(replicas));
         }
         return assignment;
@@ -63,7 +63,7 @@ public final class ReplicaPlacement {
     }
 
     /** Adds a partition's replicas to the brokers' load. Call it for partitions that this class did not place. */
-    public void count(List<Integer> replicas) {
+    public void addExisting(List<Integer> replicas) {
         replicas.forEach(this::countReplica);
         Load leader = replicas.isEmpty() ? null : loads.get(replicas.get(0));
         if (leader != null) {
@@ -123,6 +123,7 @@ public final class ReplicaPlacement {
         final @Nullable String rack;
         /** For the partitions that this broker leads, how often each other broker is the second replica. */
         final Map<Integer, Integer> successors = new HashMap<>();
+
         int leaders;
         int replicas;
         int topicLeaders;

@@ -36,7 +36,8 @@ public record LogDirChecks(List<StartupException> ambiguous, List<Path> missing)
                         setting + " has the path " + entry + ". Klamm takes it for " + directory
                                 + ", but Kafka for a folder named ~ in its working directory.",
                         USE_ABSOLUTE_PATH));
-            } else if (mayResolveDifferentlyInKafka(Path.of(entry)) && !Files.exists(directory.resolve("meta.properties"))) {
+            } else if (mayResolveDifferentlyInKafka(Path.of(entry))
+                    && !Files.exists(directory.resolve("meta.properties"))) {
                 ambiguous.add(new StartupException(
                         setting + " has the path " + entry + ", which leads from here to " + directory
                                 + ". No broker has used that directory, so it led Kafka to another.",

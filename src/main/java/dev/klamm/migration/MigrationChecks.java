@@ -100,7 +100,9 @@ public final class MigrationChecks {
             return Optional.empty();
         }
         String names = String.join(", ", tiered.subList(0, Math.min(MAX_TOPICS_IN_MESSAGE, tiered.size())))
-                + (tiered.size() > MAX_TOPICS_IN_MESSAGE ? " and " + (tiered.size() - MAX_TOPICS_IN_MESSAGE) + " more" : "");
+                + (tiered.size() > MAX_TOPICS_IN_MESSAGE
+                        ? " and " + (tiered.size() - MAX_TOPICS_IN_MESSAGE) + " more"
+                        : "");
         return Optional.of(new StartupException(
                 "These topics have remote segments, which Klamm cannot read: " + names + ".", fix));
     }

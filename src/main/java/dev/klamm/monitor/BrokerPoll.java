@@ -44,7 +44,8 @@ public final class BrokerPoll<A extends Record> {
         List<Integer> live =
                 local.image().brokers().stream().map(BrokerInfo::id).toList();
         List<Future<?>> waits = new ArrayList<>();
-        live.forEach(id -> waits.add(polledBrokers.computeIfAbsent(id, PolledBroker::new).refresh()));
+        live.forEach(id ->
+                waits.add(polledBrokers.computeIfAbsent(id, PolledBroker::new).refresh()));
         return Future.join(waits).transform(done -> {
             Map<Integer, PollResult.TimedAnswer<A>> answers = new HashMap<>();
             Set<Integer> fresh = new HashSet<>();

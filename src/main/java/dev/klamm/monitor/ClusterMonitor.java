@@ -51,8 +51,8 @@ public final class ClusterMonitor {
         historyExchange = new HistoryExchange(context, local, history, queries);
         groupLagMonitor = new GroupLagMonitor(context, local, workers, leaders);
         gauges = new BrokerGauges(local, reporter, groupLagMonitor);
-        var report =
-                queries.serve("klamm.broker", BrokerReport.class, () -> reporter.report(latestSample, sampler.topicRates()));
+        var report = queries.serve(
+                "klamm.broker", BrokerReport.class, () -> reporter.report(latestSample, sampler.topicRates()));
         brokers = new BrokerPoll<>(context, local, (id, onPart) -> report.apply(id));
         groupPart = queries.serve("klamm.groups", WhichPart.class, GroupReport.Part.class, groupLagMonitor::part);
         groups = new BrokerPoll<>(

@@ -51,7 +51,8 @@ public final class Timeline {
             String what = partitionCount == 1 ? partitions.get(0).id().toString() : partitionCount + " partitions";
             String message = String.format(Locale.ROOT, kind.sentence, brokerId, what, epoch);
             Integer broker = brokerId < 0 ? null : brokerId;
-            return new TimelineEvent(id, timeMs, kind, kind.severity, message, broker, partitionCount, List.copyOf(partitions));
+            return new TimelineEvent(
+                    id, timeMs, kind, kind.severity, message, broker, partitionCount, List.copyOf(partitions));
         }
     }
 

@@ -57,7 +57,8 @@ final class ClientThrottle {
     }
 
     /** Charges a request that is about to be handled. Its decoding began at {@code sinceNanos}. */
-    QuotaCharge open(InboundRequest<?> inbound, Api<?, ?> api, Object request, int sizeBytes, long sinceNanos) {
+    QuotaCharge chargeRequest(
+            InboundRequest<?> inbound, Api<?, ?> api, Object request, int sizeBytes, long sinceNanos) {
         String user = inbound.connection().principal().getName();
         if (allowance == null || !allowance.isCurrentFor(user, inbound.clientId())) {
             allowance = listener.limits().quotas().allowanceOf(user, inbound.clientId());
@@ -79,7 +80,8 @@ final class ClientThrottle {
         private final int throttleMs;
         private final boolean brokerDelaysResponse;
 
-        private QuotaCharge(ClientQuotaManager.Allowance chargedAllowance, int throttleMs, boolean brokerDelaysResponse) {
+        private QuotaCharge(
+                ClientQuotaManager.Allowance chargedAllowance, int throttleMs, boolean brokerDelaysResponse) {
             this.chargedAllowance = chargedAllowance;
             this.throttleMs = throttleMs;
             this.brokerDelaysResponse = brokerDelaysResponse;
@@ -98,7 +100,7 @@ final class ClientThrottle {
             chargedAllowance.charge(REQUEST_PERCENTAGE, nowNanos - sinceNanos, nowNanos);
         }
 
-        void noteIn(Object response) {
+        void setThrottleTimeIn(Object response) {
             if (isThrottled()) {
                 ThrottleTimes.set(response, throttleMs);
             }

@@ -80,7 +80,9 @@ final class ConnectionAdmission {
             return 0;
         }
         rateWaitPending = false;
-        return secretVerified || fromBroker ? 0 : (int) TimeUnit.NANOSECONDS.toMillis(Math.max(0, rateWaitEndsNanos - nowNanos));
+        return secretVerified || fromBroker
+                ? 0
+                : (int) TimeUnit.NANOSECONDS.toMillis(Math.max(0, rateWaitEndsNanos - nowNanos));
     }
 
     /** For a connection over a limit: that limit, once it is idle or too old and is not a broker's. Else null. */
@@ -101,7 +103,8 @@ final class ConnectionAdmission {
 
     private boolean checkIfFromBroker(short key, Object request) {
         // Checked each time, since a broker may connect before its registration has been read here.
-        secretVerified = secretVerified || (presentedToken.isPresent() && secrets.isOfBroker(presentedToken.getAsLong()));
+        secretVerified =
+                secretVerified || (presentedToken.isPresent() && secrets.isOfBroker(presentedToken.getAsLong()));
         if (!(secretVerified || InterBrokerRequests.includes(key, request)) || !mayBeBroker.getAsBoolean()) {
             return false;
         }

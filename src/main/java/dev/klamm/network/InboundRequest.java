@@ -121,7 +121,7 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
         } else {
             long sinceNanos = System.nanoTime();
             long before = out.sizeBytes();
-            quotaCharge.noteIn(body);
+            quotaCharge.setThrottleTimeIn(body);
             out.write(route.api(), version, correlationId, body);
             quotaCharge.addResponse(body, out.sizeBytes() - before, sinceNanos);
             quotaCharge.addWorkSince(sinceNanos);

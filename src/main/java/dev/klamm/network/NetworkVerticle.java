@@ -148,7 +148,7 @@ final class NetworkVerticle extends VerticleBase {
 
     /** Closes all of this loop's connections, since it is unknown whose task threw. Their clients reconnect. */
     private void onUnexpected(Throwable cause) {
-        UnexpectedErrors.inRequest(cause);
+        UnexpectedErrors.stopBrokerUnlessClientCaused(cause);
         faults.error(this, "Closing the connections of one event loop, after an unexpected failure.", cause);
         List.copyOf(connections).forEach(connection -> connection.socket().close());
     }

@@ -62,7 +62,7 @@ final class ReadController {
      * Called as a request starts, which uses up any reservation. A follower's fetch also exempts its connection from
      * the memory limits, since only replication frees the memory that producers hold.
      */
-    void noteRequest(Object request) {
+    void onRequestStarted(Object request) {
         reservationUsed = reservation != null;
         if (!fromBroker && InterBrokerRequests.isReplication(request)) {
             fromBroker = mayBeBroker.getAsBoolean();
@@ -158,7 +158,8 @@ final class ReadController {
             return false;
         }
         if (claimedBytes <= MAX_ORDINARY_BUFFER_BYTES - Integer.BYTES) {
-            return account.admit(frames.capacityBytes() > MAX_ORDINARY_BUFFER_BYTES ? 0 : frames.capacityBytes(), large);
+            return account.admit(
+                    frames.capacityBytes() > MAX_ORDINARY_BUFFER_BYTES ? 0 : frames.capacityBytes(), large);
         }
         if (reservation == null) {
             reservation = hugeRequestMemory.reserve(claimedBytes, () -> socket.later(this::onMemoryAvailable));

@@ -191,7 +191,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     @Override
     public void onClosed(@Nullable Throwable cause) {
         if (cause != null) {
-            UnexpectedErrors.inRequest(cause);
+            UnexpectedErrors.stopBrokerUnlessClientCaused(cause);
             listener.onBroken(remoteAddress, cause);
         }
         disconnected = true;
@@ -214,7 +214,8 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
 
     void closeIfDue(long nowNanos, long maxIdleNanos, long loginTimeoutNanos) {
         boolean waitsForBroker = !inFlight.isEmpty() || throttle.isPaused() || window.isBlocking();
-        long idleNanos = waitsForBroker ? 0 : Math.max(nowNanos - lastActiveNanos, authenticator.expiredForNanos(nowNanos));
+        long idleNanos =
+                waitsForBroker ? 0 : Math.max(nowNanos - lastActiveNanos, authenticator.expiredForNanos(nowNanos));
         String reason = admission.reasonToClose(nowNanos, idleNanos, loginTimeoutNanos);
         if (reason == null) {
             reason = authenticator.reasonToClose(nowNanos, admission.ageNanos(nowNanos), loginTimeoutNanos);
@@ -295,7 +296,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
 
     /** Closes the connection after an unexpected failure of one of its requests. Other connections go on. */
     private void abandon(String reason, Throwable cause) {
-        UnexpectedErrors.inRequest(cause);
+        UnexpectedErrors.stopBrokerUnlessClientCaused(cause);
         listener.onFault(remoteAddress, reason, cause);
         draining = true;
         disconnected = true;
@@ -393,10 +394,10 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
             throttle.pause(waitMs);
             return false;
         }
-        reads.noteRequest(request);
+        reads.onRequestStarted(request);
         InboundRequest<R> inbound = enqueue(route, version, correlationId);
         if (charged) {
-            inbound.setQuotaCharge(throttle.open(inbound, api, request, sizeBytes, sinceNanos));
+            inbound.setQuotaCharge(throttle.chargeRequest(inbound, api, request, sizeBytes, sinceNanos));
         }
         try {
             route.handler().handle(request, inbound).onComplete(inbound);

@@ -57,7 +57,7 @@ public record AppendRequest(TopicPartition partition, ByteBuffer batch, Acks ack
     }
 
     /** The marker that ends a transaction. */
-    record End(int leaderEpoch, TxnMarker marker) implements Source {
+    record Marker(int leaderEpoch, TxnMarker marker) implements Source {
         @Override
         public AppendOrigin origin() {
             return marker.bumpsEpoch() ? AppendOrigin.COORDINATOR_V2 : AppendOrigin.COORDINATOR;

@@ -262,7 +262,7 @@ public final class HighWatermarkUpdater {
         keepTicking();
         if (!flushing) {
             flushing = true;
-            replica.guard().onComplete(replica.watchDisk(log().flush()), outcome -> {
+            replica.guard().onComplete(replica.offlineOnFailure(log().flush()), outcome -> {
                 flushing = false;
                 if (outcome.succeeded()) {
                     advanceHighWatermark();

@@ -48,7 +48,7 @@ public final class LeaderWriter {
     /** {@code onBytesFree} runs once, as soon as the batch's buffer is no longer needed. */
     Future<AppendRequest.Result> append(AppendRequest append, Runnable onBytesFree) {
         var write = new Write(append, onBytesFree);
-        if (replica.waits().isStalled()) {
+        if (replica.diskWaiters().isStalled()) {
             write.onStalled();
         } else {
             replica.queue().add(write);
@@ -69,9 +69,10 @@ public final class LeaderWriter {
         }
         writes.forEach(write -> write.onBytesFree.run());
         int resignations = replica.resignations();
-        Future<Void> durable = replica.watchDisk(Future.succeededFuture().compose(written -> replica.flushIfDue()));
+        Future<Void> durable =
+                replica.offlineOnFailure(Future.succeededFuture().compose(written -> replica.flushIfDue()));
         replica.guard().run(() -> replica.hwUpdater().onAppended(endBeforeStaging));
-        replica.waits().await(durable).onComplete(flush -> {
+        replica.diskWaiters().await(durable).onComplete(flush -> {
             for (Write write : writes) {
                 if (flush.failed()) {
                     write.result.fail(flush.cause());
@@ -129,7 +130,7 @@ public final class LeaderWriter {
 
         private @Nullable Supplier<Future<?>> stage() {
             validatingOnWorker = false;
-            if (replica.waits().isStalled()) {
+            if (replica.diskWaiters().isStalled()) {
                 throw DiskWaiters.refusal();
             }
             Leadership leadership = replica.requireLeadership(append.source().leaderEpoch());
@@ -170,7 +171,7 @@ public final class LeaderWriter {
                 context.retries().checkOrder(log(), batch, context.loop().nowMs());
             }
             if (!log().hasRoomFor(batch, wallClockMs)) {
-                return () -> replica.watchDisk(log().makeRoomFor(batch, wallClockMs))
+                return () -> replica.offlineOnFailure(log().makeRoomFor(batch, wallClockMs))
                         .andThen(waited -> refuseIfFailed(waited));
             }
             appendToLog(batch, leadership, wallClockMs);
@@ -187,7 +188,7 @@ public final class LeaderWriter {
                 if (append.acks() == Acks.ALL) {
                     replica.hwUpdater().onStagedWithAcksAll(appended.lastOffset() + 1);
                 }
-                if (append.source() instanceof AppendRequest.End end) {
+                if (append.source() instanceof AppendRequest.Marker end) {
                     verifications.onMarker(end.marker());
                 }
             } catch (ApiException refusal) {

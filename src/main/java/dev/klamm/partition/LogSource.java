@@ -18,7 +18,7 @@ public interface LogSource {
     Future<Log> create(TopicPartition partition, Uuid topicId, TopicConfig config);
 
     /** Stores the topic id in a log that has none yet. */
-    Future<Void> adopt(Log log, Uuid topicId);
+    Future<Void> assignTopicId(Log log, Uuid topicId);
 
     Future<Void> delete(Log log);
 

@@ -61,7 +61,7 @@ public final class Partitions {
                 marker.toBatch(callerLoop.get().wallClockMs()),
                 AppendRequest.Acks.ALL,
                 timeoutMs,
-                new AppendRequest.End(leaderEpoch, marker));
+                new AppendRequest.Marker(leaderEpoch, marker));
         return append(append, () -> {}).mapEmpty();
     }
 

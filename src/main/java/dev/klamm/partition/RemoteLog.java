@@ -40,7 +40,7 @@ public interface RemoteLog {
     void follow();
 
     /** Ends the background work of {@link #lead} and {@link #follow}. */
-    void rest();
+    void stopBackgroundWork();
 
     /** Reads from the first batch that has this offset or a later one. The future is already complete if cached. */
     Future<CommittedSlice> read(long offset, int maxBytes);

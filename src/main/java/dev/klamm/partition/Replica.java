@@ -38,7 +38,7 @@ public final class Replica {
     private final ReplicaReader reader;
     private final LogQueue queue;
     private final HighWatermarkUpdater hwUpdater;
-    private final DiskWaiters waits = new DiskWaiters();
+    private final DiskWaiters diskWaiters = new DiskWaiters();
 
     /** Replaced by its copy when it moves to another directory. */
     private Log log;
@@ -81,16 +81,16 @@ public final class Replica {
         return guard;
     }
 
-    public DiskWaiters waits() {
-        return waits;
+    public DiskWaiters diskWaiters() {
+        return diskWaiters;
     }
 
     /** The replica keeps its role during a stall, since the controller may find no other replica to take it. */
     void setStalled(boolean stalled) {
-        if (stalled == waits.isStalled()) {
+        if (stalled == diskWaiters.isStalled()) {
             return;
         }
-        waits.setStalled(stalled);
+        diskWaiters.setStalled(stalled);
         queue.setStalled(stalled);
         if (stalled) {
             hwUpdater.failWaiters(Errors.KAFKA_STORAGE_ERROR);
@@ -180,7 +180,7 @@ public final class Replica {
         if (failed) {
             throw Errors.KAFKA_STORAGE_ERROR.exception();
         }
-        if (waits.isStalled()) {
+        if (diskWaiters.isStalled()) {
             throw DiskWaiters.refusal();
         }
         if (leaderEpoch >= 0 && !hasHadRole) {
@@ -285,7 +285,7 @@ public final class Replica {
 
     private void resign() {
         if (tiering != null) {
-            tiering.remote().rest();
+            tiering.remote().stopBackgroundWork();
         }
         if (leadership != null) {
             leadership = null;
@@ -368,7 +368,8 @@ public final class Replica {
     /** Applies a fetch response, unless the replica has stopped following that leader since. */
     Future<LogPosition> onFetched(int leaderEpoch, long fetchOffset, FetchOutcome fetched) {
         var bufferReleased = new AtomicBoolean();
-        return waits.unlessStalled(() -> applyFetched(leaderEpoch, fetchOffset, fetched, bufferReleased::get))
+        return diskWaiters
+                .unlessStalled(() -> applyFetched(leaderEpoch, fetchOffset, fetched, bufferReleased::get))
                 .andThen(outcome -> bufferReleased.set(true));
     }
 
@@ -392,7 +393,7 @@ public final class Replica {
                 matchedEpoch = leaderEpoch;
             }
             long highWatermarkBefore = log.highWatermark();
-            return watchDisk(FollowerWriter.apply(fetched, bufferIsReleased, log, truncation(), context.loop()))
+            return offlineOnFailure(FollowerWriter.apply(fetched, bufferIsReleased, log, truncation(), context.loop()))
                     .compose(applied -> flushIfDue())
                     .map(flushed -> {
                         if (log.highWatermark() != highWatermarkBefore) {
@@ -405,18 +406,19 @@ public final class Replica {
 
     /** Runs retention and other periodic work, but only with a role: before, the log lacks its topic's settings. */
     void maintain() {
-        if (state != null && queue.isIdle() && !waits.isStalled()) {
+        if (state != null && queue.isIdle() && !diskWaiters.isStalled()) {
             queue.exclusively(() -> {
                 long startBefore = log.startOffset();
                 if (tiering != null) {
                     tiering.maintain();
                 }
-                return watchDisk(log.maintain(context.loop().wallClockMs())).andThen(done -> {
-                    if (log.startOffset() != startBefore) {
-                        reader.wakeConsumers();
-                        reader.wakeFollowers();
-                    }
-                });
+                return offlineOnFailure(log.maintain(context.loop().wallClockMs()))
+                        .andThen(done -> {
+                            if (log.startOffset() != startBefore) {
+                                reader.wakeConsumers();
+                                reader.wakeFollowers();
+                            }
+                        });
             });
         }
     }
@@ -424,11 +426,11 @@ public final class Replica {
     /** Flushes if the topic's {@code flush.messages} requires it. */
     Future<Void> flushIfDue() {
         boolean due = log.endOffset() - log.flushedOffset() >= log.config().flushMessages();
-        return due ? watchDisk(log.flush()) : Future.succeededFuture();
+        return due ? offlineOnFailure(log.flush()) : Future.succeededFuture();
     }
 
     /** For work that changes the log. Any failure but an ApiException takes the replica offline, as a storage error. */
-    <T> Future<T> watchDisk(Future<T> work) {
+    <T> Future<T> offlineOnFailure(Future<T> work) {
         return work.succeeded()
                 ? work
                 : work.recover(cause -> {
@@ -441,7 +443,9 @@ public final class Replica {
     }
 
     public <T> Future<T> watchRead(Future<T> read) {
-        return read.succeeded() ? read : waits.await(read).recover(cause -> Future.failedFuture(asRefusal(cause)));
+        return read.succeeded()
+                ? read
+                : diskWaiters.await(read).recover(cause -> Future.failedFuture(asRefusal(cause)));
     }
 
     /** The error to give the client. Only an I/O error takes the replica offline, since a read changes nothing. */
@@ -452,7 +456,7 @@ public final class Replica {
         if (cause instanceof IOException failure) {
             onDiskFailure(failure);
         } else {
-            UnexpectedErrors.inRequest(cause);
+            UnexpectedErrors.stopBrokerUnlessClientCaused(cause);
             READ_FAULTS.error(log.partition(), "A read of {} failed unexpectedly.", log.partition(), cause);
         }
         return Errors.KAFKA_STORAGE_ERROR.exception();

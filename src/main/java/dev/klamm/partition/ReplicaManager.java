@@ -90,7 +90,7 @@ public final class ReplicaManager {
 
     Future<Long> deleteRecords(TopicPartition partition, long offset, long timeoutMs) {
         Replica replica = require(partition);
-        return replica.waits().unlessStalled(() -> RecordDeletion.run(replica, context, offset, timeoutMs));
+        return replica.diskWaiters().unlessStalled(() -> RecordDeletion.run(replica, context, offset, timeoutMs));
     }
 
     public Future<Void> finishMove(LogMove move) {
@@ -176,7 +176,7 @@ public final class ReplicaManager {
         }
         // A log with no id whose epochs are ahead of the topic's was written before the topic was re-created.
         if (presentId.equals(Uuid.ZERO_UUID) && present.log().lastBatchEpoch() <= leaderEpoch) {
-            return context.logs().adopt(present.log(), topicId).map(present);
+            return context.logs().assignTopicId(present.log(), topicId).map(present);
         }
         // No deletion was requested, so a log with records is set aside: the topic's znode may merely have lost its id
         // and been given another.
@@ -249,7 +249,7 @@ public final class ReplicaManager {
     private Future<Void> remove(Replica replica, LogDeletion deletion) {
         replica.stop(replica.newestEpoch());
         return replica.queue()
-                .exclusively(() -> replica.watchDisk(deleteOrSetAside(replica, deletion)))
+                .exclusively(() -> replica.offlineOnFailure(deleteOrSetAside(replica, deletion)))
                 .andThen(deleted -> {
                     if (deleted.succeeded()) {
                         replicas.remove(replica.log().partition(), replica);
@@ -280,7 +280,7 @@ public final class ReplicaManager {
         replicas.forEach((partition, replica) -> {
             if (condition.test(partition)) {
                 replica.stop(replica.newestEpoch());
-                idle.add(replica.waits()
+                idle.add(replica.diskWaiters()
                         .<Void>unlessStalled(() -> replica.queue().exclusively(Future::succeededFuture))
                         .otherwiseEmpty());
             }

@@ -239,30 +239,32 @@ final class ReplicaReader {
     private <T> void deliver(ReadRequest read, Future<@Nullable T> reading, Function<T, ReadRequest.Result> toResult) {
         int wakeUpsBefore = wakeUps;
         int resignations = replica.resignations();
-        replica.waits().await(reading, late -> toResult.apply(late).release()).onComplete((slice, failure) -> {
-            if (failure instanceof OffsetOutOfRangeException && replica.tiering() != null) {
-                read(read); // The segment may still be in the remote tier.
-                return;
-            }
-            if (failure != null) {
-                refuse(read, failure);
-                return;
-            }
-            ReadRequest.Result result = slice == null ? noRecords(null, -1, true) : toResult.apply(slice);
-            if (replica.resignations() != resignations) {
-                result.release();
-                read(read);
-                return;
-            }
-            read.watcher().onResult(read, result);
-            if (slice == null || read.reader().wantsMore()) {
-                if (wakeUps == wakeUpsBefore) {
-                    watch(read);
-                } else {
-                    read.watcher().onStale(read);
-                }
-            }
-        });
+        replica.diskWaiters()
+                .await(reading, late -> toResult.apply(late).release())
+                .onComplete((slice, failure) -> {
+                    if (failure instanceof OffsetOutOfRangeException && replica.tiering() != null) {
+                        read(read); // The segment may still be in the remote tier.
+                        return;
+                    }
+                    if (failure != null) {
+                        refuse(read, failure);
+                        return;
+                    }
+                    ReadRequest.Result result = slice == null ? noRecords(null, -1, true) : toResult.apply(slice);
+                    if (replica.resignations() != resignations) {
+                        result.release();
+                        read(read);
+                        return;
+                    }
+                    read.watcher().onResult(read, result);
+                    if (slice == null || read.reader().wantsMore()) {
+                        if (wakeUps == wakeUpsBefore) {
+                            watch(read);
+                        } else {
+                            read.watcher().onStale(read);
+                        }
+                    }
+                });
     }
 
     private void watch(ReadRequest read) {

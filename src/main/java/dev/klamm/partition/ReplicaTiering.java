@@ -106,7 +106,7 @@ final class ReplicaTiering {
                 log().partition(),
                 point.offset(),
                 log().endOffset());
-        return replica.watchDisk(replica.truncation().resumeAt(point));
+        return replica.offlineOnFailure(replica.truncation().resumeAt(point));
     }
 
     /** The caller must hold the log's queue. */
@@ -188,13 +188,16 @@ final class ReplicaTiering {
         // The local tier is searched first, so that a segment deleted from it meanwhile is found in the remote one.
         return local.compose(localResult -> !isRemote(startOffset())
                 ? Future.succeededFuture(localResult)
-                : remote.offsetForTimestamp(timestampMs).map(remoteResult -> remoteResult.offset() >= 0 ? remoteResult : localResult));
+                : remote.offsetForTimestamp(timestampMs)
+                        .map(remoteResult -> remoteResult.offset() >= 0 ? remoteResult : localResult));
     }
 
     Future<TimestampedOffset> offsetOfMaxTimestamp(Future<TimestampedOffset> local) {
         return local.compose(localResult -> !isRemote(startOffset())
                 ? Future.succeededFuture(localResult)
-                : remote.offsetOfMaxTimestamp().map(remoteResult -> remoteResult.timestamp() >= localResult.timestamp() ? remoteResult : localResult));
+                : remote.offsetOfMaxTimestamp()
+                        .map(remoteResult ->
+                                remoteResult.timestamp() >= localResult.timestamp() ? remoteResult : localResult));
     }
 
     private boolean continuesRemote() {

@@ -68,7 +68,7 @@ public final class TxnVerificationQueue {
 
     /** Verifies ahead of a write, for a coordinator, whose writes must keep their order and so cannot wait here. */
     public Future<Void> verify(TxnVerification verification) {
-        if (replica.waits().isStalled()) {
+        if (replica.diskWaiters().isStalled()) {
             return Future.failedFuture(DiskWaiters.refusal());
         }
         Promise<Void> outcome = Promise.promise();

@@ -128,7 +128,7 @@ final class PeerConnection implements FramedSocket.Listener {
 
     @Override
     public void onClosed(@Nullable Throwable cause) {
-        UnexpectedErrors.inRequest(cause);
+        UnexpectedErrors.stopBrokerUnlessClientCaused(cause);
         frames.clear();
         if (!failed) {
             fail(new IOException(address + " closed the connection", cause));
@@ -196,7 +196,8 @@ final class PeerConnection implements FramedSocket.Listener {
         BrokerSecrets secrets = credentials.secrets();
         Future<?> proof = secretSent
                 ? Future.succeededFuture()
-                : sendBeforeQueued(Apis.API_VERSIONS, BrokerSecretRequest.VERSION, secrets.proof(), deadlineNanos, connected);
+                : sendBeforeQueued(
+                        Apis.API_VERSIONS, BrokerSecretRequest.VERSION, secrets.proof(), deadlineNanos, connected);
         secretSent = true;
         proof.compose(answered -> credentials
                         .login()

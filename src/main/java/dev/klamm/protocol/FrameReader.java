@@ -117,7 +117,8 @@ public final class FrameReader {
     public void grow(int minCapacityBytes) {
         long unread = unreadBytes();
         long wanted = hasLength() && !hasFrame()
-                ? Math.min((long) Integer.BYTES + claimedBytes(), Math.max(maxPreallocatedBytes, unread * GROWTH_FACTOR))
+                ? Math.min(
+                        (long) Integer.BYTES + claimedBytes(), Math.max(maxPreallocatedBytes, unread * GROWTH_FACTOR))
                 : unread * 2;
         reallocate((int) Math.min(Integer.MAX_VALUE, Math.max(minCapacityBytes, wanted)));
     }

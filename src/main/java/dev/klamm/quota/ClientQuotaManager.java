@@ -17,6 +17,7 @@ public final class ClientQuotaManager {
 
     /** The burst: how many seconds' worth of its quota a client may use at once before it is throttled. */
     private final double burstSeconds;
+
     private final QuotaBuckets buckets;
     private volatile QuotaRules rules = QuotaRules.NONE;
 

@@ -84,6 +84,7 @@ final class ReplicaFetcher {
     private Loop.@Nullable Timer nextRound;
     /** Whether {@link #nextRound} was brought forward for a new partition. */
     private boolean earlyRoundScheduled;
+
     private int failuresInARow;
     private long failedAtMs;
 

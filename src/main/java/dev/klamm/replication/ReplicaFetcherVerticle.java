@@ -31,7 +31,11 @@ public final class ReplicaFetcherVerticle extends VerticleBase {
     public Future<?> start() {
         String clientId = "broker-" + broker.self().id() + "-fetcher";
         fetchers = new ReplicaFetcherManager(
-                BatchingLoop.current(), broker, partitions, endpoint -> peers.open(context, endpoint, clientId), ownsPartition);
+                BatchingLoop.current(),
+                broker,
+                partitions,
+                endpoint -> peers.open(context, endpoint, clientId),
+                ownsPartition);
         broker.roles().add(fetchers);
         return Future.succeededFuture();
     }

@@ -91,7 +91,7 @@ record RemoteLogHead(
     }
 
     /** Points to a new manifest. Records may have been deleted during its upload, so the offsets only ever rise. */
-    RemoteLogHead listing(SegmentManifest content, @Nullable ChecksummedRange object) {
+    RemoteLogHead withManifest(SegmentManifest content, @Nullable ChecksummedRange object) {
         long endOffset = extent.endOffset();
         int lastEpoch = extent.lastEpoch();
         long startOffset = extent.startOffset();

@@ -114,7 +114,7 @@ final class TieredPartition implements RemoteLog {
     }
 
     @Override
-    public void rest() {
+    public void stopBackgroundWork() {
         leaderEpoch = NOT_LEADING;
         term = NO_TERM;
         tier.meters().led.remove(this);
@@ -197,7 +197,8 @@ final class TieredPartition implements RemoteLog {
     private Future<Boolean> uploadNext(RemoteLogHead ownHead) {
         lookUpFirstEpoch(); // After retention, which would otherwise delete the index during its download.
         Log log = local.get();
-        if (!log.localTier().continues(ownHead.extent().endOffset(), ownHead.extent().lastEpoch())) {
+        if (!log.localTier()
+                .continues(ownHead.extent().endOffset(), ownHead.extent().lastEpoch())) {
             throw new KafkaStorageException("The log does not continue the remote tier. Elect a leader anew.");
         }
         long offset = Math.max(ownHead.extent().endOffset(), log.startOffset());
@@ -208,7 +209,8 @@ final class TieredPartition implements RemoteLog {
 
     private Future<Boolean> upload(RemoteLogHead ownHead, ClosedSegment segment) {
         return manifestOf(ownHead)
-                .compose(manifest -> runOnWriter(() -> SegmentUploader.run(tier.store(), ownHead.folder(), ownHead.term(), segment))
+                .compose(manifest -> runOnWriter(
+                                () -> SegmentUploader.run(tier.store(), ownHead.folder(), ownHead.term(), segment))
                         .compose(uploaded -> publish(ownHead, manifest.with(uploaded), 0)))
                 .andThen(ended -> segment.batches().release())
                 .map(published -> {
@@ -220,8 +222,8 @@ final class TieredPartition implements RemoteLog {
     private Future<?> expire(RemoteLogHead ownHead, SegmentManifest manifest) {
         Log log = local.get();
         long laterBytes = log.localTier().bytesFrom(ownHead.extent().endOffset());
-        long startOffset =
-                Math.max(ownHead.extent().startOffset(), manifest.keepFrom(log.config(), laterBytes, loop.wallClockMs()));
+        long startOffset = Math.max(
+                ownHead.extent().startOffset(), manifest.keepFrom(log.config(), laterBytes, loop.wallClockMs()));
         SegmentManifest kept = manifest.from(startOffset).withoutFutureTimes(loop.wallClockMs());
         if (kept.equals(manifest)) {
             return Future.succeededFuture();
@@ -232,13 +234,14 @@ final class TieredPartition implements RemoteLog {
 
     /** Uploads the manifest, points the head to it, and deletes the previous manifest. */
     private Future<?> publish(RemoteLogHead ownHead, SegmentManifest manifest, long startOffset) {
-        String key = ObjectName.fresh(ownHead.extent().endOffset(), ownHead.term()).key(ownHead.folder(), ObjectName.MANIFEST);
+        String key = ObjectName.fresh(ownHead.extent().endOffset(), ownHead.term())
+                .key(ownHead.folder(), ObjectName.MANIFEST);
         ChecksummedRange replaced = ownHead.manifest();
         return runOnWriter(() -> ChecksummedRange.put(tier.store(), key, manifest.toBytes()))
                 .compose(object -> commit(
                         leaderEpoch,
                         ownHead,
-                        stored -> stored.startingAt(startOffset).listing(manifest, object)))
+                        stored -> stored.startingAt(startOffset).withManifest(manifest, object)))
                 .compose(committed -> runOnWriter(() -> {
                     if (replaced != null) {
                         tier.store().delete(replaced.key());
@@ -265,7 +268,8 @@ final class TieredPartition implements RemoteLog {
         }
         mayHaveLeftovers = false;
         return manifestOf(ownHead)
-                .compose(manifest -> runOnWriter(() -> tier.store().deleteIf(ownHead.folder(), ownHead.leftoversBeside(manifest))));
+                .compose(manifest ->
+                        runOnWriter(() -> tier.store().deleteIf(ownHead.folder(), ownHead.leftoversBeside(manifest))));
     }
 
     private void onJobEnded(@Nullable Boolean mayHaveMore, @Nullable Throwable failure) {

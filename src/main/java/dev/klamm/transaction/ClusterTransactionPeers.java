@@ -89,7 +89,11 @@ final class ClusterTransactionPeers implements TransactionPeers {
         return dependencies.features().isFinalized();
     }
 
-    void verify(TopicPartition statePartition, TxnVerification verification, TopicPartition partition, Consumer<Errors> reply) {
+    void verify(
+            TopicPartition statePartition,
+            TxnVerification verification,
+            TopicPartition partition,
+            Consumer<Errors> reply) {
         verifications.send(
                 new InterBrokerSender.Item<>(statePartition, verification, partition, reply),
                 dependencies.metadata().image());

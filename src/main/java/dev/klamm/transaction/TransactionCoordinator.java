@@ -64,7 +64,7 @@ public final class TransactionCoordinator implements TxnVerifier {
                         dependencies.metadata().image(),
                         InternalTopic.TRANSACTION_STATE,
                         dependencies.brokerId(),
-                        Limit.freeHeapBytes()));
+                        Limit.heapBytesForLimits()));
         capacity.exportTo(dependencies.metrics());
         var topic = new CoordinatorTopic(
                 InternalTopic.TRANSACTION_STATE,

@@ -44,7 +44,7 @@ public record TransactionMetadata(
     }
 
     /** Whether the claimant is the id and epoch that the current ones replaced, so that its request may be a retry. */
-    boolean replaced(ProducerEpoch claimant) {
+    boolean isPredecessor(ProducerEpoch claimant) {
         return !claimant.equals(ProducerEpoch.NONE) && claimant.equals(lineage.predecessor);
     }
 

@@ -44,7 +44,7 @@ sealed interface TransactionRule {
             }
             TransactionMetadata afterMarkers = present.completed(nowMs);
             ProducerEpoch holder = afterMarkers.producer();
-            boolean isRetry = afterMarkers.replaced(claimant) && afterMarkers.phase() != TransactionPhase.ONGOING;
+            boolean isRetry = afterMarkers.isPredecessor(claimant) && afterMarkers.phase() != TransactionPhase.ONGOING;
             if (!claimant.equals(ProducerEpoch.NONE) && !claimant.equals(holder) && !isRetry) {
                 return new Refuse(Errors.PRODUCER_FENCED);
             } else if (present.phase().isEnding()) {
@@ -58,7 +58,9 @@ sealed interface TransactionRule {
         }
 
         private Decision grantNewProducerId(long freshId, long nowMs) {
-            return freshId == ProducerEpoch.NO_ID ? Await.PRODUCER_ID : storeAndGrant(ProducerEpoch.first(freshId), nowMs);
+            return freshId == ProducerEpoch.NO_ID
+                    ? Await.PRODUCER_ID
+                    : storeAndGrant(ProducerEpoch.first(freshId), nowMs);
         }
 
         private Decision storeAndGrant(ProducerEpoch producer, long nowMs) {
@@ -106,7 +108,7 @@ sealed interface TransactionRule {
             ProducerEpoch holder = afterMarkers.producer();
             TransactionPhase phase = afterMarkers.phase();
             if (bumpsEpoch
-                    && afterMarkers.replaced(claimant)
+                    && afterMarkers.isPredecessor(claimant)
                     && phase != TransactionPhase.ONGOING
                     && phase != TransactionPhase.EMPTY) {
                 // A commit after an abort means a timeout. Kafka Streams recovers from that only on PRODUCER_FENCED.
@@ -133,7 +135,8 @@ sealed interface TransactionRule {
         }
 
         private Decision decideRetry(TransactionMetadata afterMarkers, long freshId, long nowMs) {
-            if (afterMarkers.phase() != (commits ? TransactionPhase.COMPLETE_COMMIT : TransactionPhase.COMPLETE_ABORT)) {
+            if (afterMarkers.phase()
+                    != (commits ? TransactionPhase.COMPLETE_COMMIT : TransactionPhase.COMPLETE_ABORT)) {
                 return new Refuse(Errors.INVALID_TXN_STATE);
             } else if (!afterMarkers.producer().isReserved()) {
                 return new Grant(afterMarkers.producer());

@@ -47,6 +47,7 @@ final class TransactionalId {
 
     /** The state once all writes in flight have committed. Null if the id has none, or is being deleted. */
     private @Nullable TransactionMetadata latest;
+
     private int writesInFlight;
     private List<Request> waiting = new ArrayList<>(0);
     private @Nullable MarkerDelivery markers;

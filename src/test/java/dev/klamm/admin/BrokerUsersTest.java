@@ -27,9 +27,9 @@ class BrokerUsersTest {
     void aClusterInWhichNoBrokerHasRecordedItsUserTakesANewPassword() {
         var unrecorded = new BrokerUsers(Map.of(), Map.of(1, "a"), Set.of());
 
-        assertThat(unrecorded.isClient("a")).isFalse();
+        assertThat(unrecorded.isUnusedByBrokers("a")).isFalse();
         assertThat(unrecorded.mostMismatch("a")).isTrue();
-        assertThat(with(Map.of()).isClient("alice")).isTrue();
+        assertThat(with(Map.of()).isUnusedByBrokers("alice")).isTrue();
     }
 
     private static BrokerUsers with(Map<Integer, String> mismatches) {

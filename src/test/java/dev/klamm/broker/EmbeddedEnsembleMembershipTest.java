@@ -51,7 +51,7 @@ class EmbeddedEnsembleMembershipTest {
 
             try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
                 List<String> nodes = probe.children(ZnodePaths.CLUSTER_BUS + "/cluster/nodes");
-                SessionFaults.abandon(broker.base().link().session());
+                SessionFaults.abandon(broker.base().brokerZooKeeper().session());
                 await().atMost(Clients.TIMEOUT)
                         .until(() -> !nodes.containsAll(probe.children(ZnodePaths.CLUSTER_BUS + "/cluster/nodes")));
             }

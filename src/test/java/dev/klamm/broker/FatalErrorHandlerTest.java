@@ -40,7 +40,7 @@ class FatalErrorHandlerTest {
                 Named.of(
                         "ZooKeeper's event thread",
                         base -> SessionFaults.runOnEventThread(
-                                base.link().session(), FatalErrorHandlerTest::throwError)));
+                                base.brokerZooKeeper().session(), FatalErrorHandlerTest::throwError)));
     }
 
     @ParameterizedTest

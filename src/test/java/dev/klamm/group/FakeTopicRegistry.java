@@ -27,7 +27,7 @@ final class FakeTopicRegistry implements TopicRegistry {
     }
 
     @Override
-    public boolean mayBeAheadOfMetadata() {
+    public boolean isMetadataPossiblyStale() {
         return afterPause;
     }
 

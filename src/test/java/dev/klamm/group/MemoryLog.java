@@ -83,7 +83,7 @@ final class MemoryLog implements InternalLogs {
     }
 
     @Override
-    public Future<Void> confirm(TopicPartition partition, TxnVerification verification) {
+    public Future<Void> verifyTransaction(TopicPartition partition, TxnVerification verification) {
         return Future.succeededFuture();
     }
 

@@ -40,7 +40,7 @@ class ManualBroker implements Loop, BlockingExecutor {
         config = BrokerConfig.of(settings);
         defaults = TopicConfig.of(config, Map.of());
         store = LogManager.open(config);
-        store.stamp("cluster", id);
+        store.writeMetaProperties("cluster", id);
         store.recover();
         logs = new FileLogSource(store, this, work -> this, defaults, partition -> true);
         context = new BrokerContext(

@@ -129,14 +129,14 @@ class TxnVerificationQueueTest {
                 .isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
         var verification = new TxnVerification("id", PRODUCER, (short) 0, false);
 
-        var verified = settled(internal.confirm(PARTITION, verification));
+        var verified = settled(internal.verifyTransaction(PARTITION, verification));
         respond(Errors.NONE);
         assertThat(errorOf(verified)).isEqualTo(Errors.NONE);
         end(0, false);
         assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 0, batch(0, 0), 1000))))
                 .isEqualTo(Errors.NOT_ENOUGH_REPLICAS);
 
-        settled(internal.confirm(PARTITION, verification));
+        settled(internal.verifyTransaction(PARTITION, verification));
         respond(Errors.NONE);
         assertThat(errorOf(settled(internal.appendCommitted(PARTITION, 0, batch(0, 0), 1000))))
                 .isEqualTo(Errors.NONE);
@@ -144,7 +144,7 @@ class TxnVerificationQueueTest {
 
     @Test
     void aCoordinatorWhoseVerificationLapsedWithItsLeadershipMayTryAgain() {
-        settled(internal.confirm(PARTITION, new TxnVerification("id", PRODUCER, (short) 0, true)));
+        settled(internal.verifyTransaction(PARTITION, new TxnVerification("id", PRODUCER, (short) 0, true)));
         respond(Errors.NONE);
         elect(2, 1);
         elect(1, 2);

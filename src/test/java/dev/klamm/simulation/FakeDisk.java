@@ -188,7 +188,7 @@ final class FakeDisk implements LogSource, BlockingExecutor {
     }
 
     @Override
-    public Future<Void> adopt(Log log, Uuid topicId) {
+    public Future<Void> assignTopicId(Log log, Uuid topicId) {
         throw new UnsupportedOperationException("Simulated logs are made with their topic's id");
     }
 

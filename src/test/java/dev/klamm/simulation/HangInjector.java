@@ -9,7 +9,7 @@ import dev.klamm.metadata.BrokerIdentity;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Hangs the disk or the storage loop of one broker incarnation, and runs the product's watchdog on them. */
+/** Hangs the disk or the data loop of one broker incarnation, and runs the product's watchdog on them. */
 final class HangInjector {
     static final long STALL_TIMEOUT_MS = 500;
 
@@ -40,7 +40,7 @@ final class HangInjector {
         return diskIsStalled;
     }
 
-    /** Completes a disk task on the storage loop, after the delay or, during a hang, when that ends. */
+    /** Completes a disk task on the data loop, after the delay or, during a hang, when that ends. */
     void afterDiskDelay(long delayMs, Runnable task) {
         storageLoop.schedule(delayMs, () -> {
             if (world.nowMs() < diskWakesAtMs) {

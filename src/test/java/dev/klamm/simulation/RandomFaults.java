@@ -329,7 +329,7 @@ final class RandomFaults {
 
     private void stallLoop(SimulatedBroker victim) {
         int durationMs = durationMs();
-        world.note("the storage loop of broker " + victim.id + " is stuck for " + durationMs + " ms");
+        world.note("the data loop of broker " + victim.id + " is stuck for " + durationMs + " ms");
         victim.hangs().stallLoop(durationMs);
     }
 

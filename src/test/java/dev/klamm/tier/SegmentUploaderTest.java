@@ -77,7 +77,7 @@ class SegmentUploaderTest {
         var store = new DirectoryStore(root);
         var manifest = SegmentManifest.EMPTY.with(SegmentUploader.run(store, FOLDER, 1, segment(batches, 6)));
         RemoteLogHead head = new RemoteLogHead(FOLDER, 1, Extent.NONE, null)
-                .listing(manifest, ChecksummedRange.put(store, FOLDER + "manifest", manifest.toBytes()));
+                .withManifest(manifest, ChecksummedRange.put(store, FOLDER + "manifest", manifest.toBytes()));
         long cacheBytes = 4L * SegmentUploader.BLOCK_BYTES;
         var downloadCache = new DownloadCache(store, Runnable::run, cacheBytes, new TierMetrics(new Metrics()));
 
@@ -159,7 +159,7 @@ class SegmentUploaderTest {
                 .with(withEmptyEpochList(store, SegmentUploader.run(store, FOLDER, 1, inEpochs(3, 3, 4, 6, 6))))
                 .with(SegmentUploader.run(store, FOLDER, 1, inEpochs(7, 8, 8, 10)));
         RemoteLogHead head = new RemoteLogHead(FOLDER, 1, Extent.NONE, null)
-                .listing(manifest, ChecksummedRange.put(store, FOLDER + "manifest", manifest.toBytes()));
+                .withManifest(manifest, ChecksummedRange.put(store, FOLDER + "manifest", manifest.toBytes()));
         var downloadCache = new DownloadCache(store, Runnable::run, 1 << 20, new TierMetrics(new Metrics()));
         var reads = new RemoteLogReader(downloadCache, head);
 

@@ -119,7 +119,7 @@ record DescribeTopicPartitionsHandler(MetadataCache metadata, int maxPartitionsP
             DescribeTopicPartitionsResponseTopic entry = addEntry(response, name);
             TopicInfo topic = view.image().topic(name);
             if (topic == null) {
-                entry.setErrorCode(view.absenceOf(name).code());
+                entry.setErrorCode(view.errorForMissingTopic(name).code());
                 continue;
             }
             entry.setTopicId(topic.id());

@@ -48,7 +48,7 @@ record ListenerClusterView(ClusterImage image, String listener) {
     }
 
     /** The error for a topic that is not in the image. Before the first UpdateMetadata, the topic may well exist. */
-    Errors absenceOf(String topic) {
+    Errors errorForMissingTopic(String topic) {
         if (!Topic.isValid(topic)) {
             return Errors.INVALID_TOPIC_EXCEPTION;
         }

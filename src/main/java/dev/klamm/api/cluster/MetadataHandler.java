@@ -68,7 +68,8 @@ record MetadataHandler(
         return pending.map(response -> withOperations(request, response, access));
     }
 
-    private static MetadataResponseData refuseUnauthorizedIds(MetadataResponseData response, AccessContext<?, ?> access) {
+    private static MetadataResponseData refuseUnauthorizedIds(
+            MetadataResponseData response, AccessContext<?, ?> access) {
         response.topics()
                 .addAll(removeRefused(
                         response.topics(),
@@ -211,7 +212,10 @@ record MetadataHandler(
                 if (topic != null) {
                     builder.add(topic);
                 } else {
-                    builder.addEntry(name, Uuid.ZERO_UUID, creation == null ? now.absenceOf(name) : errorOf(creation));
+                    builder.addEntry(
+                            name,
+                            Uuid.ZERO_UUID,
+                            creation == null ? now.errorForMissingTopic(name) : errorOf(creation));
                 }
             }
             return builder.response();
@@ -223,7 +227,7 @@ record MetadataHandler(
         for (String name : names) {
             if (autoCreate != null
                     && view.image().topic(name) == null
-                    && view.absenceOf(name) == Errors.UNKNOWN_TOPIC_OR_PARTITION) {
+                    && view.errorForMissingTopic(name) == Errors.UNKNOWN_TOPIC_OR_PARTITION) {
                 boolean deferred = creations.size() >= MAX_CREATIONS_PER_REQUEST;
                 creations.put(name, deferred ? Future.succeededFuture() : autoCreate.apply(name));
             }

@@ -75,7 +75,8 @@ final class DelayedFetch {
         foundBytes += result.sizeBytes();
         pendingReads -= isFirstResult ? 1 : 0;
         // A follower must learn a new high watermark at once, since consumers that fetch from it wait for that.
-        boolean hasNewHighWatermark = !isFirstResult && params.reader().isFollower() && cursor.isNewHighWatermark(result.highWatermark());
+        boolean hasNewHighWatermark =
+                !isFirstResult && params.reader().isFollower() && cursor.isNewHighWatermark(result.highWatermark());
         mustRespond |= result.isUrgent() || hasNewHighWatermark;
     }
 
@@ -116,7 +117,7 @@ final class DelayedFetch {
         results.forEach((cursor, result) -> {
             BaseRecords records = takeRecords(cursor, result.slice(), result.throttle());
             boolean hasRecords = records.sizeInBytes() > 0;
-            if (cursor.noteSent(result) || fullFetch || hasRecords || result.isUrgent()) {
+            if (cursor.updateSentOffsets(result) || fullFetch || hasRecords || result.isUrgent()) {
                 PartitionData partition = describe(cursor, result).setRecords(records);
                 topicOf(cursor.key(), data.responses()).partitions().add(partition);
                 ReadRequest read = cursor.read();
@@ -148,7 +149,8 @@ final class DelayedFetch {
         }
         long allowedBytes = Math.min(cursor.maxBytes(), params.maxBytes() - sentBytes);
         if (sentBytes == 0) {
-            allowedBytes = Math.max(allowedBytes, slice.firstBatchBytes()); // Or a large batch would block the client forever.
+            allowedBytes =
+                    Math.max(allowedBytes, slice.firstBatchBytes()); // Or a large batch would block the client forever.
         }
         if (allowedBytes < slice.firstBatchBytes() || (throttle != null && throttle.waitMs(cursor.nowMs()) > 0)) {
             slice.release();

@@ -99,7 +99,7 @@ final class FetchCursor implements ReadRequest.Watcher {
     }
 
     /** Records the offsets as sent, and returns whether they differ from those sent last. */
-    boolean noteSent(ReadRequest.Result result) {
+    boolean updateSentOffsets(ReadRequest.Result result) {
         boolean changed = result.highWatermark() != sentHighWatermark
                 || result.lastStableOffset() != sentLastStableOffset
                 || result.logStartOffset() != sentLogStartOffset;

@@ -235,7 +235,7 @@ public record ProduceHandler(Partitions partitions, MetadataCache metadata, Topi
 
         private void refuse(TopicPartition partition, PartitionProduceResponse entry, Throwable cause) {
             if (!(cause instanceof ApiException)) {
-                UnexpectedErrors.inRequest(cause);
+                UnexpectedErrors.stopBrokerUnlessClientCaused(cause);
                 FAULTS.error(partition, "An append to {} failed unexpectedly", partition, cause);
             }
             lastError = inClientsVersion(Errors.forException(cause));

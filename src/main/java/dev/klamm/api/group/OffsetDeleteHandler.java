@@ -82,8 +82,8 @@ record OffsetDeleteHandler(GroupCoordinator coordinator, MetadataCache metadata)
                         .setErrorCode(outcome.error().code());
             }
             outcome.value()
-                    .forEach(subscribed ->
-                            requireNonNull(known.get(subscribed)).setErrorCode(Errors.GROUP_SUBSCRIBED_TO_TOPIC.code()));
+                    .forEach(subscribed -> requireNonNull(known.get(subscribed))
+                            .setErrorCode(Errors.GROUP_SUBSCRIBED_TO_TOPIC.code()));
             return response;
         });
     }

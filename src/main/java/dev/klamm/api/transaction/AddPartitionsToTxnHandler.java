@@ -55,7 +55,8 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCac
         Errors transactionalIdError = access.checkTransactionalId(WRITE, request.v3AndBelowTransactionalId());
         boolean allowed = transactionalIdError == Errors.NONE;
         for (var topic : request.v3AndBelowTopics()) {
-            Errors error = transactionalIdError != Errors.NONE ? transactionalIdError : access.checkTopic(WRITE, topic.name());
+            Errors error =
+                    transactionalIdError != Errors.NONE ? transactionalIdError : access.checkTopic(WRITE, topic.name());
             allowed &= error == Errors.NONE;
             short code = (error == Errors.NONE ? Errors.OPERATION_NOT_ATTEMPTED : error).code();
             var result = new AddPartitionsToTxnTopicResult().setName(topic.name());
@@ -118,7 +119,8 @@ record AddPartitionsToTxnHandler(TransactionCoordinator coordinator, MetadataCac
                 .map(all -> results(
                         partitions,
                         version,
-                        partition -> requireNonNull(verifications.get(partition)).result()));
+                        partition ->
+                                requireNonNull(verifications.get(partition)).result()));
     }
 
     private static Optional<Errors> errorFor(TopicPartition partition, ClusterImage image, short version) {

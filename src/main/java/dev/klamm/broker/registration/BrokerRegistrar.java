@@ -242,7 +242,10 @@ public final class BrokerRegistrar {
         });
         writes.add(Write.createEphemeral(ZnodePaths.broker(id), self.toBytes()));
         // The next attempt reads the new znode, whose czxid is the broker epoch.
-        return zooKeeper.multi(writes).onSuccess(written -> needsAnotherAttempt = true).mapEmpty();
+        return zooKeeper
+                .multi(writes)
+                .onSuccess(written -> needsAnotherAttempt = true)
+                .mapEmpty();
     }
 
     private Write untrustedMark(StoredState stored, UntrustedZnode mark) {

@@ -9,14 +9,14 @@ import java.util.OptionalLong;
  * @param token a hash of the process's random secret, stored in ZooKeeper and on the disks once it is registered
  * @param intactThrough the token of the last incarnation on these disks, if they provably still have all that it wrote
  */
-public record Incarnation(long token, OptionalLong intactThrough, boolean stoppedCleanly) {
+public record Incarnation(long token, OptionalLong intactIncarnation, boolean stoppedCleanly) {
     /** The token as ZooKeeper holds it. */
     public String name() {
         return Long.toHexString(token);
     }
 
     public Optional<String> intactThroughName() {
-        return intactThrough.stream().mapToObj(Long::toHexString).findAny();
+        return intactIncarnation.stream().mapToObj(Long::toHexString).findAny();
     }
 
     /** Whether the disks show no loss, given the earlier incarnation that ZooKeeper last saw register. */

@@ -126,15 +126,18 @@ public final class MetadataCounter {
         if (done == null || stopped) {
             return;
         }
-        zooKeeper.get(ZnodePaths.counter(identity.id())).compose(this::increment).onComplete(outcome -> {
-            if (outcome.failed()) {
-                onFailure(outcome.cause());
-            } else {
-                faults.ended(this, "{} is raised again.", ZnodePaths.counter(identity.id()));
-            }
-            loop.schedule(outcome.failed() ? RETRY_MS : PAUSE_MS, this::incrementIfRequested);
-            done.handle(outcome);
-        });
+        zooKeeper
+                .get(ZnodePaths.counter(identity.id()))
+                .compose(this::increment)
+                .onComplete(outcome -> {
+                    if (outcome.failed()) {
+                        onFailure(outcome.cause());
+                    } else {
+                        faults.ended(this, "{} is raised again.", ZnodePaths.counter(identity.id()));
+                    }
+                    loop.schedule(outcome.failed() ? RETRY_MS : PAUSE_MS, this::incrementIfRequested);
+                    done.handle(outcome);
+                });
     }
 
     /** The disks store the proposed value first, or a crash after the ZooKeeper write would make them look old. */

@@ -79,7 +79,8 @@ final class BrokerChannel {
     }
 
     /** Adds to the backlog: {@code newRoles} for LeaderAndIsr or StopReplica, the rest for UpdateMetadata. */
-    void note(Collection<MirroredPartition> newRoles, Collection<MirroredPartition> newMetadata, boolean newBrokers) {
+    void addToBacklog(
+            Collection<MirroredPartition> newRoles, Collection<MirroredPartition> newMetadata, boolean newBrokers) {
         for (MirroredPartition partition : newRoles) {
             if (partition.isOn(broker.id()) || context.deletions().hasMovedOff(partition, broker.id())) {
                 unsentRoles.add(partition);
@@ -174,12 +175,13 @@ final class BrokerChannel {
         boolean full = fullUpdateDue;
         if (full) {
             List<MirroredPartition> all = context.mirror().partitions();
-            note(all, all, true);
+            addToBacklog(all, all, true);
         }
         List<MirroredPartition> serving = unsentRoles.stream()
                 .filter(partition -> partition.isStored() && !partition.isDeleting() && partition.isOn(broker.id()))
                 .toList();
-        List<MirroredPartition> stopping = unsentRoles.stream().filter(this::mustStop).toList();
+        List<MirroredPartition> stopping =
+                unsentRoles.stream().filter(this::mustStop).toList();
         List<Supplier<Future<Void>>> steps = new ArrayList<>();
         if (full || !serving.isEmpty()) {
             LeaderAndIsr.Request request = requests.leaderAndIsr(serving, full);

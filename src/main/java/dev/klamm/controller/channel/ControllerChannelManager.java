@@ -64,7 +64,7 @@ public final class ControllerChannelManager {
         }
         boolean brokersChanged = updateShownToClients();
         PendingPartitions.Unsent unsent = context.pending().takeUnsent();
-        byBroker.values().forEach(channel -> channel.note(unsent.roles(), unsent.metadata(), brokersChanged));
+        byBroker.values().forEach(channel -> channel.addToBacklog(unsent.roles(), unsent.metadata(), brokersChanged));
         byBroker.values().forEach(BrokerChannel::send);
     }
 

@@ -111,7 +111,8 @@ final class OneWayLinkDetector {
         if (selfPinger == null && needed) {
             selfPinger = pingSelf.get().orElse(null);
         }
-        callable = selfPinger != null && selfPinger.lastContact().filter(this::isRecent).isPresent();
+        callable = selfPinger != null
+                && selfPinger.lastContact().filter(this::isRecent).isPresent();
     }
 
     private boolean isRecent(Contact contact) {

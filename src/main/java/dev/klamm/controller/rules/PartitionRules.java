@@ -48,7 +48,8 @@ public final class PartitionRules {
             proven = leader == NO_LEADER || onlineRestarted(trusted, facts).size() >= MIN_RESTARTED_TO_TRUST;
         }
         // With no leader nothing more is committed, so the ISR keeps all its members, alive or not.
-        IsrAndElr members = leader == NO_LEADER ? trusted : membersUnderLeader(leader, trusted.withProven(leader), facts);
+        IsrAndElr members =
+                leader == NO_LEADER ? trusted : membersUnderLeader(leader, trusted.withProven(leader), facts);
         if (leader == NO_LEADER && (electionKind == ElectionKind.UNCLEAN || facts.allowsUncleanElection())) {
             leader = uncleanLeader(trusted, state, facts);
             if (leader != NO_LEADER) {
@@ -130,8 +131,8 @@ public final class PartitionRules {
         if (!candidates.containsAll(BrokerIds.where(facts.replicas(), awaited::contains))) {
             return NO_LEADER;
         }
-        List<Integer> favoured =
-                BrokerIds.where(candidates, (restartedOnline.isEmpty() ? members.lastKnown() : restartedOnline)::contains);
+        List<Integer> favoured = BrokerIds.where(
+                candidates, (restartedOnline.isEmpty() ? members.lastKnown() : restartedOnline)::contains);
         return LogComparison.mostComplete(candidates, favoured, state, facts);
     }
 

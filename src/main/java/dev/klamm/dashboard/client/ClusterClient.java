@@ -60,12 +60,12 @@ public final class ClusterClient {
     }
 
     /** Sends a read-only request that gets a quick response. All of these share one connection to each broker. */
-    public <Q, R> Future<R> ask(int brokerId, Api<Q, R> api, int version, Q request) {
-        return ask(brokerId, api, version, request, response -> response);
+    public <Q, R> Future<R> sendRead(int brokerId, Api<Q, R> api, int version, Q request) {
+        return sendRead(brokerId, api, version, request, response -> response);
     }
 
     /** The response's record batches are valid only while {@code copy} runs. */
-    public <Q, R, T> Future<T> ask(int brokerId, Api<Q, R> api, int version, Q request, Function<R, T> copy) {
+    public <Q, R, T> Future<T> sendRead(int brokerId, Api<Q, R> api, int version, Q request, Function<R, T> copy) {
         return endpoint(brokerId)
                 .compose(endpoint -> sharedConnection(brokerId, endpoint)
                         .sendAndHold(api, (short) version, request, READ_TIMEOUT_MS)
@@ -80,7 +80,7 @@ public final class ClusterClient {
     }
 
     /** Sends a change. It may wait for other brokers, so it gets its own connection and does not delay reads. */
-    public <Q, R> Future<R> act(int brokerId, Api<Q, R> api, int version, Q request) {
+    public <Q, R> Future<R> sendChange(int brokerId, Api<Q, R> api, int version, Q request) {
         if (request instanceof Message message) {
             requireFits(message, (short) version);
         }

@@ -49,7 +49,7 @@ public record ConfigClient(ClusterClient client) {
                                             .setResourceName(resource.name())
                                             .setConfigurationKeys(null))
                                     .toList());
-                    return client.ask(owner, Apis.DESCRIBE_CONFIGS, DESCRIBE_VERSION, request)
+                    return client.sendRead(owner, Apis.DESCRIBE_CONFIGS, DESCRIBE_VERSION, request)
                             .map(response -> {
                                 for (var result : response.results()) {
                                     if (KafkaErrors.checkUnlessGone(result.errorCode(), result.errorMessage())) {
@@ -79,7 +79,7 @@ public record ConfigClient(ClusterClient client) {
                                         .setValue(value.orElse(null))));
                 request.resources().add(entry);
             }
-            return client.act(owner, Apis.INCREMENTAL_ALTER_CONFIGS, ALTER_VERSION, request)
+            return client.sendChange(owner, Apis.INCREMENTAL_ALTER_CONFIGS, ALTER_VERSION, request)
                     .map(response -> {
                         response.responses()
                                 .forEach(result ->

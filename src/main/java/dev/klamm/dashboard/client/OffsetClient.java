@@ -53,7 +53,7 @@ public record OffsetClient(ClusterClient client) {
         Map<TopicPartition, Long> found = new HashMap<>();
         List<Future<?>> responses = new ArrayList<>();
         for (var led : client.byLeader(partitions).entrySet()) {
-            responses.add(client.ask(led.getKey(), Apis.LIST_OFFSETS, VERSION, request(led.getValue(), timestamp))
+            responses.add(client.sendRead(led.getKey(), Apis.LIST_OFFSETS, VERSION, request(led.getValue(), timestamp))
                     .andThen(outcome -> {
                         if (outcome.succeeded()) {
                             collect(outcome.result(), found);

@@ -40,7 +40,7 @@ public record PlacementClient(ClusterClient client) {
 
     public Future<Map<TopicPartition, PartitionReassignment>> moves() {
         var request = new ListPartitionReassignmentsRequestData().setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS);
-        return client.ask(client.controller(), Apis.LIST_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
+        return client.sendRead(client.controller(), Apis.LIST_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
                     Map<TopicPartition, PartitionReassignment> moves = new HashMap<>();
@@ -68,7 +68,7 @@ public record PlacementClient(ClusterClient client) {
                                 .setReplicas(target.apply(id)),
                         (topic, entries) ->
                                 new ReassignableTopic().setName(topic).setPartitions(entries)));
-        return client.act(client.controller(), Apis.ALTER_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
+        return client.sendChange(client.controller(), Apis.ALTER_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
                     response.responses().stream()
@@ -89,7 +89,7 @@ public record PlacementClient(ClusterClient client) {
                         (topic, indexes) -> new ElectLeadersRequestData.TopicPartitions()
                                 .setTopic(topic)
                                 .setPartitions(indexes)));
-        return client.act(client.controller(), Apis.ELECT_LEADERS, ELECT_VERSION, request)
+        return client.sendChange(client.controller(), Apis.ELECT_LEADERS, ELECT_VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode());
                     int count = 0;
@@ -113,7 +113,7 @@ public record PlacementClient(ClusterClient client) {
 
     public Future<List<StoredReplica>> replicasOn(int brokerId) {
         var request = new DescribeLogDirsRequestData().setTopics(null);
-        return client.ask(brokerId, Apis.DESCRIBE_LOG_DIRS, DESCRIBE_DIRS_VERSION, request)
+        return client.sendRead(brokerId, Apis.DESCRIBE_LOG_DIRS, DESCRIBE_DIRS_VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode());
                     return response.results().stream()
@@ -138,7 +138,7 @@ public record PlacementClient(ClusterClient client) {
                         .setPartitions(List.of(partition.partition())));
         var request = new AlterReplicaLogDirsRequestData();
         request.dirs().add(target);
-        return client.act(brokerId, Apis.ALTER_REPLICA_LOG_DIRS, ALTER_DIRS_VERSION, request)
+        return client.sendChange(brokerId, Apis.ALTER_REPLICA_LOG_DIRS, ALTER_DIRS_VERSION, request)
                 .map(response -> {
                     response.results()
                             .forEach(topic ->

@@ -96,7 +96,8 @@ public final class PlanRoutes {
         this.context = context;
         cluster = new PeerClusterAdmin(context, client, new PlacementClient(client), new ConfigClient(client));
         runner = new PlanRunner(cluster);
-        planThread = context.owner().createSharedWorkerExecutor("klamm-plans", 1, LONGEST_TASK_MINUTES, TimeUnit.MINUTES);
+        planThread =
+                context.owner().createSharedWorkerExecutor("klamm-plans", 1, LONGEST_TASK_MINUTES, TimeUnit.MINUTES);
     }
 
     public List<Route> routes() {
@@ -184,12 +185,14 @@ public final class PlanRoutes {
             context.owner()
                     .setTimer(
                             POLL_MS,
-                            timer -> planThread.executeBlocking(runner::poll, false).onComplete(more -> {
-                                polling = false;
-                                if (more.failed() || more.result()) {
-                                    keepPolling();
-                                }
-                            }));
+                            timer -> planThread
+                                    .executeBlocking(runner::poll, false)
+                                    .onComplete(more -> {
+                                        polling = false;
+                                        if (more.failed() || more.result()) {
+                                            keepPolling();
+                                        }
+                                    }));
         }
     }
 
@@ -203,7 +206,8 @@ public final class PlanRoutes {
                     "Many requests about plans are waiting.", "Try again in a moment.");
         }
         queuedTasks++;
-        return planThread.executeBlocking(task, false)
+        return planThread
+                .executeBlocking(task, false)
                 .andThen(done -> queuedTasks--)
                 .recover(cause -> Future.failedFuture(cause instanceof BadPlanException bad ? refusalOf(bad) : cause));
     }

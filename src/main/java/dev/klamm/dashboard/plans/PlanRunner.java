@@ -35,7 +35,8 @@ final class PlanRunner {
             List<PartitionName> diverted,
             @Nullable String warning) {}
 
-    private static final PlanProgress NO_PROGRESS = new PlanProgress(0, 0, 0, 0, OptionalLong.empty(), false, List.of());
+    private static final PlanProgress NO_PROGRESS =
+            new PlanProgress(0, 0, 0, 0, OptionalLong.empty(), false, List.of());
 
     private final PeerClusterAdmin cluster;
     private @Nullable PlanRun run;

@@ -41,7 +41,8 @@ record BatchFetcher(ClusterClient client, TopicPartition partition, long from, l
                 return Future.succeededFuture(stable);
             }
             Future<Boolean> remote = from < stable.stableOffset() ? isRemote() : Future.succeededFuture(false);
-            return remote.compose(waits -> waits ? awaitRemote(MAX_REMOTE_WAITS) : fetchUncommitted(stable.stableOffset()));
+            return remote.compose(
+                    waits -> waits ? awaitRemote(MAX_REMOTE_WAITS) : fetchUncommitted(stable.stableOffset()));
         });
     }
 
@@ -50,7 +51,8 @@ record BatchFetcher(ClusterClient client, TopicPartition partition, long from, l
      * aborted transactions, so a transaction that has ended since then must still show as pending.
      */
     private Future<Batches> fetchUncommitted(long stableOffset) {
-        return sendFetch(IsolationLevel.READ_UNCOMMITTED, 0).map(all -> new Batches(all.records(), stableOffset, List.of()));
+        return sendFetch(IsolationLevel.READ_UNCOMMITTED, 0)
+                .map(all -> new Batches(all.records(), stableOffset, List.of()));
     }
 
     private Future<Boolean> isRemote() {
@@ -84,7 +86,7 @@ record BatchFetcher(ClusterClient client, TopicPartition partition, long from, l
                                 .setPartition(partition.partition())
                                 .setFetchOffset(from)
                                 .setPartitionMaxBytes(maxBytes)))));
-        return client.ask(client.leader(partition), Apis.FETCH, FETCH_VERSION, request, this::copy);
+        return client.sendRead(client.leader(partition), Apis.FETCH, FETCH_VERSION, request, this::copy);
     }
 
     private Batches copy(FetchResponseData response) {

@@ -61,7 +61,7 @@ record NewRecord(
                         .setName(topic)
                         .setPartitionData(List.of(
                                 new PartitionProduceData().setIndex(index).setRecords(batch))));
-        return client.act(leader, Apis.PRODUCE, PRODUCE_VERSION, request).map(response -> {
+        return client.sendChange(leader, Apis.PRODUCE, PRODUCE_VERSION, request).map(response -> {
             var result =
                     response.responses().iterator().next().partitionResponses().get(0);
             KafkaErrors.check(result.errorCode(), result.errorMessage());

@@ -31,7 +31,8 @@ record PartitionScanner(ClusterClient client, WorkerPool workers) {
             if (searcher.reached() < span.high() && window > 1) {
                 return scanBack(partition, span, limits, Math.max(1, Math.min(window / 2, searcher.reached() - from)));
             }
-            boolean mayGrowWindow = searcher.keptFrom() == from && searcher.bytes() < limits.fetchBytes() / WINDOW_GROWTH;
+            boolean mayGrowWindow =
+                    searcher.keptFrom() == from && searcher.bytes() < limits.fetchBytes() / WINDOW_GROWTH;
             long nextWindow = mayGrowWindow ? Math.min(window, Long.MAX_VALUE / WINDOW_GROWTH) * WINDOW_GROWTH : window;
             var rest = new ReadCursor.Span(span.partition(), span.low(), searcher.keptFrom(), nextWindow);
             return workers.run(() -> searcher.result(rest));

@@ -92,7 +92,8 @@ final class ReadStep {
         List<Span> left = spans.values().stream()
                 .filter(span -> options.live() || !span.isEmpty())
                 .toList();
-        var cursor = new ReadCursor(topicId, left, scannedRecords, scannedBytes, reachedScanLimit() ? 0 : scannedTowardsLimit);
+        var cursor = new ReadCursor(
+                topicId, left, scannedRecords, scannedBytes, reachedScanLimit() ? 0 : scannedTowardsLimit);
         State state = State.MORE;
         if (!options.live() && (left.isEmpty() || reachedScanLimit())) {
             state = left.isEmpty() ? State.END : State.BOUND;

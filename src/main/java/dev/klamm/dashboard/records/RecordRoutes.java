@@ -68,7 +68,10 @@ public final class RecordRoutes {
 
     public List<Route> routes() {
         return List.of(
-                Route.post("/topics/{topic}/records/read", RouteAccess.READ_TOPIC, call -> withConcurrencyLimit(() -> read(call))),
+                Route.post(
+                        "/topics/{topic}/records/read",
+                        RouteAccess.READ_TOPIC,
+                        call -> withConcurrencyLimit(() -> read(call))),
                 Route.get(
                         "/topics/{topic}/records/{partition}/{offset}",
                         RouteAccess.READ_TOPIC,
@@ -82,7 +85,8 @@ public final class RecordRoutes {
     private <T> Future<T> withConcurrencyLimit(Supplier<Future<T>> read) {
         if (readsInProgress == MAX_READS_AT_ONCE) {
             throw HttpError.Kind.TOO_MANY_REQUESTS.because(
-                    "This broker is already reading records for " + readsInProgress + " others.", "Try again in a moment.");
+                    "This broker is already reading records for " + readsInProgress + " others.",
+                    "Try again in a moment.");
         }
         Future<T> reading = read.get();
         readsInProgress++;

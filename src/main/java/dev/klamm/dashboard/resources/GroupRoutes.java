@@ -139,7 +139,7 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
         String id = call.text("id");
         HttpCall.requireConfirmation(call.find("confirm"), id);
         var request = new DeleteGroupsRequestData().setGroupsNames(List.of(id));
-        return client.act(client.coordinator(id), Apis.DELETE_GROUPS, DELETE_VERSION, request)
+        return client.sendChange(client.coordinator(id), Apis.DELETE_GROUPS, DELETE_VERSION, request)
                 .map(response -> {
                     response.results().forEach(result -> KafkaErrors.check(result.errorCode()));
                     return response;

@@ -142,7 +142,7 @@ record OffsetResetRoutes(ClusterMonitor monitor, ClusterClient client, OffsetCli
                                 .setCommittedOffset(requireNonNull(targets.get(partition))),
                         (topic, entries) ->
                                 new OffsetCommitRequestTopic().setName(topic).setPartitions(entries)));
-        return client.act(client.coordinator(id), Apis.OFFSET_COMMIT, COMMIT_VERSION, request)
+        return client.sendChange(client.coordinator(id), Apis.OFFSET_COMMIT, COMMIT_VERSION, request)
                 .map(response -> {
                     response.topics()
                             .forEach(topic ->

@@ -89,7 +89,7 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
                 .setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS)
                 .setValidateOnly(validateOnly);
         request.topics().add(topic);
-        return client.act(client.controller(), Apis.CREATE_TOPICS, CREATE_VERSION, request)
+        return client.sendChange(client.controller(), Apis.CREATE_TOPICS, CREATE_VERSION, request)
                 .compose(response -> {
                     CreatableTopicResult result = response.topics().iterator().next();
                     // The message about a name collision would reveal the other topic's name.
@@ -114,7 +114,7 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
                         .setName(name)
                         .setCount(body.count())
                         .setAssignments(null));
-        return client.act(client.controller(), Apis.CREATE_PARTITIONS, CREATE_PARTITIONS_VERSION, request)
+        return client.sendChange(client.controller(), Apis.CREATE_PARTITIONS, CREATE_PARTITIONS_VERSION, request)
                 .compose(response -> {
                     response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
                     return awaitMetadata(image -> image.partition(name, body.count() - 1) != null);
@@ -145,7 +145,7 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
                                 .setOffset(before),
                         (topic, entries) ->
                                 new DeleteRecordsTopic().setName(topic).setPartitions(entries)));
-        return client.act(leader, Apis.DELETE_RECORDS, DELETE_RECORDS_VERSION, request)
+        return client.sendChange(leader, Apis.DELETE_RECORDS, DELETE_RECORDS_VERSION, request)
                 .map(response -> {
                     for (var topic : response.topics()) {
                         topic.partitions().forEach(result -> KafkaErrors.check(result.errorCode()));
@@ -159,7 +159,7 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
         var request = new DeleteTopicsRequestData()
                 .setTopicNames(List.of(name))
                 .setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS);
-        return client.act(client.controller(), Apis.DELETE_TOPICS, DELETE_VERSION, request)
+        return client.sendChange(client.controller(), Apis.DELETE_TOPICS, DELETE_VERSION, request)
                 .compose(response -> {
                     response.responses()
                             .forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));

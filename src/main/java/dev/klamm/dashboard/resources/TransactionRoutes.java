@@ -123,14 +123,14 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
         return askEachBroker(
                 GroupRoutes.coordinators(client.image(), InternalTopic.TRANSACTION_STATE),
                 stale,
-                coordinator -> client.ask(coordinator, Apis.LIST_TRANSACTIONS, VERSION, request)
+                coordinator -> client.sendRead(coordinator, Apis.LIST_TRANSACTIONS, VERSION, request)
                         .compose(listed -> {
                             KafkaErrors.check(listed.errorCode());
                             List<String> ids = listed.transactionStates().stream()
                                     .map(ListTransactionsResponseData.TransactionState::transactionalId)
                                     .toList();
                             var describe = new DescribeTransactionsRequestData().setTransactionalIds(ids);
-                            return client.ask(coordinator, Apis.DESCRIBE_TRANSACTIONS, VERSION, describe);
+                            return client.sendRead(coordinator, Apis.DESCRIBE_TRANSACTIONS, VERSION, describe);
                         })
                         .map(described -> described.transactionStates().stream()
                                 .filter(state -> state.errorCode() == Errors.NONE.code()
@@ -148,11 +148,12 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
                         (topic, indexes) -> new DescribeProducersRequestData.TopicRequest()
                                 .setName(topic)
                                 .setPartitionIndexes(indexes)));
-        return client.ask(leader, Apis.DESCRIBE_PRODUCERS, VERSION, request).map(response -> {
-            var responses = response.topics().get(0).partitions();
-            responses.forEach(partition -> KafkaErrors.check(partition.errorCode()));
-            return responses;
-        });
+        return client.sendRead(leader, Apis.DESCRIBE_PRODUCERS, VERSION, request)
+                .map(response -> {
+                    var responses = response.topics().get(0).partitions();
+                    responses.forEach(partition -> KafkaErrors.check(partition.errorCode()));
+                    return responses;
+                });
     }
 
     private static <T> Future<List<T>> askEachBroker(

@@ -157,10 +157,11 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
                 .setOperation(filter.entryFilter().operation().code())
                 .setPermissionType(filter.entryFilter().permissionType().code());
         tag.addTo(request, text);
-        return client.ask(client.self(), Apis.DESCRIBE_ACLS, VERSION, request).compose(workers.then(response -> {
-            KafkaErrors.check(response.errorCode(), response.errorMessage());
-            return DescribedAcls.of(response);
-        }));
+        return client.sendRead(client.self(), Apis.DESCRIBE_ACLS, VERSION, request)
+                .compose(workers.then(response -> {
+                    KafkaErrors.check(response.errorCode(), response.errorMessage());
+                    return DescribedAcls.of(response);
+                }));
     }
 
     private Future<?> add(HttpCall call) {
@@ -168,10 +169,11 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
         acls.forEach(acl -> AclLint.ofAcl(acl).ifPresent(HttpError::refuse));
         var request = new CreateAclsRequestData()
                 .setCreations(acls.stream().map(CreateAclsRequest::aclCreation).toList());
-        return client.act(client.self(), Apis.CREATE_ACLS, VERSION, request).map(response -> {
-            response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
-            return response;
-        });
+        return client.sendChange(client.self(), Apis.CREATE_ACLS, VERSION, request)
+                .map(response -> {
+                    response.results().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
+                    return response;
+                });
     }
 
     private Future<?> remove(HttpCall call) {
@@ -179,13 +181,14 @@ public record AclRoutes(ClusterClient client, WorkerPool workers) {
                 .setFilters(aclsIn(call, UnaryOperator.identity()).stream()
                         .map(acl -> DeleteAclsRequest.deleteAclsFilter(acl.toFilter()))
                         .toList());
-        return client.act(client.self(), Apis.DELETE_ACLS, VERSION, request).map(response -> {
-            response.filterResults().forEach(result -> {
-                KafkaErrors.check(result.errorCode(), result.errorMessage());
-                result.matchingAcls().forEach(acl -> KafkaErrors.check(acl.errorCode(), acl.errorMessage()));
-            });
-            return response;
-        });
+        return client.sendChange(client.self(), Apis.DELETE_ACLS, VERSION, request)
+                .map(response -> {
+                    response.filterResults().forEach(result -> {
+                        KafkaErrors.check(result.errorCode(), result.errorMessage());
+                        result.matchingAcls().forEach(acl -> KafkaErrors.check(acl.errorCode(), acl.errorMessage()));
+                    });
+                    return response;
+                });
     }
 
     private static List<AclBinding> aclsIn(HttpCall call, UnaryOperator<AclBinding> correction) {

@@ -64,7 +64,8 @@ public record QuotaRoutes(ClusterClient client, WorkerPool workers) {
 
     private Future<Page<Quota>> list(HttpCall call) {
         var pager = QUOTAS.pager(call);
-        return client.ask(client.self(), Apis.DESCRIBE_CLIENT_QUOTAS, VERSION, new DescribeClientQuotasRequestData())
+        return client.sendRead(
+                        client.self(), Apis.DESCRIBE_CLIENT_QUOTAS, VERSION, new DescribeClientQuotasRequestData())
                 .compose(workers.then(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
                     return pager.apply(response.entries().stream()
@@ -105,7 +106,7 @@ public record QuotaRoutes(ClusterClient client, WorkerPool workers) {
         }
         call.addAuditSubject("Quota:" + Quota.of(changes.entity(), Map.of()).inWords());
         var request = new AlterClientQuotasRequestData().setEntries(List.of(entry));
-        return client.act(client.self(), Apis.ALTER_CLIENT_QUOTAS, VERSION, request)
+        return client.sendChange(client.self(), Apis.ALTER_CLIENT_QUOTAS, VERSION, request)
                 .map(response -> {
                     response.entries().forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
                     return response;

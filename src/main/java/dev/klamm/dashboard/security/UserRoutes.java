@@ -90,7 +90,8 @@ public record UserRoutes(ClusterClient client, WorkerPool workers) {
         Future<?> previous = succeededFuture();
         for (ScramMechanism mechanism : mechanisms) {
             previous = previous.compose(done -> change.apply(mechanism))
-                    .compose(request -> client.act(client.self(), Apis.ALTER_USER_SCRAM_CREDENTIALS, VERSION, request))
+                    .compose(request ->
+                            client.sendChange(client.self(), Apis.ALTER_USER_SCRAM_CREDENTIALS, VERSION, request))
                     .map(response -> {
                         response.results()
                                 .forEach(result -> KafkaErrors.check(result.errorCode(), result.errorMessage()));
@@ -102,7 +103,7 @@ public record UserRoutes(ClusterClient client, WorkerPool workers) {
 
     private Future<List<User>> all() {
         var request = new DescribeUserScramCredentialsRequestData().setUsers(null);
-        return client.ask(client.self(), Apis.DESCRIBE_USER_SCRAM_CREDENTIALS, VERSION, request)
+        return client.sendRead(client.self(), Apis.DESCRIBE_USER_SCRAM_CREDENTIALS, VERSION, request)
                 .map(response -> {
                     KafkaErrors.check(response.errorCode(), response.errorMessage());
                     return response.results().stream().map(UserRoutes::describe).toList();

@@ -170,7 +170,9 @@ public final class ClassicGroup implements GroupMembership {
                 state,
                 protocolType,
                 requireNonNullElse(stableProtocol, ""),
-                members.all().stream().map(member -> member.describe(stableProtocol)).toList());
+                members.all().stream()
+                        .map(member -> member.describe(stableProtocol))
+                        .toList());
     }
 
     /** Only the consumer protocol's subscriptions can be read. With any other, every topic counts as in use. */

@@ -25,7 +25,8 @@ public final class ClassicMember {
     private byte[] assignment = NO_BYTES;
 
     /** {@code newSessionTimer} creates the timer for a member's session timeout. */
-    ClassicMember(String id, JoinRequest request, Function<ClassicMember, CoordinatorTimers.ShardTimer> newSessionTimer) {
+    ClassicMember(
+            String id, JoinRequest request, Function<ClassicMember, CoordinatorTimers.ShardTimer> newSessionTimer) {
         this.id = id;
         instanceId = request.instanceId();
         clientId = request.clientId();
@@ -37,7 +38,10 @@ public final class ClassicMember {
     }
 
     /** Only the group's chosen protocol is stored. The member names the others again when it next joins. */
-    ClassicMember(MemberValue stored, String protocol, Function<ClassicMember, CoordinatorTimers.ShardTimer> newSessionTimer) {
+    ClassicMember(
+            MemberValue stored,
+            String protocol,
+            Function<ClassicMember, CoordinatorTimers.ShardTimer> newSessionTimer) {
         id = stored.id();
         instanceId = stored.instanceId();
         clientId = stored.clientId();

@@ -86,7 +86,8 @@ public final class SyncPhase {
     private void store(List<SyncGroupRequestAssignment> assignments) {
         Map<String, byte[]> byMemberId = new HashMap<>();
         assignments.forEach(each -> byMemberId.put(each.memberId(), each.assignment()));
-        Function<ClassicMember, byte[]> assignmentOf = member -> byMemberId.getOrDefault(member.id(), ClassicMember.NO_BYTES);
+        Function<ClassicMember, byte[]> assignmentOf =
+                member -> byMemberId.getOrDefault(member.id(), ClassicMember.NO_BYTES);
         int generation = group.generation();
         group.store(assignmentOf, (error, now) -> {
             if (group.state() != GroupState.COMPLETING_REBALANCE || group.generation() != generation) {

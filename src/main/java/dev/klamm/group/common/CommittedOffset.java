@@ -26,7 +26,7 @@ public record CommittedOffset(
      * Caps the commit time at the record's timestamp. Kafka stores the time that a client sends in OffsetCommit v1, and
      * an offset with a time far in the future would never expire.
      */
-    public CommittedOffset committedBy(long writtenMs) {
+    public CommittedOffset withCommitTimeAtMost(long writtenMs) {
         return writtenMs < 0 || commitTimeMs <= writtenMs
                 ? this
                 : new CommittedOffset(topicId, offset, leaderEpoch, metadata, writtenMs, expiryTimeMs);

@@ -17,5 +17,5 @@ public interface TopicRegistry {
     Future<Map<String, Uuid>> idsOf(Set<String> topics);
 
     /** Whether this broker's metadata may be missing a topic's deletion. */
-    boolean mayBeAheadOfMetadata();
+    boolean isMetadataPossiblyStale();
 }

@@ -56,7 +56,7 @@ public record ConsumerHeartbeat(
     }
 
     /** Whether all fields are set, as on a join and after an error. The response must then have the assignment. */
-    boolean isFull() {
+    boolean hasAllFields() {
         return request.rebalanceTimeoutMs() != UNCHANGED
                 && (request.subscribedTopicNames() != null || request.subscribedTopicRegex() != null)
                 && request.topicPartitions() != null;
@@ -101,7 +101,7 @@ public record ConsumerHeartbeat(
             return "The member epoch must be -2 or more.";
         } else if (request.memberEpoch() == MemberAssignment.AWAY && request.instanceId() == null) {
             return "Only a static member can leave for a while, and it must give its instance id.";
-        } else if (joins() && !(isFull() && request.topicPartitions().isEmpty())) {
+        } else if (joins() && !(hasAllFields() && request.topicPartitions().isEmpty())) {
             return "A member that joins must give its rebalance timeout, its subscription and an empty list of partitions.";
         }
         Stream<@Nullable String> ids = Stream.of(request.memberId(), request.instanceId(), request.rackId(), clientId);

@@ -30,7 +30,8 @@ public final class ConsumerReplay {
     public void onRecord(ByteBuffer key, @Nullable ByteBuffer value) {
         switch (key.getShort()) {
             case ConsumerRecords.GROUP -> putOrRemove(groups, GroupKey.class, key, GroupValue.class, value);
-            case ConsumerRecords.TARGET_EPOCH -> putOrRemove(targetEpochs, GroupKey.class, key, TargetEpochValue.class, value);
+            case ConsumerRecords.TARGET_EPOCH ->
+                putOrRemove(targetEpochs, GroupKey.class, key, TargetEpochValue.class, value);
             case ConsumerRecords.PROFILE -> putOrRemove(profiles, PartKey.class, key, MemberProfile.class, value);
             case ConsumerRecords.TARGET ->
                 putOrRemove(targets, PartKey.class, key, TargetValue.class, value, TargetValue::partitions);

@@ -26,6 +26,7 @@ final class ConsumerStore {
 
     /** Null until the group's first write has committed. */
     private @Nullable ConsumerState stateInLog;
+
     private boolean changed;
     private boolean writing;
     private List<Consumer<Errors>> awaitingThisWrite = new ArrayList<>();

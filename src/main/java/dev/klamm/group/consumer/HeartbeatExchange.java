@@ -103,7 +103,7 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
                 .setHeartbeatIntervalMs(waiting ? Math.min(intervalMs, WAITING_INTERVAL_MS) : intervalMs)
                 .setAssignment(
                         partitionsChanged
-                                        || heartbeat.isFull()
+                                        || heartbeat.hasAllFields()
                                         || before.epoch() != request().memberEpoch()
                                 ? assignment(after)
                                 : null);

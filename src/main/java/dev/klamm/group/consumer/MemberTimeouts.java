@@ -20,7 +20,8 @@ public final class MemberTimeouts {
 
     public void renewSession(ConsumerMember member, Now now) {
         MemberProfile.Classic classic = member.profile().classic();
-        sessionTimers.computeIfAbsent(member.id(), id -> newTimer(id, "a member's session timed out"))
+        sessionTimers
+                .computeIfAbsent(member.id(), id -> newTimer(id, "a member's session timed out"))
                 .set(now, classic == null ? group.context().config().sessionTimeoutMs() : classic.sessionTimeoutMs());
     }
 

@@ -36,7 +36,8 @@ final class Subscriptions {
     /** Also drops the patterns that no member has any more. */
     Map<String, List<String>> snapshot(Collection<ConsumerMember> members) {
         if (!topicsByPattern.isEmpty()) {
-            topicsByPattern.keySet()
+            topicsByPattern
+                    .keySet()
                     .retainAll(members.stream()
                             .map(member -> member.profile().pattern())
                             .collect(Collectors.toSet()));
@@ -104,7 +105,8 @@ final class Subscriptions {
     }
 
     private Stream<String> namesOf(MemberProfile profile) {
-        return Stream.concat(profile.topics().stream(), topicsByPattern.getOrDefault(profile.pattern(), List.of()).stream());
+        return Stream.concat(
+                profile.topics().stream(), topicsByPattern.getOrDefault(profile.pattern(), List.of()).stream());
     }
 
     private static Stream<Topic> existingTopics(Stream<String> names, AssignableTopics topics) {

@@ -68,7 +68,7 @@ public final class ZooKeeperTopicRegistry implements TopicRegistry {
      * lease, as the broker may be cut off from the controller, unless ZooKeeper is down: then no topic can change.
      */
     @Override
-    public boolean mayBeAheadOfMetadata() {
+    public boolean isMetadataPossiblyStale() {
         long nowMs = loop.nowMs();
         return isTickOverdue() || nowMs < metadataMayLagUntilMs || !(holdsLeaseAt.test(nowMs) || zooKeeperUnreachable);
     }

@@ -123,13 +123,13 @@ final class CleanedSegment implements Closeable {
     long swapIn(Runnable afterStep) throws IOException {
         long endOffset = sources.get(sources.size() - 1).endOffset();
         // A replay from an older snapshot could leave a transaction open for ever, since its marker is now removed.
-        files.betweenFlushes(() -> {
+        files.withFlushLock(() -> {
             if (files.snapshots().deleteIf(offset -> offset < endOffset)) {
                 FileOps.sync(files.folder());
             }
         });
         afterStep.run();
-        files.rearranging(() -> {
+        files.withExclusiveLayoutLock(() -> {
             rename(SegmentNames.CLEANED, SegmentNames.SWAP, afterStep);
             FileOps.sync(files.folder());
             for (Segment source : sources) {

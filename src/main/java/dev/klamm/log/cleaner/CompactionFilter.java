@@ -100,7 +100,9 @@ final class CompactionFilter {
         if (keptTombstone && mayExpire) {
             return withHorizon(batch, keepsAllRecords);
         }
-        return keepsAllRecords ? batch : BatchRewriter.keeping(batch, kept, BatchRewriter.deleteHorizonMs(batch), plan.config());
+        return keepsAllRecords
+                ? batch
+                : BatchRewriter.keeping(batch, kept, BatchRewriter.deleteHorizonMs(batch), plan.config());
     }
 
     private ByteBuffer withHorizon(ByteBuffer batch, boolean keepsAllRecords) throws IOException {
@@ -109,7 +111,9 @@ final class CompactionFilter {
                 ? storedMs
                 : wallClockMs + Math.min(plan.config().deleteRetentionMs(), Long.MAX_VALUE - wallClockMs);
         lastHorizonMs = Math.max(lastHorizonMs, horizonMs);
-        return keepsAllRecords && horizonMs == storedMs ? batch : BatchRewriter.keeping(batch, kept, horizonMs, plan.config());
+        return keepsAllRecords && horizonMs == storedMs
+                ? batch
+                : BatchRewriter.keeping(batch, kept, horizonMs, plan.config());
     }
 
     private boolean isPastHorizon(ByteBuffer batch) {

@@ -161,8 +161,8 @@ final class CompactionPass {
             if (offset >= windowEnd) {
                 windowEnd = offset + WINDOW_OFFSETS;
                 byProducer.clear();
-                for (AbortedTransaction aborted :
-                        files.reading(() -> AbortedTransactionCollector.between(files, offset, windowEnd))) {
+                for (AbortedTransaction aborted : files.withSharedLayoutLock(
+                        () -> AbortedTransactionCollector.between(files, offset, windowEnd))) {
                     byProducer
                             .computeIfAbsent(aborted.producerId(), id -> new ArrayDeque<>())
                             .add(aborted);

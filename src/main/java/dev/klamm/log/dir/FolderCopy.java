@@ -87,7 +87,7 @@ final class FolderCopy {
             deleteAllBut(Set.of(PartitionFolder.topicIdFile(folder)));
             staleFilesDeleted = true;
         }
-        long copiedBytes = source.reading(() -> copySegments(maxBytes));
+        long copiedBytes = source.withSharedLayoutLock(() -> copySegments(maxBytes));
         sync();
         return copiedBytes;
     }
@@ -96,7 +96,7 @@ final class FolderCopy {
     CheckpointedOffsets finish() throws IOException {
         source.storeIndexes(source.active(), false);
         source.flush();
-        CheckpointedOffsets checkpointed = source.betweenFlushes(() -> source.reading(() -> {
+        CheckpointedOffsets checkpointed = source.withFlushLock(() -> source.withSharedLayoutLock(() -> {
             copySegments(Long.MAX_VALUE);
             copyOtherFiles();
             return source.checkpointedOffsets();
@@ -116,10 +116,12 @@ final class FolderCopy {
             long segmentBytes = segment.sizeBytes();
             if (progress == null || progress.bytes < segmentBytes) {
                 progress = copies.computeIfAbsent(segment, Progress::new);
-                copiedBytes += append(segment, progress, Math.min(segmentBytes - progress.bytes, maxBytes - copiedBytes));
+                copiedBytes +=
+                        append(segment, progress, Math.min(segmentBytes - progress.bytes, maxBytes - copiedBytes));
             }
             if (progress.bytes < segmentBytes) {
-                copiedOffset = segment.baseOffset() + (endOffset - segment.baseOffset()) * progress.bytes / segmentBytes;
+                copiedOffset =
+                        segment.baseOffset() + (endOffset - segment.baseOffset()) * progress.bytes / segmentBytes;
                 return copiedBytes;
             }
             copiedOffset = endOffset;

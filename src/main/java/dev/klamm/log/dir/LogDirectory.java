@@ -422,7 +422,8 @@ final class LogDirectory implements ParentDirectory {
             if (flushed && isOnline()) {
                 endOffsets.stop();
                 byte[] marker = "{\"version\":0,\"brokerEpoch\":-1}".getBytes(ISO_8859_1);
-                space.writeOrRefuse(() -> FileOps.replace(path().resolve(CLEAN_SHUTDOWN_FILE), ByteBuffer.wrap(marker)));
+                space.writeOrRefuse(
+                        () -> FileOps.replace(path().resolve(CLEAN_SHUTDOWN_FILE), ByteBuffer.wrap(marker)));
             }
         } catch (DiskFullException e) {
             LOG.warn("The disk of {} is full. The next start recovers it as after a crash.", path());

@@ -94,7 +94,7 @@ public final class LogManager implements AutoCloseable {
         this.config = config;
         this.locks = locks;
         this.boot = boot;
-        this.producerIds = new ProducerIdCount(Capacity.of(Limit.PRODUCER_IDS, config, Limit::freeHeapBytes));
+        this.producerIds = new ProducerIdCount(Capacity.of(Limit.PRODUCER_IDS, config, Limit::heapBytesForLimits));
         this.moves = new LogMoves(() -> directories, config.logDirs(), placement);
     }
 
@@ -117,7 +117,7 @@ public final class LogManager implements AutoCloseable {
     }
 
     /** Writes {@code meta.properties}. The caller has checked that no other broker or cluster owns the directories. */
-    public synchronized void stamp(String clusterId, int brokerId) {
+    public synchronized void writeMetaProperties(String clusterId, int brokerId) {
         locks.forEach(locked -> {
             MetadataCounterFiles.forgetIfUnowned(locked.path());
             locked.stamp(clusterId, brokerId);
@@ -129,8 +129,8 @@ public final class LogManager implements AutoCloseable {
         OpenFileCache openFiles = new OpenFileCache(
                 config.get(Settings.LOG_MAX_OPEN_FILES), OpenFileLimit.read().orElse(Integer.MAX_VALUE));
         Map<LockedLogDir, LogDirectory> opened = new HashMap<>();
-        locks.forEach(locked ->
-                opened.put(locked, new LogDirectory(locked, config, openFiles, producerIds, this::notifyOfflineListeners)));
+        locks.forEach(locked -> opened.put(
+                locked, new LogDirectory(locked, config, openFiles, producerIds, this::notifyOfflineListeners)));
         List<Runnable> recoveries = new ArrayList<>();
         opened.forEach((locked, directory) -> locked.partitions()
                 .forEach(partition -> recoveries.add(() -> directory.recover(partition, locks.areComplete()))));
@@ -238,7 +238,7 @@ public final class LogManager implements AutoCloseable {
     }
 
     /** Stores the topic id of a log that Kafka wrote without one. */
-    public void adopt(StoredLog log, Uuid topicId) {
+    public void assignTopicId(StoredLog log, Uuid topicId) {
         log.parent().runOrGoOffline(() -> log.files().assignTopicId(topicId));
     }
 

@@ -100,7 +100,8 @@ final class LogRecovery {
 
         String corruption = readSegments(bases, restored, epochsKnownBelow, flushedOffset);
         long endOffset = segments.isEmpty() ? 0 : last().endOffset();
-        if (endOffset < flushedOffset || (corruption != null && last().baseOffset() < flushedBase(bases, flushedOffset))) {
+        if (endOffset < flushedOffset
+                || (corruption != null && last().baseOffset() < flushedBase(bases, flushedOffset))) {
             throw damaged(corruption, endOffset, flushedOffset);
         }
         if (corruption != null) {
@@ -283,8 +284,8 @@ final class LogRecovery {
     private DamagedLogException damaged(@Nullable String corruption, long endOffset, long flushedOffset) {
         String where = corruption == null
                 ? folder + " ends at offset " + endOffset
-                : last().path() + " is damaged at byte " + last().sizeBytes() + ", offset " + endOffset + " (" + corruption
-                        + ")";
+                : last().path() + " is damaged at byte " + last().sizeBytes() + ", offset " + endOffset + " ("
+                        + corruption + ")";
         return new DamagedLogException(
                 where + ", but all below offset " + flushedOffset + " had been flushed. Nothing was truncated.",
                 "If the partition has another replica, stop the broker and move the folder out of the log directory. "

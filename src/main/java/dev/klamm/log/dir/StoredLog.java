@@ -110,7 +110,8 @@ public final class StoredLog {
         Segment active = files.active();
         boolean hasUnstoredState = active.pendingIndexEntries() > 0
                 || (files.sizeBytes() > 0 && !files.epochs().hasFile());
-        if (hasUnstoredState || active.endOffset() > Math.min(files.snapshots().newestOffset(), files.recoveryPoint())) {
+        if (hasUnstoredState
+                || active.endOffset() > Math.min(files.snapshots().newestOffset(), files.recoveryPoint())) {
             active.indexMaxTimestamp();
             files.storeAtNextFlush(ProducerSnapshots.capture(producers, active.endOffset()));
             files.flush();

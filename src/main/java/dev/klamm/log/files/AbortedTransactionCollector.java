@@ -27,7 +27,7 @@ public final class AbortedTransactionCollector implements Predicate<AbortedTrans
         return false;
     }
 
-    /** The caller must hold the layout lock ({@link LogFiles#reading}). */
+    /** The caller must hold the layout lock ({@link LogFiles#withSharedLayoutLock}). */
     public static List<AbortedTransaction> between(LogFiles files, long offset, long endOffset) throws IOException {
         AbortedTransactionCollector collector = new AbortedTransactionCollector(endOffset);
         for (Segment segment : files.segmentsFrom(offset)) {

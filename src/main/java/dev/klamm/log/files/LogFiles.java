@@ -264,7 +264,7 @@ public final class LogFiles {
     }
 
     /** Runs the task with the layout lock held shared. */
-    public <T> T reading(IoTask<T> task) throws IOException {
+    public <T> T withSharedLayoutLock(IoTask<T> task) throws IOException {
         return holding(layoutLock.readLock(), task);
     }
 
@@ -272,7 +272,7 @@ public final class LogFiles {
      * Runs the step with the layout lock held exclusively. Meanwhile the end-offset file records no rolled bytes and no
      * transaction indexes, so that after a crash the removed files do not count as lost.
      */
-    public void rearranging(IoStep step) throws IOException {
+    public void withExclusiveLayoutLock(IoStep step) throws IOException {
         holding(layoutLock.writeLock(), () -> {
             endOffsetSlot.noteRolledBytes(0);
             endOffsetSlot.noteTransactionIndexes(0);
@@ -283,15 +283,15 @@ public final class LogFiles {
     }
 
     /** Runs the step with the flush lock held. */
-    public void betweenFlushes(IoStep step) throws IOException {
+    public void withFlushLock(IoStep step) throws IOException {
         holding(flushLock, step);
     }
 
-    public <T> T betweenFlushes(IoTask<T> task) throws IOException {
+    public <T> T withFlushLock(IoTask<T> task) throws IOException {
         return holding(flushLock, task);
     }
 
-    /** Replaces the list of segments. Except for {@link #roll}, the caller must be {@link #rearranging}. */
+    /** Replaces the list of segments. Except for {@link #roll}, the caller must be {@link #withExclusiveLayoutLock}. */
     public void publish(List<Segment> next) {
         rolledBytes = rolledBytes(next);
         segments = List.copyOf(next);
@@ -327,7 +327,7 @@ public final class LogFiles {
 
     /** Called by a worker or the cleaner. Syncs the segments, then the epochs and snapshots that recovery needs. */
     public void flush() throws IOException {
-        betweenFlushes(() -> {
+        withFlushLock(() -> {
             List<Segment> current = segments;
             Segment active = current.get(current.size() - 1);
             long flushOffset = active.endOffset();
@@ -362,7 +362,7 @@ public final class LogFiles {
         if (active().baseOffset() > recoveryPoint) {
             FileOps.sync(folder); // Or a power failure might leave no segment, and the end offset would be lost.
         }
-        rearranging(() -> {
+        withExclusiveLayoutLock(() -> {
             List<Segment> kept = segmentsFrom(baseOffset);
             for (Segment segment : segments.subList(0, segments.size() - kept.size())) {
                 discard(segment);
@@ -420,7 +420,7 @@ public final class LogFiles {
     }
 
     private void force(Segment segment) throws IOException {
-        OpenFile file = reading(() -> Optional.ofNullable(isLive(segment) ? segment.retain() : null))
+        OpenFile file = withSharedLayoutLock(() -> Optional.ofNullable(isLive(segment) ? segment.retain() : null))
                 .orElse(null);
         if (file != null) {
             try {

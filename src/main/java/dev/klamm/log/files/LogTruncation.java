@@ -20,15 +20,17 @@ public record LogTruncation(LogFiles files) {
     /** Returns the producer state at the new end: the given object, if no producer's batch was removed. */
     public ProducerStateManager truncateTo(long offset, int indexIntervalBytes, ProducerStateManager producers)
             throws IOException {
-        return files.betweenFlushes(() -> {
-            files.rearranging(() -> truncateSegments(offset, indexIntervalBytes));
+        return files.withFlushLock(() -> {
+            files.withExclusiveLayoutLock(() -> truncateSegments(offset, indexIntervalBytes));
             long endOffset = files.active().endOffset();
-            return producers.lastChangeOffset() >= endOffset ? files.reading(() -> producersAt(endOffset)) : producers;
+            return producers.lastChangeOffset() >= endOffset
+                    ? files.withSharedLayoutLock(() -> producersAt(endOffset))
+                    : producers;
         });
     }
 
     public void restartAt(long offset) throws IOException {
-        files.betweenFlushes(() -> files.rearranging(() -> {
+        files.withFlushLock(() -> files.withExclusiveLayoutLock(() -> {
             files.retractTo(0);
             List<Segment> old = files.segments();
             for (int i = old.size() - 1; i >= 0; i--) {
@@ -41,7 +43,7 @@ public record LogTruncation(LogFiles files) {
     /** The epoch is stored last, so an empty log without one shows that a crash interrupted this. It is then redone. */
     public ProducerStateManager resumeAt(ResumePoint point) throws IOException {
         restartAt(point.offset());
-        return files.betweenFlushes(() -> {
+        return files.withFlushLock(() -> {
             if (point.producers().hasRemaining()) {
                 files.snapshots()
                         .store(new ProducerSnapshots.Snapshot(
@@ -50,7 +52,7 @@ public record LogTruncation(LogFiles files) {
             files.epochs().assign(point.lastEpoch(), point.offset() - 1);
             files.epochs().storeIfChanged();
             files.directory().checkpoint();
-            return files.reading(() -> producersAt(point.offset()));
+            return files.withSharedLayoutLock(() -> producersAt(point.offset()));
         });
     }
 

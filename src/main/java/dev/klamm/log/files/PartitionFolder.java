@@ -33,7 +33,9 @@ public final class PartitionFolder {
 
     /** Refuses a topic whose name could lead out of the directory. */
     public static Path of(Path directory, TopicPartition partition) {
-        if (!hasOnlyLegalCharacters(partition.topic()) || partition.partition() < 0 || partition.partition() > MAX_PARTITION) {
+        if (!hasOnlyLegalCharacters(partition.topic())
+                || partition.partition() < 0
+                || partition.partition() > MAX_PARTITION) {
             throw new IllegalArgumentException("No folder can be named after this partition.");
         }
         return directory.resolve(partition.topic() + "-" + partition.partition());
@@ -46,7 +48,9 @@ public final class PartitionFolder {
         try {
             int index = Integer.parseInt(digits);
             boolean isCanonical = digits.equals(Integer.toString(index)); // Not 007, nor +7.
-            return hasOnlyLegalCharacters(topic) && isCanonical && index <= MAX_PARTITION ? new TopicPartition(topic, index) : null;
+            return hasOnlyLegalCharacters(topic) && isCanonical && index <= MAX_PARTITION
+                    ? new TopicPartition(topic, index)
+                    : null;
         } catch (NumberFormatException e) {
             return null;
         }

@@ -64,7 +64,7 @@ public final class StrayWriter {
 
     /** Sets aside the batch that holds the offset and all later ones. */
     public static void writeFrom(long offset, LogFiles files) throws IOException {
-        files.reading(() -> {
+        files.withSharedLayoutLock(() -> {
             write(files.directory(), files.partition(), files.topicId(), stray -> stray.addFrom(offset, files));
             return true;
         });

@@ -41,6 +41,7 @@ public final class OpenFileCache {
     private final AtomicInteger retainedFiles = new AtomicInteger();
     /** A permit is held until its file is closed, which happens some time after the last release. */
     private final Semaphore descriptors;
+
     private final AtomicInteger openWithoutPermit = new AtomicInteger();
 
     private final AtomicLong copiedBytes = new AtomicLong();

@@ -20,7 +20,10 @@ public final class ProducerExpiry {
     private long firstRetriableOffset;
 
     public ProducerExpiry(
-            Supplier<BrokerConfig> config, ProducerIdCount producerIds, ProducerStateManager producers, long endOffset) {
+            Supplier<BrokerConfig> config,
+            ProducerIdCount producerIds,
+            ProducerStateManager producers,
+            long endOffset) {
         this.config = config;
         this.producerIds = producerIds;
         this.checkEveryMs = config.get().get(Settings.PRODUCER_ID_EXPIRATION_CHECK_INTERVAL_MS);

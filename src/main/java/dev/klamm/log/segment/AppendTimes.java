@@ -25,7 +25,8 @@ public final class AppendTimes {
 
     /** The timestamp, capped by its file's modification time unless that looks wrong (see the class comment). */
     public static long limitedByFile(long timestampMs, long fileMs, long wallClockMs) {
-        boolean fileTimeLooksWrong = timestampMs <= wallClockMs + PLAUSIBLE_SKEW_MS && timestampMs > fileMs + PLAUSIBLE_SKEW_MS;
+        boolean fileTimeLooksWrong =
+                timestampMs <= wallClockMs + PLAUSIBLE_SKEW_MS && timestampMs > fileMs + PLAUSIBLE_SKEW_MS;
         return fileTimeLooksWrong ? timestampMs : Math.min(timestampMs, fileMs);
     }
 
@@ -73,7 +74,9 @@ public final class AppendTimes {
         if (maxTimestamp < 0) {
             return lastMs();
         }
-        return lastIsFromLeaderClock ? Math.min(maxTimestamp, lastMs) : limitedByFile(maxTimestamp, lastMs, wallClockMs);
+        return lastIsFromLeaderClock
+                ? Math.min(maxTimestamp, lastMs)
+                : limitedByFile(maxTimestamp, lastMs, wallClockMs);
     }
 
     /** Caps the first batch's timestamp, which must not be negative. */

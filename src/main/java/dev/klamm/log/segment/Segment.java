@@ -52,7 +52,8 @@ public final class Segment {
         this.endOffset = baseOffset;
         this.openFiles = openFiles;
         this.nameSuffix = nameSuffix;
-        this.offsets = new IndexFile(() -> sibling(SegmentNames.OFFSET_INDEX + nameSuffix), IndexFile.OFFSET_ENTRY_BYTES);
+        this.offsets =
+                new IndexFile(() -> sibling(SegmentNames.OFFSET_INDEX + nameSuffix), IndexFile.OFFSET_ENTRY_BYTES);
         this.times = new IndexFile(() -> sibling(SegmentNames.TIME_INDEX + nameSuffix), IndexFile.TIME_ENTRY_BYTES);
         this.transactions = new TransactionIndex(() -> sibling(SegmentNames.TRANSACTION_INDEX + nameSuffix));
     }

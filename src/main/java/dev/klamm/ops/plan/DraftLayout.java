@@ -132,7 +132,7 @@ final class DraftLayout {
             place(hosts.stream().filter(other -> other != host).toList());
         }
 
-        void handTo(DraftBroker leader) {
+        void makePreferredLeader(DraftBroker leader) {
             List<DraftBroker> next = new ArrayList<>(hosts);
             Collections.swap(next, 0, next.indexOf(leader));
             place(next);

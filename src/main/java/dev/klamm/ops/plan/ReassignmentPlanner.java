@@ -98,7 +98,8 @@ public final class ReassignmentPlanner {
                 part.add(balancer.bestHost(part, null, load));
             }
             while (part.hosts.size() > count) {
-                part.remove(Collections.max(part.hosts, byRemovalPreference(part).thenComparing(load)));
+                part.remove(
+                        Collections.max(part.hosts, byRemovalPreference(part).thenComparing(load)));
             }
         }
         balancer.evenReplicasAndBytes();
@@ -121,7 +122,9 @@ public final class ReassignmentPlanner {
                 throw new BadPlanException(
                         id + " cannot have the replicas " + replicas + ". Name one broker or more, each once.");
             }
-            part.place(replicas.stream().map(broker -> requireBroker(draft, broker)).toList());
+            part.place(replicas.stream()
+                    .map(broker -> requireBroker(draft, broker))
+                    .toList());
         });
         return validatedPlan(draft, racks, part -> targets.containsKey(part.before.id()));
     }
@@ -192,8 +195,9 @@ public final class ReassignmentPlanner {
     }
 
     private static void checkRacks(DraftLayout draft, DraftPartition part) {
-        List<DraftBroker> before =
-                part.before.replicas().stream().map(id -> requireBroker(draft, id)).toList();
+        List<DraftBroker> before = part.before.replicas().stream()
+                .map(id -> requireBroker(draft, id))
+                .toList();
         if (replicasSharingRacks(part.hosts) > replicasSharingRacks(before)) {
             throw new BadPlanException(
                     "The replicas of %s would lie in too few racks: %s in %s. Use a broker in another rack, or let replicas share racks."

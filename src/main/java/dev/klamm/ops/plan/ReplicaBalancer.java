@@ -76,16 +76,19 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
 
     /** Changes only the order of replicas, first in partitions that change anyway. */
     void evenLeaders(Predicate<DraftPartition> allowed) {
-        balanceBy(host -> host.leaders, 1, (from, to) -> shiftLeader(from, to, allowed.and(DraftPartition::hasChanged)));
+        balanceBy(
+                host -> host.leaders, 1, (from, to) -> shiftLeader(from, to, allowed.and(DraftPartition::hasChanged)));
         balanceBy(host -> host.leaders, 1, (from, to) -> shiftLeader(from, to, allowed));
         boolean shifted;
         do {
-            shifted = fullestFirst(host -> host.leaders).stream().anyMatch(from -> shiftLeaderIndirectly(from, allowed));
+            shifted =
+                    fullestFirst(host -> host.leaders).stream().anyMatch(from -> shiftLeaderIndirectly(from, allowed));
         } while (shifted);
     }
 
     /** Shifts load until all brokers are within {@code maxDifference}, or none can shift. Returns whether any did. */
-    private boolean balanceBy(ToLongFunction<DraftBroker> measure, long maxDifference, BiPredicate<DraftBroker, DraftBroker> shift) {
+    private boolean balanceBy(
+            ToLongFunction<DraftBroker> measure, long maxDifference, BiPredicate<DraftBroker, DraftBroker> shift) {
         int shifts = 0;
         int shiftsBefore;
         do {
@@ -106,7 +109,9 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
         List<DraftBroker> order = fullestFirst(measure);
         for (DraftBroker from : order) {
             Set<DraftBroker> tried = failedTargets.computeIfAbsent(from, absent -> new HashSet<>());
-            for (int i = order.size() - 1; measure.applyAsLong(from) - measure.applyAsLong(order.get(i)) > maxDifference; i--) {
+            for (int i = order.size() - 1;
+                    measure.applyAsLong(from) - measure.applyAsLong(order.get(i)) > maxDifference;
+                    i--) {
                 DraftBroker to = order.get(i);
                 if (!tried.contains(to) && shift.test(from, to)) {
                     return true;
@@ -181,7 +186,7 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
     private static boolean shiftLeader(DraftBroker from, DraftBroker to, Predicate<DraftPartition> allowed) {
         List<DraftPartition> found =
                 from.sample(1, part -> part.leader() == from && part.hosts.contains(to) && allowed.test(part));
-        found.forEach(part -> part.handTo(to));
+        found.forEach(part -> part.makePreferredLeader(to));
         return !found.isEmpty();
     }
 
@@ -197,7 +202,7 @@ record ReplicaBalancer(List<DraftBroker> hosts, BiPredicate<DraftPartition, Draf
             if (host.leaders < from.leaders - 1) {
                 for (DraftPartition link = reachedBy.get(host); link != null; link = reachedBy.get(host)) {
                     DraftBroker giver = link.leader();
-                    link.handTo(host);
+                    link.makePreferredLeader(host);
                     host = giver;
                 }
                 return true;

@@ -82,7 +82,8 @@ public final class ControllerRequests {
     /** Fails if the topics' settings cannot be read. The controller then sends the request again. */
     public Future<LeaderAndIsr.Response> leaderAndIsr(LeaderAndIsr.Request request) {
         return serialized(() -> {
-            Errors refusal = checkEpochsAndSequence(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
+            Errors refusal =
+                    checkEpochsAndSequence(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
             if (refusal != Errors.NONE) {
                 return Future.succeededFuture(new LeaderAndIsr.Response(refusal.code(), List.of()));
             }
@@ -103,7 +104,8 @@ public final class ControllerRequests {
 
     public Future<StopReplica.Response> stopReplica(StopReplica.Request request) {
         return serialized(() -> {
-            Errors refusal = checkEpochsAndSequence(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
+            Errors refusal =
+                    checkEpochsAndSequence(request.controllerEpoch(), request.sequence(), request.brokerEpoch());
             if (refusal != Errors.NONE) {
                 return Future.succeededFuture(new StopReplica.Response(refusal.code(), List.of()));
             }

@@ -42,7 +42,8 @@ public record StopReplicaRequests(
                     .map(request -> topicId.compose(id -> stop(topic.name(), id, request)))
                     .toList();
             // Only after the stop, since until then a leader may re-create the topic's remote tier znode.
-            Future<Void> recorded = Future.join(stopped).compose(done -> recordDeletionForRemoteTier(topic, topicId.result()));
+            Future<Void> recorded =
+                    Future.join(stopped).compose(done -> recordDeletionForRemoteTier(topic, topicId.result()));
             for (int i = 0; i < stopped.size(); i++) {
                 Future<Errors> outcome = stopped.get(i);
                 int index = topic.partitions().get(i).index();

@@ -36,7 +36,7 @@ public interface InternalLogs {
      * Verifies that the partition is part of the producer's transaction. Call it before appending a transactional
      * batch. The batch is rejected otherwise, and also if the transaction's marker has been appended since.
      */
-    Future<Void> confirm(TopicPartition partition, TxnVerification verification);
+    Future<Void> verifyTransaction(TopicPartition partition, TxnVerification verification);
 
     /** Completes with the log's present end offset once everything below it is committed. */
     Future<Long> awaitCommitted(TopicPartition partition, int leaderEpoch, long timeoutMs);

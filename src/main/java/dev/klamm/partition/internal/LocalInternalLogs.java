@@ -61,7 +61,7 @@ public record LocalInternalLogs(Partitions partitions, RoleListeners roles) impl
     }
 
     @Override
-    public Future<Void> confirm(TopicPartition partition, TxnVerification verification) {
+    public Future<Void> verifyTransaction(TopicPartition partition, TxnVerification verification) {
         return partitions.withReplica(
                 partition, replica -> replica.writer().verifications().verify(verification));
     }
@@ -94,7 +94,7 @@ public record LocalInternalLogs(Partitions partitions, RoleListeners roles) impl
     }
 
     private static Future<Long> endAfterQueuedAppends(Replica replica) {
-        return replica.waits()
+        return replica.diskWaiters()
                 .unlessStalled(() -> replica.queue()
                         .exclusively(() -> Future.succeededFuture(replica.log().endOffset())));
     }

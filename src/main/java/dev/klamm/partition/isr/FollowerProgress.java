@@ -61,7 +61,8 @@ public final class FollowerProgress {
         }
         // A follower may stay several fetches behind. Its lag then counts from when the leader was at its offset.
         while (!unreachedLeaderEnds.isEmpty() && unreachedLeaderEnds.getFirst().offset() <= offset) {
-            caughtUpAtMs = Math.max(caughtUpAtMs, unreachedLeaderEnds.removeFirst().atMs());
+            caughtUpAtMs =
+                    Math.max(caughtUpAtMs, unreachedLeaderEnds.removeFirst().atMs());
         }
         brokerEpoch = fetcherBrokerEpoch;
         endOffset = offset;

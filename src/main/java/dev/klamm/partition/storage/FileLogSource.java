@@ -62,9 +62,9 @@ public final class FileLogSource implements LogSource {
     }
 
     @Override
-    public Future<Void> adopt(Log log, Uuid topicId) {
+    public Future<Void> assignTopicId(Log log, Uuid topicId) {
         StoredLog stored = storedOf(log);
-        return workersOf.apply(stored.work()).perform(() -> store.adopt(stored, topicId));
+        return workersOf.apply(stored.work()).perform(() -> store.assignTopicId(stored, topicId));
     }
 
     @Override

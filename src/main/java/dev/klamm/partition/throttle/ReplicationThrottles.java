@@ -29,7 +29,11 @@ public record ReplicationThrottles(Side leader, Side follower) {
         private final ByteRateThrottle throttle;
         private final Map<String, Set<String>> replicasByTopic = new ConcurrentHashMap<>();
 
-        private Side(LiveConfig live, int brokerId, TopicSetting<List<String>> throttledReplicasSetting, Setting<Long> rate) {
+        private Side(
+                LiveConfig live,
+                int brokerId,
+                TopicSetting<List<String>> throttledReplicasSetting,
+                Setting<Long> rate) {
             this.throttledReplicasSetting = throttledReplicasSetting;
             this.ownSuffix = ":" + brokerId;
             this.throttle = new ByteRateThrottle(() -> live.get(rate));

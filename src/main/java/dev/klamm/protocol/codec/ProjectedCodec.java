@@ -72,7 +72,9 @@ record ProjectedCodec<O extends Record, M extends Message>(Class<O> layout, Gene
     private static Object fillAll(Method setter, List<?> layoutRecords) throws ReflectiveOperationException {
         Class<?> collectionType = setter.getParameterTypes()[0];
         var generic = (ParameterizedType)
-                (collectionType == List.class ? setter.getGenericParameterTypes()[0] : collectionType.getGenericSuperclass());
+                (collectionType == List.class
+                        ? setter.getGenericParameterTypes()[0]
+                        : collectionType.getGenericSuperclass());
         Constructor<?> element = ((Class<?>) generic.getActualTypeArguments()[0]).getConstructor();
         Collection<Object> structs = collectionType == List.class
                 ? new ArrayList<>()

@@ -74,8 +74,8 @@ public final class AclStore {
     public Future<Void> start() {
         return runSerially(() -> Future.all(
                         AclZnodes.KINDS.stream().map(this::createFolders).toList())
-                .compose(created ->
-                        Future.all(AclZnodes.KINDS.stream().map(this::watchChanges).toList()))
+                .compose(created -> Future.all(
+                        AclZnodes.KINDS.stream().map(this::watchChanges).toList()))
                 .mapEmpty());
     }
 

@@ -85,7 +85,7 @@ public final class BrokerLogin {
         if (tokenSource != null || mechanism.equals("PLAIN")) {
             return singleMessageExchange();
         }
-        return ScramCredentials.always(
+        return ScramCredentials.unchecked(
                 () -> new ScramSaslClient(ScramMechanism.forMechanismName(mechanism), this::fillIn))::evaluateChallenge;
     }
 

@@ -148,7 +148,8 @@ final class OAuthBearerMechanism implements SaslMechanism {
             }
             throw new SaslException("the token "
                     + e.getErrorDetails().stream()
-                            .flatMap(detail -> Optional.ofNullable(REASONS_BY_ERROR_CODE.get(detail.getErrorCode())).stream())
+                            .flatMap(detail ->
+                                    Optional.ofNullable(REASONS_BY_ERROR_CODE.get(detail.getErrorCode())).stream())
                             .findFirst()
                             .orElse("is not a JWT that a known key has signed"));
         } catch (MalformedClaimException e) {

@@ -31,7 +31,7 @@ public final class ScramCredentials {
 
     /** From a password that the client has salted and hashed already. */
     public static ScramCredential ofSalted(ScramMechanism kind, byte[] saltedPassword, byte[] salt, int iterations) {
-        return always(() -> new ScramFormatter(kind).generateCredential(salt, saltedPassword, iterations));
+        return unchecked(() -> new ScramFormatter(kind).generateCredential(salt, saltedPassword, iterations));
     }
 
     /** As Kafka stores it. */
@@ -55,7 +55,7 @@ public final class ScramCredentials {
     }
 
     static ScramCredential of(ScramMechanism kind, String password, byte[] salt, int iterations) {
-        byte[] salted = always(() -> new ScramFormatter(kind).saltedPassword(password, salt, iterations));
+        byte[] salted = unchecked(() -> new ScramFormatter(kind).saltedPassword(password, salt, iterations));
         return ofSalted(kind, salted, salt, iterations);
     }
 
@@ -73,7 +73,7 @@ public final class ScramCredentials {
     }
 
     /** Runs a computation that can fail only if SHA-2 is missing, which every JVM has. */
-    static <T> T always(Computation<T> computation) {
+    static <T> T unchecked(Computation<T> computation) {
         try {
             return computation.run();
         } catch (GeneralSecurityException e) {

@@ -48,7 +48,7 @@ final class ScramServerMechanism implements SaslMechanism {
 
     /** An unknown user gets a stable salt and fails at the last step, just as a wrong password does. */
     private ScramCredential decoy(String user) {
-        byte[] salt = ScramCredentials.always(() -> {
+        byte[] salt = ScramCredentials.unchecked(() -> {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             digest.update(decoySeed);
             return digest.digest(user.getBytes(UTF_8));
@@ -65,7 +65,7 @@ final class ScramServerMechanism implements SaslMechanism {
         private record FirstRound(
                 String user, ScramCredential credential, ClientFirstMessage client, ServerFirstMessage ours) {}
 
-        private final ScramFormatter formatter = ScramCredentials.always(() -> new ScramFormatter(kind));
+        private final ScramFormatter formatter = ScramCredentials.unchecked(() -> new ScramFormatter(kind));
         private Optional<ScramAccount> account = Optional.empty();
         private @Nullable FirstRound firstRound;
 
@@ -104,12 +104,14 @@ final class ScramServerMechanism implements SaslMechanism {
         }
 
         /** The proof covers the server's nonce in both accepted forms, so it cannot be replayed. */
-        private Step onClientFinal(FirstRound first, ClientFinalMessage last) throws SaslException, InvalidKeyException {
+        private Step onClientFinal(FirstRound first, ClientFinalMessage last)
+                throws SaslException, InvalidKeyException {
             String combinedNonce = first.ours.nonce();
-            boolean echoesNonce = last.nonce().equals(combinedNonce) || last.nonce().equals(first.client.nonce() + combinedNonce);
+            boolean echoesNonce =
+                    last.nonce().equals(combinedNonce) || last.nonce().equals(first.client.nonce() + combinedNonce);
             byte[] storedKey = first.credential.storedKey();
-            byte[] proved =
-                    formatter.storedKey(formatter.clientSignature(storedKey, first.client, first.ours, last), last.proof());
+            byte[] proved = formatter.storedKey(
+                    formatter.clientSignature(storedKey, first.client, first.ours, last), last.proof());
             if (!echoesNonce || !MessageDigest.isEqual(proved, storedKey)) {
                 throw new SaslException();
             }

@@ -55,15 +55,16 @@ record KeyStores(Content keys, Optional<Content> trusted) {
     static Optional<Content> readKeys(ListenerSettings settings) {
         String chain = settings.find(Settings.SSL_KEYSTORE_CERTIFICATE_CHAIN).orElse("");
         return settings.find(Settings.SSL_KEYSTORE_KEY)
-                .filter(key -> inlineTakesPrecedence(settings, Settings.SSL_KEYSTORE_KEY, Settings.SSL_KEYSTORE_LOCATION))
+                .filter(key ->
+                        inlineTakesPrecedence(settings, Settings.SSL_KEYSTORE_KEY, Settings.SSL_KEYSTORE_LOCATION))
                 .map(key -> new Content(Settings.SSL_KEYSTORE_KEY, "PEM", key + chain))
                 .or(() -> file(settings, Settings.SSL_KEYSTORE_LOCATION, settings.get(Settings.SSL_KEYSTORE_TYPE)));
     }
 
     static Optional<Content> readTrusted(ListenerSettings settings) {
         return settings.find(Settings.SSL_TRUSTSTORE_CERTIFICATES)
-                .filter(pem ->
-                        inlineTakesPrecedence(settings, Settings.SSL_TRUSTSTORE_CERTIFICATES, Settings.SSL_TRUSTSTORE_LOCATION))
+                .filter(pem -> inlineTakesPrecedence(
+                        settings, Settings.SSL_TRUSTSTORE_CERTIFICATES, Settings.SSL_TRUSTSTORE_LOCATION))
                 .map(pem -> new Content(Settings.SSL_TRUSTSTORE_CERTIFICATES, "PEM", pem))
                 .or(() -> file(settings, Settings.SSL_TRUSTSTORE_LOCATION, settings.get(Settings.SSL_TRUSTSTORE_TYPE)));
     }
@@ -117,7 +118,8 @@ record KeyStores(Content keys, Optional<Content> trusted) {
         }
     }
 
-    private static boolean inlineTakesPrecedence(ListenerSettings settings, Setting<String> inline, Setting<String> location) {
+    private static boolean inlineTakesPrecedence(
+            ListenerSettings settings, Setting<String> inline, Setting<String> location) {
         if (settings.find(location).isPresent() && settings.isOwn(inline) == settings.isOwn(location)) {
             throw settings.refuse(inline, "is set together with " + location, "Keep one of the two.");
         }
@@ -151,7 +153,8 @@ record KeyStores(Content keys, Optional<Content> trusted) {
     }
 
     /** A renewal that replaced only the key or only the certificate would otherwise fail every handshake. */
-    private static void requireKeyMatchesCertificate(PrivateKey key, X509Certificate certificate) throws GeneralSecurityException {
+    private static void requireKeyMatchesCertificate(PrivateKey key, X509Certificate certificate)
+            throws GeneralSecurityException {
         String algorithm = switch (key.getAlgorithm()) {
             case "RSA" -> "SHA256withRSA";
             case "EC" -> "SHA256withECDSA";

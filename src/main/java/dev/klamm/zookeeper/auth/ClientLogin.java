@@ -81,7 +81,7 @@ public final class ClientLogin {
     private void onAgreement(Agreement agreement) {
         System.arraycopy(HandshakeTickets.of(agreement), 0, ticket, 0, ticket.length);
         Keyring keyring = security.keyring();
-        if (runsServer || !keyring.isChanging() || !agreement.secret().equals(keyring.configured())) {
+        if (runsServer || !keyring.isRotating() || !agreement.secret().equals(keyring.configured())) {
             return;
         }
         try {

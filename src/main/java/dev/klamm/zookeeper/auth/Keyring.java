@@ -126,12 +126,12 @@ public final class Keyring {
     }
 
     /** Whether {@link Secret#NONE} is accepted, so that anybody is admitted. */
-    public boolean isOpen() {
+    public boolean acceptsUnauthenticated() {
         return configured.isNone() || previous.isNone();
     }
 
     /** Whether a rotation from the previous secret to the configured one is under way. */
-    public boolean isChanging() {
+    public boolean isRotating() {
         return !configured.equals(previous);
     }
 

@@ -154,7 +154,7 @@ public final class SecretHandshake {
             for (byte index = 0; index < MAX_SECRETS; index++) {
                 if (nextSignatureEquals(offered, expected)) {
                     var agreement =
-                            new Agreement(secret, this, secret.equals(keyring.configured()), keyring.isChanging());
+                            new Agreement(secret, this, secret.equals(keyring.configured()), keyring.isRotating());
                     return new Result(Optional.of(agreement), index);
                 }
             }

@@ -35,7 +35,8 @@ public final class ZooKeeperSecurity {
 
     public static final String FIPS_MODE = "zookeeper.fips-mode";
 
-    private static final List<String> PATHS_WITH_CREDENTIALS = List.of("/config/users", "/config/brokers", "/delegation_token");
+    private static final List<String> PATHS_WITH_CREDENTIALS =
+            List.of("/config/users", "/config/brokers", "/delegation_token");
 
     /** Keyed by the suffixes of ZooKeeper's property names, which are the same for clients and for the quorum. */
     private final Map<String, String> tls;

@@ -99,7 +99,9 @@ final class AuthenticatingConnection extends NIOServerCnxn {
             return false;
         }
         isClient = admit(Secret.NONE)
-                || (opening > 0 && opening <= MAX_CONNECT_REQUEST_BYTES && tickets.isAnyHeldBy(address, System.nanoTime()));
+                || (opening > 0
+                        && opening <= MAX_CONNECT_REQUEST_BYTES
+                        && tickets.isAnyHeldBy(address, System.nanoTime()));
         if (!isClient) {
             throw new IOException("The client has proved no secret.");
         }

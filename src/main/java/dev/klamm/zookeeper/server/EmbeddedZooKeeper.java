@@ -140,7 +140,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     }
 
     /** Reports an uncaught exception. True if the thread belongs to a server, which then stops and is reopened. */
-    public static boolean takeFailure(Throwable thrown) {
+    public static boolean reportIfServerThread(Throwable thrown) {
         return ServerFailure.reportFromThread(thrown);
     }
 
@@ -183,7 +183,8 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         directory.close();
     }
 
-    private static EmbeddedZooKeeper startStandalone(Path dataDir, int port, ZooKeeperSecurity security, KeyringLoader keyringLoader) {
+    private static EmbeddedZooKeeper startStandalone(
+            Path dataDir, int port, ZooKeeperSecurity security, KeyringLoader keyringLoader) {
         return start(
                 DataDirectory.claim(dataDir, OptionalInt.empty()),
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
@@ -236,7 +237,8 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
             directory.createDatabaseFolder(); // Only now: data without a secret file would admit any client.
             server = new EmbeddedZooKeeper(
                     directory,
-                    ServerSupervisor.start(directory.path(), address, securityWithKeyring, starter.apply(securityWithKeyring)),
+                    ServerSupervisor.start(
+                            directory.path(), address, securityWithKeyring, starter.apply(securityWithKeyring)),
                     securityWithKeyring);
             directory.writeAddress(server.connectString());
             return server;

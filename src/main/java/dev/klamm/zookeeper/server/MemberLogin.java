@@ -96,9 +96,9 @@ final class MemberLogin {
         }
     }
 
-    /** Decides whether to begin with a handshake. While {@link Keyring#isOpen}, that takes a status request. */
+    /** Decides whether to begin with a handshake. While {@link Keyring#acceptsUnauthenticated}, that takes a status request. */
     Callee prepareCall(EnsembleMember other) throws IOException {
-        if (keyring.hasNoSecret() || !keyring.isOpen()) {
+        if (keyring.hasNoSecret() || !keyring.acceptsUnauthenticated()) {
             return new Callee(other, !keyring.hasNoSecret());
         }
         Optional<MemberStatusResponse> reply = statusClient.requestStatus(other, keyring.shared());

@@ -158,7 +158,11 @@ final class MemberPeer extends QuorumPeer {
     @Override
     public QuorumCnxManager createCnxnManager() {
         return new ElectionPort(
-                this, others, login, agreement -> secretRotation.reply(agreement, currentStatus()), () -> takesPartInElections);
+                this,
+                others,
+                login,
+                agreement -> secretRotation.reply(agreement, currentStatus()),
+                () -> takesPartInElections);
     }
 
     @Override
@@ -317,7 +321,8 @@ final class MemberPeer extends QuorumPeer {
             Optional<String> reason = VotingEligibility.reasonToAwaitAll(
                     (int) getMyId(), status, confirmedCounter, results, startGraceHasPassed);
             if (reason.isEmpty()) {
-                VotingEligibility.behind(status, results).forEach(id -> withholdVoteFrom(id, LAGGING_MEMBER_REFUSAL_NANOS));
+                VotingEligibility.behind(status, results)
+                        .forEach(id -> withholdVoteFrom(id, LAGGING_MEMBER_REFUSAL_NANOS));
                 return;
             }
             logIfRunning(Level.INFO, reason.get());
@@ -378,7 +383,7 @@ final class MemberPeer extends QuorumPeer {
 
     /** Such a leader is not denied votes: it already has a majority, and the status that it sent may be stale. */
     private boolean lacksCommittedChanges(long leaderId, Status leader) {
-        boolean older = VotingEligibility.hasGoneBack(leader, (int) getMyId(), status, confirmedCounter);
+        boolean older = VotingEligibility.lacksCommittedChanges(leader, (int) getMyId(), status, confirmedCounter);
         if (older) {
             logIfRunning(
                     Level.WARN,

@@ -89,7 +89,7 @@ final class SecretRotation {
      * majority serves without a secret, the previous secret is {@link Secret#NONE}. Blocks.
      */
     void joinWhileEmpty() throws IOException, InterruptedException {
-        if (keyring.isOpen() || keyring.isChanging()) {
+        if (keyring.acceptsUnauthenticated() || keyring.isRotating()) {
             return;
         }
         boolean anyHasTheSecret = false;
@@ -135,7 +135,7 @@ final class SecretRotation {
     private void run() {
         try {
             do {
-                if (keyring.isChanging()) {
+                if (keyring.isRotating()) {
                     brokers().ifPresent(this::finishIfAllHaveNewSecret);
                 }
             } while (!stopped.await(INTERVAL_MS, TimeUnit.MILLISECONDS));
@@ -181,13 +181,15 @@ final class SecretRotation {
         warning = null;
         faults.forget(this);
         LOG.info(
-                keyring.isOpen()
+                keyring.acceptsUnauthenticated()
                         ? "The embedded ZooKeeper has dropped its previous secret, and has none."
                         : "The embedded ZooKeeper now lets in only those that prove its configured secret.");
     }
 
     private void warn(String reason) {
-        String text = (keyring.isOpen() ? "is open to whoever reaches its ports" : "still accepts its previous secret")
+        String text = (keyring.acceptsUnauthenticated()
+                        ? "is open to whoever reaches its ports"
+                        : "still accepts its previous secret")
                 + ": " + reason;
         warning = text;
         faults.warn(this, "The embedded ZooKeeper {}", text);

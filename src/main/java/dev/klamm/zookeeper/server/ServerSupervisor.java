@@ -31,6 +31,7 @@ final class ServerSupervisor {
     private static final Logger LOG = LoggerFactory.getLogger(ServerSupervisor.class);
     /** The first backoff before reopening, and also the interval for polling whether the new server serves. */
     private static final long FIRST_PAUSE_MS = 100;
+
     private static final long LONGEST_PAUSE_MS = 3000;
     /** After a server has run this long, the backoff for reopening it starts over. */
     private static final long STABLE_NANOS = TimeUnit.SECONDS.toNanos(30);

@@ -70,7 +70,9 @@ sealed interface VotingEligibility {
         // The highest value of this broker's counter that a crash can explain: ZooKeeper is then one ahead of the
         // disks. If another member has a higher one, this member's disks were restored from an older copy.
         long highestPlausibleCounter = Math.max(confirmed, own.counters().getOrDefault(ownId, 0L)) + 1;
-        if (confirmed > 0 && present.stream().anyMatch(each -> each.counters().getOrDefault(ownId, 0L) > highestPlausibleCounter)) {
+        if (confirmed > 0
+                && present.stream()
+                        .anyMatch(each -> each.counters().getOrDefault(ownId, 0L) > highestPlausibleCounter)) {
             return Optional.of("has an older copy of its data, and votes only once all members are there (if one is"
                     + " lost for good, see docs/cluster.md). " + describe(others));
         }
@@ -110,7 +112,7 @@ sealed interface VotingEligibility {
      * Whether the leader lacks a committed change that this member holds, as when its majority includes an older copy
      * of a disk. The member's own counter may be uncommitted; the counter on its broker's disks is always committed.
      */
-    static boolean hasGoneBack(Status leader, int memberId, Status member, long confirmed) {
+    static boolean lacksCommittedChanges(Status leader, int memberId, Status member, long confirmed) {
         long committed = Math.min(member.counters().getOrDefault(memberId, 0L), confirmed);
         return leader.counters().getOrDefault(memberId, committed) < committed;
     }

@@ -52,7 +52,7 @@ class MetadataResponseBuilderTest {
 
     @Test
     void noTopicIsReportedUnknownBeforeTheFirstUpdateMetadata() {
-        assertThat(new ListenerClusterView(ClusterImage.EMPTY, "IN").absenceOf("t"))
+        assertThat(new ListenerClusterView(ClusterImage.EMPTY, "IN").errorForMissingTopic("t"))
                 .isEqualTo(Errors.LEADER_NOT_AVAILABLE);
     }
 

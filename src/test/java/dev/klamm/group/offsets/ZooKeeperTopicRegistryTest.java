@@ -74,32 +74,32 @@ class ZooKeeperTopicRegistryTest {
     @Test
     void theMetadataIsInDoubtFromTheEndOfAPauseUntilItHasHadTimeToCatchUp() {
         loop.run(10 * PAUSE_MS);
-        assertThat(registry.mayBeAheadOfMetadata()).isFalse();
+        assertThat(registry.isMetadataPossiblyStale()).isFalse();
 
         loop.nowMs += PAUSE_MS + 1;
-        assertThat(registry.mayBeAheadOfMetadata()).isTrue();
+        assertThat(registry.isMetadataPossiblyStale()).isTrue();
         loop.run(CATCH_UP_MS);
-        assertThat(registry.mayBeAheadOfMetadata()).isTrue();
+        assertThat(registry.isMetadataPossiblyStale()).isTrue();
         loop.run(1);
-        assertThat(registry.mayBeAheadOfMetadata()).isFalse();
+        assertThat(registry.isMetadataPossiblyStale()).isFalse();
     }
 
     @Test
     void theMetadataIsInDoubtWithoutALeaseUnlessZooKeeperIsDown() {
         leaseHeld = false;
-        assertThat(registry.mayBeAheadOfMetadata()).isTrue();
+        assertThat(registry.isMetadataPossiblyStale()).isTrue();
 
         Promise<Void> reconnected = zooKeeper.disconnect();
         var unanswered = registry.idsOf(Set.of("a"));
         loop.run(TIMEOUT_MS);
         assertThat(unanswered.failed()).isTrue();
-        assertThat(registry.mayBeAheadOfMetadata()).isFalse();
+        assertThat(registry.isMetadataPossiblyStale()).isFalse();
 
         reconnected.complete();
         leaseHeld = true;
         loop.run(PAUSE_MS);
         leaseHeld = false;
-        assertThat(registry.mayBeAheadOfMetadata()).isTrue();
+        assertThat(registry.isMetadataPossiblyStale()).isTrue();
     }
 
     private static final class ManualLoop implements Loop {

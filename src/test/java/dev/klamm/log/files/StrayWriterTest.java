@@ -42,7 +42,7 @@ class StrayWriterTest {
     void exactlyWhatIsTruncatedIsKeptWhateverTheLogDoesNextAndWhereverItCrashes(long seed) throws IOException {
         Random random = new Random(seed * 0x9e3779b97f4a7c15L);
         try (LogFixture fixture = new LogFixture(root, SMALL_SEGMENTS, "index.interval.bytes=100")) {
-            fixture.store().stamp("cluster", 1);
+            fixture.store().writeMetaProperties("cluster", 1);
             for (int round = 0; round < 4; round++) {
                 append(fixture, 1 + random.nextInt(25), random);
                 List<DecodedRecord> before = fixture.records();
@@ -154,7 +154,7 @@ class StrayWriterTest {
         try (LogFixture fixture = new LogFixture(root)) {
             fixture.append(TestBatch.of("a=1"));
             fixture.await(fixture.log().setAsideFrom(0));
-            fixture.store().stamp("cluster", 1);
+            fixture.store().writeMetaProperties("cluster", 1);
             fixture.restart();
 
             StrayFolder stray = onlyStray(fixture);

@@ -284,7 +284,7 @@ class EnsembleSecretsTest {
         IntStream.range(0, 3).forEach(id -> restart(Secret.NONE, id));
 
         until(() -> members.values().stream()
-                .noneMatch(member -> member.security().keyring().isChanging()));
+                .noneMatch(member -> member.security().keyring().isRotating()));
         assertEachPortAnswersAStranger(true);
     }
 

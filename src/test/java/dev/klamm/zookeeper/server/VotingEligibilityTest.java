@@ -95,18 +95,18 @@ class VotingEligibilityTest {
 
     @Test
     void aLeaderHasGoneBackOnlyIfItLacksACommittedChangeThatTheMemberHolds() {
-        assertThat(VotingEligibility.hasGoneBack(counting(4), 1, counting(5), 5))
+        assertThat(VotingEligibility.lacksCommittedChanges(counting(4), 1, counting(5), 5))
                 .isTrue();
-        assertThat(VotingEligibility.hasGoneBack(counting(3), 1, counting(4), 5))
+        assertThat(VotingEligibility.lacksCommittedChanges(counting(3), 1, counting(4), 5))
                 .isTrue();
 
-        assertThat(VotingEligibility.hasGoneBack(counting(4), 1, counting(5), 4))
+        assertThat(VotingEligibility.lacksCommittedChanges(counting(4), 1, counting(5), 4))
                 .as("uncommitted")
                 .isFalse();
-        assertThat(VotingEligibility.hasGoneBack(counting(4), 1, counting(4), 5))
+        assertThat(VotingEligibility.lacksCommittedChanges(counting(4), 1, counting(4), 5))
                 .as("both are older")
                 .isFalse();
-        assertThat(VotingEligibility.hasGoneBack(MEMBER, 1, counting(5), 5))
+        assertThat(VotingEligibility.lacksCommittedChanges(MEMBER, 1, counting(5), 5))
                 .as("unknown")
                 .isFalse();
     }
