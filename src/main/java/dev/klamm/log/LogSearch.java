@@ -22,7 +22,10 @@ import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
-/** Look-ups that may wait for a disk. They run on a worker that holds the layout lock ({@link LogFiles#withSharedLayoutLock}). */
+/**
+ * Look-ups that may wait for a disk. They run on a worker that holds the layout lock
+ * ({@link LogFiles#withSharedLayoutLock}).
+ */
 record LogSearch(LogFiles files) {
     record Found(CommittedSlice records, @Nullable PrefetchedRange ahead) {}
 

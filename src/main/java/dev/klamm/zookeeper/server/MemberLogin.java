@@ -96,7 +96,10 @@ final class MemberLogin {
         }
     }
 
-    /** Decides whether to begin with a handshake. While {@link Keyring#acceptsUnauthenticated}, that takes a status request. */
+    /**
+     * Decides whether to begin with a handshake. While {@link Keyring#acceptsUnauthenticated}, that takes a status
+     * request.
+     */
     Callee prepareCall(EnsembleMember other) throws IOException {
         if (keyring.hasNoSecret() || !keyring.acceptsUnauthenticated()) {
             return new Callee(other, !keyring.hasNoSecret());
