@@ -118,12 +118,12 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
             return;
         }
         BrokerReport report = requireNonNull(snapshot.reports().of(id));
-        String ensemble = "The embedded ZooKeeper of broker " + id + " ";
+        String subject = "The embedded ZooKeeper of broker " + id + " ";
         if (report.zooKeeperFault() != null) {
-            finding.accept(Severity.CRITICAL, ensemble + report.zooKeeperFault());
+            finding.accept(Severity.CRITICAL, subject + report.zooKeeperFault());
         }
         if (report.zooKeeperWarning() != null) {
-            finding.accept(Severity.WARNING, ensemble + report.zooKeeperWarning());
+            finding.accept(Severity.WARNING, subject + report.zooKeeperWarning());
         }
         for (Limit limit : Limit.values()) {
             BrokerReport.LimitUse use = report.use(limit);

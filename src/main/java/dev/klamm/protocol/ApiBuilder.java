@@ -32,7 +32,7 @@ final class ApiBuilder {
     }
 
     /** The first version with tagged fields and compact strings. Without this call, no version has them. */
-    ApiBuilder flexibleFrom(int version) {
+    ApiBuilder flexibleSince(int version) {
         firstFlexible = (short) version;
         return this;
     }
@@ -43,7 +43,7 @@ final class ApiBuilder {
     }
 
     /** The message classes of kafka-clients cover this version and later ones, and {@link OldVersions} the rest. */
-    <Q extends Message, R extends Message> Api<Q, R> generatedFrom(int version) {
+    <Q extends Message, R extends Message> Api<Q, R> generatedSince(int version) {
         return with(OldVersions.<Q>codec(name + "Request", version), OldVersions.<R>codec(name + "Response", version));
     }
 

@@ -11,153 +11,153 @@ import org.apache.kafka.common.message.*;
  */
 public final class Apis {
     public static final Api<ProduceRequestData, ProduceResponseData> PRODUCE =
-            key(0, "Produce").versions(0, 13).flexibleFrom(9).generatedFrom(3);
+            key(0, "Produce").versions(0, 13).flexibleSince(9).generatedSince(3);
     public static final Api<FetchRequestData, FetchResponseData> FETCH =
-            key(1, "Fetch").versions(0, 18).flexibleFrom(12).generatedFrom(4);
+            key(1, "Fetch").versions(0, 18).flexibleSince(12).generatedSince(4);
     public static final Api<ListOffsetsRequestData, ListOffsetsResponseData> LIST_OFFSETS =
-            key(2, "ListOffsets").versions(0, 11).flexibleFrom(6).generatedFrom(1);
+            key(2, "ListOffsets").versions(0, 11).flexibleSince(6).generatedSince(1);
     public static final Api<MetadataRequestData, MetadataResponseData> METADATA =
-            key(3, "Metadata").versions(0, 13).flexibleFrom(9).generated();
+            key(3, "Metadata").versions(0, 13).flexibleSince(9).generated();
     public static final Api<LeaderAndIsr.Request, LeaderAndIsr.Response> LEADER_AND_ISR = key(4, "LeaderAndIsr")
             .versions(7, 7)
-            .flexibleFrom(4)
+            .flexibleSince(4)
             .declaredBy(LeaderAndIsr.Request.class, LeaderAndIsr.Response.class);
     public static final Api<StopReplica.Request, StopReplica.Response> STOP_REPLICA = key(5, "StopReplica")
             .versions(4, 4)
-            .flexibleFrom(2)
+            .flexibleSince(2)
             .declaredBy(StopReplica.Request.class, StopReplica.Response.class);
     public static final Api<UpdateMetadata.Request, UpdateMetadata.Response> UPDATE_METADATA = key(6, "UpdateMetadata")
             .versions(8, 8)
-            .flexibleFrom(6)
+            .flexibleSince(6)
             .declaredBy(UpdateMetadata.Request.class, UpdateMetadata.Response.class);
     public static final Api<ControlledShutdown.Request, ControlledShutdown.Response> CONTROLLED_SHUTDOWN = key(
                     7, "ControlledShutdown")
             .versions(3, 3)
-            .flexibleFrom(3)
+            .flexibleSince(3)
             .declaredBy(ControlledShutdown.Request.class, ControlledShutdown.Response.class);
     public static final Api<OffsetCommitRequestData, OffsetCommitResponseData> OFFSET_COMMIT =
-            key(8, "OffsetCommit").versions(0, 10).flexibleFrom(8).generatedFrom(2);
+            key(8, "OffsetCommit").versions(0, 10).flexibleSince(8).generatedSince(2);
     public static final Api<OffsetFetchRequestData, OffsetFetchResponseData> OFFSET_FETCH =
-            key(9, "OffsetFetch").versions(0, 10).flexibleFrom(6).generatedFrom(1);
+            key(9, "OffsetFetch").versions(0, 10).flexibleSince(6).generatedSince(1);
     public static final Api<FindCoordinatorRequestData, FindCoordinatorResponseData> FIND_COORDINATOR =
-            key(10, "FindCoordinator").versions(0, 6).flexibleFrom(3).generated();
+            key(10, "FindCoordinator").versions(0, 6).flexibleSince(3).generated();
     public static final Api<JoinGroupRequestData, JoinGroupResponseData> JOIN_GROUP =
-            key(11, "JoinGroup").versions(0, 9).flexibleFrom(6).generated();
+            key(11, "JoinGroup").versions(0, 9).flexibleSince(6).generated();
     public static final Api<HeartbeatRequestData, HeartbeatResponseData> HEARTBEAT =
-            key(12, "Heartbeat").versions(0, 4).flexibleFrom(4).generated();
+            key(12, "Heartbeat").versions(0, 4).flexibleSince(4).generated();
     public static final Api<LeaveGroupRequestData, LeaveGroupResponseData> LEAVE_GROUP =
-            key(13, "LeaveGroup").versions(0, 5).flexibleFrom(4).generated();
+            key(13, "LeaveGroup").versions(0, 5).flexibleSince(4).generated();
     public static final Api<SyncGroupRequestData, SyncGroupResponseData> SYNC_GROUP =
-            key(14, "SyncGroup").versions(0, 5).flexibleFrom(4).generated();
+            key(14, "SyncGroup").versions(0, 5).flexibleSince(4).generated();
     public static final Api<DescribeGroupsRequestData, DescribeGroupsResponseData> DESCRIBE_GROUPS =
-            key(15, "DescribeGroups").versions(0, 6).flexibleFrom(5).generated();
+            key(15, "DescribeGroups").versions(0, 6).flexibleSince(5).generated();
     public static final Api<ListGroupsRequestData, ListGroupsResponseData> LIST_GROUPS =
-            key(16, "ListGroups").versions(0, 5).flexibleFrom(3).generated();
+            key(16, "ListGroups").versions(0, 5).flexibleSince(3).generated();
     public static final Api<SaslHandshakeRequestData, SaslHandshakeResponseData> SASL_HANDSHAKE =
             key(17, "SaslHandshake").versions(0, 1).generated();
     public static final Api<ApiVersionsRequestData, ApiVersionsResponseData> API_VERSIONS =
-            key(18, "ApiVersions").versions(0, 5).flexibleFrom(3).generated();
+            key(18, "ApiVersions").versions(0, 5).flexibleSince(3).generated();
     public static final Api<CreateTopicsRequestData, CreateTopicsResponseData> CREATE_TOPICS =
-            key(19, "CreateTopics").versions(0, 7).flexibleFrom(5).generatedFrom(2);
+            key(19, "CreateTopics").versions(0, 7).flexibleSince(5).generatedSince(2);
     public static final Api<DeleteTopicsRequestData, DeleteTopicsResponseData> DELETE_TOPICS =
-            key(20, "DeleteTopics").versions(0, 6).flexibleFrom(4).generatedFrom(1);
+            key(20, "DeleteTopics").versions(0, 6).flexibleSince(4).generatedSince(1);
     public static final Api<DeleteRecordsRequestData, DeleteRecordsResponseData> DELETE_RECORDS =
-            key(21, "DeleteRecords").versions(0, 2).flexibleFrom(2).generated();
+            key(21, "DeleteRecords").versions(0, 2).flexibleSince(2).generated();
     public static final Api<InitProducerIdRequestData, InitProducerIdResponseData> INIT_PRODUCER_ID =
-            key(22, "InitProducerId").versions(0, 5).flexibleFrom(2).generated();
+            key(22, "InitProducerId").versions(0, 5).flexibleSince(2).generated();
     public static final Api<OffsetForLeaderEpochRequestData, OffsetForLeaderEpochResponseData> OFFSET_FOR_LEADER_EPOCH =
-            key(23, "OffsetForLeaderEpoch").versions(0, 4).flexibleFrom(4).generatedFrom(2);
+            key(23, "OffsetForLeaderEpoch").versions(0, 4).flexibleSince(4).generatedSince(2);
     public static final Api<AddPartitionsToTxnRequestData, AddPartitionsToTxnResponseData> ADD_PARTITIONS_TO_TXN =
-            key(24, "AddPartitionsToTxn").versions(0, 5).flexibleFrom(3).generated();
+            key(24, "AddPartitionsToTxn").versions(0, 5).flexibleSince(3).generated();
     public static final Api<AddOffsetsToTxnRequestData, AddOffsetsToTxnResponseData> ADD_OFFSETS_TO_TXN =
-            key(25, "AddOffsetsToTxn").versions(0, 4).flexibleFrom(3).generated();
+            key(25, "AddOffsetsToTxn").versions(0, 4).flexibleSince(3).generated();
     public static final Api<EndTxnRequestData, EndTxnResponseData> END_TXN =
-            key(26, "EndTxn").versions(0, 5).flexibleFrom(3).generated();
+            key(26, "EndTxn").versions(0, 5).flexibleSince(3).generated();
     public static final Api<WriteTxnMarkersRequestData, WriteTxnMarkersResponseData> WRITE_TXN_MARKERS =
-            key(27, "WriteTxnMarkers").versions(1, 2).flexibleFrom(1).generated();
+            key(27, "WriteTxnMarkers").versions(1, 2).flexibleSince(1).generated();
     public static final Api<TxnOffsetCommitRequestData, TxnOffsetCommitResponseData> TXN_OFFSET_COMMIT =
-            key(28, "TxnOffsetCommit").versions(0, 6).flexibleFrom(3).generated();
+            key(28, "TxnOffsetCommit").versions(0, 6).flexibleSince(3).generated();
     public static final Api<DescribeAclsRequestData, DescribeAclsResponseData> DESCRIBE_ACLS =
-            key(29, "DescribeAcls").versions(0, 3).flexibleFrom(2).generatedFrom(1);
+            key(29, "DescribeAcls").versions(0, 3).flexibleSince(2).generatedSince(1);
     public static final Api<CreateAclsRequestData, CreateAclsResponseData> CREATE_ACLS =
-            key(30, "CreateAcls").versions(0, 3).flexibleFrom(2).generatedFrom(1);
+            key(30, "CreateAcls").versions(0, 3).flexibleSince(2).generatedSince(1);
     public static final Api<DeleteAclsRequestData, DeleteAclsResponseData> DELETE_ACLS =
-            key(31, "DeleteAcls").versions(0, 3).flexibleFrom(2).generatedFrom(1);
+            key(31, "DeleteAcls").versions(0, 3).flexibleSince(2).generatedSince(1);
     public static final Api<DescribeConfigsRequestData, DescribeConfigsResponseData> DESCRIBE_CONFIGS =
-            key(32, "DescribeConfigs").versions(0, 4).flexibleFrom(4).generatedFrom(1);
+            key(32, "DescribeConfigs").versions(0, 4).flexibleSince(4).generatedSince(1);
     public static final Api<AlterConfigsRequestData, AlterConfigsResponseData> ALTER_CONFIGS =
-            key(33, "AlterConfigs").versions(0, 2).flexibleFrom(2).generated();
+            key(33, "AlterConfigs").versions(0, 2).flexibleSince(2).generated();
     public static final Api<AlterReplicaLogDirsRequestData, AlterReplicaLogDirsResponseData> ALTER_REPLICA_LOG_DIRS =
-            key(34, "AlterReplicaLogDirs").versions(0, 2).flexibleFrom(2).generatedFrom(1);
+            key(34, "AlterReplicaLogDirs").versions(0, 2).flexibleSince(2).generatedSince(1);
     public static final Api<DescribeLogDirsRequestData, DescribeLogDirsResponseData> DESCRIBE_LOG_DIRS =
-            key(35, "DescribeLogDirs").versions(0, 5).flexibleFrom(2).generatedFrom(1);
+            key(35, "DescribeLogDirs").versions(0, 5).flexibleSince(2).generatedSince(1);
     public static final Api<SaslAuthenticateRequestData, SaslAuthenticateResponseData> SASL_AUTHENTICATE =
-            key(36, "SaslAuthenticate").versions(0, 2).flexibleFrom(2).generated();
+            key(36, "SaslAuthenticate").versions(0, 2).flexibleSince(2).generated();
     public static final Api<CreatePartitionsRequestData, CreatePartitionsResponseData> CREATE_PARTITIONS =
-            key(37, "CreatePartitions").versions(0, 3).flexibleFrom(2).generated();
+            key(37, "CreatePartitions").versions(0, 3).flexibleSince(2).generated();
     public static final Api<DeleteGroupsRequestData, DeleteGroupsResponseData> DELETE_GROUPS =
-            key(42, "DeleteGroups").versions(0, 3).flexibleFrom(2).generated();
+            key(42, "DeleteGroups").versions(0, 3).flexibleSince(2).generated();
     public static final Api<ElectLeadersRequestData, ElectLeadersResponseData> ELECT_LEADERS =
-            key(43, "ElectLeaders").versions(0, 2).flexibleFrom(2).generated();
+            key(43, "ElectLeaders").versions(0, 2).flexibleSince(2).generated();
     public static final Api<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData>
             INCREMENTAL_ALTER_CONFIGS = key(44, "IncrementalAlterConfigs")
                     .versions(0, 1)
-                    .flexibleFrom(1)
+                    .flexibleSince(1)
                     .generated();
     public static final Api<AlterPartitionReassignmentsRequestData, AlterPartitionReassignmentsResponseData>
             ALTER_PARTITION_REASSIGNMENTS = key(45, "AlterPartitionReassignments")
                     .versions(0, 1)
-                    .flexibleFrom(0)
+                    .flexibleSince(0)
                     .generated();
     public static final Api<ListPartitionReassignmentsRequestData, ListPartitionReassignmentsResponseData>
             LIST_PARTITION_REASSIGNMENTS = key(46, "ListPartitionReassignments")
                     .versions(0, 0)
-                    .flexibleFrom(0)
+                    .flexibleSince(0)
                     .generated();
     public static final Api<OffsetDeleteRequestData, OffsetDeleteResponseData> OFFSET_DELETE =
             key(47, "OffsetDelete").versions(0, 0).generated();
     public static final Api<DescribeClientQuotasRequestData, DescribeClientQuotasResponseData> DESCRIBE_CLIENT_QUOTAS =
-            key(48, "DescribeClientQuotas").versions(0, 1).flexibleFrom(1).generated();
+            key(48, "DescribeClientQuotas").versions(0, 1).flexibleSince(1).generated();
     public static final Api<AlterClientQuotasRequestData, AlterClientQuotasResponseData> ALTER_CLIENT_QUOTAS =
-            key(49, "AlterClientQuotas").versions(0, 1).flexibleFrom(1).generated();
+            key(49, "AlterClientQuotas").versions(0, 1).flexibleSince(1).generated();
     public static final Api<DescribeUserScramCredentialsRequestData, DescribeUserScramCredentialsResponseData>
             DESCRIBE_USER_SCRAM_CREDENTIALS = key(50, "DescribeUserScramCredentials")
                     .versions(0, 0)
-                    .flexibleFrom(0)
+                    .flexibleSince(0)
                     .generated();
     public static final Api<AlterUserScramCredentialsRequestData, AlterUserScramCredentialsResponseData>
             ALTER_USER_SCRAM_CREDENTIALS = key(51, "AlterUserScramCredentials")
                     .versions(0, 0)
-                    .flexibleFrom(0)
+                    .flexibleSince(0)
                     .generated();
     public static final Api<AlterPartitionRequestData, AlterPartitionResponseData> ALTER_PARTITION =
-            key(56, "AlterPartition").versions(2, 3).flexibleFrom(0).generated();
+            key(56, "AlterPartition").versions(2, 3).flexibleSince(0).generated();
     public static final Api<DescribeClusterRequestData, DescribeClusterResponseData> DESCRIBE_CLUSTER =
-            key(60, "DescribeCluster").versions(0, 2).flexibleFrom(0).generated();
+            key(60, "DescribeCluster").versions(0, 2).flexibleSince(0).generated();
     public static final Api<DescribeProducersRequestData, DescribeProducersResponseData> DESCRIBE_PRODUCERS =
-            key(61, "DescribeProducers").versions(0, 0).flexibleFrom(0).generated();
+            key(61, "DescribeProducers").versions(0, 0).flexibleSince(0).generated();
     public static final Api<DescribeTransactionsRequestData, DescribeTransactionsResponseData> DESCRIBE_TRANSACTIONS =
-            key(65, "DescribeTransactions").versions(0, 0).flexibleFrom(0).generated();
+            key(65, "DescribeTransactions").versions(0, 0).flexibleSince(0).generated();
     public static final Api<ListTransactionsRequestData, ListTransactionsResponseData> LIST_TRANSACTIONS =
-            key(66, "ListTransactions").versions(0, 2).flexibleFrom(0).generated();
+            key(66, "ListTransactions").versions(0, 2).flexibleSince(0).generated();
     public static final Api<AllocateProducerIdsRequestData, AllocateProducerIdsResponseData> ALLOCATE_PRODUCER_IDS =
-            key(67, "AllocateProducerIds").versions(0, 0).flexibleFrom(0).generated();
+            key(67, "AllocateProducerIds").versions(0, 0).flexibleSince(0).generated();
     public static final Api<ConsumerGroupHeartbeatRequestData, ConsumerGroupHeartbeatResponseData>
             CONSUMER_GROUP_HEARTBEAT = key(68, "ConsumerGroupHeartbeat")
                     .versions(0, 1)
-                    .flexibleFrom(0)
+                    .flexibleSince(0)
                     .generated();
     public static final Api<ConsumerGroupDescribeRequestData, ConsumerGroupDescribeResponseData>
             CONSUMER_GROUP_DESCRIBE = key(69, "ConsumerGroupDescribe")
                     .versions(0, 1)
-                    .flexibleFrom(0)
+                    .flexibleSince(0)
                     .generated();
     public static final Api<ListConfigResourcesRequestData, ListConfigResourcesResponseData> LIST_CONFIG_RESOURCES =
-            key(74, "ListConfigResources").versions(0, 1).flexibleFrom(0).generated();
+            key(74, "ListConfigResources").versions(0, 1).flexibleSince(0).generated();
     public static final Api<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData>
             DESCRIBE_TOPIC_PARTITIONS = key(75, "DescribeTopicPartitions")
                     .versions(0, 0)
-                    .flexibleFrom(0)
+                    .flexibleSince(0)
                     .generated();
 
     private Apis() {}

@@ -57,7 +57,7 @@ record GroupsCommand(CommandSession session) {
 
     record Reset(String topic, int partition, @Nullable Long offset, long newOffset) {}
 
-    record Named(String group) {}
+    record GroupName(String group) {}
 
     @Command(description = "List the groups.")
     void list() {
@@ -75,7 +75,7 @@ record GroupsCommand(CommandSession session) {
 
     @Command(description = "Show a group's members, offsets and lag.")
     void describe(@Parameters(paramLabel = "GROUP") String name) {
-        ConsumerGroupDescription group = existing(name);
+        ConsumerGroupDescription group = requireGroup(name);
         Map<TopicPartition, Long> committed = committed(name);
         Map<TopicPartition, String> readers = new HashMap<>();
         List<Member> members = new ArrayList<>();
@@ -122,9 +122,9 @@ record GroupsCommand(CommandSession session) {
             @Option(names = "--topic", paramLabel = "TOPIC", description = "Default: those that it has offsets for.")
                     @Nullable
                     String topic,
-            @Mixin PartitionOption choice,
+            @Mixin PartitionOption partitionOption,
             @Mixin ConfirmationOptions confirmation) {
-        choice.requireTopic(topic);
+        partitionOption.requireTopic(topic);
         ConsumerGroupDescription group = find(name);
         if (group != null && !group.members().isEmpty()) {
             throw new CommandFailure(
@@ -133,7 +133,7 @@ record GroupsCommand(CommandSession session) {
                     "Stop its consumers first.");
         }
         Map<TopicPartition, Long> committed = committed(name);
-        Collection<TopicPartition> partitions = topic == null ? committed.keySet() : choice.in(session, topic);
+        Collection<TopicPartition> partitions = topic == null ? committed.keySet() : partitionOption.in(session, topic);
         if (partitions.isEmpty()) {
             throw new CommandFailure(
                     Kind.NOT_FOUND, "Group " + name + " has no offsets.", "Name a topic with --topic.");
@@ -155,11 +155,11 @@ record GroupsCommand(CommandSession session) {
     void deleteOffsets(
             @Parameters(paramLabel = "GROUP") String name,
             @Option(names = "--topic", required = true, paramLabel = "TOPIC") String topic,
-            @Mixin PartitionOption choice,
+            @Mixin PartitionOption partitionOption,
             @Mixin ConfirmationOptions confirmation) {
-        existing(name);
+        requireGroup(name);
         Map<TopicPartition, Long> toDelete = committed(name);
-        toDelete.keySet().retainAll(Set.copyOf(choice.in(session, topic)));
+        toDelete.keySet().retainAll(Set.copyOf(partitionOption.in(session, topic)));
         List<TopicsCommand.Offset> rows = new ArrayList<>();
         toDelete.forEach((id, offset) -> rows.add(new TopicsCommand.Offset(id.topic(), id.partition(), offset)));
         session.print(rows, "Group " + name + " has no such offsets.");
@@ -176,7 +176,7 @@ record GroupsCommand(CommandSession session) {
             @Parameters(paramLabel = "GROUP", arity = "1..*") List<String> names,
             @Mixin ConfirmationOptions confirmation) {
         List<String> distinct = names.stream().distinct().toList();
-        List<Named> groups = distinct.stream().map(Named::new).toList();
+        List<GroupName> groups = distinct.stream().map(GroupName::new).toList();
         distinct.forEach(this::existing);
         String listed = String.join(", ", distinct);
         if (confirmation.isGiven(session, "Delete " + listed + ", with all offsets?")) {
@@ -187,7 +187,7 @@ record GroupsCommand(CommandSession session) {
         }
     }
 
-    private ConsumerGroupDescription existing(String name) {
+    private ConsumerGroupDescription requireGroup(String name) {
         ConsumerGroupDescription group = find(name);
         if (group == null) {
             throw new CommandFailure(Kind.NOT_FOUND, "There is no group " + name + ".", "See: klamm groups list");

@@ -55,7 +55,7 @@ record IsrAndElr(List<Integer> isr, List<Integer> eligible, List<Integer> lastKn
     }
 
     /** The lists once a log comparison has found this replica's log complete. */
-    IsrAndElr withProven(int replica) {
+    IsrAndElr withCompleteLog(int replica) {
         return new IsrAndElr(isr, eligible, lastKnown, BrokerIds.minus(restarted, List.of(replica)));
     }
 
@@ -64,11 +64,11 @@ record IsrAndElr(List<Integer> isr, List<Integer> eligible, List<Integer> lastKn
     }
 
     /** The given replicas that have not crashed since they were last in sync. */
-    List<Integer> unrestarted(List<Integer> replicas) {
+    List<Integer> withoutRestarted(List<Integer> replicas) {
         return BrokerIds.minus(replicas, restarted);
     }
 
-    boolean isAsIn(PartitionStateZnode state) {
+    boolean equalsListsOf(PartitionStateZnode state) {
         return isr.equals(state.isr())
                 && eligible.equals(state.eligible())
                 && lastKnown.equals(state.lastKnown())

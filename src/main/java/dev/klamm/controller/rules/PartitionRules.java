@@ -42,27 +42,28 @@ public final class PartitionRules {
         }
         IsrAndElr trusted = IsrAndElr.trustedIn(state, facts);
         int leader = cleanLeader(state.leader(), trusted, facts, electionKind);
-        boolean proven = true;
+        boolean leaderHasAllCommitted = true;
         if (leader == NO_LEADER) {
-            leader = comparedLeader(trusted, state, facts);
-            proven = leader == NO_LEADER || onlineRestarted(trusted, facts).size() >= MIN_RESTARTED_TO_TRUST;
+            leader = leaderByLogComparison(trusted, state, facts);
+            leaderHasAllCommitted =
+                    leader == NO_LEADER || onlineRestarted(trusted, facts).size() >= MIN_RESTARTED_TO_TRUST;
         }
         // With no leader nothing more is committed, so the ISR keeps all its members, alive or not.
         IsrAndElr members =
-                leader == NO_LEADER ? trusted : membersUnderLeader(leader, trusted.withProven(leader), facts);
+                leader == NO_LEADER ? trusted : membersUnderLeader(leader, trusted.withCompleteLog(leader), facts);
         if (leader == NO_LEADER && (electionKind == ElectionKind.UNCLEAN || facts.allowsUncleanElection())) {
             leader = uncleanLeader(trusted, state, facts);
             if (leader != NO_LEADER) {
                 // An unclean leader's log defines the history from now on, so no other replica stays in the ISR or ELR.
                 members = IsrAndElr.of(List.of(leader));
-                proven = false;
+                leaderHasAllCommitted = false;
             }
         }
         boolean sameLeader = leader == state.leader();
         if (sameLeader
                 && facts.brokerEpoch(leader) == state.leaderBrokerEpoch()
                 && facts.minIsr() == state.eligibleMinIsr()
-                && members.isAsIn(state)) {
+                && members.equalsListsOf(state)) {
             return Optional.empty();
         }
         int leaderEpoch = state.leaderEpoch() + 1;
@@ -70,15 +71,15 @@ public final class PartitionRules {
                 leader,
                 leaderEpoch,
                 sameLeader && state.leaderRecovering(),
-                proven ? state.uncleanEpoch() : leaderEpoch,
+                leaderHasAllCommitted ? state.uncleanEpoch() : leaderEpoch,
                 facts));
     }
 
     /** Whether this change chose a leader that was not known to hold every committed record. */
     public static boolean isUnclean(PartitionStateZnode before, PartitionStateZnode after) {
         int leader = after.leader();
-        List<Integer> trusted = BrokerIds.union(before.isr(), before.eligible());
-        return leader != NO_LEADER && !before.equals(NEW) && !trusted.contains(leader);
+        List<Integer> isrAndElr = BrokerIds.union(before.isr(), before.eligible());
+        return leader != NO_LEADER && !before.equals(NEW) && !isrAndElr.contains(leader);
     }
 
     private static Optional<PartitionStateZnode> initialState(ReplicaFacts facts) {
@@ -89,20 +90,21 @@ public final class PartitionRules {
     }
 
     private static int cleanLeader(int current, IsrAndElr members, ReplicaFacts facts, ElectionKind electionKind) {
-        List<Integer> isr = members.unrestarted(members.isr());
+        List<Integer> isr = members.withoutRestarted(members.isr());
         ReplicaState leaderState = isr.contains(current) ? facts.stateOf(current) : ReplicaState.OFFLINE;
         if (leaderState.staysInSync() && electionKind != ElectionKind.PREFERRED) {
             return current;
         }
         int successor = firstOnline(isr, facts);
         if (leaderState.staysInSync()) {
-            return facts.replicas().indexOf(successor) == 0 ? successor : current;
+            boolean isPreferred = facts.replicas().indexOf(successor) == 0;
+            return isPreferred ? successor : current;
         }
         if (successor != NO_LEADER) {
             return successor;
         }
         if (leaderState == ReplicaState.OFFLINE) {
-            return firstOnline(members.unrestarted(members.eligible()), facts);
+            return firstOnline(members.withoutRestarted(members.eligible()), facts);
         }
         // With no successor the leader stays for as long as it is registered: the suspicion may be wrong.
         boolean replaceable = onlineRestarted(members, facts).size() >= MIN_RESTARTED_TO_TRUST;
@@ -115,7 +117,7 @@ public final class PartitionRules {
     }
 
     /** Compares the logs of all online replicas, once each that could hold more committed records is online. */
-    private static int comparedLeader(IsrAndElr members, PartitionStateZnode state, ReplicaFacts facts) {
+    private static int leaderByLogComparison(IsrAndElr members, PartitionStateZnode state, ReplicaFacts facts) {
         List<Integer> restartedOnline = onlineRestarted(members, facts);
         List<Integer> awaited;
         if (restartedOnline.isEmpty()) {
@@ -124,7 +126,7 @@ public final class PartitionRules {
             awaited = List.of();
         } else {
             // Replicas outside these lists lack what was committed since they were dropped. If the one restarted
-            // replica's disk is a copy from before then, its broker's metadata counter reveals that.
+            // replica's disk is a copy from before they were dropped, its broker's metadata counter reveals that.
             awaited = BrokerIds.union(members.trusted(), members.lastKnown());
         }
         List<Integer> candidates = online(facts.replicas(), facts);
@@ -172,7 +174,7 @@ public final class PartitionRules {
         }
         // A restarted replica rejoins by catching up, which proves that its log is complete.
         List<Integer> isr = BrokerIds.where(
-                members.unrestarted(members.isr()),
+                members.withoutRestarted(members.isr()),
                 id -> id == leader || facts.stateOf(id).staysInSync());
         return members.withIsr(isr, facts.minIsr());
     }

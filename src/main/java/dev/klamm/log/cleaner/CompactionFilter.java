@@ -15,13 +15,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides which records of each batch to keep, in one pass from the start of a log. It touches no file.
  *
- * <p>A tombstone or a marker is removed in two steps. The pass that removes the last record of its key or transaction
- * gives its batch a delete horizon, and a pass after that time removes it. Consumers and followers can see it in
- * between.
+ * <p>A tombstone or a marker is removed in two steps. Once no earlier record of its key or transaction is left, its
+ * batch gets a delete horizon, and a pass after that time removes it. Consumers and followers can see it in between.
  */
 final class CompactionFilter {
     private final CompactionPlan plan;
-    private final OffsetMap keys;
+    private final OffsetMap latestOffsets;
     private final long endOffset;
     private final long wallClockMs;
     /** The producers with a retained batch, even an empty one, in their current transaction. Their marker must stay. */
@@ -32,9 +31,9 @@ final class CompactionFilter {
     private long lastHorizonMs = NO_HORIZON;
 
     /** @param endOffset where the offset map ends. All records from there on are kept. */
-    CompactionFilter(CompactionPlan plan, OffsetMap keys, long endOffset, long wallClockMs) {
+    CompactionFilter(CompactionPlan plan, OffsetMap latestOffsets, long endOffset, long wallClockMs) {
         this.plan = plan;
-        this.keys = keys;
+        this.latestOffsets = latestOffsets;
         this.endOffset = endOffset;
         this.wallClockMs = wallClockMs;
     }
@@ -88,7 +87,7 @@ final class CompactionFilter {
         kept.clear();
         keptTombstone = false;
         int count = BatchRewriter.forEachKey(batch, (index, offset, key, tombstone) -> {
-            if (offset >= endOffset || (key != null && !(tombstone && expired) && !keys.hasLater(key, offset))) {
+            if (offset >= endOffset || !isObsolete(key, offset, tombstone && expired)) {
                 kept.set(index);
                 keptTombstone |= tombstone;
             }
@@ -103,6 +102,10 @@ final class CompactionFilter {
         return keepsAllRecords
                 ? batch
                 : BatchRewriter.keeping(batch, kept, BatchRewriter.deleteHorizonMs(batch), plan.config());
+    }
+
+    private boolean isObsolete(@Nullable ByteBuffer key, long offset, boolean expiredTombstone) {
+        return key == null || expiredTombstone || latestOffsets.hasLater(key, offset);
     }
 
     private ByteBuffer withHorizon(ByteBuffer batch, boolean keepsAllRecords) throws IOException {
