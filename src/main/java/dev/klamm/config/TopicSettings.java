@@ -1,6 +1,5 @@
 package dev.klamm.config;
 
-import static dev.klamm.config.TopicSetting.like;
 import static dev.klamm.config.ValueType.BOOLEAN;
 import static dev.klamm.config.ValueType.LIST;
 import static dev.klamm.config.ValueType.STRING;
@@ -14,26 +13,28 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The table of topic settings: every key that Kafka 3.9 knows. */
+/** The table of topic settings. It includes every key of Kafka 3.9, so that each topic taken from Kafka is valid. */
 public final class TopicSettings {
     private static final long MINUTE_MS = 60_000;
     private static final long HOUR_MS = 60 * MINUTE_MS;
     private static final String NO_EFFECT = "Stored and reported, but has no effect.";
 
-    public static final TopicSetting<List<String>> CLEANUP_POLICY = like("cleanup.policy", Settings.LOG_CLEANUP_POLICY);
-    public static final TopicSetting<String> COMPRESSION_TYPE = like("compression.type", Settings.COMPRESSION_TYPE);
+    public static final TopicSetting<List<String>> CLEANUP_POLICY =
+            inheriting("cleanup.policy", Settings.LOG_CLEANUP_POLICY);
+    public static final TopicSetting<String> COMPRESSION_TYPE =
+            inheriting("compression.type", Settings.COMPRESSION_TYPE);
     public static final TopicSetting<Integer> COMPRESSION_GZIP_LEVEL =
-            like("compression.gzip.level", Settings.COMPRESSION_GZIP_LEVEL);
+            inheriting("compression.gzip.level", Settings.COMPRESSION_GZIP_LEVEL);
     public static final TopicSetting<Integer> COMPRESSION_LZ4_LEVEL =
-            like("compression.lz4.level", Settings.COMPRESSION_LZ4_LEVEL);
+            inheriting("compression.lz4.level", Settings.COMPRESSION_LZ4_LEVEL);
     public static final TopicSetting<Integer> COMPRESSION_ZSTD_LEVEL =
-            like("compression.zstd.level", Settings.COMPRESSION_ZSTD_LEVEL);
+            inheriting("compression.zstd.level", Settings.COMPRESSION_ZSTD_LEVEL);
     public static final TopicSetting<Long> DELETE_RETENTION_MS =
-            like("delete.retention.ms", Settings.LOG_CLEANER_DELETE_RETENTION_MS);
+            inheriting("delete.retention.ms", Settings.LOG_CLEANER_DELETE_RETENTION_MS);
     public static final TopicSetting<Long> FILE_DELETE_DELAY_MS =
-            like("file.delete.delay.ms", Settings.LOG_SEGMENT_DELETE_DELAY_MS);
+            inheriting("file.delete.delay.ms", Settings.LOG_SEGMENT_DELETE_DELAY_MS);
     public static final TopicSetting<Long> FLUSH_MESSAGES =
-            like("flush.messages", Settings.LOG_FLUSH_INTERVAL_MESSAGES);
+            inheriting("flush.messages", Settings.LOG_FLUSH_INTERVAL_MESSAGES);
     public static final TopicSetting<Long> FLUSH_MS = TopicSetting.of(
             "flush.ms",
             longFrom(0),
@@ -42,25 +43,27 @@ public final class TopicSettings {
             new Synonym(Settings.LOG_FLUSH_INTERVAL_MS, 1),
             new Synonym(Settings.LOG_FLUSH_SCHEDULER_INTERVAL_MS, 1));
     public static final TopicSetting<Integer> INDEX_INTERVAL_BYTES =
-            like("index.interval.bytes", Settings.LOG_INDEX_INTERVAL_BYTES);
+            inheriting("index.interval.bytes", Settings.LOG_INDEX_INTERVAL_BYTES);
     public static final TopicSetting<Long> MAX_COMPACTION_LAG_MS =
-            like("max.compaction.lag.ms", Settings.LOG_CLEANER_MAX_COMPACTION_LAG_MS);
-    public static final TopicSetting<Integer> MAX_MESSAGE_BYTES = like("max.message.bytes", Settings.MESSAGE_MAX_BYTES);
+            inheriting("max.compaction.lag.ms", Settings.LOG_CLEANER_MAX_COMPACTION_LAG_MS);
+    public static final TopicSetting<Integer> MAX_MESSAGE_BYTES =
+            inheriting("max.message.bytes", Settings.MESSAGE_MAX_BYTES);
     public static final TopicSetting<Long> MESSAGE_TIMESTAMP_AFTER_MAX_MS =
-            like("message.timestamp.after.max.ms", Settings.LOG_MESSAGE_TIMESTAMP_AFTER_MAX_MS);
+            inheriting("message.timestamp.after.max.ms", Settings.LOG_MESSAGE_TIMESTAMP_AFTER_MAX_MS);
     public static final TopicSetting<Long> MESSAGE_TIMESTAMP_BEFORE_MAX_MS =
-            like("message.timestamp.before.max.ms", Settings.LOG_MESSAGE_TIMESTAMP_BEFORE_MAX_MS);
+            inheriting("message.timestamp.before.max.ms", Settings.LOG_MESSAGE_TIMESTAMP_BEFORE_MAX_MS);
     public static final TopicSetting<Long> MESSAGE_TIMESTAMP_DIFFERENCE_MAX_MS =
-            like("message.timestamp.difference.max.ms", Settings.LOG_MESSAGE_TIMESTAMP_DIFFERENCE_MAX_MS);
+            inheriting("message.timestamp.difference.max.ms", Settings.LOG_MESSAGE_TIMESTAMP_DIFFERENCE_MAX_MS);
     public static final TopicSetting<String> MESSAGE_TIMESTAMP_TYPE =
-            like("message.timestamp.type", Settings.LOG_MESSAGE_TIMESTAMP_TYPE);
+            inheriting("message.timestamp.type", Settings.LOG_MESSAGE_TIMESTAMP_TYPE);
     public static final TopicSetting<Double> MIN_CLEANABLE_DIRTY_RATIO =
-            like("min.cleanable.dirty.ratio", Settings.LOG_CLEANER_MIN_CLEANABLE_RATIO);
+            inheriting("min.cleanable.dirty.ratio", Settings.LOG_CLEANER_MIN_CLEANABLE_RATIO);
     public static final TopicSetting<Long> MIN_COMPACTION_LAG_MS =
-            like("min.compaction.lag.ms", Settings.LOG_CLEANER_MIN_COMPACTION_LAG_MS);
+            inheriting("min.compaction.lag.ms", Settings.LOG_CLEANER_MIN_COMPACTION_LAG_MS);
     public static final TopicSetting<Integer> MIN_INSYNC_REPLICAS =
-            like("min.insync.replicas", Settings.MIN_INSYNC_REPLICAS);
-    public static final TopicSetting<Long> RETENTION_BYTES = like("retention.bytes", Settings.LOG_RETENTION_BYTES);
+            inheriting("min.insync.replicas", Settings.MIN_INSYNC_REPLICAS);
+    public static final TopicSetting<Long> RETENTION_BYTES =
+            inheriting("retention.bytes", Settings.LOG_RETENTION_BYTES);
     public static final TopicSetting<Long> RETENTION_MS = TopicSetting.of(
             "retention.ms",
             longFrom(-1),
@@ -69,9 +72,9 @@ public final class TopicSettings {
             new Synonym(Settings.LOG_RETENTION_MS, 1),
             new Synonym(Settings.LOG_RETENTION_MINUTES, MINUTE_MS),
             new Synonym(Settings.LOG_RETENTION_HOURS, HOUR_MS));
-    public static final TopicSetting<Integer> SEGMENT_BYTES = like("segment.bytes", Settings.LOG_SEGMENT_BYTES);
+    public static final TopicSetting<Integer> SEGMENT_BYTES = inheriting("segment.bytes", Settings.LOG_SEGMENT_BYTES);
     public static final TopicSetting<Integer> SEGMENT_INDEX_BYTES =
-            like("segment.index.bytes", Settings.LOG_INDEX_SIZE_MAX_BYTES);
+            inheriting("segment.index.bytes", Settings.LOG_INDEX_SIZE_MAX_BYTES);
     public static final TopicSetting<Long> SEGMENT_JITTER_MS = TopicSetting.of(
             "segment.jitter.ms",
             longFrom(0),
@@ -87,7 +90,7 @@ public final class TopicSettings {
             new Synonym(Settings.LOG_ROLL_MS, 1),
             new Synonym(Settings.LOG_ROLL_HOURS, HOUR_MS));
     public static final TopicSetting<Boolean> UNCLEAN_LEADER_ELECTION_ENABLE =
-            like("unclean.leader.election.enable", Settings.UNCLEAN_LEADER_ELECTION_ENABLE);
+            inheriting("unclean.leader.election.enable", Settings.UNCLEAN_LEADER_ELECTION_ENABLE);
 
     public static final TopicSetting<Boolean> REMOTE_STORAGE_ENABLE = TopicSetting.of(
             "remote.storage.enable",
@@ -106,9 +109,9 @@ public final class TopicSettings {
             List.of(),
             "The replicas that leader.replication.throttled.rate holds back, as PARTITION:BROKER,... or * for all.");
     public static final TopicSetting<Long> LOCAL_RETENTION_BYTES =
-            like("local.retention.bytes", Settings.LOG_LOCAL_RETENTION_BYTES);
+            inheriting("local.retention.bytes", Settings.LOG_LOCAL_RETENTION_BYTES);
     public static final TopicSetting<Long> LOCAL_RETENTION_MS =
-            like("local.retention.ms", Settings.LOG_LOCAL_RETENTION_MS);
+            inheriting("local.retention.ms", Settings.LOG_LOCAL_RETENTION_MS);
     public static final TopicSetting<Boolean> MESSAGE_DOWNCONVERSION_ENABLE =
             TopicSetting.of("message.downconversion.enable", BOOLEAN, true, NO_EFFECT);
     public static final TopicSetting<String> MESSAGE_FORMAT_VERSION =

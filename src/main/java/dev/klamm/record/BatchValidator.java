@@ -36,7 +36,7 @@ public final class BatchValidator {
      */
     public static ByteBuffer check(
             ByteBuffer records, TopicConfig config, short produceVersion, long wallClockMs, int maxDecompressedBytes) {
-        checkHeader(records, config, produceVersion);
+        checkBatchHeader(records, config, produceVersion);
         if (!checkRecordsWithin(maxDecompressedBytes, records, config, wallClockMs)) {
             throw new RecordTooLargeException("The batch expands to more than " + maxDecompressedBytes
                     + " bytes. Send smaller batches or raise the broker's message.max.decompressed.bytes.");
@@ -63,7 +63,7 @@ public final class BatchValidator {
      */
     public static @Nullable ByteBuffer checkIfCheap(
             ByteBuffer records, TopicConfig config, short produceVersion, long wallClockMs, int maxDecompressedBytes) {
-        checkHeader(records, config, produceVersion);
+        checkBatchHeader(records, config, produceVersion);
         int codec = Codecs.of(records);
         if (Codecs.wantedFor(records, config) != codec
                 || (codec != Codecs.NONE && records.remaining() > CHEAP_DECOMPRESSED_BYTES / 2)) {
@@ -73,7 +73,7 @@ public final class BatchValidator {
         return checkRecordsWithin(budgetBytes, records, config, wallClockMs) ? records : null;
     }
 
-    private static void checkHeader(ByteBuffer batch, TopicConfig config, short produceVersion) {
+    private static void checkBatchHeader(ByteBuffer batch, TopicConfig config, short produceVersion) {
         if (!Batches.isComplete(batch)) {
             throw new InvalidRecordException("The request holds no whole batch for this partition.");
         }
@@ -139,7 +139,7 @@ public final class BatchValidator {
         }
     }
 
-    /** Returns false if the records expand to more than the budget. */
+    /** Returns false if the records expand to more than the budget. Otherwise it may update the batch header. */
     private static boolean checkRecordsWithin(int budgetBytes, ByteBuffer batch, TopicConfig config, long wallClockMs) {
         RecordCursor cursor = CURSORS.get();
         try (InputStream in = Codecs.of(batch) == Codecs.NONE ? null : Codecs.decompress(batch, budgetBytes)) {

@@ -40,7 +40,10 @@ final class TransactionalId {
     private final String name;
     private final TransactionShard shard;
     private final TransactionContext context;
-    /** Fires when an ongoing transaction times out, or {@link #HOLD_FOR_MARKERS_MS} after one began to end. */
+    /**
+     * Fires when an ongoing transaction times out, and again until its abort is stored. Once a transaction is ending,
+     * it fires after {@link #HOLD_FOR_MARKERS_MS} instead.
+     */
     private final CoordinatorTimers.ShardTimer timer;
 
     private @Nullable TransactionMetadata committed;

@@ -95,7 +95,7 @@ public record ListOffsetsHandler(Partitions partitions)
         return repeated;
     }
 
-    /** Negative timestamps are special queries, each added in some version. */
+    /** The first request version that allows a timestamp. Real ones, LATEST (-1) and EARLIEST (-2) are in all. */
     private static int firstVersionWith(long timestamp) {
         if (timestamp >= OffsetLookups.EARLIEST) {
             return 0;

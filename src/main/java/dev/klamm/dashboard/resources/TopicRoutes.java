@@ -30,7 +30,10 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Topics, with their sizes, rates and readers. */
+/**
+ * Topics, with their sizes, rates and consumer groups. Other routes under {@code /topics} are with their subject:
+ * {@link TopicChangeRoutes}, {@link SettingRoutes}, {@link TransactionRoutes} for producers, and {@code RecordRoutes}.
+ */
 record TopicRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool workers) {
     private static final int NAMED_GROUPS = 5;
     private static final Listing<Topic> TOPICS = new Listing<>(Topic::name)
@@ -76,41 +79,42 @@ record TopicRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
     private Future<Page<Topic>> list(HttpCall call) {
         var pager = TOPICS.pager(call);
         boolean withInternal = call.flag("internal");
-        return withReaders(
+        return withGroups(
                 call.caller(),
-                (snapshot, readers) -> pager.apply(snapshot.topics()
+                (snapshot, groupsByTopic) -> pager.apply(snapshot.topics()
                                 .filter(topic -> call.caller().seesTopic(topic.name()))
                                 .filter(topic -> withInternal || !TopicInfo.isInternal(topic.name()))
-                                .map(topic -> describe(snapshot, topic, readers)))
+                                .map(topic -> describe(snapshot, topic, groupsByTopic)))
                         .withStale(snapshot.staleBrokers()));
     }
 
     private Future<Topic> one(HttpCall call) {
         TopicInfo topic = client.topic(call.text("topic"));
-        return withReaders(call.caller(), (snapshot, readers) -> describe(snapshot, topic, readers));
+        return withGroups(call.caller(), (snapshot, groupsByTopic) -> describe(snapshot, topic, groupsByTopic));
     }
 
-    private <T> Future<T> withReaders(
+    private <T> Future<T> withGroups(
             HttpCaller caller, BiFunction<ClusterSnapshot, Map<String, List<String>>, T> view) {
         Future<PollResult<GroupReport.All>> groups = monitor.groups();
         return monitor.snapshot()
                 .compose(snapshot -> groups.compose(workers.then(pollResult -> {
-                    Map<String, List<String>> readers = new HashMap<>();
+                    Map<String, List<String>> groupsByTopic = new HashMap<>();
                     for (KnownGroup group : GroupRoutes.visible(KnownGroup.allIn(pollResult, snapshot.image()), caller)
                             .toList()) {
                         group.report()
                                 .topics()
-                                .forEach(topic -> readers.computeIfAbsent(topic.name(), name -> new ArrayList<>())
+                                .forEach(topic -> groupsByTopic
+                                        .computeIfAbsent(topic.name(), name -> new ArrayList<>())
                                         .add(group.report().id()));
                     }
-                    return view.apply(snapshot, readers);
+                    return view.apply(snapshot, groupsByTopic);
                 })));
     }
 
-    private static Topic describe(ClusterSnapshot snapshot, TopicInfo topic, Map<String, List<String>> readers) {
+    private static Topic describe(ClusterSnapshot snapshot, TopicInfo topic, Map<String, List<String>> groupsByTopic) {
         List<PartitionSnapshot> partitions = snapshot.partitions(topic).toList();
         var replicas = partitions.stream().flatMap(PartitionSnapshot::replicas).toList();
-        List<String> groups = readers.getOrDefault(topic.name(), List.of());
+        List<String> groups = groupsByTopic.getOrDefault(topic.name(), List.of());
         Set<Integer> holders = partitions.stream()
                 .flatMap(partition -> partition.info().replicas().stream())
                 .collect(toSet());
