@@ -8,8 +8,8 @@ import dev.klamm.loop.Interval;
 import java.util.List;
 
 /**
- * Decides which of a log's oldest segments to delete: only whole segments below the high watermark. It is used on the
- * owner's thread, and touches no file.
+ * Decides which of a log's oldest segments to delete: only whole segments below the high watermark. It runs on the
+ * log's event loop, and touches no file.
  */
 final class Retention {
     /** A log that was loaded from disk is checked this soon, or frequent restarts would postpone retention for ever. */
@@ -27,7 +27,7 @@ final class Retention {
         this.nextCheckDelayMs = files.sizeBytes() > 0 ? Math.min(checkEveryMs, FIRST_CHECK_MS) : checkEveryMs;
     }
 
-    /** Only closed segments are uploaded, so an idle active segment must be rolled, or it would never expire. */
+    /** Tiered storage uploads only closed segments, so an idle active one must be rolled, or it would never expire. */
     boolean rollForUploadIsDue(TopicConfig config, long wallClockMs) {
         Segment active = files.active();
         return rollChecks.elapsed(checkEveryMs, wallClockMs)
@@ -58,7 +58,8 @@ final class Retention {
             boolean overSizeLimit = limitBytes >= 0 && sizeBytes >= limitBytes;
             boolean awaitsUpload = config.tiered() && nextBaseOffset > files.tieredOffset();
             boolean expired = checkIsDue && config.deletes() && (tooOld || overSizeLimit) && !awaitsUpload;
-            if (nextBaseOffset > files.highWatermark() || !(expired || nextBaseOffset <= files.startOffset())) {
+            boolean unwanted = expired || nextBaseOffset <= files.startOffset();
+            if (!unwanted || nextBaseOffset > files.highWatermark()) {
                 break;
             }
             keepFrom = nextBaseOffset;

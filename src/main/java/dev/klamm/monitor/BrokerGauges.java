@@ -62,11 +62,11 @@ public final class BrokerGauges {
                         (double) replica.sizeBytes(),
                         "topic",
                         replica.partition().topic())));
-        disks("klamm_log_dir_online", "1 while a log directory works.", disk -> disk.online() ? 1L : 0L);
-        disks("klamm_log_dir_capacity_bytes", "Size of a log directory's file system.", Disk::totalBytes);
-        disks("klamm_log_dir_free_bytes", "Usable space on a log directory's file system.", Disk::freeBytes);
-        disks("klamm_log_dir_stray_folders", "Folders of records that are set aside.", Disk::strayFolders);
-        disks("klamm_log_dir_stray_bytes", "Size of the records that are set aside.", Disk::strayBytes);
+        diskGauge("klamm_log_dir_online", "1 while a log directory works.", disk -> disk.online() ? 1L : 0L);
+        diskGauge("klamm_log_dir_capacity_bytes", "Size of a log directory's file system.", Disk::totalBytes);
+        diskGauge("klamm_log_dir_free_bytes", "Usable space on a log directory's file system.", Disk::freeBytes);
+        diskGauge("klamm_log_dir_stray_folders", "Folders of records that are set aside.", Disk::strayFolders);
+        diskGauge("klamm_log_dir_stray_bytes", "Size of the records that are set aside.", Disk::strayBytes);
         local.logs().producerIds().exportTo(metrics);
         local.groups().exportTo(metrics);
         metrics.table(
@@ -112,7 +112,7 @@ public final class BrokerGauges {
                         .count();
     }
 
-    private void disks(String name, String help, Function<Disk, @Nullable Long> figure) {
+    private void diskGauge(String name, String help, Function<Disk, @Nullable Long> figure) {
         local.metrics().table(name, help, table -> {
             for (Disk disk : reporter.disks()) {
                 Long value = figure.apply(disk);

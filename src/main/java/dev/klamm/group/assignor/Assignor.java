@@ -10,7 +10,7 @@ public interface Assignor {
     /** {@code previous} is the last assignment, which may name deleted or unsubscribed partitions. */
     record Subscriber(Set<Uuid> topics, Set<PartitionId> previous) {}
 
-    /** Finds an assignor by the name that clients use, or by the class name that Kafka's settings use. */
+    /** By its name or Kafka's class name, which must be one that {@code group.consumer.assignors} allows. */
     static Assignor named(String name) {
         return name.equals("range") || name.endsWith(".RangeAssignor") ? new RangeAssignor() : new UniformAssignor();
     }
