@@ -21,7 +21,7 @@ import io.vertx.core.Vertx;
  *
  * @param context for the broker's own housekeeping, on the first of the data loops
  * @param loop the same event loop
- * @param link the ZooKeeper session, and the embedded server if there is one
+ * @param brokerZooKeeper the ZooKeeper session, and the embedded server if there is one
  */
 record BrokerServices(
         BrokerConfig config,

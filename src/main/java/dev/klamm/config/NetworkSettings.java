@@ -6,7 +6,7 @@ import static dev.klamm.config.ValueType.intFrom;
 import static dev.klamm.config.ValueType.longFrom;
 import static dev.klamm.config.ValueType.oneOf;
 
-/** Listeners, connections and the limits on requests. A part of {@link Settings}. */
+/** Listeners, sockets and request sizes. A part of {@link Settings}; see also {@link LimitSettings}. */
 interface NetworkSettings {
     Setting<String> LISTENERS = Setting.of(
             "listeners",

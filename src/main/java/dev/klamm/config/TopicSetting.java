@@ -14,7 +14,7 @@ public record TopicSetting<T>(Setting<T> setting, List<Synonym> synonyms) {
     public record Synonym(Setting<?> setting, long scale) {}
 
     /** Takes the type, the default and the meaning of the broker setting. */
-    static <T> TopicSetting<T> like(String key, Setting<T> broker) {
+    static <T> TopicSetting<T> inheriting(String key, Setting<T> broker) {
         Setting<T> setting =
                 Setting.of(key, broker.type(), broker.defaultValue().orElseThrow(), broker.doc());
         return new TopicSetting<>(setting, List.of(new Synonym(broker, 1)));

@@ -1,5 +1,6 @@
 package dev.klamm.config;
 
+import static dev.klamm.config.TopicSetting.inheriting;
 import static dev.klamm.config.ValueType.BOOLEAN;
 import static dev.klamm.config.ValueType.LIST;
 import static dev.klamm.config.ValueType.STRING;

@@ -21,8 +21,10 @@ import org.jspecify.annotations.Nullable;
  * different second replicas, so that its failure does not double the load of one other broker.
  */
 public final class ReplicaPlacement {
+    /** Spreads each topic first, and the total only among brokers that have equal shares of it. */
     private static final Comparator<Load> FEWEST_REPLICAS =
             comparingInt((Load load) -> load.topicReplicas).thenComparingInt(load -> load.replicas);
+
     private static final Comparator<Load> FEWEST_LEADERS =
             comparingInt((Load load) -> load.topicLeaders).thenComparingInt(load -> load.leaders);
 
@@ -46,7 +48,7 @@ public final class ReplicaPlacement {
             replicas.add(Collections.min(loads.values(), FEWEST_REPLICAS.thenComparing(FEWEST_LEADERS)).id);
             addFollowers(replicas, replicationFactor);
             Load leader = replicas.stream().map(loads::get).min(FEWEST_LEADERS).orElseThrow();
-            replicas.sort(comparingInt(id -> id == leader.id ? -1 : leader.timesSucceededBy(id)));
+            replicas.sort(comparingInt(id -> id == leader.id ? -1 : leader.timesBackedUpBy(id)));
             addExisting(replicas);
             assignment.add(List.copyOf(replicas));
         }
@@ -62,7 +64,7 @@ public final class ReplicaPlacement {
         return List.copyOf(grown);
     }
 
-    /** Adds a partition's replicas to the brokers' load. Call it for partitions that this class did not place. */
+    /** Adds a partition's replicas to the brokers' load. {@link #place} adds its own results. */
     public void addExisting(List<Integer> replicas) {
         replicas.forEach(this::countReplica);
         Load leader = replicas.isEmpty() ? null : loads.get(replicas.get(0));
@@ -96,7 +98,7 @@ public final class ReplicaPlacement {
         Comparator<Load> order = comparingInt((Load load) -> replicasInSameRack(load, replicas))
                 .thenComparing(FEWEST_REPLICAS)
                 .thenComparing(FEWEST_LEADERS.reversed())
-                .thenComparingInt(load -> first == null ? 0 : first.timesSucceededBy(load.id));
+                .thenComparingInt(load -> first == null ? 0 : first.timesBackedUpBy(load.id));
         List<Load> candidates = new ArrayList<>(loads.values());
         candidates.removeIf(load -> replicas.contains(load.id));
         while (replicas.size() < replicationFactor && !candidates.isEmpty()) {
@@ -134,7 +136,7 @@ public final class ReplicaPlacement {
             this.rack = rack;
         }
 
-        int timesSucceededBy(int brokerId) {
+        int timesBackedUpBy(int brokerId) {
             return successors.getOrDefault(brokerId, 0);
         }
     }

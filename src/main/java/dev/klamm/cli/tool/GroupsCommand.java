@@ -177,7 +177,7 @@ record GroupsCommand(CommandSession session) {
             @Mixin ConfirmationOptions confirmation) {
         List<String> distinct = names.stream().distinct().toList();
         List<GroupName> groups = distinct.stream().map(GroupName::new).toList();
-        distinct.forEach(this::existing);
+        distinct.forEach(this::requireGroup);
         String listed = String.join(", ", distinct);
         if (confirmation.isGiven(session, "Delete " + listed + ", with all offsets?")) {
             await(session.admin().deleteConsumerGroups(distinct).all());

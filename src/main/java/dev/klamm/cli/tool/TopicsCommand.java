@@ -164,7 +164,10 @@ record TopicsCommand(CommandSession session) {
         }
     }
 
-    /** Any reassignment ends a partition's replication factor growth, so those that were not moved get a no-op one. */
+    /**
+     * A topic with the default factor gains replicas as brokers join, until it is reassigned. So partitions that were
+     * not moved get a reassignment that changes nothing.
+     */
     private void endGrowth(String name, int factor) {
         ClusterAdmin cluster = new KafkaClusterAdmin(session.admin());
         cluster.reassign(cluster.layout().partitions().stream()
