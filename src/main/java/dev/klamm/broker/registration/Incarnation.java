@@ -7,7 +7,8 @@ import java.util.OptionalLong;
  * One run of the broker's process, and what its disks record of the run before.
  *
  * @param token a hash of the process's random secret, stored in ZooKeeper and on the disks once it is registered
- * @param intactThrough the token of the last incarnation on these disks, if they provably still have all that it wrote
+ * @param intactIncarnation the token of the last incarnation on these disks, if they provably still have all that it
+ *     wrote
  */
 public record Incarnation(long token, OptionalLong intactIncarnation, boolean stoppedCleanly) {
     /** The token as ZooKeeper holds it. */
