@@ -120,7 +120,9 @@ final class BrokerStartup {
         register(base, components, advertised, accessCheck);
         httpServer.enableApi(base, components, network, bus, BUS_DELAY_MS);
         step("the dashboard");
-        joinLater(base, bus);
+        if (!ZooKeeperSecrets.admitsNoOtherBroker(config)) {
+            joinLater(base, bus);
+        }
         return new Running(base, components, advertised, httpServer.uri(), bus);
     }
 

@@ -32,7 +32,15 @@ final class ZooKeeperSecrets {
         return password.map(Secret::of).orElse(Secret.NONE);
     }
 
-    /** The same for a command, which may lack the broker's environment but can read what the broker has stored. */
+    /** Whether this broker runs a lone ZooKeeper that no other broker could log in to. */
+    static boolean admitsNoOtherBroker(BrokerConfig config) {
+        return config.embedsZooKeeper()
+                && config.embeddedEnsemble().isEmpty()
+                && !config.get(Settings.ZOOKEEPER_SSL_CLIENT_ENABLE)
+                && configuredPassword(config).isEmpty();
+    }
+
+    /** As {@link #shared}, for a command, which may lack the broker's environment but can read what the broker has stored. */
     static Secret sharedOrStored(BrokerConfig config) {
         try {
             Secret shared = shared(config);

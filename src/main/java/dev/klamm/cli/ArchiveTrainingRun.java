@@ -7,6 +7,7 @@ import dev.klamm.embedded.EmbeddedKlamm;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /**
  * Loads the classes that a broker and the commands need first, so that the JVM can archive them for bin/klamm. Its
@@ -31,7 +32,8 @@ public final class ArchiveTrainingRun {
         BrokerArguments arguments = BrokerArguments.parse(List.of("--override", "broker.id=0"));
         ConfigLoader.load(arguments.file(), Map.of("KLAMM_NUM_PARTITIONS", "1"), arguments.overrides());
         int status = 0;
-        try (var broker = EmbeddedKlamm.start()) {
+        // With a shared secret the broker joins the cluster bus, whose classes a cluster needs.
+        try (var broker = EmbeddedKlamm.start(Map.of("zookeeper.embedded.secret", UUID.randomUUID()))) {
             for (String command : COMMANDS) {
                 List<String> words = new ArrayList<>(List.of(command.split(" ", -1)));
                 words.add("--bootstrap-server=" + broker.bootstrapServers());

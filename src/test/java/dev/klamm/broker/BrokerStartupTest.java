@@ -204,6 +204,18 @@ class BrokerStartupTest {
     }
 
     @Test
+    void loneBrokerJoinsTheClusterBusOnlyIfOthersCouldLogInToItsZooKeeper() {
+        Broker closedToOthers = cluster.startBroker(1);
+
+        try (var startedLater = LocalCluster.start(1, Map.of("zookeeper.embedded.secret", "shared"))) {
+            await().atMost(Clients.TIMEOUT)
+                    .until(() -> startedLater.broker(1).bus().members().equals(List.of(1)));
+        }
+
+        assertThat(closedToOthers.bus().members()).isEmpty();
+    }
+
+    @Test
     void memberWaitsForItsEnsembleAliveButNotReady() throws Exception {
         try (var three = LocalCluster.planned(3, Map.of())) {
             CompletableFuture<Broker> first = Blocking.inBackground("first", () -> three.startBroker(1));

@@ -44,6 +44,7 @@ class MonitoringTest {
         settings.put("authorizer.class.name", "kafka.security.authorizer.AclAuthorizer");
         settings.put("super.users", "User:ANONYMOUS;User:admin");
         settings.put("dashboard.password", "s3cret");
+        settings.put("zookeeper.embedded.secret", "so that it joins the cluster bus");
         cluster = LocalCluster.start(1, settings);
         anonymous = new DashboardClient(cluster.broker(1).dashboard());
         api = anonymous.as("admin:s3cret");
