@@ -70,7 +70,7 @@ final class BenchmarkReport {
 
     String toMarkdown() {
         StringBuilder text = new StringBuilder();
-        text.append(row("figure", bySystem.keySet().stream(), "Klamm against the better Kafka"));
+        text.append(row("figure", bySystem.keySet().stream(), "Klamm against the best other"));
         text.append(row("---", bySystem.keySet().stream().map(system -> "---:"), "---:"));
         for (ReportRow figure : ReportRow.values()) {
             if (bySystem.values().stream().anyMatch(figures -> figures.containsKey(figure))) {
