@@ -135,7 +135,7 @@ class ExceptionScenarioTest {
     @ValueSource(
             strings = {
                 "CoordinatorPartition.lambda$run",
-                "BatchingCoordinatorWriter.stamped",
+                "BatchingCoordinatorWriter.withTimestamps",
                 "BatchingCoordinatorWriter.lambda$complete"
             })
     void coordinatorRefusesWhatWaitsAndLoadsItsPartitionAgain(String place) {

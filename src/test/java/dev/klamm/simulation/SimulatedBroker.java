@@ -164,7 +164,7 @@ final class SimulatedBroker {
         running.process.pause(durationMs);
     }
 
-    /** See {@link FakeProcess#plant}. A process that ends loses nothing, as after a kill. */
+    /** See {@link FakeProcess#inject}. A process that ends loses nothing, as after a kill. */
     void inject(InjectedException.Site site, Predicate<InjectedException> triggers) {
         running.process.inject(site, triggers, () -> {
             if (isUp()) {
