@@ -27,6 +27,8 @@ public final class LoopProbe {
 
     public LoopProbe(Executor loop) {
         this.loop = loop;
+        // At once, since a stuck loop cannot tell its thread, and closing its connections needs that.
+        loop.execute(() -> thread = Thread.currentThread());
     }
 
     /** Counts progress for the calling event loop. Each count has one writer, so it needs no atomic increment. */

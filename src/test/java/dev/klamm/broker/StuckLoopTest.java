@@ -86,6 +86,9 @@ class StuckLoopTest {
             try {
                 cluster.clients().createTopic(new NewTopic("t", Map.of(0, List.of(1, 2, 3))));
                 producer.send(new ProducerRecord<>("t", "before")).get();
+                // With no other connection, the client may wait for a new one to the stuck broker to get its metadata.
+                cluster.clients().createTopic(new NewTopic("other", Map.of(0, List.of(2, 3))));
+                producer.send(new ProducerRecord<>("other", "connects")).get();
                 var vertx = (VertxInternal) cluster.broker(1).base().vertx();
                 vertx.eventLoopGroup().forEach(loop -> loop.execute(release::join));
 

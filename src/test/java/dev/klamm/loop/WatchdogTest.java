@@ -56,6 +56,15 @@ class WatchdogTest {
     }
 
     @Test
+    void theThreadOfALoopThatIsStuckBeforeTheFirstTickIsKnown() {
+        loop.forEach(Runnable::run);
+        loop.clear();
+        loopRuns = false;
+
+        assertThat(runFor(TIMEOUT_MS).of(Kind.LOOP)).extracting(Stall::thread).containsExactly(Thread.currentThread());
+    }
+
+    @Test
     void aLoopThatWorksThroughALongQueueIsNotStuck() {
         runFor(2 * TICK_MS);
         loopRuns = false;
