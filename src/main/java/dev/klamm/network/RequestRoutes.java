@@ -6,9 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes by API key. Immutable. */
 final class RequestRoutes {
-    private final @Nullable RequestRoute<?, ?>[] byKey = new RequestRoute<?, ?>[Byte.MAX_VALUE + 1];
+    private final @Nullable RequestRoute<?, ?>[] byKey;
 
     RequestRoutes(List<ApiBinding<?, ?>> bindings, Metrics metrics) {
+        int lastKey = bindings.stream().mapToInt(each -> each.api().key()).max().orElse(0);
+        byKey = new RequestRoute<?, ?>[lastKey + 1];
         for (ApiBinding<?, ?> binding : bindings) {
             if (byKey[binding.api().key()] != null) {
                 throw new IllegalArgumentException(binding.api() + " has two handlers");

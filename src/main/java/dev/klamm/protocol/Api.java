@@ -15,6 +15,14 @@ public record Api<Q, R>(
         MessageCodec<Q> request,
         MessageCodec<R> response) {
 
+    /** Where the keys of Klamm's own requests start, far above any that Kafka uses. */
+    public static final int FIRST_OWN_KEY = 10_000;
+
+    /** Whether only Klamm's brokers and commands send it. ApiVersions does not list such a request. */
+    public boolean isOwn() {
+        return key >= FIRST_OWN_KEY;
+    }
+
     public boolean supports(short version) {
         return oldestVersion <= version && version <= latestVersion;
     }

@@ -24,6 +24,11 @@ final class ApiBuilder {
         return new ApiBuilder(key, name);
     }
 
+    /** One of Klamm's own requests. It has one version, and can grow by tagged fields. */
+    static ApiBuilder ownKey(int index, String name) {
+        return key(Api.FIRST_OWN_KEY + index, name).versions(0, 0).flexibleSince(0);
+    }
+
     /** The range of versions that Klamm serves, inclusive. */
     ApiBuilder versions(int oldest, int latest) {
         this.oldest = (short) oldest;

@@ -1,6 +1,7 @@
 package dev.klamm.protocol;
 
 import static dev.klamm.protocol.ApiBuilder.key;
+import static dev.klamm.protocol.ApiBuilder.ownKey;
 
 import org.apache.kafka.common.message.*;
 
@@ -159,6 +160,18 @@ public final class Apis {
                     .versions(0, 0)
                     .flexibleSince(0)
                     .generated();
+
+    // Klamm's own requests. Kafka, and a release that lacks one, closes the connection.
+    public static final Api<ScrubLogs.Request, ScrubLogs.Response> SCRUB_LOGS =
+            ownKey(0, "ScrubLogs").declaredBy(ScrubLogs.Request.class, ScrubLogs.Response.class);
+    public static final Api<ReadReplica.Request, ReadReplica.Response> READ_REPLICA =
+            ownKey(1, "ReadReplica").declaredBy(ReadReplica.Request.class, ReadReplica.Response.class);
+    public static final Api<BackUpMetadata.Request, BackUpMetadata.Response> BACK_UP_METADATA =
+            ownKey(2, "BackUpMetadata").declaredBy(BackUpMetadata.Request.class, BackUpMetadata.Response.class);
+    public static final Api<DescribeEnsemble.Request, DescribeEnsemble.Response> DESCRIBE_ENSEMBLE =
+            ownKey(3, "DescribeEnsemble").declaredBy(DescribeEnsemble.Request.class, DescribeEnsemble.Response.class);
+    public static final Api<AlterEnsemble.Request, AlterEnsemble.Response> ALTER_ENSEMBLE =
+            ownKey(4, "AlterEnsemble").declaredBy(AlterEnsemble.Request.class, AlterEnsemble.Response.class);
 
     private Apis() {}
 }

@@ -33,6 +33,10 @@ class ApisTest {
     @MethodSource("constants")
     void agreesWithKafkaClients(Field constant) throws Exception {
         var api = (Api<?, ?>) constant.get(null);
+        if (api.isOwn()) {
+            assertThat(ApiKeys.hasId(api.key())).isFalse();
+            return;
+        }
         ApiKeys kafka = ApiKeys.forId(api.key());
         assertThat(constant.getName()).isEqualTo(kafka.name());
         assertThat(api.name()).isEqualTo(kafka.name);

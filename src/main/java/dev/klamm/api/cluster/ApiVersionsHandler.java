@@ -22,7 +22,7 @@ import org.apache.kafka.common.message.ApiVersionsResponseData.FinalizedFeatureK
 import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureKey;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Advertises exactly the requests that have a handler, and the feature flags. */
+/** Advertises exactly those of Kafka's requests that have a handler, and the feature flags. */
 final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, ApiVersionsResponseData> {
     private static final short FIRST_VERSION_WITH_SOFTWARE = 3;
     /** Older clients throw on a supported feature whose range starts at level 0. */
@@ -43,7 +43,7 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
     ApiVersionsHandler(List<ApiBinding<?, ?>> others, BrokerIdentity identity, Features features) {
         this.identity = identity;
         this.features = features;
-        others.forEach(binding -> apis.add(binding.api()));
+        others.stream().map(ApiBinding::api).filter(api -> !api.isOwn()).forEach(apis::add);
         apis.sort(Comparator.comparingInt(Api::key));
     }
 

@@ -1,0 +1,9 @@
+package dev.klamm.protocol;
+
+public final class BackUpMetadata {
+    private BackUpMetadata() {}
+
+    public record Request() {}
+
+    public record Response(short errorCode) {}
+}

@@ -1,0 +1,9 @@
+package dev.klamm.protocol;
+
+public final class ReadReplica {
+    private ReadReplica() {}
+
+    public record Request() {}
+
+    public record Response(short errorCode) {}
+}
