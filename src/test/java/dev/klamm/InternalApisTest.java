@@ -84,6 +84,10 @@ class InternalApisTest {
                     Set.of("FramedSocket"),
                     "Frames are read and written on Netty's channel, which saves copying them."),
             new Permit(
+                    "com.sun.nio.file.ExtendedOpenOption",
+                    Set.of("UncachedFile"),
+                    "It is the JDK's only way to read past the page cache, and is exported for that."),
+            new Permit(
                     "io.netty.util.internal.PlatformDependent",
                     Set.of("SharedLimits"),
                     "Java has no public way to ask for the limit of direct memory."),

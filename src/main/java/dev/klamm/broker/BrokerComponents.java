@@ -1,5 +1,7 @@
 package dev.klamm.broker;
 
+import dev.klamm.repair.LogScrubber;
+import dev.klamm.repair.RepairContext;
 import dev.klamm.admin.TopicAdmin;
 import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.acl.AclHandlers;
@@ -41,6 +43,7 @@ record BrokerComponents(
         TransactionCoordinator transactions,
         LocalMarkerWriter markers,
         Timeline timeline,
+        LogScrubber scrubber,
         ControllerVerticle controller,
         @Nullable AclComponents acls) {
     /** Blocks. Each component is started after those that it calls. */
@@ -71,6 +74,7 @@ record BrokerComponents(
                 startTransactions(base, data, markers, shutdown),
                 markers,
                 timeline,
+                startScrubber(base, data, timeline, shutdown),
                 new ControllerVerticle(
                         base.identity(),
                         config,
@@ -106,9 +110,26 @@ record BrokerComponents(
         AdminHandlers.registerConfigs(registry, settings.admin(), metadata);
         AdminHandlers.registerQuotas(registry, settings.quotaAdmin());
         AdminHandlers.registerUsers(registry, users.admin(), users.guard());
-        AdminHandlers.registerLogDirs(registry, data.partitions(), data.logDirs());
+        AdminHandlers.registerLogDirs(registry, data.partitions(), data.logDirs(), scrubber);
         ClusterHandlers.register(registry, config, base.identity(), metadata, base.features(), admin::autoCreate);
         return registry.bindings();
+    }
+
+    private static LogScrubber startScrubber(
+            BrokerServices base, DataPlane data, Timeline timeline, ShutdownSequence shutdown) {
+        var scrubber = new LogScrubber(new RepairContext(
+                base.id(),
+                base.config(),
+                base.loop(),
+                base.logs(),
+                data.partitions(),
+                base.metadata(),
+                endpoint -> base.peers().open(base.context(), endpoint, "broker-" + base.id()),
+                base.metrics(),
+                timeline));
+        shutdown.add("the scrubber", scrubber::stop);
+        scrubber.start();
+        return scrubber;
     }
 
     private static RemoteLogs startRemoteTier(BrokerServices base, ShutdownSequence shutdown) {

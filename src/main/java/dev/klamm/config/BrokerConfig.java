@@ -104,7 +104,7 @@ public final class BrokerConfig {
         return new BrokerConfig(this, liveValues, true);
     }
 
-    boolean isFinalized() {
+    public boolean isFinalized() {
         return finalized;
     }
 

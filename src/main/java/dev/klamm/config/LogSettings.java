@@ -21,6 +21,16 @@ interface LogSettings {
             longFrom(0),
             Long.MAX_VALUE,
             "The bytes a second at which logs are moved between this broker's directories.");
+    Setting<Long> LOG_SCRUB_INTERVAL_MS = Setting.dynamic(
+            "log.scrub.interval.ms",
+            longFrom(0),
+            604_800_000L,
+            "How often all segments are read and checked for damage. With 0 they are checked only on request.");
+    Setting<Long> LOG_SCRUB_IO_MAX_BYTES_PER_SECOND = Setting.dynamic(
+            "log.scrub.io.max.bytes.per.second",
+            longFrom(1024),
+            104_857_600L,
+            "The bytes a second that scrubs and repairs may read in each log directory.");
     Setting<Integer> LOG_MAX_OPEN_FILES = Setting.of(
             "log.max.open.files",
             intFrom(16),

@@ -1,5 +1,6 @@
 package dev.klamm.log;
 
+import dev.klamm.log.segment.DamagedSegmentException;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.io.BlockingExecutor;
 import dev.klamm.log.io.IoStep;
@@ -36,6 +37,9 @@ final class DiskTasks {
                     files.directory().requireOnline();
                     try {
                         return task.run();
+                    } catch (DamagedSegmentException e) {
+                        files.damage().suspect(e.baseOffset());
+                        throw files.damage().refusal();
                     } catch (IOException e) {
                         files.directory().fail(e);
                         throw e;

@@ -1,5 +1,7 @@
 package dev.klamm.log;
 
+import org.apache.kafka.common.errors.CorruptRecordException;
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.cleaner.CompactionPlan;
 import dev.klamm.log.cleaner.CompactionScheduler;
@@ -284,6 +286,7 @@ public final class FileLog implements Log {
     @Override
     public void beginEpoch(int leaderEpoch) {
         files.epochs().assign(leaderEpoch, endOffset());
+        files.limitPurgedOffset(endOffset());
     }
 
     @Override
@@ -344,6 +347,35 @@ public final class FileLog implements Log {
     }
 
     @Override
+    public List<OffsetSpan> damage() {
+        return files.damage().spans();
+    }
+
+    @Override
+    public LogIntegrity integrity() {
+        return new LogIntegrity(files, tasks, reads, compactions, this::rollNow);
+    }
+
+    @Override
+    public long purgedOffset() {
+        return files.purgedOffset();
+    }
+
+    @Override
+    public Future<Void> setPurgedOffset(long offset) {
+        Runnable awaitCompaction = compactions.cancel();
+        return tasks.perform(() -> {
+            awaitCompaction.run();
+            files.storePurgedOffset(offset);
+        });
+    }
+
+    @Override
+    public void keepTombstonesFrom(long offset) {
+        files.updatePurgeLimit(offset);
+    }
+
+    @Override
     public void advanceStartOffset(long offset) {
         if (!reads.isTruncating()) {
             files.advanceStartOffset(offset);
@@ -375,7 +407,7 @@ public final class FileLog implements Log {
         if (config.tiered()) {
             return retention.rollForUploadIsDue(config, wallClockMs) ? rollNow(wallClockMs) : Future.succeededFuture();
         }
-        if (!config.compacts()) {
+        if (!config.compacts() || !files.damage().isEmpty()) {
             return Future.succeededFuture();
         }
         compactions.offerIfDue(config, lastStableOffset(), producers, wallClockMs);
@@ -479,6 +511,8 @@ public final class FileLog implements Log {
             awaitCompaction.run();
             try {
                 return task.run();
+            } catch (CorruptRecordException beforeAnyChange) {
+                throw beforeAnyChange;
             } catch (RuntimeException e) {
                 // The files are partly truncated and no longer match the tail and the producers: go offline.
                 throw new IOException(e.getMessage(), e);

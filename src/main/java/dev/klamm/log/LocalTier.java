@@ -84,7 +84,8 @@ public final class LocalTier {
 
     /**
      * The first closed segment that ends past the offset, cut to begin there: replicas roll at different offsets, so
-     * the previous leader's upload may end inside it. Null if there is none, or if it ends past the stable offset.
+     * the previous leader's upload may end inside it. Null if there is none, if it ends past the stable offset, or while
+     * it awaits a repair.
      */
     public Future<@Nullable ClosedSegment> closedFrom(long offset, long stableOffset, long wallClockMs) {
         if (firstClosed(offset, stableOffset) == null) {
@@ -101,6 +102,9 @@ public final class LocalTier {
     private @Nullable Segment firstClosed(long offset, long stableOffset) {
         List<Segment> segments = files.segmentsFrom(offset);
         for (Segment segment : segments.subList(0, segments.size() - 1)) {
+            if (segment.endOffset() > offset && files.damage().includes(segment)) {
+                return null;
+            }
             if (segment.endOffset() > offset && segment.sizeBytes() > 0) {
                 return segment.endOffset() <= stableOffset ? segment : null;
             }

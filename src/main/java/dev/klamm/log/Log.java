@@ -1,5 +1,6 @@
 package dev.klamm.log;
 
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.files.EpochEnd;
 import dev.klamm.log.files.ResumePoint;
@@ -138,7 +139,10 @@ public interface Log {
      */
     Future<Void> setAsideFrom(long offset);
 
-    /** Exclusive. Drops the batch that holds this offset and all later ones, with their epochs and sequences. */
+    /**
+     * Exclusive. Drops the batch that holds this offset and all later ones, with their epochs and sequences. It is
+     * refused, with no change, while the segment of that batch awaits a repair.
+     */
     Future<Void> truncateTo(long offset);
 
     /** Exclusive. Drops everything, and continues at this offset. */
@@ -149,6 +153,21 @@ public interface Log {
 
     /** This log's side of tiered storage. All offsets in this interface are those of the local tier alone. */
     LocalTier localTier();
+
+    /** The offsets that are known to be damaged, in order. A read ends before them, and one at them is refused. */
+    List<OffsetSpan> damage();
+
+    /** This log's side of a repair. */
+    LogIntegrity integrity();
+
+    /** Below this offset, compaction may have removed tombstones and markers: here, or where the log was copied from. */
+    long purgedOffset();
+
+    /** Exclusive. For a follower that is about to copy from a log with this purged offset. */
+    Future<Void> setPurgedOffset(long offset);
+
+    /** Until the next call, compaction removes no tombstone or marker from this offset on. */
+    void keepTombstonesFrom(long offset);
 
     /** Raises the start offset, never past the high watermark. The next {@link #maintain} deletes the files. */
     void advanceStartOffset(long offset);

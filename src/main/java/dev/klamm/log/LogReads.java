@@ -1,5 +1,8 @@
 package dev.klamm.log;
 
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.protocol.Errors;
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.files.AbortedTransactionCollector;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.io.IoTask;
@@ -46,10 +49,30 @@ final class LogReads {
         return !truncation.isComplete();
     }
 
+    /** A read ends before known damage, and one that has nothing before it is refused. */
     Future<@Nullable CommittedSlice> read(long offset, long limitOffset, int maxBytes, boolean committed) {
+        OffsetSpan damaged = files.damage().firstAfter(offset);
+        if (damaged == null || damaged.startOffset() >= limitOffset || offset >= limitOffset) {
+            return readBelow(offset, limitOffset, maxBytes, committed);
+        }
+        return readBelow(offset, damaged.startOffset(), maxBytes, committed)
+                .compose(found ->
+                        found == null ? Future.failedFuture(files.damage().refusal()) : Future.succeededFuture(found));
+    }
+
+    /** See {@link LogIntegrity#copyIntact}. */
+    Future<ByteBuffer> copyIntact(long offset, long limitOffset, int maxBytes) {
+        Future<Void> before = truncation;
+        return before.transform(done -> searchOnWorker(() -> search.copyIntact(offset, limitOffset, maxBytes)))
+                .compose(batches -> before.equals(truncation)
+                        ? Future.succeededFuture(batches)
+                        : Future.failedFuture(Errors.OFFSET_NOT_AVAILABLE.exception()));
+    }
+
+    private Future<@Nullable CommittedSlice> readBelow(long offset, long limitOffset, int maxBytes, boolean committed) {
         Future<Void> before = truncation;
         if (!before.isComplete()) {
-            return before.compose(done -> read(offset, limitOffset, maxBytes, committed));
+            return before.transform(done -> read(offset, limitOffset, maxBytes, committed));
         }
         LogTail tail = currentTail.get();
         if (offset < files.startOffset() || offset > tail.endOffset()) {

@@ -1,5 +1,6 @@
 package dev.klamm.log;
 
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.files.AbortedTransactionCollector;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.segment.AbortedTransaction;
@@ -54,7 +55,7 @@ record LogSearch(LogFiles files) {
                                         files, offset, Math.min(limitOffset, reader.endOffsetWithin(maxBytes)))
                                 : List.of();
                         reader.cursor().moveTo(position);
-                        SegmentSlice slice = reader.slice(limitOffset, maxBytes);
+                        SegmentSlice slice = reader.slice(limitOffset, maxBytes, files.epochs()::epochAt);
                         if (slice == null) {
                             return null;
                         }
@@ -70,12 +71,37 @@ record LogSearch(LogFiles files) {
     }
 
     /** Ignores errors: damage further on is reported by the read that reaches it. */
-    private static @Nullable PrefetchedRange tryPrefetch(
+    private @Nullable PrefetchedRange tryPrefetch(
             SegmentReader reader, SegmentSlice slice, long offset, long limitOffset, int readAheadBytes) {
         try {
-            return reader.prefetch(slice, offset, limitOffset, readAheadBytes);
+            return reader.prefetch(slice, offset, limitOffset, readAheadBytes, files.epochs()::epochAt);
         } catch (IOException | CorruptRecordException e) {
             return null;
+        }
+    }
+
+    /** Copies checked batches from the one that holds the offset, or else the next one. Empty if there is none. */
+    ByteBuffer copyIntact(long offset, long limitOffset, int maxBytes) throws IOException {
+        if (offset < files.segments().get(0).baseOffset()) {
+            throw outOfRange(offset, files.startOffset(), files.active().endOffset());
+        }
+        for (Segment segment : files.segmentsFrom(offset)) {
+            if (segment.endOffset() > offset && segment.sizeBytes() > 0) {
+                try (SegmentReader reader = new SegmentReader(segment)) {
+                    if (reader.seek(offset)) {
+                        return reader.copyIntact(limitOffset, maxBytes, files.epochs()::epochAt);
+                    }
+                }
+            }
+        }
+        return ByteBuffer.allocate(0);
+    }
+
+    /** The wanted record may be among the damaged ones, and then a later one would be a wrong result. */
+    private void requireNoDamageIn(Segment segment) {
+        OffsetSpan damaged = files.damage().firstAfter(segment.baseOffset());
+        if (damaged != null && damaged.startOffset() < segment.endOffset()) {
+            throw files.damage().refusal();
         }
     }
 
@@ -85,6 +111,7 @@ record LogSearch(LogFiles files) {
             if (segment.maxTimestamp() < timestampMs || segment.baseOffset() >= limitOffset) {
                 continue;
             }
+            requireNoDamageIn(segment);
             try (SegmentReader reader = new SegmentReader(segment)) {
                 BatchCursor cursor = reader.cursor();
                 reader.seek(Math.max(startOffset, reader.offsetOfLastTime(time -> time.key() <= timestampMs)));
@@ -111,6 +138,7 @@ record LogSearch(LogFiles files) {
         for (Segment segment : files.segmentsFrom(startOffset)) {
             long segmentMax = segment.maxTimestamp();
             if (segmentMax > max && segment.baseOffset() < limitOffset) {
+                requireNoDamageIn(segment);
                 // An append sets offsetOfMaxTimestamp before maxTimestamp, so the offset read here is never too low.
                 boolean maxIsInRange =
                         segment.baseOffset() >= startOffset && segment.offsetOfMaxTimestamp() < limitOffset;

@@ -1,5 +1,6 @@
 package dev.klamm.monitor;
 
+import dev.klamm.repair.RepairListener;
 import dev.klamm.controller.term.ClusterEvent;
 import dev.klamm.monitor.TimelineEvent.Kind;
 import dev.klamm.ops.PartitionName;
@@ -19,11 +20,11 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The latest events of the cluster: those that this broker recorded as the controller, and those that other brokers
+ * The latest events of the cluster: those that this broker recorded, mostly as the controller, and those that other brokers
  * published. Partitions change by the thousand, so similar changes within a second are merged into one event.
  * Thread-safe.
  */
-public final class Timeline {
+public final class Timeline implements RepairListener {
     static final int MAX_EVENTS = 1000;
     static final long MERGE_MS = 1000;
     private static final int MAX_NAMED_PARTITIONS = 5;
@@ -56,6 +57,7 @@ public final class Timeline {
         }
     }
 
+    private final int brokerId;
     private final LongSupplier clockMs;
     private final String idPrefix;
     private final Map<String, TimelineEvent> events = new HashMap<>();
@@ -64,6 +66,7 @@ public final class Timeline {
     private Runnable onPending = () -> {};
 
     public Timeline(int brokerId, LongSupplier clockMs) {
+        this.brokerId = brokerId;
         this.clockMs = clockMs;
         this.idPrefix = brokerId + "-" + Long.toHexString(clockMs.getAsLong()) + "-";
     }
@@ -91,6 +94,16 @@ public final class Timeline {
         } else if (event instanceof ClusterEvent.BrokerAnsweredAgain answered) {
             newPendingEvent(Kind.BROKER_ANSWERED_AGAIN, answered.brokerId());
         }
+    }
+
+    @Override
+    public synchronized void onDamaged(TopicPartition partition) {
+        add(Kind.LOG_DAMAGED, brokerId, partition);
+    }
+
+    @Override
+    public synchronized void onRepaired(TopicPartition partition) {
+        add(Kind.LOG_REPAIRED, brokerId, partition);
     }
 
     public synchronized List<TimelineEvent> newestFirst() {

@@ -35,7 +35,9 @@ public record TimelineEvent(
         UNCLEAN_ELECTION(Severity.CRITICAL, "Broker %1$d became the leader of %2$s, and may lack committed records."),
         PARTITION_OFFLINE(Severity.CRITICAL, "No broker can lead %2$s."),
         ISR_SHRANK(Severity.WARNING, "Broker %1$d left the in-sync replicas of %2$s."),
-        ISR_GREW(Severity.OK, "Broker %1$d joined the in-sync replicas of %2$s.");
+        ISR_GREW(Severity.OK, "Broker %1$d joined the in-sync replicas of %2$s."),
+        LOG_DAMAGED(Severity.WARNING, "Broker %1$d found damage in its log of %2$s."),
+        LOG_REPAIRED(Severity.OK, "Broker %1$d repaired its log of %2$s.");
 
         final Severity severity;
         final String sentence;

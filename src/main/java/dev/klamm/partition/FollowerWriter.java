@@ -23,8 +23,18 @@ final class FollowerWriter {
     static Future<Void> apply(
             FetchOutcome fetched, BooleanSupplier bufferIsReleased, Log log, SafeTruncation truncation, Loop loop) {
         if (fetched instanceof FetchOutcome.Records records) {
+            if (hasMissedTombstones(log, records)) {
+                LOG.info(
+                        "{} is copied anew: it ends at offset {}, and its leader has removed tombstones up to offset {}",
+                        log.partition(),
+                        log.endOffset(),
+                        records.purgedOffset());
+                return truncation.skipTo(records.logStartOffset());
+            }
             var leader = new LeaderOffsets(records.highWatermark(), records.firstRetriableOffset());
-            return append(records.batches().duplicate(), leader, bufferIsReleased, log, loop.wallClockMs())
+            return adoptPurgedOffset(log, records)
+                    .compose(adopted ->
+                            append(records.batches().slice(), leader, bufferIsReleased, log, loop.wallClockMs()))
                     .andThen(done -> {
                         // Also on a full disk: advancing to the leader's start offset is what frees space.
                         if (done.succeeded() || done.cause() instanceof KafkaStorageException) {
@@ -49,6 +59,24 @@ final class FollowerWriter {
         return truncation.truncateTo(range.leaderEndOffset());
     }
 
+    /**
+     * Whether the log may hold records whose tombstones or markers it can no longer copy. It does not if the leader had
+     * purged those before it gave out the records. Such a log lacks committed records, so it is not in sync.
+     */
+    private static boolean hasMissedTombstones(Log log, FetchOutcome.Records records) {
+        return log.startOffset() < log.endOffset()
+                && records.purgedOffset() > Math.max(log.endOffset(), log.purgedOffset());
+    }
+
+    /** What is copied from here on lacks the tombstones that the leader lacks. */
+    private static Future<Void> adoptPurgedOffset(Log log, FetchOutcome.Records records) {
+        long purgedOffset = Math.max(log.endOffset(), records.purgedOffset());
+        boolean applies = log.endOffset() < Math.max(log.purgedOffset(), records.purgedOffset());
+        return applies && purgedOffset != log.purgedOffset() && records.batches().hasRemaining()
+                ? log.setPurgedOffset(purgedOffset)
+                : Future.succeededFuture();
+    }
+
     /** Consumes the buffer's whole batches. */
     private static Future<Void> append(
             ByteBuffer batches, LeaderOffsets leader, BooleanSupplier bufferIsReleased, Log log, long wallClockMs) {
@@ -57,10 +85,13 @@ final class FollowerWriter {
         }
         try {
             while (Batches.isComplete(batches)) {
-                if (!Batches.hasValidCrc(batches)) {
+                if (!Batches.hasValidCrc(batches) || overlapsNext(batches, log)) {
                     log.writeStaged();
                     return Future.failedFuture(
                             new CorruptRecordException("the batch from offset " + log.endOffset() + " on is damaged"));
+                }
+                if (followsGap(batches, log) && batches.position() > 0 && !Batches.hasPlausibleHeader(next(batches))) {
+                    break; // It comes first in the next response, where its offset can be checked.
                 }
                 ByteBuffer batch = batches.slice(batches.position(), Batches.sizeBytes(batches));
                 if (Batches.baseOffset(batch) < log.endOffset() || !log.hasRoomFor(batch, wallClockMs)) {
@@ -76,6 +107,23 @@ final class FollowerWriter {
         } catch (IOException e) {
             return Future.failedFuture(e);
         }
+    }
+
+    /** The checksum does not cover a batch's offset, and one that is too high looks like a gap left by compaction. */
+    private static boolean overlapsNext(ByteBuffer batches, Log log) {
+        if (!followsGap(batches, log)) {
+            return false;
+        }
+        ByteBuffer next = next(batches);
+        return Batches.hasPlausibleHeader(next) && Batches.baseOffset(next) <= Batches.lastOffset(batches);
+    }
+
+    private static boolean followsGap(ByteBuffer batch, Log log) {
+        return Batches.baseOffset(batch) > log.endOffset();
+    }
+
+    private static ByteBuffer next(ByteBuffer batches) {
+        return batches.duplicate().position(batches.position() + Batches.sizeBytes(batches));
     }
 
     private static Future<Void> prepareFor(ByteBuffer batch, Log log, long wallClockMs) {

@@ -34,6 +34,9 @@ public interface LogSource {
     /** The manager's partitions whose files were too damaged to open. */
     Collection<TopicPartition> unopened();
 
+    /** Whether the partition is unopened, and only a new copy would help. */
+    boolean isCorrupt(TopicPartition partition);
+
     /**
      * Deletes an unopened partition's files if they belong to the deleted topic, and otherwise sets them aside.
      *

@@ -10,7 +10,10 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the controller that some replicas are offline here. It then sends a full LeaderAndIsr to learn which. */
+/**
+ * Tells the controller that some replicas here are offline, damaged or repaired. It then sends a full LeaderAndIsr to
+ * learn which.
+ */
 public final class OfflineReport {
     private static final Logger LOG = LoggerFactory.getLogger(OfflineReport.class);
     private static final long RETRY_MS = 500;

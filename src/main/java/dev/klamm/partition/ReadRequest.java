@@ -76,6 +76,7 @@ public record ReadRequest(
             long lastStableOffset,
             long logStartOffset,
             long firstRetriableOffset,
+            long purgedOffset,
             @Nullable LogSlice slice,
             List<AbortedTransaction> aborted,
             @Nullable EpochEnd diverging,
@@ -83,7 +84,7 @@ public record ReadRequest(
             boolean askAgain,
             @Nullable ByteRateThrottle throttle) {
         public static Result of(Errors error) {
-            return new Result(error, -1, -1, -1, -1, null, List.of(), null, -1, true, null);
+            return new Result(error, -1, -1, -1, -1, 0, null, List.of(), null, -1, true, null);
         }
 
         /** Whether to respond at once: the fetcher must act on this result, or others need its slice's memory. */

@@ -38,6 +38,7 @@ public final class Replica {
     private final ReplicaReader reader;
     private final LogQueue queue;
     private final HighWatermarkUpdater hwUpdater;
+    private final ReplicaDamage damage;
     private final DiskWaiters diskWaiters = new DiskWaiters();
 
     /** Replaced by its copy when it moves to another directory. */
@@ -69,6 +70,7 @@ public final class Replica {
         this.hwUpdater = new HighWatermarkUpdater(this, context, askForTicks);
         this.writer = new LeaderWriter(this, context);
         this.reader = new ReplicaReader(this, context);
+        this.damage = new ReplicaDamage(this, context);
         this.queue = new LogQueue(guard, writer::writeStaged);
     }
 
@@ -109,6 +111,10 @@ public final class Replica {
 
     public HighWatermarkUpdater hwUpdater() {
         return hwUpdater;
+    }
+
+    public ReplicaDamage damage() {
+        return damage;
     }
 
     public LogQueue queue() {
@@ -176,7 +182,7 @@ public final class Replica {
     }
 
     /** Throws if the replica is offline or stalled, or if the request is for another leader epoch. -1 matches any. */
-    void checkEpoch(int leaderEpoch) {
+    public void checkEpoch(int leaderEpoch) {
         if (failed) {
             throw Errors.KAFKA_STORAGE_ERROR.exception();
         }
@@ -409,6 +415,10 @@ public final class Replica {
         if (state != null && queue.isIdle() && !diskWaiters.isStalled()) {
             queue.exclusively(() -> {
                 long startBefore = log.startOffset();
+                damage.report();
+                // A follower that missed a tombstone would have to begin again, and might never finish.
+                log.keepTombstonesFrom(
+                        leadership == null ? Long.MAX_VALUE : leadership.firstUncopiedOffset(context.loop().nowMs()));
                 if (tiering != null) {
                     tiering.maintain();
                 }
@@ -430,7 +440,7 @@ public final class Replica {
     }
 
     /** For work that changes the log. Any failure but an ApiException takes the replica offline, as a storage error. */
-    <T> Future<T> offlineOnFailure(Future<T> work) {
+    public <T> Future<T> offlineOnFailure(Future<T> work) {
         return work.succeeded()
                 ? work
                 : work.recover(cause -> {

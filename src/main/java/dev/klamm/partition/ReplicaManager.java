@@ -1,5 +1,6 @@
 package dev.klamm.partition;
 
+import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.Log;
 import dev.klamm.log.dir.LogMove;
@@ -133,6 +134,13 @@ public final class ReplicaManager {
             return stopWhere(partition::equals).map(Errors.KAFKA_STORAGE_ERROR);
         }
         Replica present = replicas.get(partition);
+        if (present == null && mayReplaceCorruptLog(partition, state)) {
+            return state.leader() == PartitionInfo.NO_LEADER
+                    ? Future.succeededFuture(PendingRoleChanges.STALLED)
+                    : roleChanges.apply(partition, () -> context.logs()
+                            .removeUnopened(partition, Uuid.ZERO_UUID)
+                            .transform(setAside -> openAndApplyRole(partition, topicId, config, state)));
+        }
         if (present != null && roleChanges.isBlocked(partition)) {
             if (present.hasFailed()) {
                 return Future.succeededFuture(Errors.KAFKA_STORAGE_ERROR);
@@ -144,6 +152,13 @@ public final class ReplicaManager {
         return roleChanges.apply(partition, () -> openAndApplyRole(partition, topicId, config, state));
     }
 
+    /** A broker with such a log is untrusted, so the controller removes it from the ISR and elects another. */
+    private boolean mayReplaceCorruptLog(TopicPartition partition, LeaderAndIsr.Partition state) {
+        return context.logs().isCorrupt(partition)
+                && state.replicas().size() > 1
+                && !state.isr().contains(context.self().id());
+    }
+
     private Future<Errors> openAndApplyRole(
             TopicPartition partition, Uuid topicId, TopicConfig config, LeaderAndIsr.Partition state) {
         return open(partition, topicId, config, state.leaderEpoch())
@@ -153,7 +168,7 @@ public final class ReplicaManager {
                     }
                     faults.ended(partition, "{} is online on this broker again.", partition);
                     replica.guard().run(() -> replica.reconfigure(config));
-                    return replica.becomeLeaderOrFollower(state);
+                    return replica.damage().applyRole(state);
                 })
                 .otherwise(cause -> {
                     if (cause instanceof DiskFullException) {

@@ -55,5 +55,6 @@ public final class LeaderAndIsr {
 
     public record TopicResult(Uuid topicId, List<PartitionResult> partitions) {}
 
+    /** With CORRUPT_MESSAGE the replica has taken its role, and asks that an intact one lead. */
     public record PartitionResult(int index, short errorCode) {}
 }

@@ -65,6 +65,15 @@ public final class Batches {
         return baseOffset(batch) + lastOffsetDelta(batch);
     }
 
+    /** The offset after the last of the whole batches that fill the buffer. */
+    public static long endOffset(ByteBuffer batches) {
+        ByteBuffer last = batches.duplicate();
+        while (sizeBytes(last) < last.remaining()) {
+            last.position(last.position() + sizeBytes(last));
+        }
+        return lastOffset(last) + 1;
+    }
+
     public static int leaderEpoch(ByteBuffer batch) {
         return isLegacy(batch)
                 ? RecordBatch.NO_PARTITION_LEADER_EPOCH

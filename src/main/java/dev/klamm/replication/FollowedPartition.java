@@ -15,6 +15,8 @@ final class FollowedPartition {
     LogPosition position;
     int failuresInARow;
     long retryAtMs;
+    /** The offset at which the leader was last told that it had sent a damaged batch. */
+    long reportedOffset = -1;
 
     FollowedPartition(TopicPartition partition, Uuid topicId, int leaderEpoch, LogPosition position) {
         this.partition = partition;

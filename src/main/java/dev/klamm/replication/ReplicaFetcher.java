@@ -1,5 +1,7 @@
 package dev.klamm.replication;
 
+import dev.klamm.protocol.ReadReplica;
+import java.util.Timer;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.log.files.EpochEnd;
@@ -360,7 +362,8 @@ final class ReplicaFetcher {
                 batches,
                 data.highWatermark(),
                 data.logStartOffset(),
-                FetchTags.firstRetriableOffsetIn(data).orElse(LeaderOffsets.UNKNOWN)));
+                FetchTags.firstRetriableOffsetIn(data).orElse(LeaderOffsets.UNKNOWN),
+                FetchTags.purgedOffsetIn(data)));
     }
 
     private Future<Long> leaderOffset(FollowedPartition partition, long query) {
@@ -379,8 +382,26 @@ final class ReplicaFetcher {
                 });
     }
 
+    /** ReadReplica checks what it reads. It gets its own connection, which a leader that lacks it would close. */
+    private void haveLeaderCheck(FollowedPartition partition) {
+        partition.reportedOffset = partition.position.endOffset();
+        var request = new ReadReplica.Request(
+                partition.partition.topic(),
+                partition.key.topicId(),
+                partition.key.index(),
+                partition.reportedOffset,
+                Long.MAX_VALUE,
+                partition.leaderEpoch);
+        Peer leader = connect.get();
+        leader.send(Apis.READ_REPLICA, Apis.READ_REPLICA.latestVersion(), request, timeoutMs)
+                .onComplete(done -> leader.close());
+    }
+
     private void backOff(FollowedPartition partition, Throwable cause) {
         UnexpectedErrors.stopBrokerIfError(cause);
+        if (cause instanceof CorruptRecordException && partition.reportedOffset != partition.position.endOffset()) {
+            haveLeaderCheck(partition);
+        }
         partition.retryAtMs = loop.nowMs() + Backoff.delayMs(FIRST_BACKOFF_MS, maxBackoffMs, partition.failuresInARow);
         session.remove(partition);
         delayed.add(partition);

@@ -85,6 +85,6 @@ final class SegmentUploader {
 
     private static CorruptRecordException damaged(long offset) {
         return new CorruptRecordException("The local segment is damaged near offset " + offset
-                + ", so it is not uploaded. Make another replica the leader.");
+                + ", so it is not uploaded until it is repaired.");
     }
 }

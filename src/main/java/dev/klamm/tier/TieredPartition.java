@@ -1,5 +1,6 @@
 package dev.klamm.tier;
 
+import org.apache.kafka.common.errors.CorruptRecordException;
 import dev.klamm.log.ClosedSegment;
 import dev.klamm.log.CommittedSlice;
 import dev.klamm.log.Log;
@@ -211,6 +212,11 @@ final class TieredPartition implements RemoteLog {
         return manifestOf(ownHead)
                 .compose(manifest -> runOnWriter(
                                 () -> SegmentUploader.run(tier.store(), ownHead.folder(), ownHead.term(), segment))
+                        .onFailure(cause -> {
+                            if (cause instanceof CorruptRecordException) {
+                                local.get().integrity().files().damage().suspect(segment.baseOffset());
+                            }
+                        })
                         .compose(uploaded -> publish(ownHead, manifest.with(uploaded), 0)))
                 .andThen(ended -> segment.batches().release())
                 .map(published -> {

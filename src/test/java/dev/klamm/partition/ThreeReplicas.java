@@ -4,6 +4,7 @@ import static dev.klamm.partition.ManualBroker.runAll;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Timer;
 import dev.klamm.log.producer.LeaderOffsets;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
@@ -77,7 +78,7 @@ abstract class ThreeReplicas {
 
     /** A fetch response from a leader that does not say which producers have expired. */
     static FetchOutcome records(ByteBuffer batches, long highWatermark, long logStartOffset) {
-        return new FetchOutcome.Records(batches, highWatermark, logStartOffset, LeaderOffsets.UNKNOWN);
+        return new FetchOutcome.Records(batches, highWatermark, logStartOffset, LeaderOffsets.UNKNOWN, 0);
     }
 
     static MemoryRecords batchOf(String value) {

@@ -212,6 +212,11 @@ final class FakeDisk implements LogSource, BlockingExecutor {
     }
 
     @Override
+    public boolean isCorrupt(TopicPartition partition) {
+        return false;
+    }
+
+    @Override
     public Future<Void> removeUnopened(TopicPartition partition, Uuid deletedTopicId) {
         return Future.succeededFuture();
     }

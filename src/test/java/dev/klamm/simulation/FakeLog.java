@@ -1,5 +1,7 @@
 package dev.klamm.simulation;
 
+import dev.klamm.log.LogIntegrity;
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.AppendResult;
 import dev.klamm.log.CommittedSlice;
@@ -332,6 +334,29 @@ final class FakeLog implements Log {
     public Future<Void> resumeAt(ResumePoint point) {
         throw new UnsupportedOperationException("No simulated topic is tiered.");
     }
+
+    @Override
+    public List<OffsetSpan> damage() {
+        return List.of();
+    }
+
+    @Override
+    public LogIntegrity integrity() {
+        throw new UnsupportedOperationException("No simulated log is damaged.");
+    }
+
+    @Override
+    public long purgedOffset() {
+        return 0;
+    }
+
+    @Override
+    public Future<Void> setPurgedOffset(long offset) {
+        throw new UnsupportedOperationException("No simulated topic is compacted.");
+    }
+
+    @Override
+    public void keepTombstonesFrom(long offset) {}
 
     @Override
     public LocalTier localTier() {

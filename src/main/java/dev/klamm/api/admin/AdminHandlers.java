@@ -1,5 +1,6 @@
 package dev.klamm.api.admin;
 
+import dev.klamm.repair.LogScrubber;
 import dev.klamm.admin.BrokerUserGuard;
 import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.admin.QuotaAdmin;
@@ -41,7 +42,8 @@ public final class AdminHandlers {
         registry.add(Apis.ALTER_USER_SCRAM_CREDENTIALS, new AlterUserScramCredentialsHandler(users, guard));
     }
 
-    public static void registerLogDirs(HandlerRegistry registry, Partitions partitions, LogDirAdmin logDirAdmin) {
+    public static void registerLogDirs(HandlerRegistry registry, Partitions partitions, LogDirAdmin logDirAdmin, LogScrubber scrubber) {
+        registry.add(Apis.SCRUB_LOGS, new ScrubLogsHandler(scrubber));
         registry.add(Apis.DELETE_RECORDS, new DeleteRecordsHandler(partitions, logDirAdmin));
         registry.add(Apis.DESCRIBE_LOG_DIRS, new DescribeLogDirsHandler(logDirAdmin));
         registry.add(Apis.ALTER_REPLICA_LOG_DIRS, new AlterReplicaLogDirsHandler(logDirAdmin));

@@ -1,5 +1,9 @@
 package dev.klamm.api.data;
 
+import org.apache.kafka.common.protocol.Errors;
+import dev.klamm.protocol.ReadReplica;
+import dev.klamm.partition.ReplicaCopies;
+import org.apache.kafka.common.TopicPartition;
 import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.access.InterBrokerHandler;
 import dev.klamm.api.legacy.OldClients;
@@ -28,6 +32,15 @@ public final class DataHandlers {
         registry.add(Apis.FETCH, OldClients.fetch(new FetchHandler(config, partitions, metadata, traffic)));
         registry.add(Apis.LIST_OFFSETS, new ListOffsetsHandler(partitions));
         registry.add(Apis.OFFSET_FOR_LEADER_EPOCH, new OffsetForLeaderEpochHandler(partitions));
+        registry.add(
+                Apis.READ_REPLICA,
+                new InterBrokerHandler<>(
+                        request -> partitions
+                                .withReplica(
+                                        new TopicPartition(request.topic(), request.partition()),
+                                        replica -> ReplicaCopies.read(replica, request))
+                                .otherwise(cause -> ReadReplica.Response.refusal(Errors.forException(cause))),
+                        (any, error) -> ReadReplica.Response.refusal(error)));
         registry.add(
                 Apis.LEADER_AND_ISR,
                 new InterBrokerHandler<>(

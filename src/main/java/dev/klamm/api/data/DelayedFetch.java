@@ -1,5 +1,6 @@
 package dev.klamm.api.data;
 
+import java.util.Timer;
 import dev.klamm.log.files.EpochEnd;
 import dev.klamm.log.io.LogSlice;
 import dev.klamm.loop.Loop;
@@ -175,6 +176,7 @@ final class DelayedFetch {
                 .setPreferredReadReplica(result.preferredReplica());
         if (params.reader().isFollower() && result.slice() != null && params.version() >= FetchTags.FIRST_VERSION) {
             FetchTags.addFirstRetriableOffset(partition, result.firstRetriableOffset());
+            FetchTags.addPurgedOffset(partition, result.purgedOffset());
         }
         EpochEnd diverging = result.diverging();
         if (diverging != null) {

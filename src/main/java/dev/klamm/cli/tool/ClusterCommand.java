@@ -25,8 +25,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "cluster",
-        description = "Show the brokers, and move replicas and leaders among them.",
-        subcommands = {ElectLeadersCommand.class, LogDirsCommand.class, MoveReplicaCommand.class})
+        description = "Show the brokers, move replicas and leaders among them, and check their logs.",
+        subcommands = {ElectLeadersCommand.class, LogDirsCommand.class, MoveReplicaCommand.class, ScrubCommand.class})
 record ClusterCommand(CommandSession session) {
     record Details(
             String cluster,

@@ -8,22 +8,21 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** Polls a reassignment until it ends, and shows its progress on standard error: redrawn on a terminal, else logged. */
+/** Polls a reassignment until it ends, and shows its progress on standard error. */
 final class ProgressBar {
     private static final String MOVES_CONTINUE =
             "The moves go on. Follow them, and remove their throttle: klamm cluster moves --wait";
-    private static final int WIDTH = 24;
     private static final long FIRST_PAUSE_MS = 100;
     private static final long LONGEST_PAUSE_MS = 1000;
-    private static final long LOG_INTERVAL_MS = 10_000;
     /** Polls are retried, so that a broker's restart or a controller failover does not end the command. */
     private static final int MAX_FAILURES_IN_A_ROW = 10;
 
     private final CommandSession session;
-    private long nextLogMs = nowMs();
+    private final ProgressLine output;
 
     ProgressBar(CommandSession session) {
         this.session = session;
+        this.output = new ProgressLine(session);
     }
 
     void follow(PlanRun run) {
@@ -49,16 +48,14 @@ final class ProgressBar {
     }
 
     static String line(PlanProgress progress) {
-        int filled = (int) (progress.fraction() * WIDTH);
         String remaining = progress.remainingMs().stream()
                 .filter(ms -> ms > 0)
                 .mapToObj(ms -> ", " + Units.duration(ms) + " left")
                 .findAny()
                 .orElse("");
-        return "[%s%s] %d/%d moves, %s of %s%s"
+        return "%s %d/%d moves, %s of %s%s"
                 .formatted(
-                        "#".repeat(filled),
-                        ".".repeat(WIDTH - filled),
+                        ProgressLine.bar(progress.fraction()),
                         progress.movesDone(),
                         progress.moves(),
                         Units.size(progress.bytesCopied()),
@@ -87,14 +84,8 @@ final class ProgressBar {
     }
 
     private void draw(PlanProgress progress) {
-        if (progress.moves() == 0) {
-            return;
-        }
-        if (session.terminal.errIsTty()) {
-            session.writeError("\r" + line(progress) + "\033[K" + (progress.ended() ? "\n" : ""));
-        } else if (progress.ended() || nowMs() >= nextLogMs) {
-            session.note(line(progress));
-            nextLogMs = nowMs() + LOG_INTERVAL_MS;
+        if (progress.moves() > 0) {
+            output.show(line(progress), progress.ended());
         }
     }
 

@@ -248,6 +248,7 @@ final class BrokerChannel {
                     context.pending().announceMetadata(partition);
                 }
                 if (partition != null) {
+                    trackDamage(partition, result.errorCode());
                     trackStallAndRetry(partition, result.errorCode());
                 }
             }
@@ -257,6 +258,13 @@ final class BrokerChannel {
             context.wake().run();
         }
         return failIfError(response.errorCode());
+    }
+
+    private void trackDamage(MirroredPartition partition, short errorCode) {
+        if (broker.setDamaged(partition, errorCode != 0 && errorCode == Errors.CORRUPT_MESSAGE.code())) {
+            context.pending().reconsider(partition);
+            context.wake().run();
+        }
     }
 
     /** A stalled replica rejects its role, so LeaderAndIsr is repeated until it accepts. */

@@ -54,6 +54,12 @@ public record CurrentReplicaFacts(
     }
 
     @Override
+    public boolean isDamaged(int broker) {
+        LiveBroker known = brokers.get(broker);
+        return known != null && known.isDamaged(partition);
+    }
+
+    @Override
     public @Nullable UntrustedZnode markOf(int broker) {
         return mirror.markOf(broker);
     }

@@ -92,13 +92,14 @@ public final class PartitionRules {
     private static int cleanLeader(int current, IsrAndElr members, ReplicaFacts facts, ElectionKind electionKind) {
         List<Integer> isr = members.withoutRestarted(members.isr());
         ReplicaState leaderState = isr.contains(current) ? facts.stateOf(current) : ReplicaState.OFFLINE;
-        if (leaderState.staysInSync() && electionKind != ElectionKind.PREFERRED) {
+        if (leaderState.staysInSync() && electionKind != ElectionKind.PREFERRED && !facts.isDamaged(current)) {
             return current;
         }
         int successor = firstOnline(isr, facts);
         if (leaderState.staysInSync()) {
             boolean isPreferred = facts.replicas().indexOf(successor) == 0;
-            return isPreferred ? successor : current;
+            boolean isIntact = successor != NO_LEADER && !facts.isDamaged(successor);
+            return isIntact && (isPreferred || facts.isDamaged(current)) ? successor : current;
         }
         if (successor != NO_LEADER) {
             return successor;
@@ -142,13 +143,18 @@ public final class PartitionRules {
         return BrokerIds.where(replicas, id -> facts.stateOf(id) == ReplicaState.ONLINE);
     }
 
+    /** A damaged replica comes after all intact ones. */
     private static int firstOnline(List<Integer> candidates, ReplicaFacts facts) {
+        int firstDamaged = NO_LEADER;
         for (int replica : facts.replicas()) {
             if (candidates.contains(replica) && facts.stateOf(replica) == ReplicaState.ONLINE) {
-                return replica;
+                if (!facts.isDamaged(replica)) {
+                    return replica;
+                }
+                firstDamaged = firstDamaged == NO_LEADER ? replica : firstDamaged;
             }
         }
-        return NO_LEADER;
+        return firstDamaged;
     }
 
     /** Elects nobody until each ISR or ELR member is offline or can be compared: a suspicion must not lose records. */

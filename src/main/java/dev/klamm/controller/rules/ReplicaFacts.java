@@ -16,6 +16,11 @@ public interface ReplicaFacts {
 
     ReplicaState stateOf(int broker);
 
+    /** Whether the replica cannot serve some of its records until it is repaired. */
+    default boolean isDamaged(int broker) {
+        return false;
+    }
+
     /** The untrusted mark with which the broker registered, until the states of all partitions reflect it. */
     @Nullable
     UntrustedZnode markOf(int broker);

@@ -21,6 +21,9 @@ public final class LiveBroker {
     /** Replicas whose log directory hangs, and may work again. */
     private final Set<MirroredPartition> stalledReplicas = new LinkedHashSet<>();
 
+    /** Replicas that await a repair. */
+    private final Set<MirroredPartition> damagedReplicas = new HashSet<>();
+
     private Verdict verdict = Verdict.UNKNOWN;
     private boolean shuttingDown;
 
@@ -85,6 +88,15 @@ public final class LiveBroker {
         return stalled ? stalledReplicas.add(partition) : stalledReplicas.remove(partition);
     }
 
+    public boolean isDamaged(MirroredPartition partition) {
+        return damagedReplicas.contains(partition);
+    }
+
+    /** Returns whether this is news. */
+    public boolean setDamaged(MirroredPartition partition, boolean damaged) {
+        return damaged ? damagedReplicas.add(partition) : damagedReplicas.remove(partition);
+    }
+
     /** Forgets the stalled replicas that this broker need no longer serve, and gives the others. */
     public List<MirroredPartition> pruneStalled() {
         stalledReplicas.removeIf(partition -> partition.isDeleting() || !partition.isOn(id()));
@@ -93,5 +105,6 @@ public final class LiveBroker {
 
     void onTopicRemoved(MirroredTopic topic) {
         failedReplicas.removeIf(partition -> partition.topic() == topic);
+        damagedReplicas.removeIf(partition -> partition.topic() == topic);
     }
 }

@@ -3,6 +3,7 @@ package dev.klamm.log.cleaner;
 import static dev.klamm.record.BatchRewriter.NO_HORIZON;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.klamm.log.segment.DamagedSegmentException;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.io.IoStep;
 import dev.klamm.log.segment.BatchCursor;
@@ -118,6 +119,9 @@ public final class Compaction {
         } catch (CancellationException e) {
             failed = false;
             return false;
+        } catch (DamagedSegmentException e) {
+            files.damage().suspect(e.baseOffset());
+            throw e;
         } finally {
             ended.complete(failed);
         }

@@ -2,6 +2,7 @@ package dev.klamm.log.cleaner;
 
 import static dev.klamm.record.BatchRewriter.NO_HORIZON;
 
+import java.util.function.LongSupplier;
 import dev.klamm.record.BatchRewriter;
 import dev.klamm.record.Batches;
 import dev.klamm.record.TransactionMarker;
@@ -22,6 +23,7 @@ final class CompactionFilter {
     private final CompactionPlan plan;
     private final OffsetMap latestOffsets;
     private final long endOffset;
+    private final LongSupplier purgeLimit;
     private final long wallClockMs;
     /** The producers with a retained batch, even an empty one, in their current transaction. Their marker must stay. */
     private final Set<Long> producersNeedingMarker = new HashSet<>();
@@ -29,9 +31,16 @@ final class CompactionFilter {
     private final BitSet kept = new BitSet();
     private boolean keptTombstone;
     private long lastHorizonMs = NO_HORIZON;
+    private long purgedOffset;
 
-    /** @param endOffset where the offset map ends. All records from there on are kept. */
-    CompactionFilter(CompactionPlan plan, OffsetMap latestOffsets, long endOffset, long wallClockMs) {
+    /**
+     * Creates the filter of one pass.
+     *
+     * @param endOffset where the offset map ends. All records from there on are kept.
+     * @param purgeLimit tombstones and markers from this offset on are kept, whatever their horizon
+     */
+    CompactionFilter(CompactionPlan plan, OffsetMap latestOffsets, long endOffset, LongSupplier purgeLimit, long wallClockMs) {
+        this.purgeLimit = purgeLimit;
         this.plan = plan;
         this.latestOffsets = latestOffsets;
         this.endOffset = endOffset;
@@ -41,6 +50,11 @@ final class CompactionFilter {
     /** The latest delete horizon among the retained tombstones and markers, or {@code NO_HORIZON}. */
     long lastHorizonMs() {
         return lastHorizonMs;
+    }
+
+    /** The offset after the last tombstone or marker that was removed for its age, or 0. */
+    long purgedOffset() {
+        return purgedOffset;
     }
 
     /** Returns the same buffer, a new one with the retained records, or null to drop the batch. */
@@ -70,6 +84,7 @@ final class CompactionFilter {
             return batch;
         }
         if (isPastHorizon(batch)) {
+            purgedOffset = Batches.lastOffset(batch) + 1;
             return null;
         }
         kept.clear();
@@ -90,6 +105,8 @@ final class CompactionFilter {
             if (offset >= endOffset || !isObsolete(key, offset, tombstone && expired)) {
                 kept.set(index);
                 keptTombstone |= tombstone;
+            } else if (tombstone && expired) {
+                purgedOffset = offset + 1;
             }
         });
         if (kept.isEmpty()) {
@@ -121,6 +138,6 @@ final class CompactionFilter {
 
     private boolean isPastHorizon(ByteBuffer batch) {
         long horizonMs = BatchRewriter.deleteHorizonMs(batch);
-        return horizonMs != NO_HORIZON && wallClockMs >= horizonMs;
+        return horizonMs != NO_HORIZON && wallClockMs >= horizonMs && Batches.lastOffset(batch) < purgeLimit.getAsLong();
     }
 }

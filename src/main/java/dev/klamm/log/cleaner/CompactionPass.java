@@ -1,5 +1,7 @@
 package dev.klamm.log.cleaner;
 
+import dev.klamm.log.io.FileOps;
+import dev.klamm.log.files.ReplacementSegment;
 import dev.klamm.log.files.AbortedTransactionCollector;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.segment.AbortedTransaction;
@@ -51,8 +53,10 @@ final class CompactionPass {
     }
 
     void run() throws IOException {
+        // From now on the purged offset no longer follows the cleaned offset.
+        compaction.runOrFailDirectory(() -> files.storePurgedOffset(files.purgedOffset()));
         mapKeys();
-        CompactionFilter filter = new CompactionFilter(plan, keys, endOffset, runner.wallClockMs());
+        CompactionFilter filter = new CompactionFilter(plan, keys, endOffset, files::purgeLimit, runner.wallClockMs());
         AbortedBatchFinder aborts = new AbortedBatchFinder(files);
         Queue<Segment> sources = new ArrayDeque<>(below(endOffset, files.segments()));
         while (!sources.isEmpty()) {
@@ -92,19 +96,33 @@ final class CompactionPass {
             throws IOException {
         changed = false;
         lastOffset = -1;
-        try (CleanedSegment cleaned =
-                new CleanedSegment(files, sources.element().baseOffset(), plan.config())) {
+        try (ReplacementSegment cleaned =
+                new ReplacementSegment(files, sources.element().baseOffset(), plan.config())) {
             do {
                 copy(sources.remove(), cleaned, filter, aborts);
             } while (!sources.isEmpty() && cleaned.hasRoomFor(sources.element(), runner.wallClockMs()));
             if (changed || cleaned.sourceCount() > 1) {
                 cleaned.seal(lastOffset, lastEpoch);
-                compaction.runOrFailDirectory(() -> runner.onShrunk(cleaned.swapIn(runner::afterStep)));
+                compaction.runOrFailDirectory(() -> {
+                    files.storePurgedOffset(Math.max(files.purgedOffset(), filter.purgedOffset()));
+                    deleteSnapshotsBelow(cleaned.sourcesEndOffset());
+                    runner.afterStep();
+                    runner.onShrunk(cleaned.swapIn(runner::afterStep));
+                });
             }
         }
     }
 
-    private void copy(Segment source, CleanedSegment cleaned, CompactionFilter filter, AbortedBatchFinder aborts)
+    /** A replay from an older snapshot could leave a transaction open for ever, once its marker is removed. */
+    private void deleteSnapshotsBelow(long offset) throws IOException {
+        files.withFlushLock(() -> {
+            if (files.snapshots().deleteIf(each -> each < offset)) {
+                FileOps.sync(files.folder());
+            }
+        });
+    }
+
+    private void copy(Segment source, ReplacementSegment cleaned, CompactionFilter filter, AbortedBatchFinder aborts)
             throws IOException {
         try (SegmentReader reader = new SegmentReader(source)) {
             for (BatchCursor cursor = reader.cursor().scanning(); reader.hasBatch(); cursor.next()) {

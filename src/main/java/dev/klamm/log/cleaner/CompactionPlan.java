@@ -45,7 +45,8 @@ public record CompactionPlan(
         boolean dirtyEnough = dirtyBytes > 0 && dirtyRatio >= config.minCleanableDirtyRatio();
         long horizonMs = files.deleteHorizonMs();
         boolean horizonKnown = horizonMs != LogFiles.UNKNOWN_HORIZON;
-        boolean pastHorizon = count > 0 && horizonKnown && wallClockMs >= horizonMs;
+        boolean mayPurge = files.purgeLimit() >= files.cleanedOffset();
+        boolean pastHorizon = count > 0 && horizonKnown && wallClockMs >= horizonMs && mayPurge;
         if (dirtyEnough || overdue || pastHorizon) {
             double urgency = dirtyRatio + (overdue ? 1 : 0);
             return new CompactionPlan(config, segments.get(count).baseOffset(), urgency, lastWrites(producers), false);

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Offers and cancels a log's compactions, one at a time, on the owner's thread. It touches no file. */
 public final class CompactionScheduler {
-    /** The delay after a failure. A corrupt batch will fail again, but a full disk may have room by then. */
+    /** The delay after a failure. A damaged batch may have been repaired by then, and a full disk may have room. */
     private static final long RETRY_MS = 300_000;
 
     private final LogFiles files;

@@ -3,6 +3,7 @@ package dev.klamm.log.dir;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import java.util.Set;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.log.files.CheckpointedOffsets;
 import dev.klamm.log.files.EndOffsetFile;
@@ -64,13 +65,17 @@ final class LogDirectory implements ParentDirectory {
     private final OpenFileCache openFiles;
     private final ProducerIdCount producerIds;
     private final Consumer<Path> onOffline;
+    private final Consumer<TopicPartition> onDamageSuspected;
     private final OffsetCheckpoints checkpoints;
     private final EndOffsetFile endOffsets;
     private final DiskSpace space;
     private final boolean stoppedCleanly;
+    private final boolean endOffsetsAreCurrent;
     private final Executor remover = BackgroundThreads.thread("klamm-log-remover");
     private final Map<TopicPartition, StoredLog> logs = new ConcurrentHashMap<>();
     private final Map<TopicPartition, String> damaged = new ConcurrentHashMap<>();
+    /** Those of the damaged partitions whose files are corrupt, and not merely out of reach. */
+    private final Set<TopicPartition> corrupt = ConcurrentHashMap.newKeySet();
     /** The stray folders, cached so that monitoring need not list the directory. */
     private final Map<Path, StrayFolder> strays = new ConcurrentSkipListMap<>();
 
@@ -82,7 +87,9 @@ final class LogDirectory implements ParentDirectory {
             BrokerConfig config,
             OpenFileCache openFiles,
             ProducerIdCount producerIds,
-            Consumer<Path> onOffline)
+            long boot,
+            Consumer<Path> onOffline,
+            Consumer<TopicPartition> onDamageSuspected)
             throws IOException {
         this.locked = locked;
         this.work = new DirectoryExecutor(locked.path());
@@ -91,13 +98,15 @@ final class LogDirectory implements ParentDirectory {
         this.openFiles = openFiles;
         this.producerIds = producerIds;
         this.onOffline = onOffline;
+        this.onDamageSuspected = onDamageSuspected;
         this.endOffsets = new EndOffsetFile(locked.path());
         this.space = new DiskSpace(locked.path(), config.live());
         this.stoppedCleanly = Files.deleteIfExists(locked.path().resolve(CLEAN_SHUTDOWN_FILE));
         if (stoppedCleanly) {
             FileOps.sync(locked.path());
         }
-        this.checkpoints = new OffsetCheckpoints(locked.path());
+        this.endOffsetsAreCurrent = endOffsets.isCurrent(boot, stoppedCleanly);
+        this.checkpoints = new OffsetCheckpoints(locked.path(), endOffsets, canTrustEndOffsets());
     }
 
     @Override
@@ -144,6 +153,20 @@ final class LogDirectory implements ParentDirectory {
         } catch (IOException e) {
             LOG.warn("{} is set aside, and cannot be read: {}", folder, e.toString());
         }
+    }
+
+    @Override
+    public void onDamageSuspected(TopicPartition partition) {
+        onDamageSuspected.accept(partition);
+    }
+
+    /** Whether a difference from the end-offset file means damage. Until a cluster is finalized, Kafka may have run. */
+    boolean canTrustEndOffsets() {
+        return endOffsetsAreCurrent && config().isFinalized();
+    }
+
+    boolean isCorrupt(TopicPartition partition) {
+        return corrupt.contains(partition);
     }
 
     Collection<StrayFolder> strays() {
@@ -216,27 +239,33 @@ final class LogDirectory implements ParentDirectory {
         try {
             if (config.logDirs().size() > 1 && PartitionFolder.isArriving(folder)) {
                 if (!allDirectoriesAreRead) {
-                    throw new DamagedLogException(
-                            "It was being moved here, perhaps from a directory that is offline.",
-                            "Fix that directory or take it out of log.dirs, and restart.");
+                    keepOffline(
+                            partition,
+                            "It was being moved here, perhaps from a directory that is offline. Fix that directory or"
+                                    + " take it out of log.dirs, and restart.");
+                    return;
                 }
                 PartitionFolder.markAsArrived(folder);
             }
             logs.put(partition, new LogRecovery(this, partition, checkpoints.of(partition)).run());
+        } catch (DamagedLogException e) {
+            corrupt.add(partition);
+            keepOffline(partition, String.valueOf(e.getMessage()));
         } catch (IOException e) {
-            String report = e instanceof DamagedLogException
-                    ? String.valueOf(e.getMessage())
-                    : "Its files cannot be used: " + e + ". Fix their permissions or the disk, and restart.";
-            damaged.put(partition, report);
-            LOG.error("{} stays offline. {}", partition, report);
+            keepOffline(partition, "Its files cannot be used: " + e + ". Fix their permissions or the disk, and restart.");
         }
     }
 
+    private void keepOffline(TopicPartition partition, String report) {
+        damaged.put(partition, report);
+        LOG.error("{} stays offline. {}", partition, report);
+    }
+
     /** The last incarnation's token, if no record was lost. Call it after recovery and before {@link #resume}. */
-    OptionalLong intactIncarnation(long boot, int directoryCount) {
-        boolean complete = damaged.isEmpty()
+    OptionalLong intactIncarnation(int directoryCount) {
+        boolean complete = endOffsetsAreCurrent && damaged.isEmpty() && !checkpoints.haveLostStartOffsets()
                 && logs.values().stream().allMatch(log -> log.files().reachesRecordedEnd());
-        return complete ? endOffsets.token(boot, stoppedCleanly, directoryCount) : OptionalLong.empty();
+        return complete ? endOffsets.token(directoryCount) : OptionalLong.empty();
     }
 
     /** Brings the end-offset file and the checkpoints in line with what recovery found, before any log is written. */
@@ -284,7 +313,8 @@ final class LogDirectory implements ParentDirectory {
         List<Segment> segments = List.of(Segment.create(folder, 0, "", openFiles));
         var epochs = new LeaderEpochCache(folder);
         var snapshots = new ProducerSnapshots(folder);
-        var files = new LogFiles(this, partition, topicId, segments, epochs, snapshots, CheckpointedOffsets.NONE);
+        var files = new LogFiles(this, partition, topicId, segments, epochs, snapshots, CheckpointedOffsets.NONE, OptionalLong.empty());
+        files.recordEnd();
         StoredLog log = new StoredLog(this, files, new ProducerStateManager(0));
         logs.put(partition, log);
         return log;
@@ -296,6 +326,9 @@ final class LogDirectory implements ParentDirectory {
         log.files().recordEnd();
         logs.put(partition, log);
         checkpoint();
+        if (!log.files().damage().isEmpty()) {
+            onDamageSuspected(partition);
+        }
         return log;
     }
 
@@ -331,7 +364,7 @@ final class LogDirectory implements ParentDirectory {
         if (isOfDeletedTopic) {
             delete(partition);
         } else {
-            LOG.warn("The damaged log of {} is set aside: this broker no longer holds that partition.", partition);
+            LOG.warn("The damaged log of {} is set aside.", partition);
             setAside(partition);
         }
     }
@@ -342,6 +375,7 @@ final class LogDirectory implements ParentDirectory {
         endOffsets.release(partition);
         logs.remove(partition);
         damaged.remove(partition);
+        corrupt.remove(partition);
         return renamed;
     }
 

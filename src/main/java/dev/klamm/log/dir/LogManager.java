@@ -1,5 +1,7 @@
 package dev.klamm.log.dir;
 
+import dev.klamm.log.files.OffsetSpan;
+import java.util.Optional;
 import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
@@ -61,6 +63,7 @@ public final class LogManager implements AutoCloseable {
     private final ProducerIdCount producerIds;
     private volatile List<LogDirectory> directories = List.of();
     private volatile OptionalLong intactIncarnation = OptionalLong.empty();
+    private volatile Consumer<TopicPartition> damageListener = partition -> {};
     private volatile boolean registered;
     private boolean closed;
 
@@ -130,7 +133,7 @@ public final class LogManager implements AutoCloseable {
                 config.get(Settings.LOG_MAX_OPEN_FILES), OpenFileLimit.read().orElse(Integer.MAX_VALUE));
         Map<LockedLogDir, LogDirectory> opened = new HashMap<>();
         locks.forEach(locked -> opened.put(
-                locked, new LogDirectory(locked, config, openFiles, producerIds, this::notifyOfflineListeners)));
+                locked, new LogDirectory(locked, config, openFiles, producerIds, boot, this::notifyOfflineListeners, partition -> damageListener.accept(partition))));
         List<Runnable> recoveries = new ArrayList<>();
         opened.forEach((locked, directory) -> locked.partitions()
                 .forEach(partition -> recoveries.add(() -> directory.recover(partition, locks.areComplete()))));
@@ -140,7 +143,7 @@ public final class LogManager implements AutoCloseable {
         BackgroundThreads.forEach("klamm-log-recovery", threads, recoveries, Runnable::run);
 
         List<OptionalLong> incarnations = opened.values().stream()
-                .map(directory -> directory.intactIncarnation(boot, opened.size()))
+                .map(directory -> directory.intactIncarnation(opened.size()))
                 .distinct()
                 .toList();
         boolean intact = incarnations.size() == 1 && incarnations.get(0).isPresent();
@@ -183,6 +186,21 @@ public final class LogManager implements AutoCloseable {
         return directories.stream().flatMap(each -> each.logs().stream()).toList();
     }
 
+    /** It does not block. */
+    public Optional<StoredLog> find(TopicPartition partition) {
+        return directories.stream()
+                .flatMap(each -> each.find(partition).stream())
+                .findAny();
+    }
+
+    /** The listener is told of each log with a segment to check: now, and on any thread later. It must not block. */
+    public void onDamageSuspected(Consumer<TopicPartition> listener) {
+        damageListener = listener;
+        logs().stream()
+                .filter(log -> !log.files().damage().isEmpty())
+                .forEach(log -> listener.accept(log.partition()));
+    }
+
     /** The last compaction that each log has offered, in whatever state. It does not block. */
     public Stream<Compaction> compactions() {
         return logs().stream().flatMap(log -> Stream.ofNullable(log.compaction()));
@@ -209,6 +227,27 @@ public final class LogManager implements AutoCloseable {
         Map<TopicPartition, String> all = new HashMap<>();
         directories.forEach(directory -> all.putAll(directory.damaged()));
         return all;
+    }
+
+    /** The partitions whose records cannot all be served here, each with what is wrong. It does not block. */
+    public Map<TopicPartition, String> damageReports() {
+        Map<TopicPartition, String> all = damaged();
+        for (StoredLog log : logs()) {
+            List<OffsetSpan> spans = log.files().damage().spans();
+            if (!spans.isEmpty()) {
+                String outlook = log.files().damage().isBeyondRepair()
+                        ? "No replica has an intact copy. Nothing was cut. To go on without them, run klamm cluster scrub"
+                                + " --topic " + log.partition().topic() + " --accept-loss."
+                        : "They are repaired as soon as an intact copy can be had.";
+                all.put(log.partition(), "It lacks the " + OffsetSpan.inWords(spans) + ". " + outlook);
+            }
+        }
+        return all;
+    }
+
+    /** Whether the partition is {@link #damaged} in such a way that only a new copy helps. It does not block. */
+    public boolean isCorrupt(TopicPartition partition) {
+        return directories.stream().anyMatch(each -> each.isCorrupt(partition));
     }
 
     /** What is set aside in one of the directories, as of the last {@link #inspect()}. It does not block. */

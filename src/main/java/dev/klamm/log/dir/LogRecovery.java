@@ -1,5 +1,12 @@
 package dev.klamm.log.dir;
 
+import static dev.klamm.log.dir.LostRecords.MIN_DELIBERATE_GAP;
+import static java.util.stream.Collectors.toSet;
+import dev.klamm.log.files.LogDamage;
+import java.util.OptionalLong;
+import dev.klamm.log.files.PurgedOffsetFile;
+import java.util.Set;
+import java.io.File;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
 
@@ -43,14 +50,16 @@ import org.slf4j.LoggerFactory;
  * Loads one partition's folder. Replay begins at the newest producer snapshot that is not past the recovery point. Of
  * earlier segments it reads only the end. From the snapshot on it checks every batch, and rebuilds indexes, epochs and
  * producer state. After a clean shutdown that snapshot is at the log's end, so a clean start needs no separate path.
+ *
+ * <p>Damage before that snapshot leaves the log's offsets, epochs and producers known. So the log opens, with the damaged
+ * segments marked for repair. Flushed damage after the snapshot keeps it closed.
  */
 final class LogRecovery {
     /** An operator puts this file in a damaged folder to have the log truncated at the damage. */
     static final String ACCEPT_LOSS = "accept-loss";
 
     private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);
-    /** A smaller gap between segments means lost records: a roll skips offsets only where an index cannot span them. */
-    private static final long MIN_DELIBERATE_GAP = 1L << 30;
+    private static final String COPIED_ANEW = "Once another replica leads, the log is set aside and copied from there.";
 
     private final LogDirectory directory;
     private final TopicPartition partition;
@@ -59,6 +68,7 @@ final class LogRecovery {
     private final LeaderEpochCache epochs;
     private final ProducerSnapshots snapshots;
     private final List<Segment> segments = new ArrayList<>();
+    private final Map<String, Path> entries = new LinkedHashMap<>();
     private boolean acceptsLoss;
     /** Captured at the last segment's base if the replay began before it, since retention may delete the rest. */
     private @Nullable Snapshot activeBaseSnapshot;
@@ -82,30 +92,36 @@ final class LogRecovery {
     }
 
     private StoredLog load() throws IOException {
-        Uuid topicId = PartitionFolder.readTopicId(folder);
-        Map<String, Path> entries = new LinkedHashMap<>();
+        Uuid topicId = readTopicId();
         FileOps.list(folder).forEach(entry -> entries.put(entry.getFileName().toString(), entry));
         acceptsLoss = entries.containsKey(ACCEPT_LOSS);
-        offsets(entries, SegmentNames.SNAPSHOT).forEach(snapshots::found);
-        NavigableSet<Long> bases = clearLeftovers(entries);
+        offsets(SegmentNames.SNAPSHOT).forEach(snapshots::found);
+        NavigableSet<Long> bases = finishSwaps();
+        var lost = new LostRecords(directory, folder, evidenceOfLoss(bases));
         long recoveryPoint = acceptsLoss ? 0 : checkpointed.recoveryPoint();
         // A snapshot also proves a flush, even if no checkpoint has been written since.
         long flushedOffset = acceptsLoss ? 0 : Math.max(recoveryPoint, snapshots.newestOffset());
         long firstBase = bases.isEmpty() ? 0 : bases.first();
-        long epochsKnownBelow = epochs.load() ? epochsTrustedBelow(recoveryPoint, firstBase) : 0;
+        long epochsKnownBelow = loadEpochs() ? epochsTrustedBelow(recoveryPoint, firstBase) : 0;
         epochs.dropFrom(epochsKnownBelow);
         deleteSnapshotsPastLostIndexes(bases, recoveryPoint);
+
         // Retention may have passed the recovery point. The snapshot at the log's start then covers all before it.
         Restored restored = snapshots.restore(firstBase, Math.max(firstBase, epochsKnownBelow));
-
-        String corruption = readSegments(bases, restored, epochsKnownBelow, flushedOffset);
-        long endOffset = segments.isEmpty() ? 0 : last().endOffset();
-        if (endOffset < flushedOffset
-                || (corruption != null && last().baseOffset() < flushedBase(bases, flushedOffset))) {
+        boolean endsAtSnapshot = !acceptsLoss
+                && flushedOffset == restored.offset()
+                && directory.endOffsetSlot(partition).endOffset() == restored.offset();
+        String corruption = readSegments(bases, restored, epochsKnownBelow, flushedOffset, endsAtSnapshot, lost);
+        if (endsAtSnapshot && endOffset() < restored.offset() && bases.higher(lastBase()) == null) {
+            continueAfterLostEnd(restored.offset(), corruption != null, lost);
+            corruption = null;
+        }
+        long endOffset = endOffset();
+        if (endOffset < flushedOffset || (corruption != null && lastBase() < flushedBase(bases, flushedOffset))) {
             throw damaged(corruption, endOffset, flushedOffset);
         }
         if (corruption != null) {
-            truncateTail(corruption, topicId, bases.tailSet(last().baseOffset(), false));
+            truncateTail(corruption, topicId, bases.tailSet(lastBase(), false));
         }
         if (snapshots.deleteIf(offset -> offset > endOffset)) {
             FileOps.sync(folder);
@@ -114,30 +130,116 @@ final class LogRecovery {
         if (segments.isEmpty() || endOffset < checkpointed.startOffset()) {
             startAfresh();
             producers = new ProducerStateManager(0);
+        } else {
+            restoreLostStart(bases.isEmpty(), lost);
         }
-        if (acceptsLoss) {
-            Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
-        }
-        return new StoredLog(directory, buildLogFiles(topicId, recoveryPoint), producers);
+        LogFiles files = buildLogFiles(topicId, recoveryPoint);
+        lost.recordIn(files);
+        deleteLeftovers();
+        return new StoredLog(directory, files, producers);
     }
 
-    /** Finishes or undoes interrupted deletions and compactions. Returns the base offsets of the remaining segments. */
-    private NavigableSet<Long> clearLeftovers(Map<String, Path> entries) throws IOException {
-        NavigableSet<Long> bases = offsets(entries, SegmentNames.LOG);
+    private Uuid readTopicId() throws IOException {
+        Uuid topicId = PartitionFolder.readTopicId(folder);
+        if (directory.canTrustEndOffsets()
+                && !topicId.equals(Uuid.ZERO_UUID)
+                && directory.endOffsetSlot(partition).contradicts(topicId)) {
+            throw PartitionFolder.garbledTopicId(folder);
+        }
+        return topicId;
+    }
 
+    /** Returns false if the file is missing or garbled. */
+    private boolean loadEpochs() throws IOException {
+        List<String> lines = epochs.load() ? epochs.stored() : null;
+        if (lines != null && directory.canTrustEndOffsets() && directory.endOffsetSlot(partition).contradicts(lines)) {
+            LOG.warn("The leader epochs in {} are garbled. They are rebuilt from the log.", folder);
+            epochs.deleteFile();
+            return false;
+        }
+        return lines != null;
+    }
+
+    private LostRecords.Evidence evidenceOfLoss(NavigableSet<Long> bases) throws IOException {
+        NavigableSet<Long> orphans = new TreeSet<>();
+        if (acceptsLoss) {
+            return new LostRecords.Evidence(orphans, List.of(), () -> false, false);
+        }
+        SegmentNames.INDEXES.forEach(index -> orphans.addAll(offsets(index)));
+        orphans.removeAll(bases);
+        orphans.removeAll(offsets(SegmentNames.LOG + SegmentNames.DELETED));
+        long recordedBytes = directory.canTrustEndOffsets()
+                ? directory.endOffsetSlot(partition).rolledBytes()
+                : 0;
+        return new LostRecords.Evidence(
+                orphans,
+                entries.containsKey(LogDamage.FILE) ? LogDamage.readFrom(folder) : List.of(),
+                () -> rolledBytes(bases) < recordedBytes,
+                directory.config().isFinalized()
+                        && checkpointed.cleanedOffset() == 0
+                        && !entries.containsKey(PurgedOffsetFile.FILE));
+    }
+
+    private long rolledBytes(NavigableSet<Long> bases) {
+        return bases.descendingSet().stream()
+                .skip(1)
+                .mapToLong(base -> segmentFile(base).length())
+                .sum();
+    }
+
+    /** The snapshot shows where the log ended, so it goes on there, in a new segment. */
+    private void continueAfterLostEnd(long endOffset, boolean lastIsCorrupt, LostRecords lost) throws IOException {
+        if (!segments.isEmpty() && (lastIsCorrupt || last().sizeBytes() == 0)) {
+            lost.loadDamaged(last(), endOffset);
+        } else if (!segments.isEmpty()) {
+            last().indexMaxTimestamp();
+            segments.add(lost.standIn(endOffset(), endOffset, System.currentTimeMillis()));
+        }
+        SegmentNames.deleteIndexes(folder, endOffset, "");
+        segments.add(Segment.create(folder, endOffset, "", directory.openFiles()));
+    }
+
+    /** Otherwise the start offset would rise, and the followers would delete their copies of those records. */
+    private void restoreLostStart(boolean isCertain, LostRecords lost) throws IOException {
+        long firstBase = segments.get(0).baseOffset();
+        OptionalLong base = lost.lostBaseBelow(firstBase, checkpointed.startOffset(), isCertain);
+        if (base.isPresent()) {
+            segments.add(0, lost.standIn(base.getAsLong(), firstBase, segmentFile(firstBase).lastModified()));
+        }
+    }
+
+    /** Finishes the compactions and repairs that were past their commit. Returns the base offsets of the segments. */
+    private NavigableSet<Long> finishSwaps() throws IOException {
+        NavigableSet<Long> bases = offsets(SegmentNames.LOG);
         // Kafka may split one segment into several. The split is complete only if none of them is still .cleaned.
-        NavigableSet<Long> unfinished = offsets(entries, SegmentNames.LOG + SegmentNames.CLEANED);
-        for (long base : offsets(entries, SegmentNames.LOG + SegmentNames.SWAP)) {
+        NavigableSet<Long> unfinished = offsets(SegmentNames.LOG + SegmentNames.CLEANED);
+        for (long base : offsets(SegmentNames.LOG + SegmentNames.SWAP)) {
             if (unfinished.floor(base) == null) {
                 finishSwap(base, bases);
-            }
-        }
-        for (Map.Entry<String, Path> entry : entries.entrySet()) {
-            if (SegmentNames.isTransient(entry.getKey()) || isOrphanedIndex(entry.getKey(), bases)) {
-                Files.deleteIfExists(entry.getValue());
+            } else {
+                Files.delete(SegmentNames.of(folder, base, SegmentNames.LOG + SegmentNames.SWAP));
             }
         }
         return bases;
+    }
+
+    /** This comes last, since an orphaned index is evidence of a lost segment until that is recorded. */
+    private void deleteLeftovers() throws IOException {
+        Set<Long> bases = segments.stream().map(Segment::baseOffset).collect(toSet());
+        for (Map.Entry<String, Path> entry : entries.entrySet()) {
+            if (isOrphanedIndex(entry.getKey(), bases)) {
+                Files.deleteIfExists(entry.getValue());
+            }
+        }
+        for (Map.Entry<String, Path> entry : entries.entrySet()) {
+            if (SegmentNames.isTransient(entry.getKey())) {
+                Files.deleteIfExists(entry.getValue());
+            }
+        }
+        if (acceptsLoss) {
+            Files.deleteIfExists(folder.resolve(LogDamage.FILE));
+            Files.deleteIfExists(folder.resolve(ACCEPT_LOSS));
+        }
     }
 
     /** The indexes are left to be rebuilt, since it is not known which of them had been swapped. */
@@ -157,12 +259,12 @@ final class LogRecovery {
     private static long lastOffset(Path swap, long base) throws IOException {
         long lastOffset = base;
         try (FileChannel channel = FileChannel.open(swap, READ)) {
-            BatchCursor cursor = new BatchCursor(channel, (int) channel.size()).scanning();
+            BatchCursor cursor = new BatchCursor(channel::read, (int) channel.size()).scanning();
             for (; !cursor.atEnd(); cursor.next()) {
                 if (!cursor.atBatch() || !cursor.hasValidCrc()) {
                     throw new DamagedLogException(
                             swap + " is damaged at byte " + cursor.position() + ".",
-                            "Move the partition's folder out of the log directory, and it is copied from the leader.");
+                            COPIED_ANEW);
                 }
                 lastOffset = Math.max(lastOffset, Batches.lastOffset(cursor.header()));
             }
@@ -170,7 +272,7 @@ final class LogRecovery {
         return lastOffset;
     }
 
-    private static boolean isOrphanedIndex(String name, NavigableSet<Long> bases) {
+    private static boolean isOrphanedIndex(String name, Set<Long> bases) {
         for (String index : SegmentNames.INDEXES) {
             long offset = SegmentNames.offsetOf(name, index);
             if (offset >= 0 && !bases.contains(offset)) {
@@ -180,7 +282,7 @@ final class LogRecovery {
         return false;
     }
 
-    private static NavigableSet<Long> offsets(Map<String, Path> entries, String suffix) {
+    private NavigableSet<Long> offsets(String suffix) {
         NavigableSet<Long> offsets = new TreeSet<>();
         for (String name : entries.keySet()) {
             long offset = SegmentNames.offsetOf(name, suffix);
@@ -212,7 +314,7 @@ final class LogRecovery {
         for (long base : bases.headSet(recoveryPoint, false)) {
             if (anyTransactionIndexIsLost
                     || !Files.exists(SegmentNames.of(folder, base, SegmentNames.OFFSET_INDEX))
-                    || TransactionIndex.isTorn(SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX))) {
+                    || TransactionIndex.isGarbled(SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX))) {
                 snapshots.deleteIf(offset -> offset > base);
                 FileOps.sync(folder);
                 return;
@@ -221,51 +323,44 @@ final class LogRecovery {
     }
 
     private boolean lacksTransactionIndexes(NavigableSet<Long> bases) throws IOException {
-        long missing = directory.endOffsetSlot(partition).transactionIndexes();
+        long missing = directory.endOffsetSlot(partition).abortedTransactions();
         for (long base : bases) {
-            if (missing > 0
-                    && TransactionIndex.hasEntries(SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX))) {
-                missing--;
+            if (missing > 0) {
+                missing -= TransactionIndex.entryCount(SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX));
             }
         }
         return missing > 0;
     }
 
-    /** Stops at the first corruption and returns its description. The last segment read then ends just before it. */
+    /** Stops at the first corruption in the replay, and describes it. The last segment then ends just before it. */
     private @Nullable String readSegments(
-            NavigableSet<Long> bases, Restored restored, long epochsKnownBelow, long flushedOffset) throws IOException {
+            NavigableSet<Long> bases, Restored restored, long epochsKnownBelow, long flushedOffset, boolean endsAtSnapshot, LostRecords lost) throws IOException {
         int indexIntervalBytes = directory.config().get(Settings.LOG_INDEX_INTERVAL_BYTES);
         for (long base : bases) {
             Long nextBase = bases.higher(base);
             Segment segment = new Segment(folder, base, "", directory.openFiles());
             segments.add(segment);
             SegmentLoader loader = new SegmentLoader(segment, indexIntervalBytes);
-            String corruption;
             if (nextBase != null && nextBase <= restored.offset()) {
-                corruption = loader.loadSealed();
-            } else {
-                if (nextBase == null && base > restored.offset()) {
-                    activeBaseSnapshot = ProducerSnapshots.capture(restored.producers(), base);
-                }
-                loader.rewindBelow(restored.offset());
-                segment.transactionIndex().keepBelow(restored.offset());
-                corruption = loader.readOn(Long.MAX_VALUE, true, header -> {
-                    if (Batches.lastOffset(header) >= restored.offset()) {
-                        AbortedTransaction aborted = restored.producers().onAppended(header, segment.modifiedMs());
-                        if (aborted != null) {
-                            segment.transactionIndex().add(aborted);
-                        }
-                    }
-                    if (Batches.lastOffset(header) >= epochsKnownBelow) {
-                        epochs.assign(Batches.leaderEpoch(header), Batches.baseOffset(header));
-                    }
-                });
+                loadSealed(loader, nextBase, lost);
+                continue;
             }
+            if (nextBase == null && base > restored.offset()) {
+                activeBaseSnapshot = ProducerSnapshots.capture(restored.producers(), base);
+            }
+            String corruption = null;
+            if (endsAtSnapshot && nextBase == null && base < restored.offset()) {
+                corruption = loader.loadFlushedBelow(restored.offset());
+            } else {
+                loader.rewindBelow(restored.offset());
+            }
+            corruption = corruption != null ? corruption : replay(loader, restored, epochsKnownBelow);
             if (corruption != null || nextBase == null) {
                 return corruption;
             }
             long gap = nextBase - segment.endOffset();
-            if (gap < 0 || (gap > 0 && gap < MIN_DELIBERATE_GAP && nextBase > flushedOffset && !acceptsLoss)) {
+            boolean isUnflushedGap = gap > 0 && gap < MIN_DELIBERATE_GAP && nextBase > flushedOffset && !acceptsLoss;
+            if (gap < 0 || isUnflushedGap || lost.isLoss(segment.endOffset(), nextBase)) {
                 return "the next segment begins at offset " + nextBase;
             }
             segment.indexMaxTimestamp();
@@ -273,6 +368,34 @@ final class LogRecovery {
             segment.close();
         }
         return null;
+    }
+
+    private void loadSealed(SegmentLoader loader, long nextBase, LostRecords lost) throws IOException {
+        Segment segment = last();
+        boolean corrupt = loader.loadSealed() != null || segment.endOffset() > nextBase;
+        boolean lacksEnd = !corrupt && lost.isLoss(segment.endOffset(), nextBase);
+        if (corrupt || (lacksEnd && segment.sizeBytes() == 0)) {
+            lost.loadDamaged(segment, nextBase);
+        } else if (lacksEnd) {
+            segments.add(lost.standIn(segment.endOffset(), nextBase, segmentFile(nextBase).lastModified()));
+        }
+        segment.close();
+    }
+
+    private @Nullable String replay(SegmentLoader loader, Restored restored, long epochsKnownBelow) throws IOException {
+        Segment segment = last();
+        segment.transactionIndex().keepBelow(restored.offset());
+        return loader.readOn(Long.MAX_VALUE, true, header -> {
+            if (Batches.lastOffset(header) >= restored.offset()) {
+                AbortedTransaction aborted = restored.producers().onAppended(header, segment.modifiedMs());
+                if (aborted != null) {
+                    segment.transactionIndex().add(aborted);
+                }
+            }
+            if (Batches.lastOffset(header) >= epochsKnownBelow) {
+                epochs.assign(Batches.leaderEpoch(header), Batches.baseOffset(header));
+            }
+        });
     }
 
     /** The base of the segment in which the flushed part ends. All segments before it must be intact. */
@@ -288,8 +411,7 @@ final class LogRecovery {
                         + corruption + ")";
         return new DamagedLogException(
                 where + ", but all below offset " + flushedOffset + " had been flushed. Nothing was truncated.",
-                "If the partition has another replica, stop the broker and move the folder out of the log directory. "
-                        + "To go on without the records from there on, create the file "
+                COPIED_ANEW + " If there is none, and to go on without the records from there on, create the file "
                         + folder.resolve(ACCEPT_LOSS) + " and restart.");
     }
 
@@ -335,6 +457,7 @@ final class LogRecovery {
             deleteSegment(segment.baseOffset());
         }
         segments.clear();
+        SegmentNames.deleteIndexes(folder, checkpointed.startOffset(), "");
         segments.add(Segment.create(folder, checkpointed.startOffset(), "", directory.openFiles()));
         epochs.dropFrom(0);
     }
@@ -348,12 +471,26 @@ final class LogRecovery {
         last().setSealed(false);
         var offsets = new CheckpointedOffsets(
                 checkpointed.startOffset(), checkpointed.highWatermark(), recoveryPoint, checkpointed.cleanedOffset());
-        LogFiles files = new LogFiles(directory, partition, topicId, segments, epochs, snapshots, offsets);
+        OptionalLong purgedOffset =
+                entries.containsKey(PurgedOffsetFile.FILE) ? PurgedOffsetFile.read(folder) : OptionalLong.empty();
+        LogFiles files = new LogFiles(directory, partition, topicId, segments, epochs, snapshots, offsets, purgedOffset);
         epochs.dropBelow(segments.get(0).baseOffset());
         if (activeBaseSnapshot != null && activeBaseSnapshot.offset() == last().baseOffset()) {
             files.storeAtNextFlush(activeBaseSnapshot);
         }
         return files;
+    }
+
+    private File segmentFile(long base) {
+        return SegmentNames.of(folder, base, SegmentNames.LOG).toFile();
+    }
+
+    private long endOffset() {
+        return segments.isEmpty() ? 0 : last().endOffset();
+    }
+
+    private long lastBase() {
+        return segments.isEmpty() ? -1 : last().baseOffset();
     }
 
     private Segment last() {

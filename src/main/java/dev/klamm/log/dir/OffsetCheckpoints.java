@@ -1,5 +1,7 @@
 package dev.klamm.log.dir;
 
+import dev.klamm.log.files.EndOffsetFile;
+import java.util.function.IntConsumer;
 import dev.klamm.log.files.CheckpointedOffsets;
 import dev.klamm.log.io.CheckpointFile;
 import java.io.IOException;
@@ -17,17 +19,36 @@ import org.slf4j.LoggerFactory;
 final class OffsetCheckpoints {
     private static final Logger LOG = LoggerFactory.getLogger(OffsetCheckpoints.class);
 
+    /** In the order of their checksums. */
+    private static final List<String> FILES = List.of(
+            "log-start-offset-checkpoint",
+            "replication-offset-checkpoint",
+            "recovery-point-offset-checkpoint",
+            "cleaner-offset-checkpoint");
+
     private final OffsetCheckpoint startOffsets;
     private final OffsetCheckpoint highWatermarks;
     private final OffsetCheckpoint recoveryPoints;
     private final OffsetCheckpoint cleanedOffsets;
 
-    /** Reads the files. */
-    OffsetCheckpoints(Path directory) throws IOException {
-        startOffsets = new OffsetCheckpoint(directory.resolve("log-start-offset-checkpoint"));
-        highWatermarks = new OffsetCheckpoint(directory.resolve("replication-offset-checkpoint"));
-        recoveryPoints = new OffsetCheckpoint(directory.resolve("recovery-point-offset-checkpoint"));
-        cleanedOffsets = new OffsetCheckpoint(directory.resolve("cleaner-offset-checkpoint"));
+    /**
+     * Reads the files. Their checksums are kept in the end-offset file, since a changed digit could otherwise delete
+     * records or bring deleted keys back.
+     */
+    OffsetCheckpoints(Path directory, EndOffsetFile checksums, boolean checksumsAreCurrent) throws IOException {
+        List<OffsetCheckpoint> files = new ArrayList<>();
+        for (String name : FILES) {
+            files.add(new OffsetCheckpoint(directory.resolve(name), checksums, files.size(), checksumsAreCurrent));
+        }
+        startOffsets = files.get(0);
+        highWatermarks = files.get(1);
+        recoveryPoints = files.get(2);
+        cleanedOffsets = files.get(3);
+    }
+
+    /** If so, the logs may show records that were deleted. */
+    boolean haveLostStartOffsets() {
+        return startOffsets.wasLost;
     }
 
     CheckpointedOffsets of(TopicPartition partition) {
@@ -63,9 +84,11 @@ final class OffsetCheckpoints {
     /** One file, with an offset for each partition. */
     private static final class OffsetCheckpoint {
         private final Path file;
+        private final IntConsumer noteChecksum;
+        private final boolean wasLost;
         private volatile Map<TopicPartition, Long> stored;
 
-        OffsetCheckpoint(Path file) throws IOException {
+        OffsetCheckpoint(Path file, EndOffsetFile checksums, int index, boolean checksumsAreCurrent) throws IOException {
             List<Map.Entry<TopicPartition, Long>> entries = CheckpointFile.read(
                     file,
                     3,
@@ -74,11 +97,18 @@ final class OffsetCheckpoints {
             Map<TopicPartition, Long> offsets = new HashMap<>();
             if (entries != null) {
                 entries.forEach(entry -> offsets.put(entry.getKey(), entry.getValue()));
-            } else if (Files.deleteIfExists(file)) {
-                LOG.warn("{} was garbled. Its offsets count as 0.", file);
+            }
+            int recorded = checksumsAreCurrent ? checksums.checkpointChecksum(index) : 0;
+            this.wasLost = (entries == null && Files.exists(file)) || (recorded != 0 && recorded != checksum(offsets));
+            if (wasLost) {
+                LOG.warn("{} was garbled or gone. Its offsets count as 0.", file);
+                Files.deleteIfExists(file);
+                offsets.clear();
             }
             this.file = file;
             this.stored = offsets;
+            this.noteChecksum = checksum -> checksums.noteCheckpointChecksum(index, checksum);
+            noteChecksum.accept(checksum(offsets));
         }
 
         long get(TopicPartition partition) {
@@ -92,8 +122,19 @@ final class OffsetCheckpoints {
             List<String> lines = new ArrayList<>(offsets.size());
             offsets.forEach(
                     (partition, offset) -> lines.add(partition.topic() + " " + partition.partition() + " " + offset));
+            noteChecksum.accept(0);
             CheckpointFile.write(file, lines);
+            noteChecksum.accept(checksum(offsets));
             stored = offsets;
+        }
+
+        /** The same in any order of the lines, and in any release. */
+        private static int checksum(Map<TopicPartition, Long> offsets) {
+            long sum = 1;
+            for (Map.Entry<TopicPartition, Long> entry : offsets.entrySet()) {
+                sum += EndOffsetFile.hash(entry.getKey() + " " + entry.getValue());
+            }
+            return Long.hashCode(sum);
         }
     }
 }

@@ -81,7 +81,7 @@ public final class StoredLog {
         needsRecovery = true;
     }
 
-    LogFiles files() {
+    public LogFiles files() {
         return files;
     }
 

@@ -5,6 +5,8 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import org.jspecify.annotations.Nullable;
+import org.apache.kafka.common.Uuid;
 import dev.klamm.log.io.FileDescriptors;
 import dev.klamm.log.io.FileOps;
 import java.io.IOException;
@@ -32,13 +34,19 @@ import org.apache.kafka.common.TopicPartition;
  * <p>The file is memory-mapped, so an update costs no system call and survives a crash of the process. It survives a
  * reboot only if it was forced, so it is trusted only on the boot that wrote it, or after a clean shutdown.
  *
- * <p>The file consists of pages, and each page of slots. A slot is four longs: a hash of the partition's name (0 if the
- * slot is free), its end offset, the size of its rolled segments, and how many of its segments have a transaction
- * index. The first two slots hold the header.
+ * <p>The file consists of pages, and each page of slots. A slot is three longs: a hash of the partition's name (0 if
+ * the slot is free), its end offset, and the size of its rolled segments. Two shorts follow, with checksums of its topic
+ * id and its leader epochs, and an int with the count of entries in its transaction indexes. The first two slots hold
+ * the header, which ends with a checksum of each of the directory's checkpoint files. Kafka's formats have no room for
+ * these checksums. A checksum of 0 is unknown, as it is while its file is being replaced.
  */
 public final class EndOffsetFile {
     /** One partition's entry. Each update is one aligned store, so a crash cannot tear it. */
     public static final class Slot {
+        private static final int TOPIC_ID_AT = 24;
+        private static final int EPOCHS_AT = 26;
+        private static final int ABORTED_AT = 28;
+
         private final ByteBuffer page;
         private final int at;
 
@@ -57,16 +65,44 @@ public final class EndOffsetFile {
         }
 
         /** A count that is too high only causes a needless index rebuild, so it is trusted even after a reboot. */
-        void noteTransactionIndexes(long count) {
-            page.putLong(at + 3 * Long.BYTES, count);
+        void noteAbortedTransactions(int count) {
+            page.putInt(at + ABORTED_AT, count);
         }
 
-        public long transactionIndexes() {
-            return page.getLong(at + 3 * Long.BYTES);
+        public int abortedTransactions() {
+            return page.getInt(at + ABORTED_AT);
+        }
+
+        void noteTopicId(Uuid id) {
+            page.putShort(at + TOPIC_ID_AT, id.equals(Uuid.ZERO_UUID) ? 0 : (short) hash(id.toString()));
+        }
+
+        /** Whether another id was recorded. */
+        public boolean contradicts(Uuid id) {
+            short recorded = page.getShort(at + TOPIC_ID_AT);
+            return recorded != 0 && recorded != (short) hash(id.toString());
+        }
+
+        void noteEpochs(@Nullable List<String> lines) {
+            page.putShort(at + EPOCHS_AT, lines == null ? 0 : (short) hash(lines.toString()));
+        }
+
+        /** Whether other lines were recorded for the file of leader epochs. */
+        public boolean contradicts(List<String> epochLines) {
+            short recorded = page.getShort(at + EPOCHS_AT);
+            return recorded != 0 && recorded != (short) hash(epochLines.toString());
+        }
+
+        public long endOffset() {
+            return page.getLong(at + Long.BYTES);
+        }
+
+        public long rolledBytes() {
+            return page.getLong(at + 2 * Long.BYTES);
         }
 
         boolean isMetBy(long endOffset, long rolledBytes) {
-            return endOffset >= page.getLong(at + Long.BYTES) && rolledBytes >= page.getLong(at + 2 * Long.BYTES);
+            return endOffset >= endOffset() && rolledBytes >= rolledBytes();
         }
 
         private long key() {
@@ -76,7 +112,9 @@ public final class EndOffsetFile {
         private void assign(long key) {
             noteEndOffset(0);
             noteRolledBytes(0);
-            noteTransactionIndexes(0);
+            noteAbortedTransactions(0);
+            noteTopicId(Uuid.ZERO_UUID);
+            noteEpochs(null);
             page.putLong(at, key);
         }
     }
@@ -95,6 +133,7 @@ public final class EndOffsetFile {
     private static final int CLEAN_SHUTDOWN_AT = 24;
     private static final int DIRECTORY_COUNT_AT = 32;
     private static final int PAGE_COUNT_AT = 40;
+    private static final int CHECKPOINT_CHECKSUMS_AT = 48;
     private static final long MAGIC = 0x4b6c616d6d4c6431L;
 
     private final Path file;
@@ -146,18 +185,30 @@ public final class EndOffsetFile {
         release(hash(partition.toString()));
     }
 
-    /** The last incarnation's token, if the file can be trusted and every partition in it has been claimed. */
-    public synchronized OptionalLong token(long boot, boolean hadCleanShutdownMarker, int directoryCount) {
+    /** Whether the file holds all that was last written to it. Call it before {@link #resume}. */
+    public boolean isCurrent(long boot, boolean hadCleanShutdownMarker) {
         // Kafka may have run since our shutdown. It ignores this file, but removes the clean shutdown marker.
-        boolean trusted = (hadCleanShutdownMarker && header.getLong(CLEAN_SHUTDOWN_AT) == MAGIC)
-                || (boot != UNKNOWN_BOOT && header.getLong(BOOT_AT) == boot);
         return hasAllPages
-                        && trusted
-                        && unclaimed.isEmpty()
+                && ((hadCleanShutdownMarker && header.getLong(CLEAN_SHUTDOWN_AT) == MAGIC)
+                        || (boot != UNKNOWN_BOOT && header.getLong(BOOT_AT) == boot));
+    }
+
+    /** The last incarnation's token, if every partition in the file has been claimed. The file must be current. */
+    public synchronized OptionalLong token(int directoryCount) {
+        return unclaimed.isEmpty()
                         && header.getLong(TOKEN_VALID_AT) == MAGIC
                         && header.getLong(DIRECTORY_COUNT_AT) == directoryCount
                 ? OptionalLong.of(header.getLong(TOKEN_AT))
                 : OptionalLong.empty();
+    }
+
+    /** For one of four checkpoint files. */
+    public int checkpointChecksum(int index) {
+        return header.getInt(CHECKPOINT_CHECKSUMS_AT + index * Integer.BYTES);
+    }
+
+    public void noteCheckpointChecksum(int index, int checksum) {
+        header.putInt(CHECKPOINT_CHECKSUMS_AT + index * Integer.BYTES, checksum);
     }
 
     /** Invalidates the token until the next incarnation begins. It does not block. */
@@ -225,7 +276,7 @@ public final class EndOffsetFile {
     }
 
     /** FNV-1a, and never 0. */
-    private static long hash(String text) {
+    public static long hash(String text) {
         long hash = 0xcbf29ce484222325L;
         for (int i = 0; i < text.length(); i++) {
             hash = (hash ^ text.charAt(i)) * 0x100000001b3L;

@@ -1,5 +1,6 @@
 package dev.klamm.log.files;
 
+import java.nio.file.Files;
 import dev.klamm.log.io.CheckpointFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,17 +42,26 @@ public final class LeaderEpochCache {
         return stored != null;
     }
 
+    /** The lines of the checkpoint file, or null while it is missing or garbled. */
+    public @Nullable List<String> stored() {
+        return stored == null ? null : linesOf(stored);
+    }
+
+    /** Blocks. For a file that has been read, and turns out to be garbled. */
+    public void deleteFile() throws IOException {
+        Files.delete(folder.resolve(FILE));
+        stored = null;
+    }
+
+    boolean hasChanged() {
+        return !starts.equals(stored);
+    }
+
     /** Blocks. For one thread at a time. */
-    void storeIfChanged() throws IOException {
+    void store() throws IOException {
         List<Start> current = starts;
-        if (!current.equals(stored)) {
-            CheckpointFile.write(
-                    folder.resolve(FILE),
-                    current.stream()
-                            .map(start -> start.epoch() + " " + start.offset())
-                            .toList());
-            stored = current;
-        }
+        CheckpointFile.write(folder.resolve(FILE), linesOf(current));
+        stored = current;
     }
 
     /** Records that this offset is written in this epoch. Epochs that were begun but never written are removed. */
@@ -110,6 +120,12 @@ public final class LeaderEpochCache {
             endOffset = current.get(i).offset();
         }
         return new EpochEnd(epoch, endOffset);
+    }
+
+    private static List<String> linesOf(List<Start> starts) {
+        return starts.stream()
+                .map(start -> start.epoch() + " " + start.offset())
+                .toList();
     }
 
     private synchronized void begin(int epoch, long offset) {

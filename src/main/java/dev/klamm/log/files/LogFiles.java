@@ -2,6 +2,7 @@ package dev.klamm.log.files;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import java.util.OptionalLong;
 import dev.klamm.log.io.FileOps;
 import dev.klamm.log.io.IoStep;
 import dev.klamm.log.io.IoTask;
@@ -46,6 +47,7 @@ public final class LogFiles {
     private final LeaderEpochCache epochs;
     private final ProducerSnapshots snapshots;
     private final EndOffsetFile.Slot endOffsetSlot;
+    private final LogDamage damage = new LogDamage(this);
     private final Queue<Snapshot> capturedSnapshots = new ConcurrentLinkedQueue<>();
     private final Lock flushLock = new ReentrantLock();
     private final ReadWriteLock layoutLock = new ReentrantReadWriteLock();
@@ -62,6 +64,10 @@ public final class LogFiles {
     private volatile long tieredOffset;
     private volatile long cleanedOffset;
     private volatile long deleteHorizonMs;
+    /** Negative while no file holds it. */
+    private volatile long purgedOffset;
+
+    private volatile long purgeLimit = Long.MAX_VALUE;
     /** The newest segment whose directory entry is known to be durable. */
     private @Nullable Segment nameSyncedSegment;
 
@@ -75,7 +81,8 @@ public final class LogFiles {
             List<Segment> segments,
             LeaderEpochCache epochs,
             ProducerSnapshots snapshots,
-            CheckpointedOffsets checkpointed)
+            CheckpointedOffsets checkpointed,
+            OptionalLong purgedOffset)
             throws IOException {
         this.directory = directory;
         this.partition = partition;
@@ -90,6 +97,7 @@ public final class LogFiles {
         this.highWatermark = Math.max(checkpointed.highWatermark(), startOffset);
         this.recoveryPoint = checkpointed.recoveryPoint();
         this.cleanedOffset = checkpointed.cleanedOffset();
+        this.purgedOffset = purgedOffset.orElse(-1);
         lowerOffsetsTo(active().endOffset());
         this.deleteHorizonMs = cleanedOffset > 0 ? UNKNOWN_HORIZON : Long.MAX_VALUE;
     }
@@ -118,6 +126,10 @@ public final class LogFiles {
         return snapshots;
     }
 
+    public LogDamage damage() {
+        return damage;
+    }
+
     public long startOffset() {
         return startOffset;
     }
@@ -139,6 +151,20 @@ public final class LogFiles {
     /** The first dirty offset: compaction has processed the keys below it. */
     public long cleanedOffset() {
         return cleanedOffset;
+    }
+
+    /**
+     * Below this offset the log may lack tombstones and markers, and it lacks the records that they made obsolete. A
+     * replica that stopped copying below it can never learn of those. Kafka does not record it, so for a log that Kafka
+     * has compacted it is the cleaned offset.
+     */
+    public long purgedOffset() {
+        return purgedOffset < 0 ? cleanedOffset : purgedOffset;
+    }
+
+    /** Compaction keeps the tombstones and markers from this offset on, since a follower has yet to copy them. */
+    public long purgeLimit() {
+        return purgeLimit;
     }
 
     /** When all tombstones and markers that the last compaction kept can be removed. */
@@ -210,6 +236,34 @@ public final class LogFiles {
         capturedSnapshots.add(snapshot);
     }
 
+    /** Called by the owner. */
+    public void updatePurgeLimit(long offset) {
+        purgeLimit = offset;
+    }
+
+    /** Called by the cleaner, or by a worker while no compaction runs, before the segments change. Blocks. */
+    public void storePurgedOffset(long offset) throws IOException {
+        if (offset != purgedOffset) {
+            directory.space().writeOrRefuse(() -> PurgedOffsetFile.write(folder, offset));
+            purgedOffset = offset;
+        }
+    }
+
+    /** Called by the owner of a new leader. A log that was still being copied has purged nothing past its end. */
+    public void limitPurgedOffset(long endOffset) {
+        if (purgedOffset > endOffset) {
+            purgedOffset = endOffset;
+        }
+    }
+
+    /** Called by a worker while no compaction runs, before less compacted records are put in at the offset. Blocks. */
+    public void markDirtyFrom(long offset) throws IOException {
+        if (offset < cleanedOffset) {
+            cleanedOffset = offset;
+            directory.checkpoint();
+        }
+    }
+
     /** Called by the cleaner thread that has claimed this log's compaction, after each pass. */
     public void advanceCleanedOffset(long offset) {
         cleanedOffset = Math.max(cleanedOffset, offset);
@@ -222,8 +276,19 @@ public final class LogFiles {
 
     /** Called by a worker. Durably stores the topic id of a log that had none. */
     public void assignTopicId(Uuid id) throws IOException {
+        endOffsetSlot.noteTopicId(Uuid.ZERO_UUID);
         directory.space().writeOrRefuse(() -> PartitionFolder.replaceTopicId(folder, id));
+        endOffsetSlot.noteTopicId(id);
         topicId = id;
+    }
+
+    /** Needs the flush lock. The end-offset file has no checksum of the epochs while their file changes. */
+    void storeEpochs() throws IOException {
+        if (epochs.hasChanged()) {
+            endOffsetSlot.noteEpochs(null);
+            epochs.store();
+            endOffsetSlot.noteEpochs(epochs.stored());
+        }
     }
 
     /** Called by a truncation, with both locks. Lowers the recorded offsets, epochs and snapshots to the new end. */
@@ -243,7 +308,7 @@ public final class LogFiles {
     void startEmptyAt(long offset) throws IOException {
         Segment fresh = Segment.create(folder, offset, "", directory.openFiles());
         publish(List.of(fresh));
-        epochs.storeIfChanged();
+        storeEpochs();
         syncDirectoryEntries(fresh);
         endOffsetSlot.noteEndOffset(offset);
         startOffset = offset;
@@ -256,11 +321,13 @@ public final class LogFiles {
         return endOffsetSlot.isMetBy(active().endOffset(), rolledBytes);
     }
 
-    /** Updates the end-offset file. Called after recovery, before the log has an owner. */
+    /** Updates the end-offset file. Called before the log has an owner. */
     public void recordEnd() {
         endOffsetSlot.noteEndOffset(active().endOffset());
         endOffsetSlot.noteRolledBytes(rolledBytes);
         noteTransactionIndexes();
+        endOffsetSlot.noteTopicId(topicId);
+        endOffsetSlot.noteEpochs(epochs.stored());
     }
 
     /** Runs the task with the layout lock held shared. */
@@ -275,7 +342,7 @@ public final class LogFiles {
     public void withExclusiveLayoutLock(IoStep step) throws IOException {
         holding(layoutLock.writeLock(), () -> {
             endOffsetSlot.noteRolledBytes(0);
-            endOffsetSlot.noteTransactionIndexes(0);
+            endOffsetSlot.noteAbortedTransactions(0);
             step.run();
             endOffsetSlot.noteRolledBytes(rolledBytes);
             noteTransactionIndexes();
@@ -295,6 +362,7 @@ public final class LogFiles {
     public void publish(List<Segment> next) {
         rolledBytes = rolledBytes(next);
         segments = List.copyOf(next);
+        damage.forgetIf(segment -> !isLive(segment));
     }
 
     /** Called by a worker, while the owner writes nothing. Begins a new active segment. */
@@ -350,7 +418,7 @@ public final class LogFiles {
                 }
                 noteTransactionIndexes();
             });
-            directory.space().writeOrRefuse(epochs::storeIfChanged);
+            directory.space().writeOrRefuse(this::storeEpochs);
             syncDirectoryEntries(active);
             storeSnapshots(active, flushOffset);
             recoveryPoint = flushOffset;
@@ -377,7 +445,9 @@ public final class LogFiles {
     public void discard(Segment segment) throws IOException {
         segment.close();
         Path deleted = FileOps.withSuffix(segment.path(), SegmentNames.DELETED);
-        Files.move(segment.path(), deleted, ATOMIC_MOVE);
+        if (Files.exists(segment.path())) { // It may have been deleted from outside.
+            Files.move(segment.path(), deleted, ATOMIC_MOVE);
+        }
         SegmentNames.deleteIndexes(folder, segment.baseOffset(), "");
         directory.removeLater(deleted);
     }
@@ -397,13 +467,13 @@ public final class LogFiles {
         return furthest > endOffset;
     }
 
-    /** Most segments have no transaction index, so only a count can show that one is lost. */
+    /** Most segments have no transaction index, so only a count can show that entries are lost. */
     private void noteTransactionIndexes() {
         int count = 0;
         for (Segment segment : segments) {
-            count += segment.transactionIndex().hasStoredEntries() ? 1 : 0;
+            count += segment.transactionIndex().storedCount();
         }
-        endOffsetSlot.noteTransactionIndexes(count);
+        endOffsetSlot.noteAbortedTransactions(count);
     }
 
     /** Needs the flush lock. A new log's folder is not synced when it is created, so its first flush does that. */

@@ -1,5 +1,7 @@
 package dev.klamm.log.files;
 
+import dev.klamm.record.Batches;
+import org.apache.kafka.common.errors.CorruptRecordException;
 import dev.klamm.log.io.FileOps;
 import dev.klamm.log.producer.ProducerSnapshots;
 import dev.klamm.log.producer.ProducerSnapshots.Restored;
@@ -17,15 +19,20 @@ import java.util.List;
  */
 public record LogTruncation(LogFiles files) {
 
-    /** Returns the producer state at the new end: the given object, if no producer's batch was removed. */
+    /**
+     * Returns the producer state at the new end: the given object, if no producer's batch was removed.
+     *
+     * @throws CorruptRecordException if damage hides the new end or that state. Nothing has changed then.
+     */
     public ProducerStateManager truncateTo(long offset, int indexIntervalBytes, ProducerStateManager producers)
             throws IOException {
         return files.withFlushLock(() -> {
+            ProducerStateManager remaining = files.withSharedLayoutLock(() -> {
+                requireIntactBelow(offset);
+                return producers.lastChangeOffset() >= offset ? producersAt(offset) : producers;
+            });
             files.withExclusiveLayoutLock(() -> truncateSegments(offset, indexIntervalBytes));
-            long endOffset = files.active().endOffset();
-            return producers.lastChangeOffset() >= endOffset
-                    ? files.withSharedLayoutLock(() -> producersAt(endOffset))
-                    : producers;
+            return remaining;
         });
     }
 
@@ -50,10 +57,20 @@ public record LogTruncation(LogFiles files) {
                                 point.offset(), point.producers().duplicate()));
             }
             files.epochs().assign(point.lastEpoch(), point.offset() - 1);
-            files.epochs().storeIfChanged();
+            files.storeEpochs();
             files.directory().checkpoint();
             return files.withSharedLayoutLock(() -> producersAt(point.offset()));
         });
+    }
+
+    private void requireIntactBelow(long offset) throws IOException {
+        Segment segment = files.segmentsFrom(offset).get(0);
+        if (files.damage().includes(segment)) {
+            throw new CorruptRecordException(segment.path() + " cannot be truncated until it is repaired.");
+        }
+        try (SegmentReader reader = new SegmentReader(segment)) {
+            reader.seek(offset);
+        }
     }
 
     private void truncateSegments(long offset, int indexIntervalBytes) throws IOException {
@@ -78,16 +95,23 @@ public record LogTruncation(LogFiles files) {
         files.publish(all.subList(0, all.size() - affected.size() + 1));
     }
 
-    /** The producer state at the end of a segment. The caller holds the flush lock and the layout lock. */
+    /** The producer state of the batches below the offset. The caller holds the flush lock and the layout lock. */
     public ProducerStateManager producersAt(long endOffset) throws IOException {
         Restored restored = files.snapshots().restore(files.segments().get(0).baseOffset(), endOffset);
         for (Segment segment : files.segmentsFrom(restored.offset())) {
             if (segment.baseOffset() >= endOffset) {
                 break;
             }
+            OffsetSpan damaged = files.damage().firstAfter(Math.max(restored.offset(), segment.baseOffset()));
+            if (damaged != null && damaged.startOffset() < Math.min(endOffset, segment.endOffset())) {
+                throw new CorruptRecordException(files.partition() + " lacks the " + damaged + ".");
+            }
             try (SegmentReader reader = new SegmentReader(segment)) {
                 BatchCursor cursor = reader.cursor();
                 for (reader.seek(restored.offset()); reader.hasBatch(); cursor.next()) {
+                    if (Batches.lastOffset(cursor.header()) >= endOffset) {
+                        break;
+                    }
                     restored.producers().onAppended(cursor.headerOrMarker(), segment.modifiedMs());
                 }
             }

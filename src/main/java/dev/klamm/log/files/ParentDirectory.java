@@ -39,6 +39,9 @@ public interface ParentDirectory {
     /** Blocks. Reports a new stray folder. */
     void onStrayFolder(Path folder);
 
+    /** A segment of the partition's log is to be checked and repaired. It does not block. */
+    void onDamageSuspected(TopicPartition partition);
+
     boolean isOnline();
 
     void requireOnline() throws IOException;

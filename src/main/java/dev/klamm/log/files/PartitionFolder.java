@@ -139,11 +139,16 @@ public final class PartitionFolder {
         }
         Matcher id = TOPIC_ID.matcher(text);
         if (!id.matches()) {
-            throw new DamagedLogException(
-                    file + " is garbled.",
-                    "Copy it from another partition of the topic, or delete it if this is surely the present topic.");
+            throw garbledTopicId(folder);
         }
         return Uuid.fromString(id.group(1));
+    }
+
+    public static DamagedLogException garbledTopicId(Path folder) {
+        return new DamagedLogException(
+                folder.resolve(METADATA) + " is garbled.",
+                "Once another replica leads, the log is set aside and copied from there. If there is none, copy the"
+                        + " file from another partition of the topic, or delete it if this is surely the present topic.");
     }
 
     /** For a new log, whose first flush makes it durable. */

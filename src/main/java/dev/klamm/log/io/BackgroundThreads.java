@@ -22,6 +22,13 @@ public final class BackgroundThreads {
         return pool(name, 1, IDLE_MS);
     }
 
+    /** As {@link #thread}, for work that is simply dropped once the thread has been shut down. */
+    public static ExecutorService stoppableThread(String name) {
+        ThreadPoolExecutor pool = pool(name, 1, IDLE_MS);
+        pool.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
+        return pool;
+    }
+
     /** Blocks until the action has run for every item. */
     public static <T> void forEach(String name, int threadCount, Collection<T> items, Consumer<T> action) {
         ExecutorService pool = pool(name, threadCount, IDLE_MS);

@@ -1,5 +1,6 @@
 package dev.klamm.log.io;
 
+import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -55,12 +56,15 @@ public final class OpenFileCache {
         this.descriptors = new Semaphore(descriptorLimit / 8 * 3);
     }
 
-    /** Blocks. The caller releases the result. */
+    /**
+     * Blocks. The caller releases the result. A file that was deleted from outside comes back empty, so that only its
+     * own records count as damaged, and not the whole directory.
+     */
     public OpenFile open(Path path) throws IOException {
         takePermit();
         OpenFile file;
         try {
-            file = new OpenFile(FileDescriptors.open(path, READ, WRITE), this);
+            file = new OpenFile(FileDescriptors.open(path, CREATE, READ, WRITE), this);
         } catch (IOException e) {
             returnPermit();
             throw e;

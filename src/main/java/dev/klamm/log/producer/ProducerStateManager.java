@@ -205,7 +205,7 @@ public final class ProducerStateManager {
     }
 
     /** Removes the producer, unless it has an open transaction. */
-    void forget(long id) {
+    public void forget(long id) {
         ProducerEntry producer = byId.get(id);
         if (producer != null && producer.transactionOffset < 0) {
             byId.remove(id);

@@ -1,5 +1,7 @@
 package dev.klamm.log.segment;
 
+import java.util.Arrays;
+import dev.klamm.log.io.ByteSource;
 import dev.klamm.log.io.FileOps;
 import dev.klamm.record.Batches;
 import java.io.IOException;
@@ -14,7 +16,10 @@ public final class BatchCursor {
 
     static final int SCAN_BYTES = 256 * 1024;
 
-    private final FileChannel channel;
+    /** Stands in for the bytes of a file that has been cut short. No header consists of it. */
+    private static final byte MISSING = -1;
+
+    private final ByteSource file;
     private final int endPosition;
     private int readAheadBytes = LOOKUP_BYTES;
     private ByteBuffer window = ByteBuffer.allocate(0);
@@ -23,14 +28,19 @@ public final class BatchCursor {
     private int headerPosition = -1;
     private int position;
 
-    public BatchCursor(FileChannel channel, int endPosition) {
-        this.channel = channel;
+    public BatchCursor(ByteSource file, int endPosition) {
+        this.file = file;
         this.endPosition = endPosition;
     }
 
     /** Switches to large reads, for a sequential scan. */
     public BatchCursor scanning() {
-        readAheadBytes = SCAN_BYTES;
+        return scanning(SCAN_BYTES);
+    }
+
+    /** For a sequential scan of about that many bytes. */
+    BatchCursor scanning(int expectedBytes) {
+        readAheadBytes = Math.min(expectedBytes, SCAN_BYTES - LOOKUP_BYTES) + LOOKUP_BYTES;
         return this;
     }
 
@@ -65,9 +75,11 @@ public final class BatchCursor {
         return header;
     }
 
-    /** The result is valid until the next call, and may extend past the batch. */
-    ByteBuffer batch() throws IOException {
-        return view(Batches.sizeBytes(header()));
+    /** The result is valid until the next call. */
+    public ByteBuffer batch() throws IOException {
+        int sizeBytes = Batches.sizeBytes(header());
+        ByteBuffer source = view(sizeBytes);
+        return source.slice(source.position(), sizeBytes);
     }
 
     /** What the producer state needs: the header, or the whole of a control batch. */
@@ -102,7 +114,13 @@ public final class BatchCursor {
                 window = ByteBuffer.allocate(sizeBytes);
             }
             windowPosition = position;
-            FileOps.readFully(channel, window.clear().limit(sizeBytes), position);
+            window.clear().limit(sizeBytes);
+            while (window.hasRemaining()) {
+                if (file.read(window, (long) position + window.position()) < 0) {
+                    Arrays.fill(window.array(), window.position(), sizeBytes, MISSING);
+                    break;
+                }
+            }
         }
         return window.position(position - windowPosition);
     }

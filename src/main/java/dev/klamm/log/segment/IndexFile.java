@@ -4,6 +4,8 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import java.util.stream.IntStream;
+import java.util.Iterator;
 import dev.klamm.log.io.FileDescriptors;
 import dev.klamm.log.io.FileOps;
 import java.io.EOFException;
@@ -173,6 +175,25 @@ public final class IndexFile {
         }
         collect(recent, test, maxCount, found);
         return found;
+    }
+
+    /** Blocks. All entries, not validated. Null if the file lacks some that were stored in it. */
+    public @Nullable Iterator<Entry> entries() throws IOException {
+        int stored;
+        ByteBuffer recent;
+        synchronized (this) {
+            stored = storedCount;
+            recent = copyOfPending();
+        }
+        ByteBuffer all = ByteBuffer.allocate(stored * entryBytes + recent.remaining());
+        try (FileChannel channel = FileDescriptors.open(path.get(), READ)) {
+            all.put(read(channel, 0, stored).flip()).put(recent);
+        } catch (NoSuchFileException | EOFException e) {
+            return null;
+        }
+        return IntStream.range(0, all.capacity() / entryBytes)
+                .mapToObj(index -> entryAt(all, index))
+                .iterator();
     }
 
     static @Nullable Entry lastOf(int entryCount, IntFunction<Entry> entries, Predicate<Entry> test) {

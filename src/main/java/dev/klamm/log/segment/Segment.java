@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * its size. Methods that declare an IOException block.
  */
 public final class Segment {
+    /** How much later than its append a write may reach the file. */
+    private static final long WRITE_DELAY_MS = 20;
+
     private final Path folder;
     private final long baseOffset;
     private final String nameSuffix;
@@ -41,6 +44,10 @@ public final class Segment {
     private volatile long offsetOfMaxTimestamp;
     private volatile long firstTimestamp = Batches.NO_TIMESTAMP;
     private volatile boolean sealed;
+    private volatile boolean extentAssumed;
+    /** The bytes before this position were found on disk, or are suspected of damage. */
+    private volatile int unverifiedBytes;
+
     private final AtomicInteger truncations = new AtomicInteger();
     private int lastIndexedPosition;
     private long lastIndexedTimestamp = Batches.NO_TIMESTAMP;
@@ -55,7 +62,7 @@ public final class Segment {
         this.offsets =
                 new IndexFile(() -> sibling(SegmentNames.OFFSET_INDEX + nameSuffix), IndexFile.OFFSET_ENTRY_BYTES);
         this.times = new IndexFile(() -> sibling(SegmentNames.TIME_INDEX + nameSuffix), IndexFile.TIME_ENTRY_BYTES);
-        this.transactions = new TransactionIndex(() -> sibling(SegmentNames.TRANSACTION_INDEX + nameSuffix));
+        this.transactions = new TransactionIndex(() -> sibling(SegmentNames.TRANSACTION_INDEX + nameSuffix), baseOffset);
     }
 
     /** Makes the files of an empty segment, not yet durably. */
@@ -131,6 +138,17 @@ public final class Segment {
         this.sealed = sealed;
     }
 
+    /** Makes reads check the batches before this position. */
+    public void verifyReadsBelow(int position) {
+        unverifiedBytes = position;
+    }
+
+    /** Blocks. Whether this process wrote the bytes from the position on, and nothing has changed the file since. */
+    boolean isAsWrittenFrom(int position) {
+        long fileMs = position < unverifiedBytes ? 0 : path().toFile().lastModified();
+        return fileMs > 0 && fileMs <= modifiedMs() + WRITE_DELAY_MS;
+    }
+
     /** How often the file was truncated. While this stays the same, the file only grows. */
     public int truncations() {
         return truncations.get();
@@ -186,6 +204,23 @@ public final class Segment {
         lastIndexedTimestamp = lastTime == null ? Batches.NO_TIMESTAMP : lastTime.key();
         maxTimestamp = lastIndexedTimestamp;
         offsetOfMaxTimestamp = baseOffset + (lastTime == null ? 0 : lastTime.value());
+    }
+
+    /** Whether the end offset and the timestamps were assumed at the start, since the segment seemed damaged. */
+    public boolean isExtentAssumed() {
+        return extentAssumed;
+    }
+
+    /** Sets the state of a segment whose batches cannot all be read. Its records may have any timestamp. */
+    void assumeExtent(int fileBytes, long assumedEndOffset) {
+        endOffset = assumedEndOffset;
+        sizeBytes = fileBytes;
+        maxTimestamp = Long.MAX_VALUE;
+        lastIndexedTimestamp = Long.MAX_VALUE;
+        offsetOfMaxTimestamp = baseOffset;
+        firstTimestamp = Batches.NO_TIMESTAMP;
+        sealed = true;
+        extentAssumed = true;
     }
 
     /** How many entries wait in memory in the offset index or the transaction index, whichever has more. */

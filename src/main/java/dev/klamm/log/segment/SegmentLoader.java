@@ -1,5 +1,8 @@
 package dev.klamm.log.segment;
 
+import static dev.klamm.log.segment.BatchChecker.NO_BATCH;
+import static dev.klamm.log.segment.BatchChecker.OUT_OF_ORDER;
+import static dev.klamm.log.segment.BatchChecker.BAD_CHECKSUM;
 import dev.klamm.log.segment.IndexFile.Entry;
 import dev.klamm.record.Batches;
 import java.io.IOException;
@@ -26,6 +29,7 @@ public final class SegmentLoader {
         this.fileBytes = attributes.size();
         this.readableBytes = (int) Math.min(fileBytes, Integer.MAX_VALUE);
         segment.appendTimes().onFound(attributes.lastModifiedTime().toMillis());
+        segment.verifyReadsBelow(readableBytes);
     }
 
     /** Loads a sealed segment, reading little unless an index must be rebuilt. Returns what is corrupt, or null. */
@@ -33,7 +37,10 @@ public final class SegmentLoader {
         IndexFile offsets = segment.offsetIndex();
         IndexFile times = segment.timeIndex();
         if (!offsets.load() || !times.load() || !rewindTo(offsets.last(entry -> true), times.last(entry -> true))) {
-            dropIndexes();
+            String corruption = dropIndexesUnlessCorrupt();
+            if (corruption != null) {
+                return corruption;
+            }
         }
         segment.transactionIndex().load();
         String corruption = readOn(Long.MAX_VALUE, false, header -> {});
@@ -47,15 +54,35 @@ public final class SegmentLoader {
         return corruption;
     }
 
+    /** Loads a damaged segment, which once ended at this offset, and leaves its files as they are. */
+    public void loadDamaged(long endOffset) throws IOException {
+        segment.offsetIndex().load();
+        segment.timeIndex().load();
+        segment.transactionIndex().load();
+        segment.assumeExtent(readableBytes, endOffset);
+    }
+
     /** Drops the index entries from this offset on, and rewinds the segment to a batch that is not past it. */
     public void rewindBelow(long offset) throws IOException {
+        if (!rewindByIndexBelow(offset)) {
+            dropIndexes();
+        }
+    }
+
+    /** Loads the batches below an offset at which a flushed batch ends. Returns what is corrupt, or null. */
+    public @Nullable String loadFlushedBelow(long offset) throws IOException {
+        String corruption = rewindByIndexBelow(offset) ? null : dropIndexesUnlessCorrupt();
+        corruption = corruption != null ? corruption : readOn(offset, true, header -> {});
+        boolean stoppedEarly = segment.endOffset() < offset && segment.sizeBytes() < fileBytes;
+        return corruption == null && stoppedEarly ? OUT_OF_ORDER : corruption;
+    }
+
+    private boolean rewindByIndexBelow(long offset) throws IOException {
         long relative = offset - segment.baseOffset();
         segment.setSealed(false);
         Entry last = segment.offsetIndex().keepWhile(entry -> entry.key() < relative && entry.value() > 0);
         Entry lastTime = segment.timeIndex().keepWhile(entry -> entry.value() < relative);
-        if (!rewindTo(last, lastTime)) {
-            dropIndexes();
-        }
+        return rewindTo(last, lastTime);
     }
 
     /** Reads on from the segment's current size, up to the limit. Stops at a corrupt batch, and returns the reason. */
@@ -68,24 +95,52 @@ public final class SegmentLoader {
             BatchCursor cursor = checkingCrc ? reader.cursor().scanning() : reader.cursor();
             for (cursor.moveTo(segment.sizeBytes()); cursor.position() < fileBytes; cursor.next()) {
                 if (!cursor.atBatch()) {
-                    return "no whole batch begins there";
+                    return NO_BATCH;
                 }
                 ByteBuffer header = cursor.header();
                 if (Batches.baseOffset(header) < segment.endOffset()
                         || Batches.baseOffset(header) - segment.baseOffset()
                                 > Integer.MAX_VALUE - Batches.lastOffsetDelta(header)) {
-                    return "the offset of the batch there is out of order";
+                    return OUT_OF_ORDER;
                 }
                 if (Batches.lastOffset(header) >= limitOffset) {
                     break;
                 }
                 if (checkingCrc && !cursor.hasValidCrc()) {
-                    return "the batch there does not match its checksum";
+                    return BAD_CHECKSUM;
                 }
-                segment.extend(header, indexIntervalBytes);
+                if (checkingCrc && Batches.baseOffset(header) > segment.endOffset() && overlapsNext(cursor)) {
+                    return OUT_OF_ORDER;
+                }
+                segment.extend(cursor.header(), indexIntervalBytes);
                 headers.accept(cursor.headerOrMarker());
             }
         }
+        return null;
+    }
+
+    /** The checksum does not cover a batch's offset, so one that is too high shows only against the next batch. */
+    private static boolean overlapsNext(BatchCursor cursor) throws IOException {
+        int position = cursor.position();
+        long lastOffset = Batches.lastOffset(cursor.header());
+        cursor.next();
+        boolean overlaps = cursor.atBatch() && Batches.baseOffset(cursor.header()) <= lastOffset && cursor.hasValidCrc();
+        cursor.moveTo(position);
+        return overlaps;
+    }
+
+    /** If the batches are at fault, the offset index is the only way to find the intact ones after the damage. */
+    private @Nullable String dropIndexesUnlessCorrupt() throws IOException {
+        try (SegmentReader reader = new SegmentReader(segment, readableBytes)) {
+            BatchCursor cursor = reader.cursor();
+            while (cursor.atBatch()) {
+                cursor.next();
+            }
+            if (!cursor.atEnd()) {
+                return NO_BATCH;
+            }
+        }
+        dropIndexes();
         return null;
     }
 

@@ -1,5 +1,7 @@
 package dev.klamm.log.segment;
 
+import dev.klamm.log.io.FileOps;
+import java.util.function.LongToIntFunction;
 import dev.klamm.log.io.OpenFile;
 import dev.klamm.log.io.PageCache;
 import dev.klamm.log.segment.IndexFile.Entry;
@@ -24,6 +26,9 @@ public final class SegmentReader implements AutoCloseable {
     private final int sizeBytes;
     private final BatchCursor cursor;
 
+    /** No batch from the cursor on has a lower offset, as far as {@link #seek} and {@link #checkedBatch} have seen. */
+    private long nextOffset;
+
     public SegmentReader(Segment segment) throws IOException {
         this(segment, segment.sizeBytes());
     }
@@ -37,7 +42,8 @@ public final class SegmentReader implements AutoCloseable {
         this.segment = segment;
         this.sizeBytes = sizeBytes;
         this.file = file;
-        this.cursor = new BatchCursor(file.channel(), sizeBytes);
+        this.nextOffset = segment.baseOffset();
+        this.cursor = new BatchCursor(file.channel()::read, sizeBytes);
     }
 
     public BatchCursor cursor() {
@@ -55,24 +61,61 @@ public final class SegmentReader implements AutoCloseable {
         return true;
     }
 
-    /** The whole batch at the cursor, with its CRC checked. It is valid until the cursor is used again. */
+    /**
+     * The whole batch at the cursor, with its checksum and its offsets checked, for a scan that only moves forward. It
+     * is valid until the cursor is used again.
+     */
     public ByteBuffer checkedBatch() throws IOException {
-        if (!cursor.hasValidCrc()) {
+        if (!cursor.hasValidCrc() || !isInOrder()) {
             throw damaged();
         }
-        ByteBuffer batch = cursor.batch();
-        return batch.slice(batch.position(), Batches.sizeBytes(batch));
+        nextOffset = Batches.lastOffset(cursor.header()) + 1;
+        return cursor.batch();
     }
 
     /** Moves to the batch that holds the offset, or else the next one, and returns whether there is one. */
     public boolean seek(long offset) throws IOException {
-        if (!moveTo(segment.offsetIndex().last(entry -> entry.key() <= offset - segment.baseOffset()))) {
-            cursor.moveTo(0);
+        if (!walkTo(offset)) {
+            throw damaged();
         }
-        while (cursor.atBatch() && Batches.lastOffset(cursor.header()) < offset) {
-            cursor.next();
+        return !cursor.atEnd();
+    }
+
+    /** As {@link #seek}, but it stops at damage, and then returns false. */
+    private boolean walkTo(long offset) throws IOException {
+        long relative = offset - segment.baseOffset();
+        Entry entry = segment.offsetIndex().last(each -> each.key() <= relative);
+        boolean indexed = moveTo(entry);
+        if (entry != null && indexed && Batches.lastOffset(cursor.header()) != segment.baseOffset() + entry.key()) {
+            // The entry does not vouch for this batch's offset, so the batch before it must.
+            indexed = moveTo(segment.offsetIndex().last(each -> each.key() < entry.key()));
         }
-        return hasBatch();
+        cursor.moveTo(indexed ? cursor.position() : 0);
+        nextOffset = indexed ? Batches.baseOffset(cursor.header()) : segment.baseOffset();
+        for (; cursor.atBatch() && isInOrder(); cursor.next()) {
+            if (Batches.lastOffset(cursor.header()) >= offset) {
+                return true;
+            }
+            nextOffset = Batches.lastOffset(cursor.header()) + 1;
+        }
+        return cursor.atEnd() || resumeAfterDamage(offset);
+    }
+
+    /** The first index entry past the damage may be that of the wanted batch. */
+    private boolean resumeAfterDamage(long offset) throws IOException {
+        int damagedPosition = cursor.position();
+        for (Entry next : segment.offsetIndex().after(each -> each.key() < offset - segment.baseOffset(), 1)) {
+            if (moveTo(next) && cursor.position() > damagedPosition && Batches.baseOffset(cursor.header()) <= offset) {
+                nextOffset = Batches.baseOffset(cursor.header());
+                return true;
+            }
+        }
+        cursor.moveTo(damagedPosition);
+        return false;
+    }
+
+    private boolean isInOrder() throws IOException {
+        return Batches.baseOffset(cursor.header()) >= nextOffset;
     }
 
     /** Moves to the batch of an entry of the offset index, and returns whether it is there. */
@@ -120,20 +163,35 @@ public final class SegmentReader implements AutoCloseable {
         return endOffset;
     }
 
-    /** From the batch at the cursor up to but excluding the batch that holds the limit. Null if that is empty. */
-    public @Nullable SegmentSlice slice(long limitOffset, int maxBytes) throws IOException {
-        if (Batches.lastOffset(cursor.header()) >= limitOffset) {
-            return null;
-        }
+    /**
+     * From the batch that {@link #seek} has found, up to but excluding the batch that holds the limit or is damaged.
+     * Null if that is empty. Its bytes are in the page cache.
+     */
+    public @Nullable SegmentSlice slice(long limitOffset, int maxBytes, LongToIntFunction epochAt) throws IOException {
         int position = cursor.position();
         int firstBatchBytes = Batches.sizeBytes(cursor.header());
-        int sliceBytes = SegmentSlice.sizeFor(positionOfLimit(limitOffset) - position, firstBatchBytes, maxBytes);
-        PageCache.warm(file, position, sliceBytes);
-        return segment.slice(segment.retain(), position, sliceBytes, firstBatchBytes);
+        long offsetBefore = nextOffset;
+        boolean afterGap = Batches.baseOffset(cursor.header()) > offsetBefore;
+        boolean reachesLimit = Batches.lastOffset(cursor.header()) >= limitOffset;
+        int sliceBytes = reachesLimit
+                ? firstBatchBytes
+                : SegmentSlice.sizeFor(positionOfLimit(limitOffset) - position, firstBatchBytes, maxBytes);
+        if (afterGap || (!reachesLimit && !isTrusted(position, sliceBytes))) {
+            sliceBytes = intactBytes(position, sliceBytes, offsetBefore, epochAt);
+        }
+        if (sliceBytes == 0) {
+            cursor.moveTo(position);
+            throw damaged();
+        }
+        return reachesLimit ? null : segment.slice(segment.retain(), position, sliceBytes, firstBatchBytes);
     }
 
-    /** Prefetches up to that many bytes from the start of a slice read at the offset. Null if nothing follows it. */
-    public @Nullable PrefetchedRange prefetch(SegmentSlice slice, long offset, long limitOffset, int rangeBytes)
+    /**
+     * Prefetches up to that many bytes from the start of a slice read at the offset. Null if nothing follows it, or if
+     * any of them is damaged.
+     */
+    public @Nullable PrefetchedRange prefetch(
+            SegmentSlice slice, long offset, long limitOffset, int rangeBytes, LongToIntFunction epochAt)
             throws IOException {
         int start = (int) slice.position();
         int availableBytes = positionOfLimit(limitOffset) - start;
@@ -141,12 +199,40 @@ public final class SegmentReader implements AutoCloseable {
             return null;
         }
         int wantedBytes = Math.min(availableBytes, Math.max(slice.sizeBytes(), rangeBytes));
+        cursor.moveTo(start);
+        if (wantedBytes > slice.sizeBytes()
+                && !isTrusted(start + slice.sizeBytes(), wantedBytes - slice.sizeBytes())
+                && intactBytes(start, wantedBytes, Batches.baseOffset(cursor.header()), epochAt) < wantedBytes) {
+            return null;
+        }
         List<Entry> index =
                 segment.offsetIndex().after(entry -> entry.value() < start, wantedBytes / ENTRY_EVERY_BYTES + 2);
-        cursor.moveTo(start);
         long endOffset = Math.min(limitOffset, endOffsetWithin(wantedBytes));
-        PageCache.warm(file, (long) start + slice.sizeBytes(), wantedBytes - slice.sizeBytes());
         return new PrefetchedRange(segment, offset, start, endOffset, start + wantedBytes, index);
+    }
+
+    /**
+     * From the batch that {@link #seek} has found, a copy of the intact batches below the limit: about that many bytes,
+     * and at least one batch. Throws if the first is damaged.
+     */
+    public ByteBuffer copyIntact(long limitOffset, int maxBytes, LongToIntFunction epochAt) throws IOException {
+        int position = cursor.position();
+        var checker = new BatchChecker(segment, cursor.scanning(maxBytes), nextOffset, epochAt);
+        while (!cursor.atEnd() && cursor.position() - position < maxBytes) {
+            if (checker.fault() != null) {
+                if (cursor.position() == position) {
+                    throw damaged();
+                }
+                break;
+            }
+            if (Batches.lastOffset(cursor.header()) >= limitOffset) {
+                break;
+            }
+            checker.pass();
+        }
+        ByteBuffer batches = ByteBuffer.allocate(cursor.position() - position);
+        FileOps.readFully(file.channel(), batches, position);
+        return batches.flip();
     }
 
     @Override
@@ -154,11 +240,33 @@ public final class SegmentReader implements AutoCloseable {
         file.release();
     }
 
+    /** Where damage hides the batch of the limit, this is the position of the damage. */
     private int positionOfLimit(long limitOffset) throws IOException {
-        return limitOffset < segment.endOffset() && seek(limitOffset) ? cursor.position() : sizeBytes;
+        if (limitOffset >= segment.endOffset()) {
+            return sizeBytes;
+        }
+        walkTo(limitOffset);
+        return cursor.position();
     }
 
-    private CorruptRecordException damaged() {
-        return new CorruptRecordException(segment.path() + " is damaged at byte " + cursor.position() + ".");
+    /** Bytes that this process wrote and that never left the page cache cannot have been damaged by a disk. */
+    private boolean isTrusted(int position, int rangeBytes) {
+        return segment.isAsWrittenFrom(position) && PageCache.holds(file, position, rangeBytes);
+    }
+
+    /** Checks the batches that begin in the range, which loads it into the page cache. Counts up to the first fault. */
+    private int intactBytes(int position, int rangeBytes, long offsetBefore, LongToIntFunction epochAt)
+            throws IOException {
+        BatchCursor scan = new BatchCursor(file.channel()::read, sizeBytes).scanning(rangeBytes);
+        scan.moveTo(position);
+        var checker = new BatchChecker(segment, scan, offsetBefore, epochAt);
+        while (scan.position() - position < rangeBytes && checker.fault() == null) {
+            checker.pass();
+        }
+        return Math.min(rangeBytes, scan.position() - position);
+    }
+
+    private DamagedSegmentException damaged() {
+        return new DamagedSegmentException(segment.path(), segment.baseOffset(), "at byte " + cursor.position());
     }
 }

@@ -4,6 +4,8 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import java.io.EOFException;
+import java.nio.file.NoSuchFileException;
 import dev.klamm.log.io.FileDescriptors;
 import dev.klamm.log.io.FileOps;
 import java.io.IOException;
@@ -28,6 +30,7 @@ public final class TransactionIndex {
     private static final int BLOCK_ENTRIES = 512;
 
     private final Supplier<Path> path;
+    private final long baseOffset;
     private final Object storeLock = new Object();
     private final List<AbortedTransaction> pending = new ArrayList<>();
     private int storedCount;
@@ -36,18 +39,25 @@ public final class TransactionIndex {
     /** Whether the file has changes that may not be on disk. Guarded by {@link #storeLock}. */
     private boolean unsynced;
 
-    TransactionIndex(Supplier<Path> path) {
+    TransactionIndex(Supplier<Path> path, long baseOffset) {
         this.path = path;
+        this.baseOffset = baseOffset;
     }
 
-    /** Blocks. Whether the file ends inside an entry. */
-    public static boolean isTorn(Path path) throws IOException {
-        return Files.exists(path) && Files.size(path) % ENTRY_BYTES != 0;
+    /** Blocks. Whether the file ends inside an entry, or has one that cannot be right. */
+    public static boolean isGarbled(Path path) throws IOException {
+        if (!Files.exists(path)) {
+            return false;
+        }
+        try (FileChannel channel = FileDescriptors.open(path, READ)) {
+            int count = (int) (channel.size() / ENTRY_BYTES);
+            return channel.size() % ENTRY_BYTES != 0 || !visitStored(channel, 0, count, TransactionIndex::isPlausible);
+        }
     }
 
     /** Blocks. */
-    public static boolean hasEntries(Path path) throws IOException {
-        return Files.exists(path) && Files.size(path) >= ENTRY_BYTES;
+    public static long entryCount(Path path) throws IOException {
+        return Files.exists(path) ? Files.size(path) / ENTRY_BYTES : 0;
     }
 
     /** The offset of the last marker, or -1. */
@@ -55,8 +65,8 @@ public final class TransactionIndex {
         return lastOffset;
     }
 
-    public synchronized boolean hasStoredEntries() {
-        return storedCount > 0;
+    public synchronized int storedCount() {
+        return storedCount;
     }
 
     synchronized int pendingCount() {
@@ -128,7 +138,11 @@ public final class TransactionIndex {
         return true;
     }
 
-    /** Blocks. Visits the entries whose markers are not below the offset, for as long as the visitor returns true. */
+    /**
+     * Blocks. Visits the entries whose markers are not below the offset, for as long as the visitor returns true.
+     *
+     * @throws DamagedSegmentException if the file is plainly not as it was written
+     */
     public boolean visitFrom(long offset, Predicate<AbortedTransaction> visitor) throws IOException {
         List<AbortedTransaction> recent;
         int count;
@@ -138,9 +152,12 @@ public final class TransactionIndex {
         }
         if (count > 0) {
             try (FileChannel channel = FileDescriptors.open(path.get(), READ)) {
-                if (!visitStored(channel, firstFrom(channel, count, offset), count, visitor)) {
+                int first = firstFrom(channel, count, offset);
+                if (!visitStored(channel, first, count, entry -> visitor.test(requirePlausible(entry)))) {
                     return false;
                 }
+            } catch (NoSuchFileException | EOFException e) {
+                throw new DamagedSegmentException(path.get(), baseOffset, "at its end, which is missing");
             }
         }
         return visit(recent, offset, visitor);
@@ -168,11 +185,25 @@ public final class TransactionIndex {
         return true;
     }
 
-    private static int firstFrom(FileChannel channel, int count, long offset) throws IOException {
+    private static boolean isPlausible(AbortedTransaction entry) {
+        return entry.producerId() >= 0
+                && entry.firstOffset() >= 0
+                && entry.firstOffset() < entry.lastOffset()
+                && entry.stableOffset() <= entry.lastOffset() + 1;
+    }
+
+    private AbortedTransaction requirePlausible(AbortedTransaction entry) {
+        if (!isPlausible(entry) || entry.lastOffset() < baseOffset) {
+            throw new DamagedSegmentException(path.get(), baseOffset, "in the entry " + entry);
+        }
+        return entry;
+    }
+
+    private int firstFrom(FileChannel channel, int count, long offset) throws IOException {
         int low = 0;
         for (int high = count; low < high; ) {
             int middle = (low + high) >>> 1;
-            if (next(read(channel, middle, 1)).lastOffset() < offset) {
+            if (requirePlausible(next(read(channel, middle, 1))).lastOffset() < offset) {
                 low = middle + 1;
             } else {
                 high = middle;

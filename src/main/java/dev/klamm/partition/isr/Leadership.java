@@ -192,6 +192,17 @@ public final class Leadership {
         return keepingUp.size() == isr.size() ? null : markSent(proposalOf(keepingUp));
     }
 
+    /** The lowest end offset of the followers that fetch, in sync or not. With none it is {@code Long.MAX_VALUE}. */
+    public long firstUncopiedOffset(long nowMs) {
+        long offset = Long.MAX_VALUE;
+        for (FollowerProgress follower : followers) {
+            if (follower.fetchedWithin(lagMaxMs, nowMs)) {
+                offset = Math.min(offset, follower.endOffset());
+            }
+        }
+        return offset;
+    }
+
     private boolean keepsUp(int id, long leaderEnd, long nowMs) {
         FollowerProgress follower = follower(id);
         return follower == null || follower.lagMs(leaderEnd, nowMs) <= lagMaxMs;

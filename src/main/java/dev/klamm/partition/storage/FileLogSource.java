@@ -111,6 +111,11 @@ public final class FileLogSource implements LogSource {
     }
 
     @Override
+    public boolean isCorrupt(TopicPartition partition) {
+        return store.isCorrupt(partition);
+    }
+
+    @Override
     public Future<Void> removeUnopened(TopicPartition partition, Uuid deletedTopicId) {
         return sharedWorkers.perform(() -> store.removeDamaged(partition, deletedTopicId));
     }

@@ -34,31 +34,24 @@ class PageCacheTest {
 
     @Test
     void findsWhatWasJustWrittenCachedAndLeavesNoMapping() throws IOException {
-        PageCache.warm(file, 1000, MEBIBYTE - 1000);
+        assertThat(PageCache.holds(file, 1000, MEBIBYTE - 1000)).isTrue();
 
         assertThat(file.hasMissedCache()).isFalse();
         assertThat(Files.readString(Path.of("/proc/self/maps"))).doesNotContain(path.toString());
     }
 
     @Test
-    void readsInWhatIsNotCached() throws IOException {
+    void afterOneMissAWorkerReadsEveryRange() throws IOException {
         // A hole has no pages until it is read.
         FileOps.writeFully(file.channel(), ByteBuffer.allocate(1), 64L * MEBIBYTE);
 
-        PageCache.warm(file, 32L * MEBIBYTE, MEBIBYTE);
-
-        assertThat(file.hasMissedCache()).isTrue();
-        if (!Files.getFileStore(path).type().equals("tmpfs")) { // tmpfs never allocates pages for a hole.
-            assertThat(file.channel()
-                            .map(MapMode.READ_ONLY, 32L * MEBIBYTE, MEBIBYTE)
-                            .isLoaded())
-                    .isTrue();
-        }
+        assertThat(PageCache.holds(file, 32L * MEBIBYTE, MEBIBYTE)).isFalse();
+        assertThat(PageCache.holds(file, 0, MEBIBYTE)).isFalse();
     }
 
     @Test
     void aRangePastTheEndLeavesTheFileAsItIs() throws IOException {
-        PageCache.warm(file, MEBIBYTE / 2, MEBIBYTE);
+        assertThat(PageCache.holds(file, MEBIBYTE / 2, MEBIBYTE)).isFalse();
 
         assertThat(path).hasSize(MEBIBYTE);
     }

@@ -1,10 +1,10 @@
-package dev.klamm.log.cleaner;
+package dev.klamm.log.files;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import org.jspecify.annotations.Nullable;
 import dev.klamm.config.TopicConfig;
-import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.io.FileDescriptors;
 import dev.klamm.log.io.FileOps;
 import dev.klamm.log.segment.AbortedTransaction;
@@ -26,12 +26,12 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * The segment that compaction writes to replace one or more others. All calls block.
+ * The segment that a compaction or a repair writes to replace one or more others. All calls block.
  *
  * <p>Its files end in {@code .cleaned} while they are written, and recovery deletes those. Renaming the log file to
  * {@code .swap} is the commit point: from then on recovery would finish the swap.
  */
-final class CleanedSegment implements Closeable {
+public final class ReplacementSegment implements Closeable {
     private static final int BUFFER_BYTES = 256 * 1024;
     /** Small fsyncs leave disk time for other writes, and let a compaction be cancelled quickly. */
     private static final int SYNC_EVERY_BYTES = 32 << 20;
@@ -44,10 +44,11 @@ final class CleanedSegment implements Closeable {
     private final FileChannel channel;
     private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
     private final List<Segment> sources = new ArrayList<>();
+    private @Nullable Segment damagedRest;
     private long writtenBytes;
     private long syncedBytes;
 
-    CleanedSegment(LogFiles files, long baseOffset, TopicConfig config) throws IOException {
+    public ReplacementSegment(LogFiles files, long baseOffset, TopicConfig config) throws IOException {
         this.files = files;
         this.config = config;
         Path folder = files.folder();
@@ -58,7 +59,7 @@ final class CleanedSegment implements Closeable {
     }
 
     /** Whether the next segment is sure to fit. Also false if it is so much newer as to delay retention. */
-    boolean hasRoomFor(Segment next, long wallClockMs) {
+    public boolean hasRoomFor(Segment next, long wallClockMs) {
         boolean wouldDelayRetention = config.deletes()
                 && config.retentionMs() >= 0
                 && !sources.isEmpty()
@@ -68,7 +69,7 @@ final class CleanedSegment implements Closeable {
                 && next.endOffset() - 1 - output.baseOffset() <= Integer.MAX_VALUE;
     }
 
-    void append(ByteBuffer batch) throws IOException {
+    public void append(ByteBuffer batch) throws IOException {
         if (Batches.sizeBytes(batch) > Integer.MAX_VALUE - output.sizeBytes()) {
             throw new IOException(output.path() + " would outgrow 2 GiB.");
         }
@@ -86,16 +87,29 @@ final class CleanedSegment implements Closeable {
         }
     }
 
-    void index(AbortedTransaction aborted) {
+    public int sizeBytes() {
+        return output.sizeBytes();
+    }
+
+    public void index(AbortedTransaction aborted) {
         output.transactionIndex().add(aborted);
     }
 
     /** To be called once all retained batches of a source have been appended. */
-    void covers(Segment source) {
+    public void covers(Segment source) {
         sources.add(source);
     }
 
-    int sourceCount() {
+    /** For a repair that replaces only the first offsets of its source. The rest stay damaged, in this segment. */
+    public void followWith(Segment rest) {
+        damagedRest = rest;
+    }
+
+    public long sourcesEndOffset() {
+        return sources.get(sources.size() - 1).endOffset();
+    }
+
+    public int sourceCount() {
         return sources.size();
     }
 
@@ -103,7 +117,7 @@ final class CleanedSegment implements Closeable {
      * Syncs the files. The segment ends at the same offset as its sources, with an empty batch if necessary: that
      * advances consumers to the end, and tells recovery which segments this one replaces.
      */
-    void seal(long lastOffset, int lastEpoch) throws IOException {
+    public void seal(long lastOffset, int lastEpoch) throws IOException {
         if (output.endOffset() <= lastOffset) {
             append(BatchRewriter.filler(lastOffset, lastEpoch));
         }
@@ -120,15 +134,7 @@ final class CleanedSegment implements Closeable {
      *
      * @param afterStep runs at each point at which a crash would leave different files
      */
-    long swapIn(Runnable afterStep) throws IOException {
-        long endOffset = sources.get(sources.size() - 1).endOffset();
-        // A replay from an older snapshot could leave a transaction open for ever, since its marker is now removed.
-        files.withFlushLock(() -> {
-            if (files.snapshots().deleteIf(offset -> offset < endOffset)) {
-                FileOps.sync(files.folder());
-            }
-        });
-        afterStep.run();
+    public long swapIn(Runnable afterStep) throws IOException {
         files.withExclusiveLayoutLock(() -> {
             rename(SegmentNames.CLEANED, SegmentNames.SWAP, afterStep);
             FileOps.sync(files.folder());
@@ -175,6 +181,10 @@ final class CleanedSegment implements Closeable {
         int first = next.indexOf(sources.get(0));
         next.subList(first, first + sources.size()).clear();
         next.add(first, fresh);
+        if (damagedRest != null) {
+            next.add(first + 1, damagedRest);
+            files.damage().record(damagedRest, List.of(new OffsetSpan(fresh.endOffset(), damagedRest.endOffset())));
+        }
         files.publish(next);
     }
 
@@ -190,7 +200,7 @@ final class CleanedSegment implements Closeable {
 
     private void write(ByteBuffer bytes) throws IOException {
         int sizeBytes = bytes.remaining();
-        // Compaction frees space in the end, so it may use part of the reserve, but must not fill the disk.
+        // The sources are deleted in the end, so this may use part of the reserve, but must not fill the disk.
         files.directory().space().require(sizeBytes, true);
         FileOps.writeFully(channel, bytes, writtenBytes);
         files.directory().space().onWritten(sizeBytes);

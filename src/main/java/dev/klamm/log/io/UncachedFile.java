@@ -1,0 +1,97 @@
+package dev.klamm.log.io;
+
+import java.nio.ByteBuffer;
+import java.io.Closeable;
+import java.nio.channels.FileChannel;
+import java.io.IOException;
+import java.util.function.IntConsumer;
+import java.nio.file.Path;
+import org.apache.kafka.common.utils.internals.ByteBufferUnmapper;
+import static java.nio.file.StandardOpenOption.READ;
+
+import com.sun.nio.file.ExtendedOpenOption;
+
+/**
+ * Reads a file past the page cache, where its file system allows that. So a scan sees what is on the disk, and evicts
+ * nothing that consumers need. One thread uses it.
+ */
+public final class UncachedFile implements ByteSource, Closeable {
+    /** Direct reads must be aligned to the file system's block size, of which this is a multiple on any usual one. */
+    private static final int ALIGNMENT = 64 * 1024;
+
+    private static final int BUFFER_BYTES = 8 * ALIGNMENT;
+
+    private final Path path;
+    private final IntConsumer throttle;
+    private final ByteBuffer memory = ByteBuffer.allocateDirect(BUFFER_BYTES + ALIGNMENT);
+    private final ByteBuffer buffer = memory.alignedSlice(ALIGNMENT).limit(0);
+    private FileChannel channel;
+    private boolean direct;
+    private long bufferPosition;
+
+    /** @param throttle is told the size of each read from the disk, and may pause */
+    public UncachedFile(Path path, IntConsumer throttle) throws IOException {
+        this.path = path;
+        this.throttle = throttle;
+        try {
+            channel = FileDescriptors.open(path, READ, ExtendedOpenOption.DIRECT);
+            direct = true;
+        } catch (IOException | UnsupportedOperationException noDirectReads) {
+            channel = FileDescriptors.open(path, READ);
+        }
+    }
+
+    public long sizeBytes() throws IOException {
+        return channel.size();
+    }
+
+    /** A block that the disk cannot read gives -1 too: its batches are damaged, and the rest of the disk may be fine. */
+    @Override
+    public int read(ByteBuffer target, long position) throws IOException {
+        if (!isBuffered(position)) {
+            bufferPosition = position - position % ALIGNMENT;
+            if (!tryFill(BUFFER_BYTES)) {
+                stopReadingDirectly(); // The file system may have refused, which says nothing about the bytes.
+                if (!tryFill(ALIGNMENT)) {
+                    buffer.limit(0);
+                }
+            }
+            throttle.accept(buffer.limit());
+        }
+        if (!isBuffered(position)) {
+            return -1;
+        }
+        int skipBytes = (int) (position - bufferPosition);
+        int count = Math.min(target.remaining(), buffer.limit() - skipBytes);
+        target.put(buffer.slice(skipBytes, count));
+        return count;
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+        ByteBufferUnmapper.unmap("a buffer for direct reads", memory);
+    }
+
+    private boolean isBuffered(long position) {
+        return position >= bufferPosition && position < bufferPosition + buffer.limit();
+    }
+
+    private boolean tryFill(int sizeBytes) {
+        try {
+            channel.read(buffer.clear().limit(sizeBytes), bufferPosition);
+            buffer.flip();
+            return true;
+        } catch (IOException unreadable) {
+            return false;
+        }
+    }
+
+    private void stopReadingDirectly() throws IOException {
+        if (direct) {
+            direct = false;
+            channel.close();
+            channel = FileDescriptors.open(path, READ);
+        }
+    }
+}

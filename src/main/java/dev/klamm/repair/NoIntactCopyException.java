@@ -1,0 +1,26 @@
+package dev.klamm.repair;
+
+import java.io.IOException;
+import dev.klamm.log.files.OffsetSpan;
+/** No source could supply the records at an offset. */
+final class NoIntactCopyException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    enum Reason {
+        /** Every source has responded, and none has them. */
+        LOST,
+        /** A source did not respond, or has them in a form that does not fit yet. */
+        UNKNOWN,
+        /** The leader is intact, and its log differs from this one in a way that no patch can mend. */
+        LEADER_DIFFERS
+    }
+
+    final transient OffsetSpan span;
+    final Reason reason;
+
+    NoIntactCopyException(OffsetSpan span, Reason reason, String message) {
+        super(message);
+        this.span = span;
+        this.reason = reason;
+    }
+}
