@@ -1,7 +1,5 @@
 package dev.klamm.broker;
 
-import dev.klamm.repair.LogScrubber;
-import dev.klamm.repair.RepairContext;
 import dev.klamm.admin.TopicAdmin;
 import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.acl.AclHandlers;
@@ -26,6 +24,8 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.monitor.Timeline;
 import dev.klamm.network.ApiBinding;
 import dev.klamm.partition.RemoteLogs;
+import dev.klamm.repair.LogScrubber;
+import dev.klamm.repair.RepairContext;
 import dev.klamm.tier.TieredStorage;
 import dev.klamm.transaction.TransactionCoordinator;
 import dev.klamm.transaction.TransactionDependencies;

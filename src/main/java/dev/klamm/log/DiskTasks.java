@@ -1,10 +1,10 @@
 package dev.klamm.log;
 
-import dev.klamm.log.segment.DamagedSegmentException;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.io.BlockingExecutor;
 import dev.klamm.log.io.IoStep;
 import dev.klamm.log.io.IoTask;
+import dev.klamm.log.segment.DamagedSegmentException;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.io.IOException;

@@ -1,13 +1,12 @@
 package dev.klamm.log;
 
-import org.apache.kafka.common.errors.CorruptRecordException;
-import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.cleaner.CompactionPlan;
 import dev.klamm.log.cleaner.CompactionScheduler;
 import dev.klamm.log.files.EpochEnd;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.files.LogTruncation;
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.files.ParentDirectory;
 import dev.klamm.log.files.ResumePoint;
 import dev.klamm.log.files.StrayWriter;
@@ -35,6 +34,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.CorruptRecordException;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Log} in Kafka's file format. It runs on the owner's thread, and its {@link DiskTasks} on workers. */

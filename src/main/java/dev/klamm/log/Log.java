@@ -1,8 +1,8 @@
 package dev.klamm.log;
 
-import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.files.ResumePoint;
 import dev.klamm.log.io.LogSlice;
 import dev.klamm.log.producer.ActiveProducer;

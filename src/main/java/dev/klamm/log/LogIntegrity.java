@@ -1,12 +1,13 @@
 package dev.klamm.log;
 
-import java.util.function.LongFunction;
-import java.nio.ByteBuffer;
 import dev.klamm.log.cleaner.CompactionScheduler;
-import io.vertx.core.Future;
-import dev.klamm.log.io.IoTask;
 import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.io.IoTask;
 import dev.klamm.log.segment.Segment;
+import io.vertx.core.Future;
+import java.nio.ByteBuffer;
+import java.util.function.LongFunction;
+
 /** What a repair needs from a log, on this broker or on another. It is used on the owner's thread. */
 public final class LogIntegrity {
     private final LogFiles files;

@@ -1,10 +1,8 @@
 package dev.klamm.log;
 
-import java.nio.ByteBuffer;
-import org.apache.kafka.common.protocol.Errors;
-import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.files.AbortedTransactionCollector;
 import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.io.IoTask;
 import dev.klamm.log.io.LogSlice;
 import dev.klamm.log.io.OpenFileCache;
@@ -12,9 +10,11 @@ import dev.klamm.log.segment.AbortedTransaction;
 import dev.klamm.metadata.TopicInfo;
 import io.vertx.core.Future;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Serves a log's reads on its owner's thread: from the tail or a prefetched range, and otherwise through a worker. */

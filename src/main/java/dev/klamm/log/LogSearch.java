@@ -1,8 +1,8 @@
 package dev.klamm.log;
 
-import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.files.AbortedTransactionCollector;
 import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.segment.AbortedTransaction;
 import dev.klamm.log.segment.BatchCursor;
 import dev.klamm.log.segment.PrefetchedRange;

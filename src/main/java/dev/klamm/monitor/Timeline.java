@@ -1,9 +1,9 @@
 package dev.klamm.monitor;
 
-import dev.klamm.repair.RepairListener;
 import dev.klamm.controller.term.ClusterEvent;
 import dev.klamm.monitor.TimelineEvent.Kind;
 import dev.klamm.ops.PartitionName;
+import dev.klamm.repair.RepairListener;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -6,7 +6,8 @@ import java.nio.ByteBuffer;
 /** What a leader's fetch response means for a follower's log. */
 public sealed interface FetchOutcome {
     /** Batches that continue the log. The last may be incomplete. */
-    record Records(ByteBuffer batches, long highWatermark, long logStartOffset, long firstRetriableOffset, long purgedOffset)
+    record Records(
+            ByteBuffer batches, long highWatermark, long logStartOffset, long firstRetriableOffset, long purgedOffset)
             implements FetchOutcome {}
 
     /** The logs diverge. Holds the newest epoch that they may share, and its end offset in the leader's log. */

@@ -72,7 +72,9 @@ final class FollowerWriter {
     private static Future<Void> adoptPurgedOffset(Log log, FetchOutcome.Records records) {
         long purgedOffset = Math.max(log.endOffset(), records.purgedOffset());
         boolean applies = log.endOffset() < Math.max(log.purgedOffset(), records.purgedOffset());
-        return applies && purgedOffset != log.purgedOffset() && records.batches().hasRemaining()
+        return applies
+                        && purgedOffset != log.purgedOffset()
+                        && records.batches().hasRemaining()
                 ? log.setPurgedOffset(purgedOffset)
                 : Future.succeededFuture();
     }

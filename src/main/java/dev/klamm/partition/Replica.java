@@ -416,9 +416,7 @@ public final class Replica {
             queue.exclusively(() -> {
                 long startBefore = log.startOffset();
                 damage.report();
-                // A follower that missed a tombstone would have to begin again, and might never finish.
-                log.keepTombstonesFrom(
-                        leadership == null ? Long.MAX_VALUE : leadership.firstUncopiedOffset(context.loop().nowMs()));
+                log.keepTombstonesFrom(firstUncopiedOffset());
                 if (tiering != null) {
                     tiering.maintain();
                 }
@@ -431,6 +429,15 @@ public final class Replica {
                         });
             });
         }
+    }
+
+    /** A follower that missed a tombstone while it copies would have to begin again, and might never finish. */
+    private long firstUncopiedOffset() {
+        return leadership == null || !log.config().compacts()
+                ? Long.MAX_VALUE
+                : leadership.firstUncopiedOffset(
+                        id -> context.metadata().image().broker(id) != null,
+                        context.loop().nowMs());
     }
 
     /** Flushes if the topic's {@code flush.messages} requires it. */

@@ -1,15 +1,15 @@
 package dev.klamm.partition;
 
-import dev.klamm.record.Batches;
-import dev.klamm.log.files.EpochEnd;
-import org.apache.kafka.common.protocol.Errors;
-import io.vertx.core.Future;
 import dev.klamm.log.Log;
+import dev.klamm.log.files.EpochEnd;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.protocol.ReadReplica;
-import dev.klamm.protocol.ReadReplica.Response;
 import dev.klamm.protocol.ReadReplica.LogState;
+import dev.klamm.protocol.ReadReplica.Response;
+import dev.klamm.record.Batches;
+import io.vertx.core.Future;
+import org.apache.kafka.common.protocol.Errors;
 
 /** Serves {@link ReadReplica}, on the replica's loop. */
 public final class ReplicaCopies {
@@ -31,7 +31,8 @@ public final class ReplicaCopies {
         long offset = request.offset();
         OffsetSpan damage = files.damage().firstAfter(offset);
         long limit = Math.min(
-                Math.min(request.limitOffset(), log.endOffset()), damage == null ? Long.MAX_VALUE : damage.startOffset());
+                Math.min(request.limitOffset(), log.endOffset()),
+                damage == null ? Long.MAX_VALUE : damage.startOffset());
         if (offset < log.startOffset() || offset >= limit) {
             long afterDamage = damage == null ? Long.MAX_VALUE : damage.endOffset();
             return Future.succeededFuture(new Response(
@@ -62,5 +63,4 @@ public final class ReplicaCopies {
                 cleanedOffset,
                 log.purgedOffset());
     }
-
 }

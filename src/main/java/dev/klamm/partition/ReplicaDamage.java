@@ -1,16 +1,17 @@
 package dev.klamm.partition;
 
 import dev.klamm.log.CommittedSlice;
-import org.apache.kafka.common.protocol.Errors;
-import io.vertx.core.Future;
-import dev.klamm.protocol.LeaderAndIsr;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.protocol.LeaderAndIsr;
+import io.vertx.core.Future;
+import java.util.List;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * What damage in its log means for a replica's role. Confined to the replica's loop.
  *
@@ -109,7 +110,9 @@ public final class ReplicaDamage {
     }
 
     private Future<Void> discardLog(int uncleanEpoch) {
-        LOG.warn("{} is copied anew from its leader, since no repair fits its log.", replica.log().partition());
+        LOG.warn(
+                "{} is copied anew from its leader, since no repair fits its log.",
+                replica.log().partition());
         return replica.queue()
                 .exclusively(() -> replica.offlineOnFailure(new SafeTruncation(replica.log(), uncleanEpoch).skipTo(0)));
     }

@@ -1,6 +1,5 @@
 package dev.klamm.partition;
 
-import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.Log;
 import dev.klamm.log.dir.LogMove;
@@ -9,6 +8,7 @@ import dev.klamm.log.io.DiskFullException;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.Loop;
 import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.partition.isr.AlterPartitionManager;
 import dev.klamm.protocol.LeaderAndIsr;
 import dev.klamm.protocol.StopReplica;
@@ -137,9 +137,11 @@ public final class ReplicaManager {
         if (present == null && mayReplaceCorruptLog(partition, state)) {
             return state.leader() == PartitionInfo.NO_LEADER
                     ? Future.succeededFuture(PendingRoleChanges.STALLED)
-                    : roleChanges.apply(partition, () -> context.logs()
-                            .removeUnopened(partition, Uuid.ZERO_UUID)
-                            .transform(setAside -> openAndApplyRole(partition, topicId, config, state)));
+                    : roleChanges.apply(
+                            partition,
+                            () -> context.logs()
+                                    .removeUnopened(partition, Uuid.ZERO_UUID)
+                                    .transform(setAside -> openAndApplyRole(partition, topicId, config, state)));
         }
         if (present != null && roleChanges.isBlocked(partition)) {
             if (present.hasFailed()) {

@@ -1,7 +1,8 @@
 package dev.klamm.protocol;
 
-import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+
 /**
  * The request by which a broker copies checked batches from any other replica, whatever its role, to repair its own log.
  * A replica that finds damage while it reads begins its own repair.

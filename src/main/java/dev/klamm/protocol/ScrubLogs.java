@@ -1,8 +1,9 @@
 package dev.klamm.protocol;
 
-import org.apache.kafka.common.protocol.Errors;
 import java.util.List;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The request by which a broker checks and repairs its logs at once. The first on a connection begins the scrub, and
  * each later one returns its progress. Closing the connection ends it.

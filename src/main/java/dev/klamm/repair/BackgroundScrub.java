@@ -1,25 +1,26 @@
 package dev.klamm.repair;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.klamm.partition.throttle.ByteRateThrottle;
-import java.util.concurrent.CancellationException;
-import dev.klamm.log.io.CheckpointFile;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import dev.klamm.metrics.Counter;
-import dev.klamm.loop.FaultLog;
-import java.io.IOException;
-import java.util.function.IntConsumer;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.klamm.config.Settings;
 import dev.klamm.log.dir.StoredLog;
+import dev.klamm.log.io.CheckpointFile;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.metrics.Counter;
+import dev.klamm.partition.throttle.ByteRateThrottle;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * The recurring pass over one log directory, in the order of its folders' names. It is paced to take half of its
  * interval. Its place is kept in a file, so that it goes on there after a restart.
@@ -115,7 +116,8 @@ final class BackgroundScrub {
                 .filter(log -> log.directory().equals(directory))
                 .sorted(Comparator.comparing(log -> log.partition().toString()))
                 .toList();
-        long totalBytes = logs.stream().mapToLong(log -> LogScan.costOf(log.files())).sum();
+        long totalBytes =
+                logs.stream().mapToLong(log -> LogScan.costOf(log.files())).sum();
         var pace = new ByteRateThrottle(
                 () -> Math.max(MIN_BYTES_PER_SECOND, (long) (totalBytes * 2000.0 / Math.max(1, intervalMs()))));
         IntConsumer throttle = bytes -> {
@@ -162,7 +164,10 @@ final class BackgroundScrub {
                     directory.resolve(FILE),
                     4,
                     fields -> new Place(
-                            Long.parseLong(fields[0]), Long.parseLong(fields[1]), fields[2], Long.parseLong(fields[3])));
+                            Long.parseLong(fields[0]),
+                            Long.parseLong(fields[1]),
+                            fields[2],
+                            Long.parseLong(fields[3])));
             return lines == null || lines.isEmpty() ? Place.NONE : lines.get(0);
         } catch (IOException e) {
             return Place.NONE;

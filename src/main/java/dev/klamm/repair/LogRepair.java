@@ -1,38 +1,38 @@
 package dev.klamm.repair;
 
-import java.util.EnumSet;
-import org.apache.kafka.common.errors.ApiException;
-import dev.klamm.partition.AppendRequest;
-import java.util.ArrayList;
-import org.apache.kafka.common.errors.CorruptRecordException;
-import dev.klamm.metrics.Counter;
-import org.apache.kafka.common.protocol.Errors;
-import dev.klamm.loop.FaultLog;
-import java.util.function.Function;
-import io.vertx.core.Future;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
+import dev.klamm.config.TopicConfig;
+import dev.klamm.log.LogIntegrity;
 import dev.klamm.log.files.LogDamage;
 import dev.klamm.log.files.LogFiles;
-import dev.klamm.log.LogIntegrity;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.klamm.log.files.OffsetSpan;
-import java.util.Optional;
-import dev.klamm.partition.Replica;
-import dev.klamm.log.segment.Segment;
 import dev.klamm.log.repair.SegmentChecker;
 import dev.klamm.log.repair.SegmentFindings;
 import dev.klamm.log.repair.SegmentRewrite;
-import java.util.Set;
-import dev.klamm.config.TopicConfig;
-import org.apache.kafka.common.TopicPartition;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.metrics.Counter;
+import dev.klamm.partition.AppendRequest;
+import dev.klamm.partition.Replica;
 import dev.klamm.protocol.ScrubLogs.Finding;
 import dev.klamm.repair.NoIntactCopyException.Reason;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.CorruptRecordException;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The repair of one log, from the first suspicion until it is whole. Each attempt checks the suspected segments, and
@@ -113,8 +113,10 @@ final class LogRepair {
         }
         attemptsWithDifferingLeader = obstacles.contains(Reason.LEADER_DIFFERS) ? attemptsWithDifferingLeader + 1 : 0;
         if (attemptsWithDifferingLeader >= ATTEMPTS_BEFORE_COPYING_ANEW
-                && workers.call(() -> withReplica(replica -> Future.succeededFuture(replica.damage().copyAnew())))) {
-            var copying = new Finding(partition.toString(), -1, -1, Finding.COPYING, "It is copied anew from its leader.");
+                && workers.call(() -> withReplica(
+                        replica -> Future.succeededFuture(replica.damage().copyAnew())))) {
+            var copying =
+                    new Finding(partition.toString(), -1, -1, Finding.COPYING, "It is copied anew from its leader.");
             return new Outcome(List.of(copying), false);
         }
         return new Outcome(findings, !obstacles.isEmpty() && !damage.isBeyondRepair());
@@ -137,7 +139,8 @@ final class LogRepair {
             damagedSegments.increment();
             LOG.error("{}. {}", findings.describe(), affected(findings));
         }
-        workers.call(() -> exclusively(files, log -> log.seal(segment, context.loop().wallClockMs())));
+        workers.call(
+                () -> exclusively(files, log -> log.seal(segment, context.loop().wallClockMs())));
         if (wasActive) {
             return check(segment, files, workers);
         }
@@ -190,7 +193,8 @@ final class LogRepair {
 
     /** Makes the damage known to the next start, to the controller and to the listener. */
     private void publish(LogDamage damage, ScrubWorkers workers) throws IOException {
-        boolean isDamaged = known.stream().anyMatch(damage::includes) || !damage.spans().isEmpty();
+        boolean isDamaged =
+                known.stream().anyMatch(damage::includes) || !damage.spans().isEmpty();
         if (isDamaged && !announced) {
             context.listener().onDamaged(partition);
         } else if (announced && !isDamaged) {
@@ -219,7 +223,8 @@ final class LogRepair {
     private String affected(SegmentFindings findings) {
         return findings.lacking().isEmpty()
                 ? "No record is affected."
-                : partition + " cannot serve the " + OffsetSpan.inWords(findings.lacking()) + " here until it is repaired.";
+                : partition + " cannot serve the " + OffsetSpan.inWords(findings.lacking())
+                        + " here until it is repaired.";
     }
 
     /** Refuses if the replica has got other files since, by a move between directories or as a new topic. */

@@ -1,11 +1,12 @@
 package dev.klamm.repair;
 
-import java.io.IOException;
-import java.util.function.IntConsumer;
 import dev.klamm.log.files.LogFiles;
-import dev.klamm.log.segment.Segment;
 import dev.klamm.log.repair.SegmentChecker;
 import dev.klamm.log.repair.SegmentFindings;
+import dev.klamm.log.segment.Segment;
+import java.io.IOException;
+import java.util.function.IntConsumer;
+
 /** Checks one log's segments in order, and marks those that need a repair. It blocks. */
 final class LogScan {
     /** Even an empty segment costs a few reads of the disk. */

@@ -1,14 +1,15 @@
 package dev.klamm.repair;
 
-import org.apache.kafka.common.TopicPartition;
+import dev.klamm.config.Settings;
 import dev.klamm.metrics.Counter;
+import dev.klamm.protocol.ScrubLogs;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
-import dev.klamm.protocol.ScrubLogs;
-import dev.klamm.config.Settings;
+import org.apache.kafka.common.TopicPartition;
+
 /** Starts and stops this broker's scrubs and repairs. Any thread may use it. */
 public final class LogScrubber {
     private static final long TICK_MS = 1000;
@@ -29,17 +30,13 @@ public final class LogScrubber {
     public LogScrubber(RepairContext context) {
         this.context = context;
         this.repairs = new RepairScheduler(context, this::workersOf);
-        this.scrubbedBytes = context.metrics().counter("klamm_scrub_bytes_total", "Bytes of segments that were checked.");
+        this.scrubbedBytes =
+                context.metrics().counter("klamm_scrub_bytes_total", "Bytes of segments that were checked.");
         for (Path directory : context.config().logDirs()) {
             workers.put(directory, new ScrubWorkers(context));
             passes.put(
                     directory,
-                    new BackgroundScrub(
-                            context,
-                            directory,
-                            workersOf(directory),
-                            scrubbedBytes,
-                            this::repairSoon));
+                    new BackgroundScrub(context, directory, workersOf(directory), scrubbedBytes, this::repairSoon));
         }
     }
 

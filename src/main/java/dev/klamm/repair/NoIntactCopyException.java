@@ -1,7 +1,8 @@
 package dev.klamm.repair;
 
-import java.io.IOException;
 import dev.klamm.log.files.OffsetSpan;
+import java.io.IOException;
+
 /** No source could supply the records at an offset. */
 final class NoIntactCopyException extends IOException {
     private static final long serialVersionUID = 1L;

@@ -1,10 +1,10 @@
 package dev.klamm.repair;
 
-import dev.klamm.record.Batches;
-import java.nio.ByteBuffer;
 import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.repair.SegmentRewrite.Patch;
 import dev.klamm.protocol.ReadReplica.LogState;
+import dev.klamm.record.Batches;
+import java.nio.ByteBuffer;
 
 /**
  * Decides how much of another log's batches may go into a hole of this one. It touches no file.

@@ -1,37 +1,37 @@
 package dev.klamm.repair;
 
-import org.apache.kafka.common.errors.BrokerNotAvailableException;
-import org.apache.kafka.common.errors.ApiException;
-import dev.klamm.protocol.Apis;
-import java.util.ArrayList;
-import dev.klamm.record.Batches;
-import dev.klamm.metadata.BrokerInfo;
-import java.nio.ByteBuffer;
-import java.util.Collections;
+import dev.klamm.config.TopicConfig;
 import dev.klamm.log.CommittedSlice;
-import java.util.Comparator;
-import dev.klamm.metadata.Endpoint;
 import dev.klamm.log.files.EpochEnd;
-import org.apache.kafka.common.protocol.Errors;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
 import dev.klamm.log.files.LogFiles;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.klamm.log.files.OffsetSpan;
+import dev.klamm.log.repair.SegmentRewrite;
+import dev.klamm.log.repair.SegmentRewrite.Patch;
+import dev.klamm.metadata.BrokerInfo;
+import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.peer.Peer;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ReadReplica;
-import dev.klamm.log.repair.SegmentRewrite;
-import java.util.Set;
-import dev.klamm.config.TopicConfig;
-import org.apache.kafka.common.TopicPartition;
-import java.util.TreeSet;
-import dev.klamm.log.repair.SegmentRewrite.Patch;
 import dev.klamm.protocol.ReadReplica.LogState;
 import dev.klamm.protocol.ReadReplica.Response;
+import dev.klamm.record.Batches;
 import dev.klamm.repair.NoIntactCopyException.Reason;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.BrokerNotAvailableException;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gets the records for one log's holes from the other replicas, or else from the remote tier. One repair uses it, on
@@ -169,7 +169,12 @@ final class PatchSources implements SegmentRewrite.Source, AutoCloseable {
         TopicPartition partition = files.partition();
         for (int epoch = files.epochs().epochAt(files.active().endOffset() - 1); ; ) {
             var request = new ReadReplica.Request(
-                    partition.topic(), files.topicId(), partition.partition(), span.startOffset(), span.endOffset(), epoch);
+                    partition.topic(),
+                    files.topicId(),
+                    partition.partition(),
+                    span.startOffset(),
+                    span.endOffset(),
+                    epoch);
             Response response = workers.call(() -> connectionTo(broker)
                     .send(Apis.READ_REPLICA, Apis.READ_REPLICA.latestVersion(), request, TIMEOUT_MS));
             Errors.forCode(response.errorCode()).maybeThrow();
@@ -211,7 +216,8 @@ final class PatchSources implements SegmentRewrite.Source, AutoCloseable {
             ByteBuffer batches = ByteBuffer.allocate(read.slice().sizeBytes());
             read.slice().copyTo(batches, 0);
             read.slice().release();
-            var offered = new OffsetSpan(span.startOffset(), Math.min(span.endOffset(), Batches.endOffset(batches.flip())));
+            var offered =
+                    new OffsetSpan(span.startOffset(), Math.min(span.endOffset(), Batches.endOffset(batches.flip())));
             Patch patch = rules.patchOf(offered, batches, 0, 0);
             return patch.endOffset() > span.startOffset() ? patch : null;
         } catch (IOException | ApiException e) {

@@ -1,14 +1,15 @@
 package dev.klamm.repair;
 
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.metadata.Endpoint;
-import java.util.function.Function;
 import dev.klamm.log.dir.LogManager;
 import dev.klamm.loop.Loop;
+import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.partition.Partitions;
 import dev.klamm.peer.Peer;
+import java.util.function.Function;
+
 /**
  * What scrubs and repairs need from the broker.
  *

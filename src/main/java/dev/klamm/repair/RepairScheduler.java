@@ -1,24 +1,24 @@
 package dev.klamm.repair;
 
-import dev.klamm.loop.Backoff;
-import java.util.concurrent.CancellationException;
-import dev.klamm.metrics.Counter;
-import dev.klamm.loop.FaultLog;
-import java.util.function.Function;
-import io.vertx.core.Future;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.klamm.loop.Loop;
-import java.util.Map;
-import java.nio.file.Path;
-import io.vertx.core.Promise;
 import dev.klamm.log.dir.StoredLog;
-import org.apache.kafka.common.TopicPartition;
+import dev.klamm.loop.Backoff;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Loop;
+import dev.klamm.metrics.Counter;
 import dev.klamm.protocol.ScrubLogs.Finding;
 import dev.klamm.repair.LogRepair.Outcome;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs the attempts to repair each damaged log: one at once, and then more with a backoff. Confined to one loop. */
 final class RepairScheduler {
@@ -56,8 +56,8 @@ final class RepairScheduler {
         Schedule schedule = schedules.computeIfAbsent(
                 partition, key -> new Schedule(new LogRepair(context, partition, damagedSegments, repairedSegments)));
         schedule.retry.cancel();
-        Future<Outcome> attempt = schedule.lastAttempt.transform(
-                done -> onRepairThread(partition, schedule.repair, acceptsLoss));
+        Future<Outcome> attempt =
+                schedule.lastAttempt.transform(done -> onRepairThread(partition, schedule.repair, acceptsLoss));
         schedule.lastAttempt = attempt;
         attempt.onSuccess(outcome -> {
             if (attempt.equals(schedule.lastAttempt)) {
@@ -70,7 +70,8 @@ final class RepairScheduler {
     private void scheduleNext(TopicPartition partition, Schedule schedule, Outcome outcome) {
         boolean needsRepair = context.logs()
                 .find(partition)
-                .filter(log -> !context.logs().isOffline(log) && !log.files().damage().isEmpty())
+                .filter(log ->
+                        !context.logs().isOffline(log) && !log.files().damage().isEmpty())
                 .isPresent();
         if (needsRepair) {
             long delayMs = outcome.isWhole() ? 0 : schedule.backoff.nextMs();
@@ -80,8 +81,7 @@ final class RepairScheduler {
         }
     }
 
-    private Future<Outcome> onRepairThread(
-            TopicPartition partition, LogRepair repair, boolean acceptsLoss) {
+    private Future<Outcome> onRepairThread(TopicPartition partition, LogRepair repair, boolean acceptsLoss) {
         StoredLog log = context.logs().find(partition).orElse(null);
         if (log == null) {
             return Future.succeededFuture(new Outcome(List.of(), false));
@@ -99,7 +99,8 @@ final class RepairScheduler {
         return outcome.future();
     }
 
-    private Outcome attemptOrReport(TopicPartition partition, LogRepair repair, ScrubWorkers workers, boolean acceptsLoss) {
+    private Outcome attemptOrReport(
+            TopicPartition partition, LogRepair repair, ScrubWorkers workers, boolean acceptsLoss) {
         try {
             return repair.attempt(workers, acceptsLoss);
         } catch (CancellationException stopped) {

@@ -1,23 +1,23 @@
 package dev.klamm.repair;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.CancellationException;
-import dev.klamm.metrics.Counter;
-import org.apache.kafka.common.protocol.Errors;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.function.IntConsumer;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.klamm.protocol.ScrubLogs;
 import dev.klamm.log.dir.StoredLog;
-import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
+import dev.klamm.metrics.Counter;
+import dev.klamm.protocol.ScrubLogs;
 import dev.klamm.protocol.ScrubLogs.Finding;
 import dev.klamm.repair.LogRepair.Outcome;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
 
 /** One scrub that an operator has asked for. It runs in all log directories at once. Any thread may use it. */
 public final class RequestedScrub {
@@ -71,11 +71,18 @@ public final class RequestedScrub {
     public synchronized ScrubLogs.Response progress() {
         boolean ended = runningDirectories.get() == 0;
         List<Finding> findings = ended
-                ? Stream.concat(unresolved.stream(), resolved.stream()).limit(MAX_FINDINGS).toList()
+                ? Stream.concat(unresolved.stream(), resolved.stream())
+                        .limit(MAX_FINDINGS)
+                        .toList()
                 : List.of();
         long total = totalBytes.get();
         return new ScrubLogs.Response(
-                Errors.NONE.code(), ended, ended && unresolved.isEmpty(), Math.min(total, checkedBytes.get()), total, findings);
+                Errors.NONE.code(),
+                ended,
+                ended && unresolved.isEmpty(),
+                Math.min(total, checkedBytes.get()),
+                total,
+                findings);
     }
 
     private void run(Path directory, ScrubWorkers workers) {
@@ -137,7 +144,8 @@ public final class RequestedScrub {
     }
 
     private void endUnfinished(Path directory, String cause) {
-        add(new Finding("", -1, -1, Finding.DAMAGED, "The log directory " + directory + " was not checked: " + cause + "."));
+        add(new Finding(
+                "", -1, -1, Finding.DAMAGED, "The log directory " + directory + " was not checked: " + cause + "."));
         runningDirectories.decrementAndGet();
     }
 

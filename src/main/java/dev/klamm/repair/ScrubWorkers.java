@@ -1,22 +1,23 @@
 package dev.klamm.repair;
 
-import org.apache.kafka.common.errors.ApiException;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.klamm.config.Settings;
 import dev.klamm.log.io.BackgroundThreads;
+import dev.klamm.loop.Loop;
 import dev.klamm.partition.throttle.ByteRateThrottle;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import io.vertx.core.Future;
-import java.io.IOException;
-import java.util.List;
-import dev.klamm.loop.Loop;
-import dev.klamm.config.Settings;
-import java.util.function.Supplier;
 import java.util.concurrent.TimeoutException;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import java.util.function.Supplier;
+import org.apache.kafka.common.errors.ApiException;
 
 /**
  * The threads that scrub and repair one log directory, and the waits that they make. A stop ends each wait with a
@@ -39,7 +40,8 @@ final class ScrubWorkers {
 
     ScrubWorkers(RepairContext context) {
         this.loop = context.loop();
-        this.maxRate = new ByteRateThrottle(() -> context.config().live().get(Settings.LOG_SCRUB_IO_MAX_BYTES_PER_SECOND));
+        this.maxRate =
+                new ByteRateThrottle(() -> context.config().live().get(Settings.LOG_SCRUB_IO_MAX_BYTES_PER_SECOND));
     }
 
     /** Counts bytes that were read, and pauses to keep to the directory's rate. */

@@ -1,7 +1,5 @@
 package dev.klamm.replication;
 
-import dev.klamm.protocol.ReadReplica;
-import java.util.Timer;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.log.files.EpochEnd;
@@ -20,6 +18,7 @@ import dev.klamm.partition.throttle.ReplicationThrottles;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.FetchTags;
+import dev.klamm.protocol.ReadReplica;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

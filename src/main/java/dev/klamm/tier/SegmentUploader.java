@@ -84,7 +84,7 @@ final class SegmentUploader {
     }
 
     private static CorruptRecordException damaged(long offset) {
-        return new CorruptRecordException("The local segment is damaged near offset " + offset
-                + ", so it is not uploaded until it is repaired.");
+        return new CorruptRecordException(
+                "The local segment is damaged near offset " + offset + ", so it is not uploaded until it is repaired.");
     }
 }

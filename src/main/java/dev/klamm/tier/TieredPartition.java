@@ -1,6 +1,5 @@
 package dev.klamm.tier;
 
-import org.apache.kafka.common.errors.CorruptRecordException;
 import dev.klamm.log.ClosedSegment;
 import dev.klamm.log.CommittedSlice;
 import dev.klamm.log.Log;
@@ -16,6 +15,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.apache.kafka.common.errors.CorruptRecordException;
 import org.apache.kafka.common.errors.KafkaStorageException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -4,7 +4,6 @@ import static dev.klamm.partition.ManualBroker.runAll;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Timer;
 import dev.klamm.log.producer.LeaderOffsets;
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.BrokerIdentity;
@@ -21,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Timer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;

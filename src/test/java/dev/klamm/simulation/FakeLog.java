@@ -1,14 +1,14 @@
 package dev.klamm.simulation;
 
-import dev.klamm.log.LogIntegrity;
-import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.AppendResult;
 import dev.klamm.log.CommittedSlice;
 import dev.klamm.log.LocalTier;
 import dev.klamm.log.Log;
+import dev.klamm.log.LogIntegrity;
 import dev.klamm.log.TimestampedOffset;
 import dev.klamm.log.files.EpochEnd;
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.files.ResumePoint;
 import dev.klamm.log.io.LogSlice;
 import dev.klamm.log.producer.ActiveProducer;

@@ -1,6 +1,5 @@
 package dev.klamm.api.admin;
 
-import dev.klamm.repair.LogScrubber;
 import dev.klamm.admin.BrokerUserGuard;
 import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.admin.QuotaAdmin;
@@ -13,6 +12,7 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.partition.Partitions;
 import dev.klamm.partition.storage.LogDirAdmin;
 import dev.klamm.protocol.Apis;
+import dev.klamm.repair.LogScrubber;
 
 /** Registers the requests about topics, settings, quotas, users and log directories. */
 public final class AdminHandlers {
@@ -42,7 +42,8 @@ public final class AdminHandlers {
         registry.add(Apis.ALTER_USER_SCRAM_CREDENTIALS, new AlterUserScramCredentialsHandler(users, guard));
     }
 
-    public static void registerLogDirs(HandlerRegistry registry, Partitions partitions, LogDirAdmin logDirAdmin, LogScrubber scrubber) {
+    public static void registerLogDirs(
+            HandlerRegistry registry, Partitions partitions, LogDirAdmin logDirAdmin, LogScrubber scrubber) {
         registry.add(Apis.SCRUB_LOGS, new ScrubLogsHandler(scrubber));
         registry.add(Apis.DELETE_RECORDS, new DeleteRecordsHandler(partitions, logDirAdmin));
         registry.add(Apis.DESCRIBE_LOG_DIRS, new DescribeLogDirsHandler(logDirAdmin));

@@ -5,14 +5,14 @@ import static org.apache.kafka.common.acl.AclOperation.ALTER;
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.network.ClientConnection;
-import org.apache.kafka.common.protocol.Errors;
-import io.vertx.core.Future;
-import dev.klamm.repair.LogScrubber;
-import java.util.Objects;
 import dev.klamm.network.RequestContext;
-import dev.klamm.repair.RequestedScrub;
 import dev.klamm.protocol.ScrubLogs.Request;
 import dev.klamm.protocol.ScrubLogs.Response;
+import dev.klamm.repair.LogScrubber;
+import dev.klamm.repair.RequestedScrub;
+import io.vertx.core.Future;
+import java.util.Objects;
+import org.apache.kafka.common.protocol.Errors;
 
 /** Runs one scrub for each connection, and returns its progress. */
 record ScrubLogsHandler(LogScrubber scrubber) implements ApiHandler<Request, Response> {
@@ -47,6 +47,8 @@ record ScrubLogsHandler(LogScrubber scrubber) implements ApiHandler<Request, Res
         Running running =
                 context.connection().attachment(Running.class, () -> new Running(request, scrubber.scrub(request)));
         return Future.succeededFuture(
-                running.request().equals(request) ? running.scrub().progress() : Response.refusal(Errors.INVALID_REQUEST));
+                running.request().equals(request)
+                        ? running.scrub().progress()
+                        : Response.refusal(Errors.INVALID_REQUEST));
     }
 }

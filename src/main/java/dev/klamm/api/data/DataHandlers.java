@@ -1,9 +1,5 @@
 package dev.klamm.api.data;
 
-import org.apache.kafka.common.protocol.Errors;
-import dev.klamm.protocol.ReadReplica;
-import dev.klamm.partition.ReplicaCopies;
-import org.apache.kafka.common.TopicPartition;
 import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.access.InterBrokerHandler;
 import dev.klamm.api.legacy.OldClients;
@@ -11,11 +7,15 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.partition.Partitions;
+import dev.klamm.partition.ReplicaCopies;
 import dev.klamm.partition.control.ControllerRequests;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.LeaderAndIsr;
+import dev.klamm.protocol.ReadReplica;
 import dev.klamm.protocol.StopReplica;
 import java.util.List;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
 
 /** Registers this package's handlers. */
 public final class DataHandlers {

@@ -1,6 +1,5 @@
 package dev.klamm.api.data;
 
-import java.util.Timer;
 import dev.klamm.log.files.EpochEnd;
 import dev.klamm.log.io.LogSlice;
 import dev.klamm.loop.Loop;

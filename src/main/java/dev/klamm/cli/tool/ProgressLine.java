@@ -1,6 +1,7 @@
 package dev.klamm.cli.tool;
 
 import java.util.concurrent.TimeUnit;
+
 /** A line of progress on standard error: redrawn on a terminal, and otherwise repeated now and then. */
 final class ProgressLine {
     private static final int BAR_WIDTH = 24;

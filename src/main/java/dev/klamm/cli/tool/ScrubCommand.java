@@ -1,30 +1,29 @@
 package dev.klamm.cli.tool;
 
-import dev.klamm.protocol.Apis;
-import java.util.ArrayList;
-import dev.klamm.loop.Backoff;
-import java.util.Collection;
-import org.apache.kafka.common.protocol.Errors;
-import java.util.HashMap;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import org.apache.kafka.common.Node;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.common.errors.RetriableException;
-import dev.klamm.protocol.ScrubLogs;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.admin.TopicDescription;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.function.ToLongFunction;
 import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.loop.Backoff;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.ScrubLogs;
 import dev.klamm.protocol.ScrubLogs.Response;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.ToLongFunction;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "scrub", description = "Check every replica's files now, and repair what is damaged.")
@@ -62,10 +61,14 @@ final class ScrubCommand implements Runnable {
     @Nullable
     String topic;
 
-    @Option(names = "--accept-loss", description = "Give up the topic's records of which no replica has an intact copy.")
+    @Option(
+            names = "--accept-loss",
+            description = "Give up the topic's records of which no replica has an intact copy.")
     boolean acceptLoss;
 
-    @Option(names = {"-y", "--yes"}, description = "Accept the loss without asking.")
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Accept the loss without asking.")
     boolean yes;
 
     ScrubCommand(CommandSession session) {

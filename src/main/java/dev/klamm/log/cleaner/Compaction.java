@@ -3,10 +3,10 @@ package dev.klamm.log.cleaner;
 import static dev.klamm.record.BatchRewriter.NO_HORIZON;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import dev.klamm.log.segment.DamagedSegmentException;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.io.IoStep;
 import dev.klamm.log.segment.BatchCursor;
+import dev.klamm.log.segment.DamagedSegmentException;
 import dev.klamm.log.segment.Segment;
 import dev.klamm.log.segment.SegmentReader;
 import dev.klamm.record.BatchRewriter;

@@ -2,7 +2,6 @@ package dev.klamm.log.cleaner;
 
 import static dev.klamm.record.BatchRewriter.NO_HORIZON;
 
-import java.util.function.LongSupplier;
 import dev.klamm.record.BatchRewriter;
 import dev.klamm.record.Batches;
 import dev.klamm.record.TransactionMarker;
@@ -11,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +39,8 @@ final class CompactionFilter {
      * @param endOffset where the offset map ends. All records from there on are kept.
      * @param purgeLimit tombstones and markers from this offset on are kept, whatever their horizon
      */
-    CompactionFilter(CompactionPlan plan, OffsetMap latestOffsets, long endOffset, LongSupplier purgeLimit, long wallClockMs) {
+    CompactionFilter(
+            CompactionPlan plan, OffsetMap latestOffsets, long endOffset, LongSupplier purgeLimit, long wallClockMs) {
         this.purgeLimit = purgeLimit;
         this.plan = plan;
         this.latestOffsets = latestOffsets;
@@ -138,6 +139,8 @@ final class CompactionFilter {
 
     private boolean isPastHorizon(ByteBuffer batch) {
         long horizonMs = BatchRewriter.deleteHorizonMs(batch);
-        return horizonMs != NO_HORIZON && wallClockMs >= horizonMs && Batches.lastOffset(batch) < purgeLimit.getAsLong();
+        return horizonMs != NO_HORIZON
+                && wallClockMs >= horizonMs
+                && Batches.lastOffset(batch) < purgeLimit.getAsLong();
     }
 }

@@ -1,9 +1,9 @@
 package dev.klamm.log.cleaner;
 
-import dev.klamm.log.io.FileOps;
-import dev.klamm.log.files.ReplacementSegment;
 import dev.klamm.log.files.AbortedTransactionCollector;
 import dev.klamm.log.files.LogFiles;
+import dev.klamm.log.files.ReplacementSegment;
+import dev.klamm.log.io.FileOps;
 import dev.klamm.log.segment.AbortedTransaction;
 import dev.klamm.log.segment.BatchCursor;
 import dev.klamm.log.segment.Segment;

@@ -124,6 +124,7 @@ public final class LockedLogDir {
             stamped.write(path);
             meta = stamped;
         }
+        MetaProperties.reconcileWithCopy(path);
     }
 
     void release() throws IOException {

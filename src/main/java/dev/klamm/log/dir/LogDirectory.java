@@ -3,7 +3,6 @@ package dev.klamm.log.dir;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
-import java.util.Set;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.log.files.CheckpointedOffsets;
 import dev.klamm.log.files.EndOffsetFile;
@@ -37,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -252,7 +252,8 @@ final class LogDirectory implements ParentDirectory {
             corrupt.add(partition);
             keepOffline(partition, String.valueOf(e.getMessage()));
         } catch (IOException e) {
-            keepOffline(partition, "Its files cannot be used: " + e + ". Fix their permissions or the disk, and restart.");
+            keepOffline(
+                    partition, "Its files cannot be used: " + e + ". Fix their permissions or the disk, and restart.");
         }
     }
 
@@ -263,7 +264,9 @@ final class LogDirectory implements ParentDirectory {
 
     /** The last incarnation's token, if no record was lost. Call it after recovery and before {@link #resume}. */
     OptionalLong intactIncarnation(int directoryCount) {
-        boolean complete = endOffsetsAreCurrent && damaged.isEmpty() && !checkpoints.haveLostStartOffsets()
+        boolean complete = endOffsetsAreCurrent
+                && damaged.isEmpty()
+                && !checkpoints.haveLostStartOffsets()
                 && logs.values().stream().allMatch(log -> log.files().reachesRecordedEnd());
         return complete ? endOffsets.token(directoryCount) : OptionalLong.empty();
     }
@@ -313,7 +316,8 @@ final class LogDirectory implements ParentDirectory {
         List<Segment> segments = List.of(Segment.create(folder, 0, "", openFiles));
         var epochs = new LeaderEpochCache(folder);
         var snapshots = new ProducerSnapshots(folder);
-        var files = new LogFiles(this, partition, topicId, segments, epochs, snapshots, CheckpointedOffsets.NONE, OptionalLong.empty());
+        var files = new LogFiles(
+                this, partition, topicId, segments, epochs, snapshots, CheckpointedOffsets.NONE, OptionalLong.empty());
         files.recordEnd();
         StoredLog log = new StoredLog(this, files, new ProducerStateManager(0));
         logs.put(partition, log);

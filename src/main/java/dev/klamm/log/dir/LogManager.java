@@ -1,7 +1,5 @@
 package dev.klamm.log.dir;
 
-import dev.klamm.log.files.OffsetSpan;
-import java.util.Optional;
 import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
@@ -10,6 +8,7 @@ import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.log.cleaner.Compaction;
 import dev.klamm.log.files.EndOffsetFile;
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.io.BackgroundThreads;
 import dev.klamm.log.io.DirectoryExecutor;
 import dev.klamm.log.io.DiskFullException;
@@ -26,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -133,7 +133,15 @@ public final class LogManager implements AutoCloseable {
                 config.get(Settings.LOG_MAX_OPEN_FILES), OpenFileLimit.read().orElse(Integer.MAX_VALUE));
         Map<LockedLogDir, LogDirectory> opened = new HashMap<>();
         locks.forEach(locked -> opened.put(
-                locked, new LogDirectory(locked, config, openFiles, producerIds, boot, this::notifyOfflineListeners, partition -> damageListener.accept(partition))));
+                locked,
+                new LogDirectory(
+                        locked,
+                        config,
+                        openFiles,
+                        producerIds,
+                        boot,
+                        this::notifyOfflineListeners,
+                        partition -> damageListener.accept(partition))));
         List<Runnable> recoveries = new ArrayList<>();
         opened.forEach((locked, directory) -> locked.partitions()
                 .forEach(partition -> recoveries.add(() -> directory.recover(partition, locks.areComplete()))));
@@ -196,9 +204,7 @@ public final class LogManager implements AutoCloseable {
     /** The listener is told of each log with a segment to check: now, and on any thread later. It must not block. */
     public void onDamageSuspected(Consumer<TopicPartition> listener) {
         damageListener = listener;
-        logs().stream()
-                .filter(log -> !log.files().damage().isEmpty())
-                .forEach(log -> listener.accept(log.partition()));
+        logs().stream().filter(log -> !log.files().damage().isEmpty()).forEach(log -> listener.accept(log.partition()));
     }
 
     /** The last compaction that each log has offered, in whatever state. It does not block. */

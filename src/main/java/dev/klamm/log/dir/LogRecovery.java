@@ -1,20 +1,17 @@
 package dev.klamm.log.dir;
 
 import static dev.klamm.log.dir.LostRecords.MIN_DELIBERATE_GAP;
-import static java.util.stream.Collectors.toSet;
-import dev.klamm.log.files.LogDamage;
-import java.util.OptionalLong;
-import dev.klamm.log.files.PurgedOffsetFile;
-import java.util.Set;
-import java.io.File;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
+import static java.util.stream.Collectors.toSet;
 
 import dev.klamm.config.Settings;
 import dev.klamm.log.files.CheckpointedOffsets;
 import dev.klamm.log.files.LeaderEpochCache;
+import dev.klamm.log.files.LogDamage;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.files.PartitionFolder;
+import dev.klamm.log.files.PurgedOffsetFile;
 import dev.klamm.log.files.StrayWriter;
 import dev.klamm.log.io.DamagedLogException;
 import dev.klamm.log.io.FileOps;
@@ -29,6 +26,7 @@ import dev.klamm.log.segment.SegmentLoader;
 import dev.klamm.log.segment.SegmentNames;
 import dev.klamm.log.segment.TransactionIndex;
 import dev.klamm.record.Batches;
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -38,6 +36,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeSet;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -152,7 +152,9 @@ final class LogRecovery {
     /** Returns false if the file is missing or garbled. */
     private boolean loadEpochs() throws IOException {
         List<String> lines = epochs.load() ? epochs.stored() : null;
-        if (lines != null && directory.canTrustEndOffsets() && directory.endOffsetSlot(partition).contradicts(lines)) {
+        if (lines != null
+                && directory.canTrustEndOffsets()
+                && directory.endOffsetSlot(partition).contradicts(lines)) {
             LOG.warn("The leader epochs in {} are garbled. They are rebuilt from the log.", folder);
             epochs.deleteFile();
             return false;
@@ -193,7 +195,7 @@ final class LogRecovery {
             lost.loadDamaged(last(), endOffset);
         } else if (!segments.isEmpty()) {
             last().indexMaxTimestamp();
-            segments.add(lost.standIn(endOffset(), endOffset, System.currentTimeMillis()));
+            segments.addAll(lost.standIns(endOffset(), endOffset, System.currentTimeMillis()));
         }
         SegmentNames.deleteIndexes(folder, endOffset, "");
         segments.add(Segment.create(folder, endOffset, "", directory.openFiles()));
@@ -204,7 +206,10 @@ final class LogRecovery {
         long firstBase = segments.get(0).baseOffset();
         OptionalLong base = lost.lostBaseBelow(firstBase, checkpointed.startOffset(), isCertain);
         if (base.isPresent()) {
-            segments.add(0, lost.standIn(base.getAsLong(), firstBase, segmentFile(firstBase).lastModified()));
+            segments.addAll(
+                    0,
+                    lost.standIns(
+                            base.getAsLong(), firstBase, segmentFile(firstBase).lastModified()));
         }
     }
 
@@ -262,9 +267,7 @@ final class LogRecovery {
             BatchCursor cursor = new BatchCursor(channel::read, (int) channel.size()).scanning();
             for (; !cursor.atEnd(); cursor.next()) {
                 if (!cursor.atBatch() || !cursor.hasValidCrc()) {
-                    throw new DamagedLogException(
-                            swap + " is damaged at byte " + cursor.position() + ".",
-                            COPIED_ANEW);
+                    throw new DamagedLogException(swap + " is damaged at byte " + cursor.position() + ".", COPIED_ANEW);
                 }
                 lastOffset = Math.max(lastOffset, Batches.lastOffset(cursor.header()));
             }
@@ -310,7 +313,7 @@ final class LogRecovery {
      * only by a missing offset index, or by the count in the end-offset file, which does not name the segment.
      */
     private void deleteSnapshotsPastLostIndexes(NavigableSet<Long> bases, long recoveryPoint) throws IOException {
-        boolean anyTransactionIndexIsLost = lacksTransactionIndexes(bases);
+        boolean anyTransactionIndexIsLost = lacksAbortedTransactions();
         for (long base : bases.headSet(recoveryPoint, false)) {
             if (anyTransactionIndexIsLost
                     || !Files.exists(SegmentNames.of(folder, base, SegmentNames.OFFSET_INDEX))
@@ -322,9 +325,9 @@ final class LogRecovery {
         }
     }
 
-    private boolean lacksTransactionIndexes(NavigableSet<Long> bases) throws IOException {
+    private boolean lacksAbortedTransactions() throws IOException {
         long missing = directory.endOffsetSlot(partition).abortedTransactions();
-        for (long base : bases) {
+        for (long base : offsets(SegmentNames.TRANSACTION_INDEX)) {
             if (missing > 0) {
                 missing -= TransactionIndex.entryCount(SegmentNames.of(folder, base, SegmentNames.TRANSACTION_INDEX));
             }
@@ -334,7 +337,13 @@ final class LogRecovery {
 
     /** Stops at the first corruption in the replay, and describes it. The last segment then ends just before it. */
     private @Nullable String readSegments(
-            NavigableSet<Long> bases, Restored restored, long epochsKnownBelow, long flushedOffset, boolean endsAtSnapshot, LostRecords lost) throws IOException {
+            NavigableSet<Long> bases,
+            Restored restored,
+            long epochsKnownBelow,
+            long flushedOffset,
+            boolean endsAtSnapshot,
+            LostRecords lost)
+            throws IOException {
         int indexIntervalBytes = directory.config().get(Settings.LOG_INDEX_INTERVAL_BYTES);
         for (long base : bases) {
             Long nextBase = bases.higher(base);
@@ -377,7 +386,8 @@ final class LogRecovery {
         if (corrupt || (lacksEnd && segment.sizeBytes() == 0)) {
             lost.loadDamaged(segment, nextBase);
         } else if (lacksEnd) {
-            segments.add(lost.standIn(segment.endOffset(), nextBase, segmentFile(nextBase).lastModified()));
+            segments.addAll(lost.standIns(
+                    segment.endOffset(), nextBase, segmentFile(nextBase).lastModified()));
         }
         segment.close();
     }
@@ -473,7 +483,14 @@ final class LogRecovery {
                 checkpointed.startOffset(), checkpointed.highWatermark(), recoveryPoint, checkpointed.cleanedOffset());
         OptionalLong purgedOffset =
                 entries.containsKey(PurgedOffsetFile.FILE) ? PurgedOffsetFile.read(folder) : OptionalLong.empty();
-        LogFiles files = new LogFiles(directory, partition, topicId, segments, epochs, snapshots, offsets, purgedOffset);
+        LogFiles files =
+                new LogFiles(directory, partition, topicId, segments, epochs, snapshots, offsets, purgedOffset);
+        if (purgedOffset.isEmpty()
+                && files.purgedOffset() > 0
+                && directory.config().isFinalized()
+                && !directory.space().isLow()) {
+            files.storePurgedOffset(files.purgedOffset());
+        }
         epochs.dropBelow(segments.get(0).baseOffset());
         if (activeBaseSnapshot != null && activeBaseSnapshot.offset() == last().baseOffset()) {
             files.storeAtNextFlush(activeBaseSnapshot);

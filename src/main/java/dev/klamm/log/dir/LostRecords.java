@@ -1,19 +1,22 @@
 package dev.klamm.log.dir;
 
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import dev.klamm.log.io.FileOps;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
 import dev.klamm.log.files.LogFiles;
-import java.util.NavigableSet;
 import dev.klamm.log.files.OffsetSpan;
-import java.util.OptionalLong;
-import java.nio.file.Path;
+import dev.klamm.log.io.FileOps;
 import dev.klamm.log.segment.Segment;
 import dev.klamm.log.segment.SegmentLoader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+
 /**
  * Tells recovery whether a gap in a log's offsets means lost records, and puts damaged segments in their place. All
  * calls block.
@@ -79,13 +82,23 @@ final class LostRecords {
         damaged.add(segment);
     }
 
-    /** An empty, damaged segment in the place of lost ones. Retention takes its age from the given time. */
-    Segment standIn(long baseOffset, long endOffset, long modifiedMs) throws IOException {
-        Segment segment = new Segment(folder, baseOffset, "", directory.openFiles());
-        FileOps.makeEmpty(segment.path());
-        Files.setLastModifiedTime(segment.path(), FileTime.fromMillis(modifiedMs));
-        loadDamaged(segment, endOffset);
-        return segment;
+    /**
+     * Empty, damaged segments in the place of lost ones: one for each whose indexes remain, since readers of earlier
+     * offsets need the aborted transactions there. Retention takes their age from the given time.
+     */
+    List<Segment> standIns(long startOffset, long endOffset, long modifiedMs) throws IOException {
+        NavigableSet<Long> bases = new TreeSet<>(evidence.orphanedIndexes().subSet(startOffset, endOffset));
+        bases.add(startOffset);
+        List<Segment> standIns = new ArrayList<>();
+        for (long base : bases) {
+            Segment segment = new Segment(folder, base, "", directory.openFiles());
+            segment.storeIndexes(true); // Creates those that are missing, or the next start would replay from here.
+            FileOps.makeEmpty(segment.path());
+            Files.setLastModifiedTime(segment.path(), FileTime.fromMillis(modifiedMs));
+            loadDamaged(segment, Objects.requireNonNullElse(bases.higher(base), endOffset));
+            standIns.add(segment);
+        }
+        return standIns;
     }
 
     /** A segment that was found damaged counts as wholly so, until the repair has checked it. */

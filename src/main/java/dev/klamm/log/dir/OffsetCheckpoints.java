@@ -1,8 +1,7 @@
 package dev.klamm.log.dir;
 
-import dev.klamm.log.files.EndOffsetFile;
-import java.util.function.IntConsumer;
 import dev.klamm.log.files.CheckpointedOffsets;
+import dev.klamm.log.files.EndOffsetFile;
 import dev.klamm.log.io.CheckpointFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -88,7 +88,8 @@ final class OffsetCheckpoints {
         private final boolean wasLost;
         private volatile Map<TopicPartition, Long> stored;
 
-        OffsetCheckpoint(Path file, EndOffsetFile checksums, int index, boolean checksumsAreCurrent) throws IOException {
+        OffsetCheckpoint(Path file, EndOffsetFile checksums, int index, boolean checksumsAreCurrent)
+                throws IOException {
             List<Map.Entry<TopicPartition, Long>> entries = CheckpointFile.read(
                     file,
                     3,

@@ -5,8 +5,6 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.common.Uuid;
 import dev.klamm.log.io.FileDescriptors;
 import dev.klamm.log.io.FileOps;
 import java.io.IOException;
@@ -27,6 +25,8 @@ import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The end-offset file: records how far each log of a directory was written, to prove that a restart lost nothing.

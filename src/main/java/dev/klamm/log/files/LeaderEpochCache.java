@@ -1,8 +1,8 @@
 package dev.klamm.log.files;
 
-import java.nio.file.Files;
 import dev.klamm.log.io.CheckpointFile;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

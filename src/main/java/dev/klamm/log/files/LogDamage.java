@@ -1,20 +1,21 @@
 package dev.klamm.log.files;
 
-import org.apache.kafka.common.errors.ApiException;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.klamm.log.io.CheckpointFile;
-import java.util.Comparator;
-import org.apache.kafka.common.errors.CorruptRecordException;
-import java.nio.file.Files;
-import java.util.HashMap;
+import dev.klamm.log.segment.Segment;
 import java.io.IOException;
-import org.apache.kafka.common.errors.KafkaStorageException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import java.util.function.Predicate;
-import dev.klamm.log.segment.Segment;
-import static java.util.Objects.requireNonNullElse;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.CorruptRecordException;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The segments of one log that need a check or a repair, with the offsets that they are known to lack. A reader that

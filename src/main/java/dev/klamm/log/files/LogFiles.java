@@ -2,7 +2,6 @@ package dev.klamm.log.files;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
-import java.util.OptionalLong;
 import dev.klamm.log.io.FileOps;
 import dev.klamm.log.io.IoStep;
 import dev.klamm.log.io.IoTask;
@@ -17,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.Lock;

@@ -1,7 +1,5 @@
 package dev.klamm.log.files;
 
-import dev.klamm.record.Batches;
-import org.apache.kafka.common.errors.CorruptRecordException;
 import dev.klamm.log.io.FileOps;
 import dev.klamm.log.producer.ProducerSnapshots;
 import dev.klamm.log.producer.ProducerSnapshots.Restored;
@@ -10,8 +8,10 @@ import dev.klamm.log.segment.BatchCursor;
 import dev.klamm.log.segment.Segment;
 import dev.klamm.log.segment.SegmentLoader;
 import dev.klamm.log.segment.SegmentReader;
+import dev.klamm.record.Batches;
 import java.io.IOException;
 import java.util.List;
+import org.apache.kafka.common.errors.CorruptRecordException;
 
 /**
  * Truncates a log, on a worker, while the owner writes nothing. Checkpoints and snapshots are lowered first, and then
@@ -69,7 +69,9 @@ public record LogTruncation(LogFiles files) {
             throw new CorruptRecordException(segment.path() + " cannot be truncated until it is repaired.");
         }
         try (SegmentReader reader = new SegmentReader(segment)) {
-            reader.seek(offset);
+            if (reader.hasBatch()) { // The truncation reads the first batch too, for its timestamp.
+                reader.seek(offset);
+            }
         }
     }
 

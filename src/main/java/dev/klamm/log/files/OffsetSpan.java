@@ -1,7 +1,8 @@
 package dev.klamm.log.files;
 
-import java.util.List;
 import static java.util.stream.Collectors.joining;
+
+import java.util.List;
 
 /** The offsets from the start up to but excluding the end. */
 public record OffsetSpan(long startOffset, long endOffset) {

@@ -2,10 +2,11 @@ package dev.klamm.log.files;
 
 import dev.klamm.log.io.CheckpointFile;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
-import java.nio.file.Path;
 import java.util.stream.Stream;
+
 /**
  * Stores a log's {@linkplain LogFiles#purgedOffset purged offset}. The line also has the offset's complement, since a
  * changed digit would otherwise go unnoticed. All calls block.

@@ -3,7 +3,6 @@ package dev.klamm.log.files;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import org.jspecify.annotations.Nullable;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.io.FileDescriptors;
 import dev.klamm.log.io.FileOps;
@@ -24,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The segment that a compaction or a repair writes to replace one or more others. All calls block.

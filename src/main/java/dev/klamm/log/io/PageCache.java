@@ -1,10 +1,10 @@
 package dev.klamm.log.io;
 
-import java.nio.channels.FileChannel;
 import java.io.IOException;
 import java.nio.MappedByteBuffer;
-import org.apache.kafka.common.utils.internals.ByteBufferUnmapper;
+import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
+import org.apache.kafka.common.utils.internals.ByteBufferUnmapper;
 
 /** Tells whether an event loop could send a range of a file without waiting for the disk. */
 public final class PageCache {

@@ -1,15 +1,15 @@
 package dev.klamm.log.io;
 
-import java.nio.ByteBuffer;
-import java.io.Closeable;
-import java.nio.channels.FileChannel;
-import java.io.IOException;
-import java.util.function.IntConsumer;
-import java.nio.file.Path;
-import org.apache.kafka.common.utils.internals.ByteBufferUnmapper;
 import static java.nio.file.StandardOpenOption.READ;
 
 import com.sun.nio.file.ExtendedOpenOption;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.function.IntConsumer;
+import org.apache.kafka.common.utils.internals.ByteBufferUnmapper;
 
 /**
  * Reads a file past the page cache, where its file system allows that. So a scan sees what is on the disk, and evicts

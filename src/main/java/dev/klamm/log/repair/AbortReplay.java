@@ -1,14 +1,15 @@
 package dev.klamm.log.repair;
 
-import dev.klamm.log.segment.AbortedTransaction;
-import dev.klamm.record.Batches;
-import java.nio.ByteBuffer;
-import java.io.IOException;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.files.LogTruncation;
-import org.jspecify.annotations.Nullable;
 import dev.klamm.log.producer.ProducerStateManager;
+import dev.klamm.log.segment.AbortedTransaction;
 import dev.klamm.log.segment.Segment;
+import dev.klamm.record.Batches;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
 /** Derives the entries of transaction indexes from a log's batches, in order. It holds only the open transactions. */
 public final class AbortReplay {
     private final ProducerStateManager producers;

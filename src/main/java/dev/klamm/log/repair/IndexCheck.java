@@ -1,18 +1,19 @@
 package dev.klamm.log.repair;
 
 import static java.util.Objects.requireNonNullElse;
+
 import dev.klamm.log.segment.AbortedTransaction;
-import java.util.ArrayDeque;
-import dev.klamm.record.Batches;
-import java.nio.ByteBuffer;
-import java.util.Collections;
 import dev.klamm.log.segment.DamagedSegmentException;
-import java.io.IOException;
-import java.util.Iterator;
-import org.jspecify.annotations.Nullable;
-import java.util.Queue;
-import dev.klamm.log.segment.Segment;
 import dev.klamm.log.segment.IndexFile.Entry;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.record.Batches;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** Compares a segment's three indexes with its batches, which it is given in order. All calls block. */
 final class IndexCheck {

@@ -1,24 +1,24 @@
 package dev.klamm.log.repair;
 
 import dev.klamm.log.files.AbortedTransactionCollector;
-import java.util.ArrayList;
-import dev.klamm.log.segment.BatchChecker;
-import dev.klamm.log.segment.BatchCursor;
-import dev.klamm.record.Batches;
-import dev.klamm.log.io.ByteSource;
-import org.apache.kafka.common.errors.CorruptRecordException;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.function.IntConsumer;
-import java.util.List;
 import dev.klamm.log.files.LogFiles;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
 import dev.klamm.log.files.OffsetSpan;
-import java.util.Optional;
-import dev.klamm.log.segment.Segment;
+import dev.klamm.log.io.ByteSource;
 import dev.klamm.log.io.UncachedFile;
 import dev.klamm.log.repair.SegmentFindings.Hole;
+import dev.klamm.log.segment.BatchChecker;
+import dev.klamm.log.segment.BatchCursor;
+import dev.klamm.log.segment.Segment;
+import dev.klamm.record.Batches;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+import org.apache.kafka.common.errors.CorruptRecordException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads segments of one log from the disk, and checks their checksums, offsets, epochs and indexes. It holds no lock

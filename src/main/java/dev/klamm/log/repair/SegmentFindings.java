@@ -1,9 +1,10 @@
 package dev.klamm.log.repair;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.segment.Segment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a check of one segment has found.
  *
@@ -11,7 +12,11 @@ import dev.klamm.log.segment.Segment;
  * @param holes in order
  * @param otherFault what else calls for a rewrite, which then needs no other replica; or null
  */
-public record SegmentFindings(Segment segment, int sizeBytes, List<Hole> holes, @Nullable String otherFault) {
+public record SegmentFindings(
+        Segment segment,
+        int sizeBytes,
+        List<Hole> holes,
+        @Nullable String otherFault) {
     /**
      * Damaged or missing bytes between two intact batches.
      *

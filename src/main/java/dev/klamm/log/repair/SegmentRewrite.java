@@ -1,25 +1,25 @@
 package dev.klamm.log.repair;
 
-import dev.klamm.log.segment.AbortedTransaction;
-import dev.klamm.log.segment.BatchCursor;
-import dev.klamm.record.Batches;
-import java.nio.ByteBuffer;
-import java.io.Closeable;
-import org.apache.kafka.common.errors.CorruptRecordException;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.function.IntConsumer;
+import dev.klamm.config.TopicConfig;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.files.ReplacementSegment;
+import dev.klamm.log.files.StrayWriter;
+import dev.klamm.log.io.UncachedFile;
+import dev.klamm.log.repair.SegmentFindings.Hole;
+import dev.klamm.log.segment.AbortedTransaction;
+import dev.klamm.log.segment.BatchCursor;
 import dev.klamm.log.segment.Segment;
 import dev.klamm.log.segment.SegmentLoader;
 import dev.klamm.log.segment.SegmentNames;
-import dev.klamm.log.files.StrayWriter;
-import dev.klamm.config.TopicConfig;
-import dev.klamm.log.io.UncachedFile;
-import dev.klamm.log.repair.SegmentFindings.Hole;
+import dev.klamm.record.Batches;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
+import java.util.function.IntConsumer;
+import org.apache.kafka.common.errors.CorruptRecordException;
 
 /**
  * Writes the replacement of a damaged segment: its own intact batches, with batches from elsewhere in its holes, and new
@@ -172,9 +172,15 @@ public final class SegmentRewrite implements Closeable {
     /** The stored damage names these offsets already, so a crash from here on does not hide that they are missing. */
     private Segment standInForRest() throws IOException {
         SegmentNames.deleteIndexes(files.folder(), endOffset, "");
-        Segment rest = Segment.create(files.folder(), endOffset, "", files.directory().openFiles());
+        Segment rest =
+                Segment.create(files.folder(), endOffset, "", files.directory().openFiles());
         Files.setLastModifiedTime(rest.path(), FileTime.fromMillis(damaged.modifiedMs()));
         new SegmentLoader(rest, config.indexIntervalBytes()).loadDamaged(damaged.endOffset());
+        damaged.transactionIndex().visitFrom(endOffset, aborted -> {
+            rest.transactionIndex().add(aborted);
+            return true;
+        });
+        rest.storeIndexes(true);
         return rest;
     }
 }

@@ -1,11 +1,11 @@
 package dev.klamm.log.segment;
 
+import dev.klamm.log.segment.IndexFile.Entry;
 import dev.klamm.record.Batches;
-import java.nio.ByteBuffer;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
-import dev.klamm.log.segment.IndexFile.Entry;
 
 /**
  * Walks over a segment's batches in order, and tells the intact from the damaged. All calls may block.

@@ -1,12 +1,10 @@
 package dev.klamm.log.segment;
 
-import java.util.Arrays;
 import dev.klamm.log.io.ByteSource;
-import dev.klamm.log.io.FileOps;
 import dev.klamm.record.Batches;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
+import java.util.Arrays;
 import java.util.zip.Checksum;
 
 /** Iterates over the batches of a file through a buffer, reading a body only on request. All calls may block. */

@@ -1,7 +1,8 @@
 package dev.klamm.log.segment;
 
-import org.apache.kafka.common.errors.CorruptRecordException;
 import java.nio.file.Path;
+import org.apache.kafka.common.errors.CorruptRecordException;
+
 /** A segment or its transaction index is not as it was written. The rest of its log and of its disk may be fine. */
 public final class DamagedSegmentException extends CorruptRecordException {
     private static final long serialVersionUID = 1L;

@@ -62,7 +62,8 @@ public final class Segment {
         this.offsets =
                 new IndexFile(() -> sibling(SegmentNames.OFFSET_INDEX + nameSuffix), IndexFile.OFFSET_ENTRY_BYTES);
         this.times = new IndexFile(() -> sibling(SegmentNames.TIME_INDEX + nameSuffix), IndexFile.TIME_ENTRY_BYTES);
-        this.transactions = new TransactionIndex(() -> sibling(SegmentNames.TRANSACTION_INDEX + nameSuffix), baseOffset);
+        this.transactions =
+                new TransactionIndex(() -> sibling(SegmentNames.TRANSACTION_INDEX + nameSuffix), baseOffset);
     }
 
     /** Makes the files of an empty segment, not yet durably. */

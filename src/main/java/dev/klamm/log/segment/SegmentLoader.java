@@ -1,8 +1,9 @@
 package dev.klamm.log.segment;
 
+import static dev.klamm.log.segment.BatchChecker.BAD_CHECKSUM;
 import static dev.klamm.log.segment.BatchChecker.NO_BATCH;
 import static dev.klamm.log.segment.BatchChecker.OUT_OF_ORDER;
-import static dev.klamm.log.segment.BatchChecker.BAD_CHECKSUM;
+
 import dev.klamm.log.segment.IndexFile.Entry;
 import dev.klamm.record.Batches;
 import java.io.IOException;
@@ -124,7 +125,8 @@ public final class SegmentLoader {
         int position = cursor.position();
         long lastOffset = Batches.lastOffset(cursor.header());
         cursor.next();
-        boolean overlaps = cursor.atBatch() && Batches.baseOffset(cursor.header()) <= lastOffset && cursor.hasValidCrc();
+        boolean overlaps =
+                cursor.atBatch() && Batches.baseOffset(cursor.header()) <= lastOffset && cursor.hasValidCrc();
         cursor.moveTo(position);
         return overlaps;
     }

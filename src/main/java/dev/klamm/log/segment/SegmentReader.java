@@ -1,7 +1,6 @@
 package dev.klamm.log.segment;
 
 import dev.klamm.log.io.FileOps;
-import java.util.function.LongToIntFunction;
 import dev.klamm.log.io.OpenFile;
 import dev.klamm.log.io.PageCache;
 import dev.klamm.log.segment.IndexFile.Entry;
@@ -9,6 +8,7 @@ import dev.klamm.record.Batches;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.LongToIntFunction;
 import java.util.function.Predicate;
 import org.apache.kafka.common.errors.CorruptRecordException;
 import org.jspecify.annotations.Nullable;

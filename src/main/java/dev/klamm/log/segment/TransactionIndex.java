@@ -4,14 +4,14 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import java.io.EOFException;
-import java.nio.file.NoSuchFileException;
 import dev.klamm.log.io.FileDescriptors;
 import dev.klamm.log.io.FileOps;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -122,7 +122,10 @@ public final class TransactionIndex {
                 onStored(entries);
             }
             if (durably && unsynced) {
-                FileOps.sync(path.get());
+                // It may have been deleted from outside, which is damage to the index and no failure of the disk.
+                try (FileChannel channel = FileDescriptors.open(path.get(), CREATE, WRITE)) {
+                    channel.force(true);
+                }
                 FileOps.sync(path.get().resolveSibling("."));
                 unsynced = false;
             }

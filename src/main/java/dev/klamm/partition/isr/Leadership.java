@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -193,10 +194,10 @@ public final class Leadership {
     }
 
     /** The lowest end offset of the followers that fetch, in sync or not. With none it is {@code Long.MAX_VALUE}. */
-    public long firstUncopiedOffset(long nowMs) {
+    public long firstUncopiedOffset(IntPredicate isLive, long nowMs) {
         long offset = Long.MAX_VALUE;
         for (FollowerProgress follower : followers) {
-            if (follower.fetchedWithin(lagMaxMs, nowMs)) {
+            if (follower.fetchedWithin(lagMaxMs, nowMs) && isLive.test(follower.id())) {
                 offset = Math.min(offset, follower.endOffset());
             }
         }

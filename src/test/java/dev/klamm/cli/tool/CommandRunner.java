@@ -12,10 +12,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Runs commands in this process against one cluster. A command line is split at single spaces. */
-record CommandRunner(String servers, String input, boolean tty) {
-    record Result(int status, String out, String err) {}
+public record CommandRunner(String servers, String input, boolean tty) {
+    public record Result(int status, String out, String err) {}
 
-    CommandRunner(String servers) {
+    public CommandRunner(String servers) {
         this(servers, "", false);
     }
 
@@ -27,7 +27,7 @@ record CommandRunner(String servers, String input, boolean tty) {
         return new CommandRunner(servers, input, true);
     }
 
-    Result run(String line) {
+    public Result run(String line) {
         List<String> words = new ArrayList<>(List.of(line.split(" ", -1)));
         words.add("--bootstrap-server=" + servers);
         var out = new ByteArrayOutputStream();
@@ -38,21 +38,21 @@ record CommandRunner(String servers, String input, boolean tty) {
     }
 
     /** The output of a command that must succeed. */
-    String ok(String line) {
+    public String ok(String line) {
         Result result = run(line);
         assertThat(result.status()).as("%s%n%s", line, result.err()).isZero();
         return result.out();
     }
 
     /** The standard error of a command that must fail. */
-    String fails(int status, String line) {
+    public String fails(int status, String line) {
         Result result = run(line);
         assertThat(result.status()).as("%s%n%s", line, result.err()).isEqualTo(status);
         assertThat(result.err()).doesNotContain("\tat ", "org.apache.kafka");
         return result.err();
     }
 
-    JsonObject object(String line) {
+    public JsonObject object(String line) {
         return new JsonObject(ok(line + " --json"));
     }
 

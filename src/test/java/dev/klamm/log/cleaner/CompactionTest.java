@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 import dev.klamm.log.dir.LogFixture;
 import dev.klamm.log.io.FileOps;
 import dev.klamm.log.io.LogSlice;
+import dev.klamm.log.segment.Segment;
 import dev.klamm.log.segment.SegmentNames;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.PrometheusExport;
@@ -308,6 +309,26 @@ class CompactionTest {
     }
 
     @Test
+    void aTombstoneStaysUntilEveryFetchingFollowerHasItAndItsRemovalIsRecorded() throws IOException {
+        segment(TestBatch.of("a=1"), TestBatch.of("a"), TestBatch.of("b=1"));
+        assertThat(clean()).isTrue();
+        fixture.nowMs += 2 * DAY_MS;
+        fixture.log().keepTombstonesFrom(1);
+        segment(TestBatch.of("c=1"), TestBatch.of("c=2"), TestBatch.of("c=3"));
+
+        assertThat(clean()).isTrue();
+        assertThat(DecodedRecord.brief(fixture.records())).contains("1:a");
+        assertThat(fixture.log().purgedOffset()).isZero();
+        assertThat(clean()).as("due again for the tombstone that must stay").isFalse();
+
+        fixture.log().keepTombstonesFrom(Long.MAX_VALUE);
+        assertThat(clean()).isTrue();
+        fixture.restart();
+        assertThat(DecodedRecord.brief(fixture.records())).doesNotContain("1:a");
+        assertThat(fixture.log().purgedOffset()).isEqualTo(2);
+    }
+
+    @Test
     void aDamagedBatchStopsTheCompactionAndNothingElse() throws IOException {
         segment(TestBatch.of("a=1"), TestBatch.of("a=2"));
         byte[] damaged = Files.readAllBytes(firstSegment());
@@ -318,6 +339,13 @@ class CompactionTest {
 
         assertThat(firstSegment()).hasBinaryContent(damaged);
         assertThat(fixture.store().isOffline(fixture.stored())).isFalse();
+        assertThat(fixture.files().damage().segments())
+                .extracting(Segment::baseOffset)
+                .containsExactly(0L);
+        fixture.nowMs += DAY_MS;
+        assertThat(clean()).as("tried before the repair").isFalse();
+
+        fixture.files().damage().forgetIf(segment -> true);
         assertThat(clean()).as("tried again at once").isFalse();
         fixture.nowMs += DAY_MS;
         assertThatThrownBy(this::clean).isInstanceOf(CorruptRecordException.class);

@@ -49,6 +49,8 @@ public final class LogFixture implements BlockingExecutor, AutoCloseable {
 
     public long nowMs = TestBatch.T0;
     public int leaderEpoch;
+    /** Whether Kafka can no longer have run on the directory. A change takes effect at the next restart. */
+    public boolean finalized;
     /** Changes take effect at the next restart. */
     public final Map<String, String> brokerSettings = new HashMap<>(Map.of("log.retention.check.interval.ms", "1"));
 
@@ -288,7 +290,11 @@ public final class LogFixture implements BlockingExecutor, AutoCloseable {
 
     private void open(Path logDirectory) {
         directory = logDirectory;
-        store = LogManager.open(broker());
+        BrokerConfig config = broker();
+        if (finalized) {
+            config.live().onFinalized();
+        }
+        store = LogManager.open(config);
         store.recover();
         if (store.damaged().isEmpty()) {
             stored = store.logs().isEmpty()

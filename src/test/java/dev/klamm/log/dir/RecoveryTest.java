@@ -3,6 +3,7 @@ package dev.klamm.log.dir;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.log.files.EndOffsetFile;
+import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.io.LogSlice;
 import dev.klamm.log.segment.SegmentNames;
 import dev.klamm.record.DecodedRecord;
@@ -18,6 +19,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RecoveryTest {
     private static final int BATCH_BYTES = TestBatch.of("k=v").build().remaining();
@@ -125,10 +128,74 @@ class RecoveryTest {
         Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 5 * BATCH_BYTES + 1));
         Files.delete(segment(LogFixture.folderIn(gone), 20));
 
-        for (Path crash : List.of(cutShort, gone)) {
-            fixture.continueIn(crash);
-            assertThat(fixture.store().damaged()).containsOnlyKeys(LogFixture.PARTITION);
+        fixture.continueIn(cutShort);
+        assertThat(fixture.log().damage()).containsExactly(new OffsetSpan(0, 10));
+        assertThat(fixture.store().intactIncarnation()).isEmpty();
+        fixture.continueIn(gone);
+        assertThat(fixture.store().damaged()).containsOnlyKeys(LogFixture.PARTITION);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 10", "10, 20", "20, 25"})
+    void aSegmentThatIsGoneWithAllItsFilesIsMissedAtEveryLaterStart(long base, long end) throws IOException {
+        fixture.finalized = true;
+        write(25);
+        fixture.close();
+        Files.delete(segment(fixture.folder(), base));
+        SegmentNames.deleteIndexes(fixture.folder(), base, "");
+
+        for (int start = 0; start < 2; start++) {
+            fixture.restart();
+            assertThat(fixture.log().damage()).containsExactly(new OffsetSpan(base, end));
+            assertThat(List.of(fixture.log().startOffset(), fixture.log().endOffset()))
+                    .containsExactly(0L, 25L);
         }
+    }
+
+    @Test
+    void aGapThatKafkasCompactionMayHaveLeftIsDamageOnlyIfItsIndexesRemain() throws IOException {
+        write(25);
+        fixture.close();
+        Files.delete(segment(fixture.folder(), 10));
+        Path withIndexes = fixture.copy();
+        SegmentNames.deleteIndexes(fixture.folder(), 10, "");
+
+        fixture.restart();
+        assertThat(fixture.records()).hasSize(15);
+        fixture.continueIn(withIndexes);
+        assertThat(fixture.log().damage()).containsExactly(new OffsetSpan(10, 20));
+    }
+
+    @Test
+    void aChangedDigitInACheckpointDeletesNothing() throws IOException {
+        fixture.finalized = true;
+        write(25);
+        fixture.commit();
+        fixture.log().advanceStartOffset(1);
+        fixture.store().beginIncarnation(42);
+        fixture.close();
+        Path startOffsets = fixture.folder().resolveSibling("log-start-offset-checkpoint");
+        Files.writeString(startOffsets, Files.readString(startOffsets).replace("t 0 1", "t 0 9"));
+
+        fixture.restart();
+
+        assertThat(fixture.log().startOffset()).isZero();
+        assertThat(fixture.store().intactIncarnation()).isEmpty();
+    }
+
+    @Test
+    void aChangedDigitInTheLeaderEpochsIsCorrectedFromTheBatches() throws IOException {
+        fixture.finalized = true;
+        write(5);
+        fixture.leaderEpoch = 2;
+        write(20);
+        fixture.close();
+        Path epochs = fixture.folder().resolve("leader-epoch-checkpoint");
+        Files.writeString(epochs, Files.readString(epochs).replace("2 5", "6 5"));
+
+        fixture.restart();
+
+        assertThat(fixture.log().lastBatchEpoch()).isEqualTo(2);
     }
 
     @Test

@@ -14,9 +14,13 @@ import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.kafka.common.errors.KafkaStorageException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LogTruncationTest {
     @TempDir
@@ -36,16 +40,35 @@ class LogTruncationTest {
         }
     }
 
-    @Test
-    void aTruncationThatFailsHalfwayLeavesNoLogToWriteTo() throws IOException {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2, 5})
+    void aTruncationThatMeetsDamageChangesNothingAndAsksForARepair(int damagedBatch) throws IOException {
         try (LogFixture fixture = new LogFixture(root, "index.interval.bytes=1")) {
             for (int sequence = 0; sequence < 6; sequence++) {
                 fixture.append(TestBatch.of("k=v").from(7, 0, sequence));
             }
-            long batchBytes = fixture.log().sizeBytes() / 6;
-            try (FileChannel file = FileChannel.open(SegmentNames.of(fixture.folder(), 0, SegmentNames.LOG), WRITE)) {
-                file.write(ByteBuffer.allocate(Batches.HEADER_BYTES), 2 * batchBytes);
+            eraseHeader(fixture, damagedBatch);
+
+            Future<Void> truncation = fixture.log().truncateTo(5);
+            fixture.runAllTasks();
+
+            assertThat(truncation.cause()).isInstanceOf(KafkaStorageException.class);
+            assertThat(fixture.log().endOffset()).isEqualTo(6);
+            assertThat(fixture.files().damage().isEmpty()).isFalse();
+            assertThat(fixture.store().isOffline(fixture.stored())).isFalse();
+        }
+    }
+
+    @Test
+    void aTruncationThatFailsHalfwayLeavesNoLogToWriteTo() throws IOException {
+        try (LogFixture fixture = new LogFixture(root, "index.interval.bytes=1")) {
+            for (int i = 0; i < 6; i++) {
+                fixture.append(TestBatch.of("k=v"));
             }
+            // With its time index gone, the segment is read from its start, but only after its indexes were dropped.
+            fixture.files().storeIndexes(fixture.files().active(), false);
+            Files.delete(SegmentNames.of(fixture.folder(), 0, ".timeindex"));
+            eraseHeader(fixture, 2);
 
             Future<Void> truncation = fixture.log().truncateTo(5);
             fixture.runAllTasks();
@@ -69,6 +92,15 @@ class LogTruncationTest {
             assertThat(flush.failed()).isTrue();
             assertThat(search.failed()).isTrue();
             assertThat(fixture.store().hasOnlineDirectory()).isTrue();
+        }
+    }
+
+    /** The log has six batches of one size. */
+    private static void eraseHeader(LogFixture fixture, int batch) throws IOException {
+        try (FileChannel file = FileChannel.open(SegmentNames.of(fixture.folder(), 0, SegmentNames.LOG), WRITE)) {
+            file.write(
+                    ByteBuffer.allocate(Batches.HEADER_BYTES),
+                    batch * fixture.log().sizeBytes() / 6);
         }
     }
 
