@@ -317,7 +317,8 @@ public final class FileLog implements Log {
             files.epochs().dropFrom(endOffset());
             return Future.succeededFuture();
         }
-        if (offset < files.segments().get(0).baseOffset()) {
+        if (offset < files.segments().get(0).baseOffset()
+                || (offset <= startOffset() && !files.damage().isEmpty())) {
             return restartAt(offset);
         }
         int indexIntervalBytes = config.indexIntervalBytes();

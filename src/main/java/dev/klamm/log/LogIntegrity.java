@@ -36,9 +36,12 @@ public final class LogIntegrity {
     /**
      * Copies whole batches from the one that holds the offset, or else the next one, up to but excluding the one that
      * holds the limit. Each has been checked. The copy is empty only if there is no such batch.
+     *
+     * @param emptiesAborted whether aborted batches lose their records, as they do in a compaction. A log that has been
+     *     compacted there may no longer know that their transaction was aborted.
      */
-    public Future<ByteBuffer> copyIntact(long offset, long limitOffset, int maxBytes) {
-        return reads.copyIntact(offset, limitOffset, maxBytes);
+    public Future<ByteBuffer> copyIntact(long offset, long limitOffset, int maxBytes, boolean emptiesAborted) {
+        return reads.copyIntact(offset, limitOffset, maxBytes, emptiesAborted);
     }
 
     /**

@@ -61,9 +61,10 @@ final class LogReads {
     }
 
     /** See {@link LogIntegrity#copyIntact}. */
-    Future<ByteBuffer> copyIntact(long offset, long limitOffset, int maxBytes) {
+    Future<ByteBuffer> copyIntact(long offset, long limitOffset, int maxBytes, boolean emptiesAborted) {
         Future<Void> before = truncation;
-        return before.transform(done -> searchOnWorker(() -> search.copyIntact(offset, limitOffset, maxBytes)))
+        return before.transform(
+                        done -> searchOnWorker(() -> search.copyIntact(offset, limitOffset, maxBytes, emptiesAborted)))
                 .compose(batches -> before.equals(truncation)
                         ? Future.succeededFuture(batches)
                         : Future.failedFuture(Errors.OFFSET_NOT_AVAILABLE.exception()));

@@ -1,5 +1,7 @@
 package dev.klamm.log;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.klamm.log.files.AbortedTransactionCollector;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.files.OffsetSpan;
@@ -9,11 +11,14 @@ import dev.klamm.log.segment.PrefetchedRange;
 import dev.klamm.log.segment.Segment;
 import dev.klamm.log.segment.SegmentReader;
 import dev.klamm.log.segment.SegmentSlice;
+import dev.klamm.record.BatchRewriter;
 import dev.klamm.record.Batches;
 import dev.klamm.record.Codecs;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.errors.CorruptRecordException;
 import org.apache.kafka.common.errors.OffsetOutOfRangeException;
 import org.apache.kafka.common.record.internal.MemoryRecords;
@@ -71,17 +76,17 @@ record LogSearch(LogFiles files) {
     }
 
     /** Ignores errors: damage further on is reported by the read that reaches it. */
-    private @Nullable PrefetchedRange tryPrefetch(
+    private static @Nullable PrefetchedRange tryPrefetch(
             SegmentReader reader, SegmentSlice slice, long offset, long limitOffset, int readAheadBytes) {
         try {
-            return reader.prefetch(slice, offset, limitOffset, readAheadBytes, files.epochs()::epochAt);
+            return reader.prefetch(slice, offset, limitOffset, readAheadBytes);
         } catch (IOException | CorruptRecordException e) {
             return null;
         }
     }
 
-    /** Copies checked batches from the one that holds the offset, or else the next one. Empty if there is none. */
-    ByteBuffer copyIntact(long offset, long limitOffset, int maxBytes) throws IOException {
+    /** See {@link LogIntegrity#copyIntact}. */
+    ByteBuffer copyIntact(long offset, long limitOffset, int maxBytes, boolean emptiesAborted) throws IOException {
         if (offset < files.segments().get(0).baseOffset()) {
             throw outOfRange(offset, files.startOffset(), files.active().endOffset());
         }
@@ -89,12 +94,30 @@ record LogSearch(LogFiles files) {
             if (segment.endOffset() > offset && segment.sizeBytes() > 0) {
                 try (SegmentReader reader = new SegmentReader(segment)) {
                     if (reader.seek(offset)) {
-                        return reader.copyIntact(limitOffset, maxBytes, files.epochs()::epochAt);
+                        ByteBuffer batches = reader.copyIntact(limitOffset, maxBytes, files.epochs()::epochAt);
+                        return emptiesAborted && batches.hasRemaining() ? withAbortedEmptied(batches) : batches;
                     }
                 }
             }
         }
         return ByteBuffer.allocate(0);
+    }
+
+    private ByteBuffer withAbortedEmptied(ByteBuffer batches) throws IOException {
+        Map<Long, List<AbortedTransaction>> byProducer =
+                AbortedTransactionCollector.between(files, Batches.baseOffset(batches), Batches.endOffset(batches))
+                        .stream()
+                        .collect(groupingBy(AbortedTransaction::producerId));
+        ByteBuffer result = ByteBuffer.allocate(batches.remaining());
+        while (batches.hasRemaining()) {
+            ByteBuffer batch = Batches.take(batches);
+            long offset = Batches.baseOffset(batch);
+            boolean aborted = Batches.isTransactional(batch)
+                    && byProducer.getOrDefault(Batches.producerId(batch), List.of()).stream()
+                            .anyMatch(each -> each.firstOffset() <= offset && offset < each.lastOffset());
+            result.put(aborted ? BatchRewriter.emptied(batch) : batch);
+        }
+        return ByteBuffer.wrap(Arrays.copyOf(result.array(), result.position()));
     }
 
     /** The wanted record may be among the damaged ones, and then a later one would be a wrong result. */

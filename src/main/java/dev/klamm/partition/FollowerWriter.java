@@ -68,7 +68,10 @@ final class FollowerWriter {
                 && records.purgedOffset() > Math.max(log.endOffset(), log.purgedOffset());
     }
 
-    /** What is copied from here on lacks the tombstones that the leader lacks. */
+    /**
+     * What is copied from here on lacks the tombstones that the leader lacks. Under a new leader that may be fewer, and
+     * the offset falls, so that their removal there still counts as news.
+     */
     private static Future<Void> adoptPurgedOffset(Log log, FetchOutcome.Records records) {
         long purgedOffset = Math.max(log.endOffset(), records.purgedOffset());
         boolean applies = log.endOffset() < Math.max(log.purgedOffset(), records.purgedOffset());

@@ -4,6 +4,7 @@ import dev.klamm.log.Log;
 import dev.klamm.log.files.EpochEnd;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.files.OffsetSpan;
+import dev.klamm.partition.isr.Leadership;
 import dev.klamm.protocol.ReadReplica;
 import dev.klamm.protocol.ReadReplica.LogState;
 import dev.klamm.protocol.ReadReplica.Response;
@@ -42,7 +43,8 @@ public final class ReplicaCopies {
                     offset,
                     offset < log.startOffset() ? log.startOffset() : afterDamage));
         }
-        return replica.watchRead(log.integrity().copyIntact(offset, limit, MAX_BYTES))
+        return replica.watchRead(log.integrity()
+                        .copyIntact(offset, limit, MAX_BYTES, log.config().compacts()))
                 .map(batches -> new Response(
                         Errors.NONE.code(),
                         stateOf(replica, request.leaderEpoch(), cleanedOffset),
@@ -54,8 +56,9 @@ public final class ReplicaCopies {
     private static LogState stateOf(Replica replica, int leaderEpoch, long cleanedOffset) {
         Log log = replica.log();
         EpochEnd shared = log.endOf(Math.min(leaderEpoch, log.epochAt(log.endOffset())));
+        Leadership leadership = replica.leadership();
         return new LogState(
-                replica.leadership() != null,
+                leadership == null ? EpochEnd.NO_EPOCH : leadership.leaderEpoch(),
                 !log.integrity().files().damage().isEmpty(),
                 shared.epoch(),
                 shared.endOffset(),

@@ -1,11 +1,13 @@
 package dev.klamm.partition;
 
 import dev.klamm.log.CommittedSlice;
+import dev.klamm.log.Log;
 import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.protocol.LeaderAndIsr;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +50,7 @@ public final class ReplicaDamage {
         Future<Void> ready = Future.succeededFuture();
         if (wanted != null && isDamaged() && isDispensable(role.leader(), role.isr(), role.minIsr())) {
             if (role.leaderEpoch() >= wanted.leaderEpoch() && !role.isr().contains(self())) {
-                ready = discardLog(role.uncleanEpoch());
+                ready = discardLog();
             } else if (context.loop().nowMs() < wanted.deadlineMs()) {
                 discard = wanted;
                 return Future.succeededFuture(PendingRoleChanges.STALLED);
@@ -64,7 +66,7 @@ public final class ReplicaDamage {
     public void report() {
         if (reported != isDamaged() && replica.hasRole()) {
             reported = !reported;
-            OfflineReport.send(context.loop(), context.zooKeeper(), self());
+            askForRole();
         }
     }
 
@@ -75,17 +77,33 @@ public final class ReplicaDamage {
         if (discard != null || state == null || !replica.isFollowing()) {
             return discard != null;
         }
-        // Only the controller's removal from the ISR begins a new leader epoch.
-        boolean hasFetched = replica.matchedEpoch() >= replica.newestEpoch();
-        if (!isDispensable(state.leader(), state.isr(), replica.minIsr())
-                || (hasFetched && !state.isr().contains(self()))) {
+        // Its removal from the ISR begins a leader epoch in which no leader has seen it in sync.
+        if (!state.isr().contains(self()) || !isDispensable(state.leader(), state.isr(), replica.minIsr())) {
             return false;
         }
-        discard = new Discard(
-                replica.newestEpoch() + (hasFetched ? 1 : 0), context.loop().nowMs() + REMOVAL_TIMEOUT_MS);
+        discard = new Discard(replica.newestEpoch() + 1, context.loop().nowMs() + REMOVAL_TIMEOUT_MS);
         replica.stop(replica.newestEpoch());
-        OfflineReport.send(context.loop(), context.zooKeeper(), self());
+        askForRole();
+        // Kafka's controller would not ask again by itself.
+        context.loop().schedule(REMOVAL_TIMEOUT_MS, () -> {
+            if (discard != null) {
+                askForRole();
+            }
+        });
         return true;
+    }
+
+    /**
+     * Runs the repair of a segment, which leaves out records from the offset on that the leader of this epoch never had,
+     * and truncates the log there before the replica can take another role. The caller holds the log's queue.
+     */
+    public Future<Boolean> repairAndTruncate(Supplier<Future<Boolean>> repair, long offset, int leaderEpoch) {
+        if (!replica.isFollowing() || replica.newestEpoch() != leaderEpoch) {
+            throw Errors.FENCED_LEADER_EPOCH.exception();
+        }
+        return repair.get()
+                .compose(repaired ->
+                        repaired ? replica.truncation().truncateTo(offset).map(true) : Future.succeededFuture(false));
     }
 
     /** Reads from the remote tier. Null unless that is known to hold this log's record at the span's start. */
@@ -109,12 +127,19 @@ public final class ReplicaDamage {
                 && others >= Math.max(minIsr, replica.log().config().minInsyncReplicas());
     }
 
-    private Future<Void> discardLog(int uncleanEpoch) {
+    /** It is set aside, since the leader may have damage that it has yet to find. */
+    private Future<Void> discardLog() {
         LOG.warn(
-                "{} is copied anew from its leader, since no repair fits its log.",
+                "{} is set aside and copied anew, since no repair fits its log.",
                 replica.log().partition());
-        return replica.queue()
-                .exclusively(() -> replica.offlineOnFailure(new SafeTruncation(replica.log(), uncleanEpoch).skipTo(0)));
+        return replica.queue().exclusively(() -> {
+            Log log = replica.log();
+            return replica.offlineOnFailure(log.setAsideFrom(log.startOffset()).compose(kept -> log.restartAt(0)));
+        });
+    }
+
+    private void askForRole() {
+        OfflineReport.send(context.loop(), context.zooKeeper(), self());
     }
 
     private boolean isDamaged() {

@@ -154,6 +154,10 @@ final class ReplicaReader {
     }
 
     private void serveFollower(ReadRequest read, boolean inSync) {
+        if (!inSync && read.offset() < log().purgedOffset() && !log().damage().isEmpty()) {
+            // The follower might discard its log to copy this one, and with it the records that this one lacks.
+            throw Errors.KAFKA_STORAGE_ERROR.exception();
+        }
         ReplicationThrottles.Side throttles = context.throttles().leader();
         if (inSync || read.offset() >= log().highWatermark() || !throttles.covers(log().partition())) {
             // A session does not repeat an idle partition, but a follower outside the ISR needs another fetch to join.

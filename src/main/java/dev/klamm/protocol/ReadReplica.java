@@ -26,20 +26,21 @@ public final class ReadReplica {
      */
     public record Response(short errorCode, LogState log, byte[] batches, long endOffset, long resumeOffset) {
         public static Response refusal(Errors error) {
-            return new Response(error.code(), new LogState(false, false, -1, -1, -1, 0, 0), new byte[0], -1, -1);
+            return new Response(error.code(), new LogState(-1, false, -1, -1, -1, 0, 0), new byte[0], -1, -1);
         }
     }
 
     /**
      * What tells the requester whether the batches fit into its own log.
      *
+     * @param ledEpoch the leader epoch in which the replica leads, or -1
      * @param epoch the greatest leader epoch of this log that is not above the requested one
      * @param epochEndOffset where that epoch ends
      * @param cleanedOffset the tombstones and markers below it have removed what they make obsolete
      * @param purgedOffset those below it may be gone themselves
      */
     public record LogState(
-            boolean leads,
+            int ledEpoch,
             boolean damaged,
             int epoch,
             long epochEndOffset,

@@ -65,6 +65,13 @@ public final class Batches {
         return baseOffset(batch) + lastOffsetDelta(batch);
     }
 
+    /** Returns the whole batch at the buffer's position, and unlike the other methods moves the position past it. */
+    public static ByteBuffer take(ByteBuffer batches) {
+        ByteBuffer batch = batches.slice(batches.position(), sizeBytes(batches));
+        batches.position(batches.position() + batch.remaining());
+        return batch;
+    }
+
     /** The offset after the last of the whole batches that fill the buffer. */
     public static long endOffset(ByteBuffer batches) {
         ByteBuffer last = batches.duplicate();

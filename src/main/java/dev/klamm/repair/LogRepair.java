@@ -1,7 +1,6 @@
 package dev.klamm.repair;
 
 import dev.klamm.config.TopicConfig;
-import dev.klamm.log.LogIntegrity;
 import dev.klamm.log.files.LogDamage;
 import dev.klamm.log.files.LogFiles;
 import dev.klamm.log.files.OffsetSpan;
@@ -15,6 +14,7 @@ import dev.klamm.partition.AppendRequest;
 import dev.klamm.partition.Replica;
 import dev.klamm.protocol.ScrubLogs.Finding;
 import dev.klamm.repair.NoIntactCopyException.Reason;
+import dev.klamm.repair.PatchSources.Divergence;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.CorruptRecordException;
@@ -139,8 +140,10 @@ final class LogRepair {
             damagedSegments.increment();
             LOG.error("{}. {}", findings.describe(), affected(findings));
         }
-        workers.call(
-                () -> exclusively(files, log -> log.seal(segment, context.loop().wallClockMs())));
+        workers.call(() -> exclusively(
+                files,
+                replica ->
+                        replica.log().integrity().seal(segment, context.loop().wallClockMs())));
         if (wasActive) {
             return check(segment, files, workers);
         }
@@ -155,13 +158,14 @@ final class LogRepair {
             List<OffsetSpan> probes = new ArrayList<>(found.lacking());
             Optional.ofNullable(lastRefused.get(found.segment())).ifPresent(span -> probes.add(0, span));
             for (OffsetSpan span : probes) {
-                if (span.endOffset() > files.startOffset() && !acceptsLoss) {
-                    sources.read(span.from(files.startOffset()));
+                if (span.endOffset() > files.startOffset()) {
+                    sources.probe(span.from(files.startOffset()));
                 }
             }
             try (var rewrite = new SegmentRewrite(files, log.config(), found, workers::throttle)) {
                 rewrite.write(sources);
-                if (!workers.callToEnd(() -> exclusively(files, integrity -> integrity.change(rewrite::swapIn)))) {
+                if (!workers.callToEnd(
+                        () -> exclusively(files, replica -> swapIn(rewrite, sources.divergence(), replica)))) {
                     return List.of();
                 }
             }
@@ -176,6 +180,13 @@ final class LogRepair {
         }
     }
 
+    private static Future<Boolean> swapIn(SegmentRewrite rewrite, @Nullable Divergence divergence, Replica replica) {
+        Supplier<Future<Boolean>> swap = () -> replica.log().integrity().change(rewrite::swapIn);
+        return divergence == null
+                ? swap.get()
+                : replica.damage().repairAndTruncate(swap, divergence.offset(), divergence.leaderEpoch());
+    }
+
     private List<Finding> describeRepair(SegmentFindings found, PatchSources sources) {
         List<OffsetSpan> givenUp = sources.givenUp();
         if (!givenUp.isEmpty()) {
@@ -183,6 +194,9 @@ final class LogRepair {
             return givenUp.stream()
                     .map(span -> findingOf(span, Finding.GIVEN_UP, "What was left of the segment is set aside."))
                     .toList();
+        }
+        if (sources.divergence() != null) {
+            return describe(found, Finding.REPAIRED, "The leader never had them, so the log is truncated there.");
         }
         String how = sources.suppliers().isEmpty()
                 ? "Rebuilt from its own batches."
@@ -228,14 +242,13 @@ final class LogRepair {
     }
 
     /** Refuses if the replica has got other files since, by a move between directories or as a new topic. */
-    private <T> Future<T> exclusively(LogFiles files, Function<LogIntegrity, Future<T>> work) {
+    private <T> Future<T> exclusively(LogFiles files, Function<Replica, Future<T>> work) {
         return withReplica(replica -> replica.queue().exclusively(() -> {
             replica.checkEpoch(AppendRequest.ANY_EPOCH);
-            LogIntegrity integrity = replica.log().integrity();
-            if (!integrity.files().equals(files)) {
+            if (!replica.log().integrity().files().equals(files)) {
                 throw Errors.REPLICA_NOT_AVAILABLE.exception();
             }
-            return replica.offlineOnFailure(work.apply(integrity));
+            return replica.offlineOnFailure(work.apply(replica));
         }));
     }
 

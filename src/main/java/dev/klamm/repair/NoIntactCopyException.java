@@ -8,9 +8,9 @@ final class NoIntactCopyException extends IOException {
     private static final long serialVersionUID = 1L;
 
     enum Reason {
-        /** Every source has responded, and none has them. */
+        /** Every source has responded, and none has them in a form that fits. */
         LOST,
-        /** A source did not respond, or has them in a form that does not fit yet. */
+        /** A source did not respond. */
         UNKNOWN,
         /** The leader is intact, and its log differs from this one in a way that no patch can mend. */
         LEADER_DIFFERS

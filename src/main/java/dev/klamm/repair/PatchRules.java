@@ -2,7 +2,6 @@ package dev.klamm.repair;
 
 import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.repair.SegmentRewrite.Patch;
-import dev.klamm.protocol.ReadReplica.LogState;
 import dev.klamm.record.Batches;
 import java.nio.ByteBuffer;
 
@@ -14,16 +13,29 @@ import java.nio.ByteBuffer;
  */
 record PatchRules(boolean compacts, long startOffset, long cleanedOffset, long purgedOffset) {
     /**
-     * Replicas compact at different times. The other's purged tombstones must have done their work on the records
-     * before the span here. And the tombstones that this log has purged must have done theirs on the other's records.
-     * Otherwise a deleted key would come back, or a transaction would lose its marker.
+     * Replicas compact at different times, so each side's purged tombstones must have done their work on the other's
+     * records too. Otherwise a deleted key would come back.
+     *
+     * <p>A marker is purged once later records have replaced all of its transaction's, and those may lie anywhere in the
+     * cleaned part. So where a transaction is at stake, the side that keeps its batches must have cleaned as far as the
+     * side that may have purged its marker.
+     *
+     * @param inTransaction whether a transaction of this log may be open at the span's start
      */
-    boolean fitsCompaction(OffsetSpan span, LogState other) {
-        boolean earlierRecordsAreCleaned = other.purgedOffset() <= span.startOffset()
+    boolean fitsCompaction(OffsetSpan span, Patch patch, boolean inTransaction) {
+        boolean earlierRecordsAreCleaned = patch.purgedOffset() <= span.startOffset()
                 || span.startOffset() <= startOffset
-                || cleanedOffset >= Math.min(span.endOffset(), other.purgedOffset());
-        boolean patchIsCleaned = purgedOffset <= span.startOffset() || other.cleanedOffset() >= purgedOffset;
+                || cleanedOffset
+                        >= (inTransaction ? patch.cleanedOffset() : Math.min(patch.endOffset(), patch.purgedOffset()));
+        boolean patchIsCleaned = purgedOffset <= span.startOffset()
+                || patch.cleanedOffset() >= (hasTransaction(patch.batches()) ? cleanedOffset : purgedOffset);
         return earlierRecordsAreCleaned && patchIsCleaned;
+    }
+
+    /** The rules for the next patch, once the log has this one. */
+    PatchRules after(OffsetSpan span, Patch patch) {
+        long cleaned = Math.min(cleanedOffset, Math.max(span.startOffset(), patch.cleanedOffset()));
+        return new PatchRules(compacts, startOffset, cleaned, purgedOffset);
     }
 
     /**
@@ -41,12 +53,20 @@ record PatchRules(boolean compacts, long startOffset, long cleanedOffset, long p
                 && Batches.lastOffset(rest) < span.endOffset()
                 // The offset of a compressed message of format 0 or 1 is that of its last record.
                 && (mayHaveGaps || Batches.baseOffset(rest) <= endOffset || Batches.isLegacy(rest))) {
-            endOffset = Batches.lastOffset(rest) + 1;
-            rest.position(rest.position() + Batches.sizeBytes(rest));
+            endOffset = Batches.lastOffset(Batches.take(rest)) + 1;
         }
         if (mayHaveGaps && !rest.hasRemaining()) {
             endOffset = span.endOffset();
         }
         return new Patch(rest.flip(), endOffset, false, otherCleanedOffset, otherPurgedOffset);
+    }
+
+    private static boolean hasTransaction(ByteBuffer batches) {
+        for (ByteBuffer rest = batches.duplicate(); rest.hasRemaining(); ) {
+            if (Batches.isTransactional(Batches.take(rest))) {
+                return true;
+            }
+        }
+        return false;
     }
 }

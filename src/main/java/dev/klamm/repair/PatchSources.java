@@ -46,12 +46,24 @@ final class PatchSources implements SegmentRewrite.Source, AutoCloseable {
         final List<String> doubts = new ArrayList<>();
         boolean leaderDiffers;
         long resumeOffset = Long.MAX_VALUE;
+
+        @Nullable
+        Divergence divergence;
+        /** A patch that only {@link PatchRules#fitsCompaction} has refused. */
+        @Nullable
+        Patch misfit;
+
+        void resumeAt(long offset) {
+            resumeOffset = Math.min(resumeOffset, offset);
+        }
     }
+
+    /** The leader of this epoch never had this log's records from the offset on. */
+    record Divergence(long offset, int leaderEpoch) {}
 
     private final RepairContext context;
     private final ScrubWorkers workers;
     private final LogFiles files;
-    private final PatchRules rules;
     private final boolean acceptsLoss;
     /** The other replicas. Followers come first, to spare the leader, and then whichever last had a patch. */
     private final List<Integer> brokers = new ArrayList<>();
@@ -60,6 +72,9 @@ final class PatchSources implements SegmentRewrite.Source, AutoCloseable {
 
     private final Set<String> suppliers = new TreeSet<>();
     private final List<OffsetSpan> givenUp = new ArrayList<>();
+
+    private PatchRules rules;
+    private @Nullable Divergence divergence;
 
     PatchSources(RepairContext context, ScrubWorkers workers, LogFiles files, TopicConfig config, boolean acceptsLoss)
             throws IOException {
@@ -93,12 +108,52 @@ final class PatchSources implements SegmentRewrite.Source, AutoCloseable {
         return givenUp;
     }
 
-    @Override
-    public Patch read(OffsetSpan span) throws IOException {
+    /** If there is one, the patches have left out records, and the log must be truncated. */
+    @Nullable
+    Divergence divergence() {
+        return divergence;
+    }
+
+    /** Throws as {@link #read} would, before a segment is copied in vain. */
+    void probe(OffsetSpan span) throws IOException {
         var refusals = new Refusals();
+        if (find(span, false, refusals) == null && refusals.divergence == null && !acceptsLoss) {
+            throw explain(span, refusals);
+        }
+    }
+
+    @Override
+    public Patch read(OffsetSpan span, boolean inTransaction) throws IOException {
+        var refusals = new Refusals();
+        Patch patch = find(span, inTransaction, refusals);
+        if (patch == null && refusals.divergence != null) {
+            divergence = refusals.divergence;
+            return without(span);
+        }
+        if (patch == null) {
+            NoIntactCopyException refusal = explain(span, refusals);
+            if (!acceptsLoss || refusal.reason != Reason.LOST) {
+                throw refusal;
+            }
+            if (refusals.misfit == null) {
+                givenUp.add(refusal.span);
+                return without(refusal.span);
+            }
+            patch = refusals.misfit;
+            suppliers.add("a replica that has compacted them differently");
+        }
+        rules = rules.after(span, patch);
+        return patch;
+    }
+
+    private static Patch without(OffsetSpan span) {
+        return new Patch(ByteBuffer.allocate(0), span.endOffset(), true, Long.MAX_VALUE, 0);
+    }
+
+    private @Nullable Patch find(OffsetSpan span, boolean inTransaction, Refusals refusals) {
         for (int index = 0; index < brokers.size(); index++) {
             int broker = brokers.get(index);
-            Patch patch = fromReplica(broker, span, refusals);
+            Patch patch = fromReplica(broker, span, inTransaction, refusals);
             if (patch != null) {
                 Collections.swap(brokers, 0, index);
                 suppliers.add("broker " + broker);
@@ -108,20 +163,25 @@ final class PatchSources implements SegmentRewrite.Source, AutoCloseable {
         Patch patch = fromRemoteTier(span, refusals);
         if (patch != null) {
             suppliers.add("the remote tier");
-            return patch;
         }
+        return patch;
+    }
+
+    private static NoIntactCopyException explain(OffsetSpan span, Refusals refusals) {
         if (refusals.leaderDiffers) {
-            throw new NoIntactCopyException(span, Reason.LEADER_DIFFERS, "The leader's records do not fit this log.");
+            return new NoIntactCopyException(span, Reason.LEADER_DIFFERS, "The leader's records do not fit this log.");
         }
         if (!refusals.doubts.isEmpty()) {
-            throw new NoIntactCopyException(span, Reason.UNKNOWN, String.join(" ", refusals.doubts));
+            return new NoIntactCopyException(span, Reason.UNKNOWN, String.join(" ", refusals.doubts));
         }
         var lost = new OffsetSpan(span.startOffset(), Math.min(span.endOffset(), refusals.resumeOffset));
-        if (!acceptsLoss) {
-            throw new NoIntactCopyException(span, Reason.LOST, "No replica has an intact copy of the " + lost + ".");
-        }
-        givenUp.add(lost);
-        return new Patch(ByteBuffer.allocate(0), lost.endOffset(), true, Long.MAX_VALUE, 0);
+        return new NoIntactCopyException(
+                lost,
+                Reason.LOST,
+                refusals.misfit == null
+                        ? "No replica has an intact copy of the " + lost + "."
+                        : "The only copy of the " + lost
+                                + " is compacted differently, and may bring deleted keys back.");
     }
 
     @Override
@@ -129,7 +189,7 @@ final class PatchSources implements SegmentRewrite.Source, AutoCloseable {
         context.loop().execute(() -> connections.values().forEach(Peer::close));
     }
 
-    private @Nullable Patch fromReplica(int broker, OffsetSpan span, Refusals refusals) {
+    private @Nullable Patch fromReplica(int broker, OffsetSpan span, boolean inTransaction, Refusals refusals) {
         Response response;
         try {
             response = ask(broker, span);
@@ -138,26 +198,30 @@ final class PatchSources implements SegmentRewrite.Source, AutoCloseable {
             return null;
         }
         LogState other = response.log();
+        boolean isIntactLeader = other.ledEpoch() >= 0 && !other.damaged();
+        long sharedEnd = sharedEndOffset(other);
         var offered = new OffsetSpan(
-                span.startOffset(), Math.min(Math.min(span.endOffset(), response.endOffset()), sharedEndOffset(other)));
-        if (offered.isEmpty() || !rules.fitsCompaction(offered, other)) {
-            refusals.leaderDiffers |= other.leads() && !other.damaged();
-            if (!offered.isEmpty()) {
-                refusals.doubts.add("Broker " + broker + " has compacted those records differently.");
-            } else if (response.resumeOffset() > span.startOffset()) {
-                refusals.resumeOffset = Math.min(refusals.resumeOffset, response.resumeOffset());
+                span.startOffset(), Math.min(Math.min(span.endOffset(), response.endOffset()), sharedEnd));
+        if (offered.isEmpty()) {
+            if (other.ledEpoch() >= 0 && other.epoch() >= 0 && sharedEnd <= span.startOffset()) {
+                refusals.divergence = new Divergence(sharedEnd, other.ledEpoch());
             }
+            refusals.leaderDiffers |= isIntactLeader;
+            refusals.resumeAt(response.resumeOffset() > span.startOffset() ? response.resumeOffset() : Long.MAX_VALUE);
             return null;
         }
         ByteBuffer batches = ByteBuffer.wrap(response.batches());
         Patch patch = rules.patchOf(offered, batches, other.cleanedOffset(), other.purgedOffset());
         if (patch.endOffset() > span.startOffset()) {
-            return patch;
-        }
-        if (!batches.hasRemaining()) {
-            refusals.resumeOffset = Math.min(refusals.resumeOffset, offered.endOffset());
+            if (rules.fitsCompaction(span, patch, inTransaction)) {
+                return patch;
+            }
+            refusals.leaderDiffers |= isIntactLeader;
+            refusals.misfit = patch;
+        } else if (!batches.hasRemaining()) {
+            refusals.resumeAt(offered.endOffset());
         } else if (Batches.hasValidCrc(batches) && Batches.baseOffset(batches) > span.startOffset()) {
-            refusals.resumeOffset = Math.min(refusals.resumeOffset, Batches.baseOffset(batches));
+            refusals.resumeAt(Batches.baseOffset(batches));
         } else {
             refusals.doubts.add("Broker " + broker + " has sent a batch that does not fit.");
         }

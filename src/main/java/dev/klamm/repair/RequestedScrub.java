@@ -10,8 +10,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
@@ -33,7 +34,7 @@ public final class RequestedScrub {
     private final Counter scrubbedBytes;
     private final AtomicLong checkedBytes = new AtomicLong();
     private final AtomicLong totalBytes = new AtomicLong();
-    private final AtomicInteger runningDirectories = new AtomicInteger();
+    private final Set<Path> runningDirectories = ConcurrentHashMap.newKeySet();
     private final List<Finding> resolved = new ArrayList<>();
     private final List<Finding> unresolved = new ArrayList<>();
 
@@ -53,14 +54,10 @@ public final class RequestedScrub {
                 add(new Finding(partition.toString(), -1, -1, Finding.DAMAGED, report));
             }
         });
-        runningDirectories.set(context.config().logDirs().size());
+        runningDirectories.addAll(context.config().logDirs());
         for (Path directory : context.config().logDirs()) {
             ScrubWorkers workers = workersOf.apply(directory);
-            if (context.logs().isOnline(directory) && !context.logs().isStalled(directory)) {
-                workers.requested.execute(() -> run(directory, workers));
-            } else {
-                endUnfinished(directory, "it has failed, or hangs");
-            }
+            workers.requested.execute(() -> run(directory, workers));
         }
     }
 
@@ -69,7 +66,12 @@ public final class RequestedScrub {
     }
 
     public synchronized ScrubLogs.Response progress() {
-        boolean ended = runningDirectories.get() == 0;
+        for (Path directory : runningDirectories) {
+            if (!context.logs().isOnline(directory) || context.logs().isStalled(directory)) {
+                endUnfinished(directory, "it has failed, or hangs");
+            }
+        }
+        boolean ended = runningDirectories.isEmpty();
         List<Finding> findings = ended
                 ? Stream.concat(unresolved.stream(), resolved.stream())
                         .limit(MAX_FINDINGS)
@@ -92,9 +94,19 @@ public final class RequestedScrub {
         logs.forEach(log -> totalBytes.addAndGet(log.files().sizeBytes()));
         try {
             for (StoredLog log : logs) {
-                scrub(log, workers);
+                // A log that moves to another directory meanwhile has other files.
+                for (StoredLog next = log; next != null; ) {
+                    StoredLog scrubbed = next;
+                    scrub(scrubbed, workers);
+                    next = context.logs()
+                            .find(log.partition())
+                            .filter(now -> !now.equals(scrubbed))
+                            .orElse(null);
+                }
             }
-            runningDirectories.decrementAndGet();
+            if (context.logs().isOnline(directory)) {
+                runningDirectories.remove(directory);
+            }
         } catch (RuntimeException e) {
             endUnfinished(directory, e instanceof CancellationException ? "the broker stops" : e.toString());
         }
@@ -146,7 +158,7 @@ public final class RequestedScrub {
     private void endUnfinished(Path directory, String cause) {
         add(new Finding(
                 "", -1, -1, Finding.DAMAGED, "The log directory " + directory + " was not checked: " + cause + "."));
-        runningDirectories.decrementAndGet();
+        runningDirectories.remove(directory);
     }
 
     private synchronized void add(Finding finding) {

@@ -29,12 +29,12 @@ class SchemasFuzzTest implements FuzzTarget {
 
     SchemasFuzzTest() {
         for (Api<?, ?> api : ProtocolTestAccess.apis()) {
-            ApiKeys kafka = ApiKeys.forId(api.key());
+            boolean kafkaHasIt = !api.isOwn() && ApiKeys.forId(api.key()).hasValidVersion();
             for (short version = api.oldestVersion(); api.supports(version); version++) {
-                if (!kafka.hasValidVersion()) {
+                if (!kafkaHasIt) {
                     layouts.add(new Layout<>(api.response(), version));
                 }
-                if (!kafka.hasValidVersion() || version < kafka.oldestVersion()) {
+                if (!kafkaHasIt || version < ApiKeys.forId(api.key()).oldestVersion()) {
                     layouts.add(new Layout<>(api.request(), version));
                 }
             }

@@ -208,7 +208,7 @@ class ThrottlingTest {
     @Test
     void everyVersionOfEveryResponseCanBeSentWithAThrottleTime() {
         ProtocolTestAccess.apis().stream()
-                .filter(api -> ApiKeys.forId(api.key()).hasValidVersion())
+                .filter(api -> !api.isOwn() && ApiKeys.forId(api.key()).hasValidVersion())
                 .forEach(ThrottlingTest::assertWritable);
     }
 

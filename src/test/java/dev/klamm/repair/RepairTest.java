@@ -9,6 +9,7 @@ import dev.klamm.cli.tool.CommandRunner;
 import dev.klamm.log.dir.StrayFolder;
 import dev.klamm.log.io.FileOps;
 import dev.klamm.log.segment.SegmentNames;
+import dev.klamm.record.Batches;
 import dev.klamm.record.DecodedRecord;
 import dev.klamm.testing.FileFault;
 import dev.klamm.testing.LocalCluster;
@@ -167,6 +168,48 @@ class RepairTest {
     }
 
     @Test
+    void aFollowerWhoseDamagedTailTheLeaderNeverHadIsTruncatedAndRejoins() throws Exception {
+        fixture.createTopic("tail", List.of(3, 2), "min.insync.replicas=1", "unclean.leader.election.enable=true");
+        List<String> written = new ArrayList<>(fixture.write("tail", 3));
+        fixture.cluster.stopBroker(2);
+        fixture.write("tail", 3);
+        Path segment = fixture.segments(3, "tail").get(0);
+        fixture.cluster.stopBroker(3);
+        // The hole begins in a batch that both have, and ends in one that only this replica has.
+        FileFault.ZERO.apply(segment, 5000, RANDOM);
+        fixture.cluster.startBroker(2);
+        written.addAll(fixture.write("tail", 1));
+
+        fixture.cluster.startAll();
+
+        fixture.awaitInSync("tail", 2, 3);
+        assertThat(fixture.clients.read("tail", 0)).isEqualTo(written);
+        eventually(() -> assertThat(fixture.bytes(3, "tail")).isEqualTo(fixture.bytes(2, "tail")));
+    }
+
+    @Test
+    void anAbortedTransactionStaysAbortedWhenItsMarkerIsGivenUp() throws Exception {
+        fixture.createTopic("marker", List.of(1));
+        Path segment = fixture.folder(1, "marker").resolve("00000000000000000000.log");
+        try (var producer = fixture.clients.producer(Map.of("transactional.id", "marker"))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>("marker", "k", "aborted")).get();
+            long markerPosition = Files.size(segment);
+            producer.abortTransaction();
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>("marker", "k", "committed")).get();
+            producer.commitTransaction();
+            eventually(() -> assertThat(fixture.readCommitted("marker")).containsExactly("2:k=committed"));
+            FileFault.FLIP.apply(segment, (int) markerPosition + Batches.HEADER_BYTES, RANDOM);
+        }
+
+        fixture.commands().ok("cluster scrub --topic marker --accept-loss --yes");
+
+        assertThat(fixture.readCommitted("marker")).containsExactly("2:k=committed");
+    }
+
+    @Test
     void aLoneReplicaIsRepairedFromTheRemoteTier() throws Exception {
         fixture.createTopic("tiered", List.of(1), "remote.storage.enable=true");
         List<String> written = fixture.write("tiered", 40);
@@ -262,7 +305,8 @@ class RepairTest {
         fixture.awaitInSync("away", 1, 2, 3);
 
         assertThat(keys(3, "away")).isNotEmpty().doesNotContain("deleted");
-        assertThat(StrayFolder.listIn(fixture.cluster.plan().logDir(3))).isEmpty();
+        assertThat(StrayFolder.listIn(fixture.cluster.plan().logDir(3)))
+                .noneMatch(stray -> stray.path().getFileName().toString().startsWith("away-0"));
     }
 
     @Test

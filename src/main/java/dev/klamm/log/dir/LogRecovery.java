@@ -109,6 +109,7 @@ final class LogRecovery {
         // Retention may have passed the recovery point. The snapshot at the log's start then covers all before it.
         Restored restored = snapshots.restore(firstBase, Math.max(firstBase, epochsKnownBelow));
         boolean endsAtSnapshot = !acceptsLoss
+                && directory.canTrustEndOffsets()
                 && flushedOffset == restored.offset()
                 && directory.endOffsetSlot(partition).endOffset() == restored.offset();
         String corruption = readSegments(bases, restored, epochsKnownBelow, flushedOffset, endsAtSnapshot, lost);
@@ -165,21 +166,19 @@ final class LogRecovery {
     private LostRecords.Evidence evidenceOfLoss(NavigableSet<Long> bases) throws IOException {
         NavigableSet<Long> orphans = new TreeSet<>();
         if (acceptsLoss) {
-            return new LostRecords.Evidence(orphans, List.of(), () -> false, false);
+            return new LostRecords.Evidence(orphans, List.of(), () -> false, false, false);
         }
         SegmentNames.INDEXES.forEach(index -> orphans.addAll(offsets(index)));
         orphans.removeAll(bases);
         orphans.removeAll(offsets(SegmentNames.LOG + SegmentNames.DELETED));
-        long recordedBytes = directory.canTrustEndOffsets()
-                ? directory.endOffsetSlot(partition).rolledBytes()
-                : 0;
+        long recordedBytes = directory.endOffsetSlot(partition).rolledBytes();
+        boolean neverCompacted = checkpointed.cleanedOffset() == 0 && !entries.containsKey(PurgedOffsetFile.FILE);
         return new LostRecords.Evidence(
                 orphans,
                 entries.containsKey(LogDamage.FILE) ? LogDamage.readFrom(folder) : List.of(),
-                () -> rolledBytes(bases) < recordedBytes,
-                directory.config().isFinalized()
-                        && checkpointed.cleanedOffset() == 0
-                        && !entries.containsKey(PurgedOffsetFile.FILE));
+                () -> directory.config().isFinalized() && rolledBytes(bases) < recordedBytes,
+                directory.canTrustEndOffsets(),
+                neverCompacted);
     }
 
     private long rolledBytes(NavigableSet<Long> bases) {
@@ -369,7 +368,7 @@ final class LogRecovery {
             }
             long gap = nextBase - segment.endOffset();
             boolean isUnflushedGap = gap > 0 && gap < MIN_DELIBERATE_GAP && nextBase > flushedOffset && !acceptsLoss;
-            if (gap < 0 || isUnflushedGap || lost.isLoss(segment.endOffset(), nextBase)) {
+            if (gap < 0 || isUnflushedGap || lost.isLoss(segment.endOffset(), nextBase, false)) {
                 return "the next segment begins at offset " + nextBase;
             }
             segment.indexMaxTimestamp();
@@ -382,7 +381,7 @@ final class LogRecovery {
     private void loadSealed(SegmentLoader loader, long nextBase, LostRecords lost) throws IOException {
         Segment segment = last();
         boolean corrupt = loader.loadSealed() != null || segment.endOffset() > nextBase;
-        boolean lacksEnd = !corrupt && lost.isLoss(segment.endOffset(), nextBase);
+        boolean lacksEnd = !corrupt && lost.isLoss(segment.endOffset(), nextBase, loader.didIndexesOutliveFile());
         if (corrupt || (lacksEnd && segment.sizeBytes() == 0)) {
             lost.loadDamaged(segment, nextBase);
         } else if (lacksEnd) {

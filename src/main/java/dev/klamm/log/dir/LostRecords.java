@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells recovery whether a gap in a log's offsets means lost records, and puts damaged segments in their place. All
@@ -35,19 +36,22 @@ final class LostRecords {
      *
      * @param orphanedIndexes the base offsets of indexes whose segment is gone, though nothing was deleting it
      * @param recorded what {@link LogDamage} had stored
-     * @param lacksBytes whether the rolled segments are known to have been larger
-     * @param neverCompacted whether that is known
+     * @param lacksBytes whether the end-offset file has the rolled segments larger
+     * @param sizeIsCurrent whether that file is up to date. If not, retention or compaction may explain the difference.
      */
     record Evidence(
             NavigableSet<Long> orphanedIndexes,
             List<OffsetSpan> recorded,
             BooleanSupplier lacksBytes,
+            boolean sizeIsCurrent,
             boolean neverCompacted) {}
 
     private final LogDirectory directory;
     private final Path folder;
     private final Evidence evidence;
     private final List<Segment> damaged = new ArrayList<>();
+
+    private @Nullable Boolean lacksBytes;
 
     LostRecords(LogDirectory directory, Path folder, Evidence evidence) {
         this.directory = directory;
@@ -56,10 +60,12 @@ final class LostRecords {
     }
 
     /** For a gap between two segments. */
-    boolean isLoss(long startOffset, long endOffset) {
+    boolean isLoss(long startOffset, long endOffset, boolean indexesOutliveFile) {
         return startOffset < endOffset
                 && endOffset - startOffset < MIN_DELIBERATE_GAP
-                && (evidence.neverCompacted() || hasTraces(startOffset, endOffset));
+                && (indexesOutliveFile
+                        || hasTraces(startOffset, endOffset)
+                        || (evidence.neverCompacted() && lacksBytes()));
     }
 
     /**
@@ -125,6 +131,13 @@ final class LostRecords {
         return !evidence.orphanedIndexes().subSet(startOffset, endOffset).isEmpty()
                 || evidence.recorded().stream()
                         .anyMatch(span -> span.startOffset() < endOffset && span.endOffset() > startOffset)
-                || evidence.lacksBytes().getAsBoolean();
+                || (evidence.sizeIsCurrent() && lacksBytes());
+    }
+
+    private boolean lacksBytes() {
+        if (lacksBytes == null) {
+            lacksBytes = evidence.lacksBytes().getAsBoolean();
+        }
+        return lacksBytes;
     }
 }

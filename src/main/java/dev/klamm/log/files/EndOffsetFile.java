@@ -126,12 +126,15 @@ public final class EndOffsetFile {
     private static final int SLOT_BYTES = 32;
     private static final int HEADER_BYTES = 2 * SLOT_BYTES;
 
-    // The header's longs. The first is the magic number while the incarnation's token is valid, and otherwise 0.
+    // The header's fields. The first is the magic number while the incarnation's token is valid, and otherwise 0.
     private static final int TOKEN_VALID_AT = 0;
     private static final int TOKEN_AT = 8;
     private static final int BOOT_AT = 16;
     private static final int CLEAN_SHUTDOWN_AT = 24;
-    private static final int DIRECTORY_COUNT_AT = 32;
+    /** An int that is 1. Klamm 0.1 writes 0 there, and leaves the checksums as they were. */
+    private static final int KEEPS_CHECKSUMS_AT = 32;
+
+    private static final int DIRECTORY_COUNT_AT = 36;
     private static final int PAGE_COUNT_AT = 40;
     private static final int CHECKPOINT_CHECKSUMS_AT = 48;
     private static final long MAGIC = 0x4b6c616d6d4c6431L;
@@ -197,14 +200,16 @@ public final class EndOffsetFile {
     public synchronized OptionalLong token(int directoryCount) {
         return unclaimed.isEmpty()
                         && header.getLong(TOKEN_VALID_AT) == MAGIC
-                        && header.getLong(DIRECTORY_COUNT_AT) == directoryCount
+                        && header.getInt(DIRECTORY_COUNT_AT) == directoryCount
                 ? OptionalLong.of(header.getLong(TOKEN_AT))
                 : OptionalLong.empty();
     }
 
     /** For one of four checkpoint files. */
     public int checkpointChecksum(int index) {
-        return header.getInt(CHECKPOINT_CHECKSUMS_AT + index * Integer.BYTES);
+        return header.getInt(KEEPS_CHECKSUMS_AT) == 1
+                ? header.getInt(CHECKPOINT_CHECKSUMS_AT + index * Integer.BYTES)
+                : 0;
     }
 
     public void noteCheckpointChecksum(int index, int checksum) {
@@ -221,13 +226,14 @@ public final class EndOffsetFile {
         List.copyOf(unclaimed).forEach(this::release);
         unclaimed.clear();
         header.putLong(BOOT_AT, boot).putLong(PAGE_COUNT_AT, pages.size()).putLong(CLEAN_SHUTDOWN_AT, 0);
+        header.putInt(KEEPS_CHECKSUMS_AT, 1);
         force(header);
     }
 
     /** Needs no flush: only a reboot can lose this write, and after one the header's boot id no longer matches. */
     public synchronized void beginIncarnation(long token, int directoryCount) {
         header.putLong(TOKEN_AT, token)
-                .putLong(DIRECTORY_COUNT_AT, directoryCount)
+                .putInt(DIRECTORY_COUNT_AT, directoryCount)
                 .putLong(TOKEN_VALID_AT, MAGIC);
     }
 

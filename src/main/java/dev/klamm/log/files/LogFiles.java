@@ -162,6 +162,11 @@ public final class LogFiles {
         return purgedOffset < 0 ? cleanedOffset : purgedOffset;
     }
 
+    /** Whether a compaction has begun, here or in the log that this one was copied from. */
+    public boolean mayBeCompacted() {
+        return purgedOffset >= 0 || cleanedOffset > 0;
+    }
+
     /** Compaction keeps the tombstones and markers from this offset on, since a follower has yet to copy them. */
     public long purgeLimit() {
         return purgeLimit;

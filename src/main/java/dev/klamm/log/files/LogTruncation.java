@@ -63,15 +63,14 @@ public record LogTruncation(LogFiles files) {
         });
     }
 
-    private void requireIntactBelow(long offset) throws IOException {
+    /** Throws if damage would keep a truncation from finding the offset. The caller holds the layout lock. */
+    void requireIntactBelow(long offset) throws IOException {
         Segment segment = files.segmentsFrom(offset).get(0);
         if (files.damage().includes(segment)) {
             throw new CorruptRecordException(segment.path() + " cannot be truncated until it is repaired.");
         }
         try (SegmentReader reader = new SegmentReader(segment)) {
-            if (reader.hasBatch()) { // The truncation reads the first batch too, for its timestamp.
-                reader.seek(offset);
-            }
+            reader.requireTruncatableAt(offset);
         }
     }
 

@@ -65,6 +65,10 @@ public final class StrayWriter {
     /** Sets aside the batch that holds the offset and all later ones. */
     public static void writeFrom(long offset, LogFiles files) throws IOException {
         files.withSharedLayoutLock(() -> {
+            if (offset > files.startOffset()) {
+                // Or each retry of a truncation that is refused would leave another folder.
+                new LogTruncation(files).requireIntactBelow(offset);
+            }
             write(files.directory(), files.partition(), files.topicId(), stray -> stray.addFrom(offset, files));
             return true;
         });
@@ -73,7 +77,7 @@ public final class StrayWriter {
     /** The caller holds the layout lock. */
     private void addFrom(long offset, LogFiles files) throws IOException {
         for (Segment segment : files.segmentsFrom(offset)) {
-            if (segment.sizeBytes() > 0 && segment.endOffset() > offset) {
+            if (segment.sizeBytes() > 0 && segment.endOffset() > offset && Files.exists(segment.path())) {
                 addFrom(offset, segment);
             }
         }

@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntConsumer;
-import org.apache.kafka.common.errors.CorruptRecordException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,7 +80,7 @@ public final class SegmentChecker {
         AbortReplay aborts = replayAt(segment);
         var indexes = new IndexCheck(segment, aborts);
         BatchCursor cursor = new BatchCursor(file, extent.sizeBytes()).scanning();
-        var checker = new BatchChecker(segment, cursor, segment.baseOffset(), files.epochs()::epochAt);
+        var checker = new BatchChecker(segment, cursor, segment.baseOffset(), null, files.epochs()::epochAt);
         List<Hole> holes = new ArrayList<>();
         while (!cursor.atEnd()) {
             int position = cursor.position();
@@ -132,13 +131,8 @@ public final class SegmentChecker {
         if (carried != null && replayedOffset == segment.baseOffset()) {
             return carried;
         }
-        try {
-            if (AbortedTransactionCollector.anyFrom(files, segment.baseOffset())) {
-                return AbortReplay.at(segment, files);
-            }
-        } catch (CorruptRecordException earlierDamage) {
-            // The check of that segment reports it.
-        }
-        return AbortReplay.blindAt(segment, files);
+        return AbortedTransactionCollector.anyFrom(files, segment.baseOffset())
+                ? AbortReplay.at(segment, files)
+                : AbortReplay.blindAt(segment, files);
     }
 }

@@ -18,8 +18,14 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.IntConsumer;
 import org.apache.kafka.common.errors.CorruptRecordException;
+import org.apache.kafka.common.record.internal.ControlRecordType;
+import org.apache.kafka.common.record.internal.EndTransactionMarker;
+import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /**
  * Writes the replacement of a damaged segment: its own intact batches, with batches from elsewhere in its holes, and new
@@ -28,8 +34,12 @@ import org.apache.kafka.common.errors.CorruptRecordException;
 public final class SegmentRewrite implements Closeable {
     /** Supplies the records of a hole. */
     public interface Source {
-        /** The next batches of the span, from its start on. Throws if there are none to be had. */
-        Patch read(OffsetSpan span) throws IOException;
+        /**
+         * The next batches of the span, from its start on. Throws if there are none to be had.
+         *
+         * @param inTransaction whether a transaction may be open there, whose marker the batches must not lack
+         */
+        Patch read(OffsetSpan span, boolean inTransaction) throws IOException;
     }
 
     /**
@@ -129,7 +139,10 @@ public final class SegmentRewrite implements Closeable {
         boolean mayEndEarly = hole.offsets().endOffset() == damaged.endOffset();
         long appendedEnd = -1;
         for (OffsetSpan rest = hole.offsets().from(files.startOffset()); !rest.isEmpty(); ) {
-            Patch patch = source.read(rest);
+            Patch patch = source.read(rest, aborts.mayHaveOpenTransaction());
+            if (patch.lost()) {
+                restoreAbortMarkers(new OffsetSpan(rest.startOffset(), patch.endOffset()));
+            }
             ByteBuffer batches = patch.batches().duplicate();
             throttle.accept(batches.remaining());
             dropsBytes |= patch.lost();
@@ -141,8 +154,7 @@ public final class SegmentRewrite implements Closeable {
                 purgedOffset = Math.max(purgedOffset, Math.min(patch.purgedOffset(), patch.endOffset()));
             }
             while (batches.hasRemaining()) {
-                ByteBuffer batch = batches.slice(batches.position(), Batches.sizeBytes(batches));
-                batches.position(batches.position() + batch.remaining());
+                ByteBuffer batch = Batches.take(batches);
                 if (mayEndEarly && appendedEnd >= 0 && isTooLargeWith(batch)) {
                     endOffset = appendedEnd;
                     return;
@@ -164,9 +176,38 @@ public final class SegmentRewrite implements Closeable {
     private void append(ByteBuffer batch) throws IOException {
         output.append(batch);
         AbortedTransaction aborted = aborts.next(batch);
+        if (aborts.isBlind() && Batches.isControl(batch)) {
+            var marker = new OffsetSpan(Batches.baseOffset(batch), Batches.lastOffset(batch) + 1);
+            aborted = storedAbortsIn(marker).stream().findAny().orElse(aborted);
+        }
         if (aborted != null) {
             output.index(aborted);
         }
+    }
+
+    /** Without its marker, an aborted transaction would share the outcome of its producer's next one. */
+    private void restoreAbortMarkers(OffsetSpan lost) throws IOException {
+        for (AbortedTransaction aborted : storedAbortsIn(lost)) {
+            Optional<Short> producerEpoch = aborts.openEpochOf(aborted.producerId());
+            if (producerEpoch.isPresent()) {
+                append(MemoryRecords.withEndTransactionMarker(
+                                aborted.lastOffset(),
+                                damaged.modifiedMs(),
+                                files.epochs().epochAt(aborted.lastOffset()),
+                                aborted.producerId(),
+                                producerEpoch.get(),
+                                new EndTransactionMarker(ControlRecordType.ABORT, 0))
+                        .buffer());
+            }
+        }
+    }
+
+    /** Those whose markers lie in the span, by the damaged segment's index. */
+    private List<AbortedTransaction> storedAbortsIn(OffsetSpan span) throws IOException {
+        List<AbortedTransaction> found = new ArrayList<>();
+        damaged.transactionIndex()
+                .visitFrom(span.startOffset(), entry -> entry.lastOffset() < span.endOffset() && found.add(entry));
+        return found;
     }
 
     /** The stored damage names these offsets already, so a crash from here on does not hide that they are missing. */
@@ -176,10 +217,7 @@ public final class SegmentRewrite implements Closeable {
                 Segment.create(files.folder(), endOffset, "", files.directory().openFiles());
         Files.setLastModifiedTime(rest.path(), FileTime.fromMillis(damaged.modifiedMs()));
         new SegmentLoader(rest, config.indexIntervalBytes()).loadDamaged(damaged.endOffset());
-        damaged.transactionIndex().visitFrom(endOffset, aborted -> {
-            rest.transactionIndex().add(aborted);
-            return true;
-        });
+        storedAbortsIn(new OffsetSpan(endOffset, damaged.endOffset())).forEach(rest.transactionIndex()::add);
         rest.storeIndexes(true);
         return rest;
     }

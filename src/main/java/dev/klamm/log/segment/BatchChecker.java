@@ -32,14 +32,20 @@ public final class BatchChecker {
      * Begins at the cursor.
      *
      * @param nextOffset the offset after the batch before the cursor
+     * @param lastEpoch the leader epoch of that batch, if it has been read
      * @param epochAt the leader epoch at each offset, as the log has recorded it
      */
-    public BatchChecker(Segment segment, BatchCursor cursor, long nextOffset, LongToIntFunction epochAt) {
+    public BatchChecker(
+            Segment segment,
+            BatchCursor cursor,
+            long nextOffset,
+            @Nullable Integer lastEpoch,
+            LongToIntFunction epochAt) {
         this.segment = segment;
         this.cursor = cursor;
         this.nextOffset = nextOffset;
         this.epochAt = epochAt;
-        this.lastEpoch = epochAt.applyAsInt(nextOffset - 1);
+        this.lastEpoch = lastEpoch != null ? lastEpoch : epochAt.applyAsInt(nextOffset - 1);
     }
 
     /** The offset after the last intact batch. */
@@ -72,6 +78,14 @@ public final class BatchChecker {
         nextOffset = Batches.lastOffset(cursor.header()) + 1;
         lastEpoch = Batches.leaderEpoch(cursor.header());
         cursor.next();
+    }
+
+    /** Passes the batches that begin before the position. Returns that position, or that of the first damaged one. */
+    int passIntactBelow(int endPosition) throws IOException {
+        while (cursor.position() < endPosition && fault() == null) {
+            pass();
+        }
+        return Math.min(endPosition, cursor.position());
     }
 
     /**

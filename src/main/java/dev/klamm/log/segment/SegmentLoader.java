@@ -23,6 +23,8 @@ public final class SegmentLoader {
     private final long fileBytes;
     private final int readableBytes;
 
+    private boolean indexesOutliveFile;
+
     public SegmentLoader(Segment segment, int indexIntervalBytes) throws IOException {
         BasicFileAttributes attributes = Files.readAttributes(segment.path(), BasicFileAttributes.class);
         this.segment = segment;
@@ -37,7 +39,10 @@ public final class SegmentLoader {
     public @Nullable String loadSealed() throws IOException {
         IndexFile offsets = segment.offsetIndex();
         IndexFile times = segment.timeIndex();
-        if (!offsets.load() || !times.load() || !rewindTo(offsets.last(entry -> true), times.last(entry -> true))) {
+        boolean loaded = offsets.load() && times.load();
+        Entry last = offsets.last(entry -> true);
+        indexesOutliveFile = (last != null && last.value() >= fileBytes) || (fileBytes == 0 && times.count() > 0);
+        if (!loaded || !rewindTo(last, times.last(entry -> true))) {
             String corruption = dropIndexesUnlessCorrupt();
             if (corruption != null) {
                 return corruption;
@@ -53,6 +58,11 @@ public final class SegmentLoader {
             segment.setSealed(true);
         }
         return corruption;
+    }
+
+    /** After {@link #loadSealed}: whether the indexes named batches past the file's end, as they do if it was cut. */
+    public boolean didIndexesOutliveFile() {
+        return indexesOutliveFile;
     }
 
     /** Loads a damaged segment, which once ended at this offset, and leaves its files as they are. */
@@ -160,6 +170,9 @@ public final class SegmentLoader {
             long firstTimestamp = Batches.maxTimestamp(cursor.header());
             long indexedTimestamp = lastTime == null ? Batches.NO_TIMESTAMP : lastTime.key();
             if (last != null && (!reader.moveTo(last) || Batches.maxTimestamp(cursor.header()) > indexedTimestamp)) {
+                return false;
+            }
+            if (last != null && !reader.confirmsOffset(last)) {
                 return false;
             }
             if (lastTime != null && !reader.confirms(lastTime)) {

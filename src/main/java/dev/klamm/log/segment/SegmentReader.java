@@ -8,6 +8,7 @@ import dev.klamm.record.Batches;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.LongToIntFunction;
 import java.util.function.Predicate;
 import org.apache.kafka.common.errors.CorruptRecordException;
@@ -28,6 +29,10 @@ public final class SegmentReader implements AutoCloseable {
 
     /** No batch from the cursor on has a lower offset, as far as {@link #seek} and {@link #checkedBatch} have seen. */
     private long nextOffset;
+    /** The leader epoch of the batch before the one that {@link #seek} has found, if it has seen that batch. */
+    private @Nullable Integer epochBefore;
+    /** Has checked the batches of the last slice, and goes on from there for a prefetch. */
+    private @Nullable BatchChecker sliceChecker;
 
     public SegmentReader(Segment segment) throws IOException {
         this(segment, segment.sizeBytes());
@@ -66,7 +71,7 @@ public final class SegmentReader implements AutoCloseable {
      * is valid until the cursor is used again.
      */
     public ByteBuffer checkedBatch() throws IOException {
-        if (!cursor.hasValidCrc() || !isInOrder()) {
+        if (!cursor.hasValidCrc() || !isInOrder() || Batches.lastOffset(cursor.header()) >= segment.endOffset()) {
             throw damaged();
         }
         nextOffset = Batches.lastOffset(cursor.header()) + 1;
@@ -75,30 +80,36 @@ public final class SegmentReader implements AutoCloseable {
 
     /** Moves to the batch that holds the offset, or else the next one, and returns whether there is one. */
     public boolean seek(long offset) throws IOException {
-        if (!walkTo(offset)) {
+        if (!walkTo(offset) && !resumeAfterDamage(offset)) {
             throw damaged();
         }
         return !cursor.atEnd();
     }
 
-    /** As {@link #seek}, but it stops at damage, and then returns false. */
-    private boolean walkTo(long offset) throws IOException {
-        long relative = offset - segment.baseOffset();
-        Entry entry = segment.offsetIndex().last(each -> each.key() <= relative);
-        boolean indexed = moveTo(entry);
-        if (entry != null && indexed && Batches.lastOffset(cursor.header()) != segment.baseOffset() + entry.key()) {
-            // The entry does not vouch for this batch's offset, so the batch before it must.
-            indexed = moveTo(segment.offsetIndex().last(each -> each.key() < entry.key()));
+    /** Throws unless the headers that a truncation at this offset reads are intact: the first, and those near it. */
+    public void requireTruncatableAt(long offset) throws IOException {
+        if (hasBatch() && !walkTo(offset)) {
+            throw damaged();
         }
+    }
+
+    /**
+     * As {@link #seek}, but it stops at damage, and then returns false. It begins at an earlier batch, since only that
+     * can show an offset that is too low.
+     */
+    private boolean walkTo(long offset) throws IOException {
+        boolean indexed = moveTo(segment.offsetIndex().last(entry -> entry.key() < offset - segment.baseOffset()));
         cursor.moveTo(indexed ? cursor.position() : 0);
         nextOffset = indexed ? Batches.baseOffset(cursor.header()) : segment.baseOffset();
+        epochBefore = null;
         for (; cursor.atBatch() && isInOrder(); cursor.next()) {
             if (Batches.lastOffset(cursor.header()) >= offset) {
                 return true;
             }
             nextOffset = Batches.lastOffset(cursor.header()) + 1;
+            epochBefore = Batches.leaderEpoch(cursor.header());
         }
-        return cursor.atEnd() || resumeAfterDamage(offset);
+        return cursor.atEnd();
     }
 
     /** The first index entry past the damage may be that of the wanted batch. */
@@ -107,6 +118,7 @@ public final class SegmentReader implements AutoCloseable {
         for (Entry next : segment.offsetIndex().after(each -> each.key() < offset - segment.baseOffset(), 1)) {
             if (moveTo(next) && cursor.position() > damagedPosition && Batches.baseOffset(cursor.header()) <= offset) {
                 nextOffset = Batches.baseOffset(cursor.header());
+                epochBefore = null;
                 return true;
             }
         }
@@ -128,6 +140,12 @@ public final class SegmentReader implements AutoCloseable {
         return cursor.atBatch()
                 && Batches.baseOffset(cursor.header()) >= segment.baseOffset() + (entry.value() > 0 ? 1 : 0)
                 && Batches.lastOffset(cursor.header()) <= segment.baseOffset() + entry.key();
+    }
+
+    /** For the entry that {@link #moveTo} has found. False if its batch's offset is too low. It moves the cursor. */
+    boolean confirmsOffset(Entry entry) throws IOException {
+        long lastOffset = segment.baseOffset() + entry.key();
+        return Batches.lastOffset(cursor.header()) == lastOffset || walkTo(lastOffset);
     }
 
     /** Whether a time index entry matches the max timestamp of the batch that it points to. */
@@ -170,28 +188,31 @@ public final class SegmentReader implements AutoCloseable {
     public @Nullable SegmentSlice slice(long limitOffset, int maxBytes, LongToIntFunction epochAt) throws IOException {
         int position = cursor.position();
         int firstBatchBytes = Batches.sizeBytes(cursor.header());
-        long offsetBefore = nextOffset;
-        boolean afterGap = Batches.baseOffset(cursor.header()) > offsetBefore;
-        boolean reachesLimit = Batches.lastOffset(cursor.header()) >= limitOffset;
-        int sliceBytes = reachesLimit
-                ? firstBatchBytes
-                : SegmentSlice.sizeFor(positionOfLimit(limitOffset) - position, firstBatchBytes, maxBytes);
-        if (afterGap || (!reachesLimit && !isTrusted(position, sliceBytes))) {
-            sliceBytes = intactBytes(position, sliceBytes, offsetBefore, epochAt);
+        BatchChecker checker = checkerAtCursor(maxBytes, epochAt);
+        // A gap is compaction's doing, unless this batch's offset is too high.
+        if (Batches.baseOffset(cursor.header()) > nextOffset && checker.fault() != null) {
+            throw damaged();
+        }
+        if (Batches.lastOffset(cursor.header()) >= limitOffset) {
+            return null;
+        }
+        int sliceBytes = SegmentSlice.sizeFor(positionOfLimit(limitOffset) - position, firstBatchBytes, maxBytes);
+        sliceChecker = checker;
+        if (!isTrusted(position, sliceBytes)) {
+            sliceBytes = checker.passIntactBelow(position + sliceBytes) - position;
         }
         if (sliceBytes == 0) {
             cursor.moveTo(position);
             throw damaged();
         }
-        return reachesLimit ? null : segment.slice(segment.retain(), position, sliceBytes, firstBatchBytes);
+        return segment.slice(segment.retain(), position, sliceBytes, firstBatchBytes);
     }
 
     /**
-     * Prefetches up to that many bytes from the start of a slice read at the offset. Null if nothing follows it, or if
+     * Prefetches up to that many bytes from the start of the last slice, read at the offset. Null if nothing follows it, or if
      * any of them is damaged.
      */
-    public @Nullable PrefetchedRange prefetch(
-            SegmentSlice slice, long offset, long limitOffset, int rangeBytes, LongToIntFunction epochAt)
+    public @Nullable PrefetchedRange prefetch(SegmentSlice slice, long offset, long limitOffset, int rangeBytes)
             throws IOException {
         int start = (int) slice.position();
         int availableBytes = positionOfLimit(limitOffset) - start;
@@ -202,7 +223,7 @@ public final class SegmentReader implements AutoCloseable {
         cursor.moveTo(start);
         if (wantedBytes > slice.sizeBytes()
                 && !isTrusted(start + slice.sizeBytes(), wantedBytes - slice.sizeBytes())
-                && intactBytes(start, wantedBytes, Batches.baseOffset(cursor.header()), epochAt) < wantedBytes) {
+                && Objects.requireNonNull(sliceChecker).passIntactBelow(start + wantedBytes) < start + wantedBytes) {
             return null;
         }
         List<Entry> index =
@@ -217,7 +238,7 @@ public final class SegmentReader implements AutoCloseable {
      */
     public ByteBuffer copyIntact(long limitOffset, int maxBytes, LongToIntFunction epochAt) throws IOException {
         int position = cursor.position();
-        var checker = new BatchChecker(segment, cursor.scanning(maxBytes), nextOffset, epochAt);
+        var checker = new BatchChecker(segment, cursor.scanning(maxBytes), nextOffset, epochBefore, epochAt);
         while (!cursor.atEnd() && cursor.position() - position < maxBytes) {
             if (checker.fault() != null) {
                 if (cursor.position() == position) {
@@ -245,7 +266,9 @@ public final class SegmentReader implements AutoCloseable {
         if (limitOffset >= segment.endOffset()) {
             return sizeBytes;
         }
-        walkTo(limitOffset);
+        if (!walkTo(limitOffset)) {
+            resumeAfterDamage(limitOffset);
+        }
         return cursor.position();
     }
 
@@ -254,16 +277,11 @@ public final class SegmentReader implements AutoCloseable {
         return segment.isAsWrittenFrom(position) && PageCache.holds(file, position, rangeBytes);
     }
 
-    /** Checks the batches that begin in the range, which loads it into the page cache. Counts up to the first fault. */
-    private int intactBytes(int position, int rangeBytes, long offsetBefore, LongToIntFunction epochAt)
-            throws IOException {
-        BatchCursor scan = new BatchCursor(file.channel()::read, sizeBytes).scanning(rangeBytes);
-        scan.moveTo(position);
-        var checker = new BatchChecker(segment, scan, offsetBefore, epochAt);
-        while (scan.position() - position < rangeBytes && checker.fault() == null) {
-            checker.pass();
-        }
-        return Math.min(rangeBytes, scan.position() - position);
+    /** It has a cursor of its own, whose reads load the batches into the page cache. */
+    private BatchChecker checkerAtCursor(int expectedBytes, LongToIntFunction epochAt) {
+        BatchCursor scan = new BatchCursor(file.channel()::read, sizeBytes).scanning(Math.max(0, expectedBytes));
+        scan.moveTo(cursor.position());
+        return new BatchChecker(segment, scan, nextOffset, epochBefore, epochAt);
     }
 
     private DamagedSegmentException damaged() {

@@ -329,6 +329,18 @@ class CompactionTest {
     }
 
     @Test
+    void aRaisedOffsetInASegmentsLastBatchIsNotMadePermanent() throws IOException {
+        segment(TestBatch.of("a=1"), TestBatch.of("a=2"));
+        byte[] damaged = Files.readAllBytes(firstSegment());
+        damaged[damaged.length / 2 + Long.BYTES - 1] ^= 64;
+        Files.write(firstSegment(), damaged);
+
+        assertThatThrownBy(this::clean).isInstanceOf(CorruptRecordException.class);
+
+        assertThat(firstSegment()).hasBinaryContent(damaged);
+    }
+
+    @Test
     void aDamagedBatchStopsTheCompactionAndNothingElse() throws IOException {
         segment(TestBatch.of("a=1"), TestBatch.of("a=2"));
         byte[] damaged = Files.readAllBytes(firstSegment());

@@ -167,6 +167,43 @@ class RecoveryTest {
     }
 
     @Test
+    void aSegmentThatIsEmptiedIsMissedByItsIndexesAlone() throws IOException {
+        write(25);
+        fixture.close();
+        Files.write(segment(fixture.folder(), 10), new byte[0]);
+
+        fixture.restart();
+
+        assertThat(fixture.log().damage()).containsExactly(new OffsetSpan(10, 20));
+    }
+
+    @Test
+    void aLoweredOffsetInASegmentsLastBatchDoesNotShortenTheLog() throws IOException {
+        fixture.set("index.interval.bytes=1");
+        write(25);
+        fixture.close();
+        flip(segment(fixture.folder(), 10), 9 * BATCH_BYTES + Long.BYTES - 1);
+
+        fixture.restart();
+
+        assertThat(fixture.log().damage()).containsExactly(new OffsetSpan(10, 20));
+    }
+
+    @Test
+    void epochsThatFallAsInSomeOfKafkasLogsAreNoDamage() throws IOException {
+        for (int epoch : List.of(0, 5, 5, 0, 0)) {
+            fixture.leaderEpoch = epoch;
+            write(1);
+        }
+        fixture.restart();
+
+        for (int offset = 0; offset < 5; offset++) {
+            LogFixture.take(fixture.await(fixture.log().read(offset, 5, 1)));
+        }
+        assertThat(fixture.files().damage().isEmpty()).isTrue();
+    }
+
+    @Test
     void aChangedDigitInACheckpointDeletesNothing() throws IOException {
         fixture.finalized = true;
         write(25);

@@ -182,7 +182,7 @@ class SegmentRepairPropertyTest {
         return new SegmentChecker(fixture.files(), bytes -> {}).check(segment);
     }
 
-    private Patch firstBatchOf(OffsetSpan span) {
+    private Patch firstBatchOf(OffsetSpan span, boolean inTransaction) {
         ByteBuffer batch = written.stream()
                 .filter(each -> Batches.baseOffset(each) == span.startOffset())
                 .findAny()
