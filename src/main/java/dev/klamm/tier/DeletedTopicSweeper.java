@@ -42,7 +42,7 @@ final class DeletedTopicSweeper {
     }
 
     Future<?> sweep() {
-        return zooKeeper.children(RemoteLogHeadStore.ROOT).compose(ids -> {
+        return zooKeeper.children(ZnodePaths.TIER).compose(ids -> {
             warnedTopicIds.retainAll(ids);
             Future<?> swept = Future.succeededFuture();
             for (String id : ids) {
@@ -58,7 +58,7 @@ final class DeletedTopicSweeper {
     }
 
     private Future<?> sweep(String id) {
-        String path = RemoteLogHeadStore.ROOT + "/" + id;
+        String path = ZnodePaths.TIER + "/" + id;
         return zooKeeper
                 .get(path)
                 .compose(node ->

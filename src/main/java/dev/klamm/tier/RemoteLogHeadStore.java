@@ -25,8 +25,6 @@ import org.apache.kafka.common.protocol.Errors;
  * at once.
  */
 final class RemoteLogHeadStore {
-    /** Holds a znode for each topic id, with the topic's name as its data, and below that one for each partition. */
-    static final String ROOT = ZnodePaths.KLAMM + "/tier";
     /** A marker znode next to a topic's partitions, created once the topic's deletion is requested. */
     static final String DELETED = "deleted";
 
@@ -69,7 +67,7 @@ final class RemoteLogHeadStore {
     /** It does nothing for a topic that has no remote tier. */
     static Future<Void> markTopicDeleted(ZooKeeperClient zooKeeper, Uuid topicId) {
         return zooKeeper
-                .multi(List.of(Write.create(ROOT + "/" + topicId + "/" + DELETED)))
+                .multi(List.of(Write.create(ZnodePaths.TIER + "/" + topicId + "/" + DELETED)))
                 .<Void>mapEmpty()
                 .recover(cause -> ZooKeeperException.is(cause, Reason.NO_NODE, Reason.NODE_EXISTS)
                         ? Future.succeededFuture()
@@ -88,7 +86,7 @@ final class RemoteLogHeadStore {
         String statePath = ZnodePaths.partitionState(partition.topic(), partition.partition());
         return zooKeeper
                 .multi(List.of(Write.check(ZnodePaths.KLAMM, Write.ANY_VERSION)))
-                .compose(caughtUp -> zooKeeper.getAll(List.of(statePath, path(), topicPath(), ROOT)))
+                .compose(caughtUp -> zooKeeper.getAll(List.of(statePath, path(), topicPath(), ZnodePaths.TIER)))
                 .compose(nodes -> {
                     Znode state = nodes.get(0)
                             .filter(node -> namesThisLeader(PartitionStateZnode.parse(node.data()), leaderEpoch))
@@ -96,7 +94,7 @@ final class RemoteLogHeadStore {
                     RemoteLogHead head = next.apply(nodes.get(1).map(RemoteLogHead::parse));
                     List<Write> writes = new ArrayList<>(List.of(Write.check(statePath, state.version())));
                     if (nodes.get(3).isEmpty()) {
-                        writes.add(Write.create(ROOT));
+                        writes.add(Write.create(ZnodePaths.TIER));
                     }
                     if (nodes.get(2).isEmpty()) {
                         writes.add(Write.create(topicPath(), partition.topic().getBytes(UTF_8)));
@@ -116,7 +114,7 @@ final class RemoteLogHeadStore {
     }
 
     private String topicPath() {
-        return ROOT + "/" + topicId;
+        return ZnodePaths.TIER + "/" + topicId;
     }
 
     private String path() {

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
+import org.apache.zookeeper.AddWatchMode;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
@@ -19,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One event loop's view of the {@link ZooKeeperSession}. All of its state belongs to that loop. */
-final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer {
+public final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer {
     private static final Logger LOG = LoggerFactory.getLogger(SessionClient.class);
 
     private final ZooKeeperSession session;
@@ -83,10 +84,26 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
 
     @Override
     public Runnable watch(String path, Runnable listener) {
-        var watch = new Watch(path, listener);
+        return add(new Watch(path, AddWatchMode.PERSISTENT, changed -> listener.run()));
+    }
+
+    /**
+     * As {@link #watch}, but gives the path of each znode at or below the root that is created, set or deleted. After
+     * a new connection it gives the root. No client of the session may {@link #watch} the root itself: before 3.9, a
+     * server keeps only one kind of watch for a path and a connection.
+     */
+    public Runnable watchTree(String root, Consumer<String> listener) {
+        return add(new Watch(root, AddWatchMode.PERSISTENT_RECURSIVE, listener));
+    }
+
+    boolean isConnected() {
+        return connected;
+    }
+
+    private Runnable add(Watch watch) {
         watches.add(watch);
         if (connected) {
-            calls.submit(path, ZooKeeperCalls.addWatch(path, watch)).onFailure(watch::onRefused);
+            calls.submit(watch.path, watch.addition()).onFailure(watch::onRefused);
         }
         return watch::end;
     }
@@ -122,8 +139,7 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
         List<Watch> watchesToRestore = connected ? List.copyOf(watches) : List.of();
         // Adding a watch again is harmless, and covers an addWatch request that was lost with the connection.
         for (Watch watch : watchesToRestore) {
-            calls.submitFirst(watch.path, ZooKeeperCalls.addWatch(watch.path, watch))
-                    .onFailure(watch::onRefused);
+            calls.submitFirst(watch.path, watch.addition()).onFailure(watch::onRefused);
         }
         switch (event) {
             case STARTED, RECONNECTED -> calls.onConnected(handle);
@@ -131,28 +147,34 @@ final class SessionClient implements ZooKeeperClient, ZooKeeperSession.Observer 
             case EXPIRED -> calls.onExpired();
         }
         List.copyOf(listeners).forEach(listener -> listener.accept(event));
-        watchesToRestore.forEach(Watch::fire);
+        watchesToRestore.forEach(watch -> watch.fire(watch.path));
     }
 
     private final class Watch implements Watcher {
         private final String path;
-        private final Runnable listener;
+        private final AddWatchMode mode;
+        private final Consumer<String> listener;
 
-        Watch(String path, Runnable listener) {
+        Watch(String path, AddWatchMode mode, Consumer<String> listener) {
             this.path = path;
+            this.mode = mode;
             this.listener = listener;
+        }
+
+        ZooKeeperCalls.Call<Void> addition() {
+            return ZooKeeperCalls.addWatch(path, this, mode);
         }
 
         @Override
         public void process(WatchedEvent event) {
             if (event.getType() != Event.EventType.None) {
-                runOn(context, this::fire);
+                runOn(context, () -> fire(event.getPath()));
             }
         }
 
-        void fire() {
+        void fire(String changed) {
             if (watches.contains(this)) {
-                listener.run();
+                listener.accept(changed);
             }
         }
 

@@ -79,13 +79,9 @@ final class ZooKeeperCalls {
                 null);
     }
 
-    static Call<Void> addWatch(String path, Watcher watcher) {
+    static Call<Void> addWatch(String path, Watcher watcher, AddWatchMode mode) {
         return (handle, callback) -> handle.addWatch(
-                path,
-                watcher,
-                AddWatchMode.PERSISTENT,
-                (code, ignored, unused) -> callback.accept(done(code, path)),
-                null);
+                path, watcher, mode, (code, ignored, unused) -> callback.accept(done(code, path)), null);
     }
 
     /** The server forgets the watch only with the connection, since other clients of the session may share it. */

@@ -26,7 +26,7 @@ public interface ZooKeeperClient {
         return Future.all(reads).map(all -> reads.stream().map(Future::result).toList());
     }
 
-    /** As {@link #getAll}, with hundreds of znodes per request. Each must be under a kilobyte, to fit the response. */
+    /** As {@link #getAll}, with up to 500 znodes per request. The caller makes sure that they fit one response. */
     default Future<List<Optional<Znode>>> getAllSmall(List<String> paths) {
         return getAll(paths);
     }

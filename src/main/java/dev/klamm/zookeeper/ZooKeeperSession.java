@@ -85,7 +85,7 @@ public final class ZooKeeperSession implements AutoCloseable {
     }
 
     /** A new client for use on the context. If a session is under way, the client starts out in it. */
-    public synchronized ZooKeeperClient client(Context context) {
+    public synchronized SessionClient client(Context context) {
         var calls = new CallQueue(context, timeoutMs, maxInFlight, connected ? handle : null);
         long sessionId = hasSession ? currentHandle().getSessionId() : ZooKeeperClient.NO_SESSION;
         var client = new SessionClient(this, context, calls, sessionId, connected);

@@ -348,15 +348,15 @@ class TieredStorageTest {
     void aFailureToDeleteTheObjectsOfADeletedTopicIsCountedAndTriedAgain() throws Exception {
         Uuid id = Uuid.randomUuid();
         try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
-            probe.call(zooKeeper -> ClusterBootstrap.createPath(zooKeeper, RemoteLogHeadStore.ROOT));
+            probe.call(zooKeeper -> ClusterBootstrap.createPath(zooKeeper, ZnodePaths.TIER));
             Path notAFolder = Files.createFile(store.resolve(id.toString()));
-            probe.write(Write.create(RemoteLogHeadStore.ROOT + "/" + id, "gone".getBytes(UTF_8)));
+            probe.write(Write.create(ZnodePaths.TIER + "/" + id, "gone".getBytes(UTF_8)));
             double failures = metric("klamm_tier_write_errors_total");
             probe.call(zooKeeper -> RemoteLogHeadStore.markTopicDeleted(zooKeeper, id));
 
             eventually(() -> metric("klamm_tier_write_errors_total") > failures + 2);
             Files.delete(notAFolder);
-            eventually(() -> probe.get(RemoteLogHeadStore.ROOT + "/" + id).isEmpty());
+            eventually(() -> probe.get(ZnodePaths.TIER + "/" + id).isEmpty());
         }
     }
 
@@ -371,8 +371,7 @@ class TieredStorageTest {
                 Uuid marked = Uuid.randomUuid();
                 Path gone = plantUnknownTopic(probe, marked);
                 probe.call(zooKeeper -> RemoteLogHeadStore.markTopicDeleted(zooKeeper, marked));
-                eventually(
-                        () -> probe.get(RemoteLogHeadStore.ROOT + "/" + marked).isEmpty());
+                eventually(() -> probe.get(ZnodePaths.TIER + "/" + marked).isEmpty());
                 assertThat(gone).doesNotExist();
             }
             assertThat(kept).exists();
@@ -384,7 +383,7 @@ class TieredStorageTest {
         TieredTopicFixture topic = topic("restored", 1);
         topic.write(1, 10);
         Uuid id = topic.describe().topicId();
-        String path = RemoteLogHeadStore.ROOT + "/" + id + "/0";
+        String path = ZnodePaths.TIER + "/" + id + "/0";
         try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
             RemoteLogHead early = RemoteLogHead.parse(probe.get(path).orElseThrow());
             assertThat(early.manifest()).isNull();
@@ -409,7 +408,7 @@ class TieredStorageTest {
         TieredTopicFixture topic = topic("rewound", 1);
         topic.write(100, 1000);
         topic.awaitLocalStartPast(0);
-        String path = RemoteLogHeadStore.ROOT + "/" + topic.describe().topicId() + "/0";
+        String path = ZnodePaths.TIER + "/" + topic.describe().topicId() + "/0";
         try (var probe = ZooKeeperProbe.of(cluster.broker(1))) {
             RemoteLogHead early = RemoteLogHead.parse(probe.get(path).orElseThrow());
             topic.write(200, 1000);
@@ -449,7 +448,7 @@ class TieredStorageTest {
     private static Path plantUnknownTopic(ZooKeeperProbe probe, Uuid id) throws IOException {
         Path object = Files.createFile(
                 Files.createDirectories(store.resolve(id + "/0-0")).resolve("segment"));
-        String path = RemoteLogHeadStore.ROOT + "/" + id;
+        String path = ZnodePaths.TIER + "/" + id;
         probe.write(Write.create(path, "unknown".getBytes(UTF_8)), Write.create(path + "/0"));
         return object;
     }

@@ -38,6 +38,13 @@ public final class ZnodePaths {
 
     public static final String COUNTERS = "/klamm/counters";
     public static final String UNTRUSTED = "/klamm/untrusted";
+
+    /** Holds a znode for each tiered topic's id, with the topic's name as its data, and below it one per partition. */
+    public static final String TIER = KLAMM + "/tier";
+
+    /** Holds a {@link RestoreZnode}. Its ephemeral children are the reports of the brokers that wait for a restore. */
+    public static final String RESTORE = "/klamm/restore";
+
     public static final String CLUSTER_BUS = "/klamm/vertx";
     /** Exists once features that block a rollback to Kafka may be used; from the start if Klamm created the cluster. */
     public static final String FINALIZED = "/klamm/finalized";
