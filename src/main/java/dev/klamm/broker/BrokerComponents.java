@@ -4,6 +4,7 @@ import dev.klamm.admin.TopicAdmin;
 import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.acl.AclHandlers;
 import dev.klamm.api.admin.AdminHandlers;
+import dev.klamm.api.admin.BackUpMetadataHandler;
 import dev.klamm.api.cluster.ClusterHandlers;
 import dev.klamm.api.controller.ControllerHandlers;
 import dev.klamm.api.data.DataHandlers;
@@ -12,6 +13,7 @@ import dev.klamm.api.legacy.ZooKeeperOffsets;
 import dev.klamm.api.sasl.SaslHandlers;
 import dev.klamm.api.transaction.LocalMarkerWriter;
 import dev.klamm.api.transaction.TransactionHandlers;
+import dev.klamm.backup.MetadataCopier;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.controller.ControllerVerticle;
@@ -24,6 +26,7 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.monitor.Timeline;
 import dev.klamm.network.ApiBinding;
 import dev.klamm.partition.RemoteLogs;
+import dev.klamm.protocol.Apis;
 import dev.klamm.tier.TieredStorage;
 import dev.klamm.transaction.TransactionCoordinator;
 import dev.klamm.transaction.TransactionDependencies;
@@ -42,6 +45,7 @@ record BrokerComponents(
         LocalMarkerWriter markers,
         Timeline timeline,
         ControllerVerticle controller,
+        MetadataCopier copier,
         @Nullable AclComponents acls) {
     /** Blocks. Each component is started after those that it calls. */
     static BrokerComponents start(BrokerServices base, ShutdownSequence shutdown) {
@@ -77,6 +81,7 @@ record BrokerComponents(
                         base::zooKeeper,
                         base.peers(),
                         new ControllerEventForwarder(data.partitions(), timeline, base.metrics())),
+                newCopier(base, shutdown),
                 config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent() ? AclComponents.start(base, shutdown) : null);
         deploy(base.loops().controller(), "the controller", components.controller(), shutdown);
         return components;
@@ -108,7 +113,22 @@ record BrokerComponents(
         AdminHandlers.registerUsers(registry, users.admin(), users.guard());
         AdminHandlers.registerLogDirs(registry, data.partitions(), data.logDirs());
         ClusterHandlers.register(registry, config, base.identity(), metadata, base.features(), admin::autoCreate);
+        registry.add(
+                Apis.BACK_UP_METADATA, new BackUpMetadataHandler(copier, config, acls == null ? null : acls.audit()));
         return registry.bindings();
+    }
+
+    private static MetadataCopier newCopier(BrokerServices base, ShutdownSequence shutdown) {
+        var copier = new MetadataCopier(
+                base.loop(),
+                base.brokerZooKeeper().session().client(base.context()),
+                base.identity(),
+                new MetadataCopier.OwnCounter(
+                        base.counter()::advance, () -> base.counter().bounds().confirmed()),
+                base.metadata(),
+                base.logs());
+        shutdown.add("the copy of the metadata", copier::stop);
+        return copier;
     }
 
     private static RemoteLogs startRemoteTier(BrokerServices base, ShutdownSequence shutdown) {

@@ -161,7 +161,8 @@ public final class BrokerRegistrar {
                 .equals(Optional.of(identity.clusterId()))) {
             throw new StartupException(
                     "ZooKeeper no longer holds the cluster " + identity.clusterId() + ".",
-                    "Put ZooKeeper's newest data back, then start the broker again. Its logs are untouched.");
+                    "Put ZooKeeper's newest data back, or stop all brokers and run klamm restore for each. The logs"
+                            + " are untouched.");
         }
         MetadataCounter.refusal(identity.id(), stored.counterOnDisk(), stored.counter())
                 .ifPresent(refusal -> {

@@ -47,7 +47,7 @@ public final class MetadataCounter {
     private final BrokerIdentity identity;
     private final Function<Bounds, Future<Void>> storeOnDisks;
     private final Consumer<StartupException> onRefused;
-    private Bounds bounds;
+    private volatile Bounds bounds;
     /** Completed by the next increment, for the callers of {@link #advance} since the current one began. */
     private @Nullable Promise<Void> nextIncrement;
     /**
@@ -89,8 +89,9 @@ public final class MetadataCounter {
                         "ZooKeeper's data is older than the log directories of broker " + brokerId + ": "
                                 + ZnodePaths.counter(brokerId) + " stands at " + stored + ", and the disks have seen "
                                 + onDisk.confirmed() + ".",
-                        "Put ZooKeeper's newest data back. An older copy lacks topics, moves, leader epochs and"
-                                + " producer ids that the logs depend on. Nothing was changed."));
+                        "Use the ZooKeeper that has the newest data. If that is lost, stop all brokers and run klamm"
+                                + " restore for each: an older copy lacks topics, moves, leader epochs and producer ids"
+                                + " that the logs depend on. Nothing was changed."));
     }
 
     /** Counts every change from the broker's first registration on. */
@@ -105,7 +106,8 @@ public final class MetadataCounter {
         zooKeeper.close();
     }
 
-    Bounds bounds() {
+    /** Any thread may ask. */
+    public Bounds bounds() {
         return bounds;
     }
 

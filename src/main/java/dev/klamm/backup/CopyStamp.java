@@ -1,0 +1,36 @@
+package dev.klamm.backup;
+
+import java.util.List;
+
+/**
+ * How far the cluster had come when a copy was taken. The copy holds every change from before its stamp was read.
+ *
+ * @param leaderEpoch the highest of any partition
+ * @param counters the metadata counter of every broker that has ever registered
+ */
+public record CopyStamp(
+        String clusterId,
+        long timeMs,
+        int controllerEpoch,
+        int leaderEpoch,
+        List<Integer> liveBrokers,
+        List<BrokerCounter> counters) {
+
+    public record BrokerCounter(int brokerId, long value) {}
+
+    /**
+     * Orders the copies of one cluster. A broker raises its counter before it reads a stamp, and a restore lowers none,
+     * so the sum rises across brokers and across ensembles, which a zxid and a time of day do not.
+     */
+    public long position() {
+        return counters.stream().mapToLong(BrokerCounter::value).sum();
+    }
+
+    public long counterOf(int brokerId) {
+        return counters.stream()
+                .filter(counter -> counter.brokerId() == brokerId)
+                .mapToLong(BrokerCounter::value)
+                .findAny()
+                .orElse(0);
+    }
+}
