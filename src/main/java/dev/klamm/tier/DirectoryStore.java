@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.klamm.log.io.FileOps;
 import dev.klamm.log.io.LogSlice;
+import dev.klamm.zookeeper.auth.SecretHandshake.RefusedException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.zip.CRC32C;
@@ -59,6 +61,17 @@ record DirectoryStore(Path root) implements ObjectStore {
                 }
             }
             return bytes.array();
+        }
+    }
+
+    @Override
+    public List<String> list(String folder) throws IOException {
+        try {
+            return FileOps.list(resolve(folder)).stream()
+                    .map(entry -> folder + entry.getFileName() + (Files.isDirectory(entry) ? "/" : ""))
+                    .toList();
+        } catch (NoSuchFileException absent) {
+            return List.of();
         }
     }
 

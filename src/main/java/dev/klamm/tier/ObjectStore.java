@@ -35,6 +35,9 @@ interface ObjectStore extends AutoCloseable {
         }
     }
 
+    /** The keys directly below a folder, which is empty for the root. Those of folders end with a slash. */
+    List<String> list(String folder) throws IOException;
+
     /** Succeeds if the object does not exist. */
     void delete(String key) throws IOException;
 

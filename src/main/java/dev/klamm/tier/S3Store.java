@@ -4,6 +4,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.log.io.IoTask;
 import dev.klamm.log.io.LogSlice;
+import dev.klamm.zookeeper.auth.SecretHandshake.RefusedException;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
@@ -31,6 +33,7 @@ import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.S3Exception;
@@ -153,6 +156,23 @@ final class S3Store implements ObjectStore {
             }
             return range;
         });
+    }
+
+    @Override
+    public List<String> list(String folder) throws IOException {
+        return call(
+                folder,
+                () ->
+                        s3
+                                .listObjectsV2Paginator(list -> list.bucket(bucket)
+                                        .prefix(prefix + folder)
+                                        .delimiter("/"))
+                                .stream()
+                                .flatMap(page -> Stream.concat(
+                                        page.commonPrefixes().stream().map(CommonPrefix::prefix),
+                                        page.contents().stream().map(S3Object::key)))
+                                .map(key -> key.substring(prefix.length()))
+                                .toList());
     }
 
     @Override

@@ -120,6 +120,8 @@ class S3TieringIT {
         System.setProperty("aws.secretAccessKey", S3Server.ENVIRONMENT.get("AWS_SECRET_ACCESS_KEY"));
         try (ObjectStore store = S3Store.open(
                 S3Server.BUCKET, "cluster", BrokerConfig.of(s3.brokerSettings()), S3Store.REQUEST_TIMEOUT)) {
+            assertThat(store.list("")).containsExactly("many/");
+            assertThat(store.list("many/")).hasSize(pageSize + 1).contains("many/" + pageSize);
             assertThat(store.deleteIf("many/", key -> key.equals("many/" + pageSize)))
                     .isOne();
         } finally {
