@@ -51,7 +51,9 @@ public final class PartitionRules {
         // With no leader nothing more is committed, so the ISR keeps all its members, alive or not.
         IsrAndElr members =
                 leader == NO_LEADER ? trusted : membersUnderLeader(leader, trusted.withCompleteLog(leader), facts);
-        if (leader == NO_LEADER && (electionKind == ElectionKind.UNCLEAN || facts.allowsUncleanElection())) {
+        // After a restore all replicas are about to register, and the first to do so must not win for that alone.
+        boolean allowsUnclean = facts.allowsUncleanElection() && !state.isRestored();
+        if (leader == NO_LEADER && (electionKind == ElectionKind.UNCLEAN || allowsUnclean)) {
             leader = uncleanLeader(trusted, state, facts);
             if (leader != NO_LEADER) {
                 // An unclean leader's log defines the history from now on, so no other replica stays in the ISR or ELR.
@@ -75,11 +77,11 @@ public final class PartitionRules {
                 facts));
     }
 
-    /** Whether this change chose a leader that was not known to hold every committed record. */
+    /** Whether this change chose a leader that was not known to hold every committed record, except after a restore. */
     public static boolean isUnclean(PartitionStateZnode before, PartitionStateZnode after) {
         int leader = after.leader();
         List<Integer> isrAndElr = BrokerIds.union(before.isr(), before.eligible());
-        return leader != NO_LEADER && !before.equals(NEW) && !isrAndElr.contains(leader);
+        return leader != NO_LEADER && !before.equals(NEW) && !before.isRestored() && !isrAndElr.contains(leader);
     }
 
     private static Optional<PartitionStateZnode> initialState(ReplicaFacts facts) {

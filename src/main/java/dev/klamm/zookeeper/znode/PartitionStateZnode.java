@@ -1,5 +1,7 @@
 package dev.klamm.zookeeper.znode;
 
+import dev.klamm.metadata.BrokerIdentity;
+import dev.klamm.metadata.PartitionInfo;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
@@ -32,6 +34,25 @@ public record PartitionStateZnode(
         int eligibleMinIsr,
         long leaderBrokerEpoch,
         int uncleanEpoch) {
+    /** In place of the unclean epoch, until a restored partition has a leader: every record predates that leader. */
+    private static final int NOT_LED_SINCE_RESTORE = Integer.MAX_VALUE;
+
+    /** A state with no leader and no trusted replica, so that the logs are compared, and one of the favoured leads. */
+    public static PartitionStateZnode restored(int controllerEpoch, int leaderEpoch, List<Integer> favoured) {
+        return new PartitionStateZnode(
+                controllerEpoch,
+                PartitionInfo.NO_LEADER,
+                leaderEpoch,
+                List.of(),
+                false,
+                List.of(),
+                favoured,
+                List.of(),
+                1,
+                BrokerIdentity.NO_EPOCH,
+                NOT_LED_SINCE_RESTORE);
+    }
+
     public static PartitionStateZnode parse(byte[] data) {
         return ZnodeJson.parse(
                 data,
@@ -83,6 +104,11 @@ public record PartitionStateZnode(
     /** Whether the broker's log may be needed to choose a leader. */
     public boolean countsOn(int broker) {
         return isr.contains(broker) || eligible.contains(broker) || lastKnown.contains(broker);
+    }
+
+    /** Whether the partition still waits for its first leader after a restore of ZooKeeper. */
+    public boolean isRestored() {
+        return uncleanEpoch == NOT_LED_SINCE_RESTORE;
     }
 
     public PartitionStateZnode writtenBy(int newControllerEpoch) {
