@@ -1,5 +1,6 @@
 package dev.klamm.broker;
 
+import dev.klamm.backup.MetadataCopier;
 import dev.klamm.broker.registration.BrokerRegistrar;
 import dev.klamm.broker.registration.MetadataCounter;
 import dev.klamm.bus.ClusterBus;
@@ -21,6 +22,7 @@ import dev.klamm.network.Network;
 import dev.klamm.peer.BrokerSecrets;
 import dev.klamm.peer.PeerControllerClient;
 import dev.klamm.peer.Peers;
+import dev.klamm.restore.RestoreOrder;
 import dev.klamm.security.Authentication;
 import dev.klamm.zookeeper.SessionEvent;
 import dev.klamm.zookeeper.ZooKeeperClient;
@@ -78,6 +80,7 @@ final class BrokerStartup {
     Running run() {
         shutdown.add("the watchdog", stalls::stop);
         shutdown.hurryWhile(stalls::isWholeBrokerStalled);
+        Optional<RestoreOrder> restore = RestoreOrder.find(config);
         Optional<Path> zooKeeperDir = ZooKeeperFolder.locate(config);
         CompletableFuture<BrokerZooKeeper> opening = Blocking.inBackground(
                 "klamm-start-zookeeper",
@@ -105,7 +108,7 @@ final class BrokerStartup {
         // Added a second time, since from here on the event loops must end before the logs close.
         shutdown.addAsync("Vert.x", vertx::close);
 
-        BrokerServices base = createServices(vertx, loops, authentication, logs, httpServer, opening);
+        BrokerServices base = createServices(vertx, loops, authentication, logs, httpServer, opening, restore);
         ClusterBus bus = createBus(base);
         watchLogDirs(base);
         BrokerComponents components = BrokerComponents.start(base, shutdown);
@@ -118,6 +121,7 @@ final class BrokerStartup {
                 new OwnAccessCheck(base, components.acls(), named(advertised, config.interBrokerListenerName()));
         accessCheck.start(shutdown);
         register(base, components, advertised, accessCheck);
+        keepMetadataCopied(components.copier());
         httpServer.enableApi(base, components, network, bus, BUS_DELAY_MS);
         step("the dashboard");
         if (!ZooKeeperSecrets.admitsNoOtherBroker(config)) {
@@ -147,7 +151,8 @@ final class BrokerStartup {
             Authentication authentication,
             LogManager logs,
             HttpServerStartup httpServer,
-            CompletableFuture<BrokerZooKeeper> opening) {
+            CompletableFuture<BrokerZooKeeper> opening,
+            Optional<RestoreOrder> restore) {
         Context context = vertx.getOrCreateContext();
         Peers peers = new Peers(vertx, config, authentication, secrets);
         var features = new Features();
@@ -156,9 +161,13 @@ final class BrokerStartup {
         BrokerZooKeeper link = Blocking.await(opening);
         link.awaitConnection();
         step("ZooKeeper");
-        BrokerIdentity identity = new IdentityResolver(config, link, context).resolve(logs, features);
+        var resolver = new IdentityResolver(config, link, context);
+        restore.ifPresent(order -> resolver.restore(order, logs));
+        BrokerIdentity identity = resolver.resolve(logs, features);
         step("the identity");
-        logs.recover();
+        if (restore.isEmpty()) {
+            logs.recover();
+        }
         step("recovery");
         Blocking.await(httpListening);
         var metadata = new MetadataCache();
@@ -256,6 +265,16 @@ final class BrokerStartup {
                 () -> base.metadata().image().broker(id) != null,
                 data::isCaughtUp);
         step("the first metadata");
+    }
+
+    /** The last round comes before the registration and the counter stop. A broker that has given up runs none. */
+    private void keepMetadataCopied(MetadataCopier copier) {
+        copier.start(metrics);
+        shutdown.add("the last copy of the metadata", () -> {
+            if (!fatalErrors.cause().isDone() && !stalls.isWholeBrokerStalled()) {
+                copier.catchUpAndStop();
+            }
+        });
     }
 
     private ClusterBus createBus(BrokerServices base) {

@@ -4,14 +4,18 @@ import dev.klamm.broker.registration.MetadataCounter;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
+import dev.klamm.log.dir.LogDirIdentity;
 import dev.klamm.log.dir.LogManager;
 import dev.klamm.log.dir.MetadataCounterFiles;
 import dev.klamm.log.dir.MetadataCounterFiles.Bounds;
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
 import dev.klamm.migration.LogDirChecks;
 import dev.klamm.migration.LogDirOwnership;
 import dev.klamm.migration.MigrationChecks;
+import dev.klamm.restore.RestoreOrder;
+import dev.klamm.restore.RestoreParticipant;
 import dev.klamm.zookeeper.ClusterBootstrap;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
@@ -42,17 +46,41 @@ record IdentityResolver(BrokerConfig config, BrokerZooKeeper link, Context conte
         }
     }
 
+    /** Recovers the logs, and returns once ZooKeeper is restored. */
+    void restore(RestoreOrder order, LogManager logs) {
+        LogDirIdentity disks = logs.dirIdentity();
+        if (new LogDirOwnership(config, disks).brokerId().orElse(order.brokerId()) != order.brokerId()
+                || !disks.clusterId().map(id -> id.equals(order.clusterId())).orElse(true)) {
+            throw new StartupException(
+                    "The broker's id or its log directories have changed since klamm restore was run.",
+                    "Run it again, with the settings that the broker is started with.");
+        }
+        order.requireSameCluster(callZooKeeper(() -> ClusterBootstrap.clusterId(zooKeeper)));
+        createChroot();
+        // Before recovery, which may take long: from here on no empty broker creates a new cluster in this ZooKeeper.
+        callZooKeeper(() -> ClusterBootstrap.createPath(zooKeeper, ZnodePaths.RESTORE));
+        logs.recover();
+        new RestoreParticipant(
+                        config,
+                        order,
+                        logs,
+                        BatchingLoop.of(context),
+                        link.session().client(context))
+                .run();
+    }
+
     /** Creates missing znodes and stores the ids on disk, but only if disks and ZooKeeper are of the same cluster. */
     BrokerIdentity resolve(LogManager logs, Features features) {
         var ownership = new LogDirOwnership(config, logs.dirIdentity());
         Optional<Integer> knownId = ownership.brokerId();
         Optional<String> found = callZooKeeper(() -> ClusterBootstrap.clusterId(zooKeeper));
+        if (found.isEmpty()) {
+            requireNoRestoreUnderWay();
+        }
         ownership.requireSameCluster(found);
         knownId.ifPresent(this::requireZooKeeperNotRolledBack);
         if (found.isEmpty()) {
-            link.chroot()
-                    .ifPresent(chroot -> link.withoutChroot(
-                            context, unrooted -> callZooKeeper(() -> ClusterBootstrap.createPath(unrooted, chroot))));
+            createChroot();
         }
         String clusterId = callZooKeeper(() -> ClusterBootstrap.establish(zooKeeper));
         int id = knownId.orElseGet(() -> config.get(Settings.RESERVED_BROKER_MAX_ID)
@@ -60,6 +88,20 @@ record IdentityResolver(BrokerConfig config, BrokerZooKeeper link, Context conte
         callZooKeeper(() -> followFinalization(features));
         logs.writeMetaProperties(clusterId, id);
         return new BrokerIdentity(id, clusterId);
+    }
+
+    private void createChroot() {
+        link.chroot()
+                .ifPresent(chroot -> link.withoutChroot(
+                        context, unrooted -> callZooKeeper(() -> ClusterBootstrap.createPath(unrooted, chroot))));
+    }
+
+    private void requireNoRestoreUnderWay() {
+        if (callZooKeeper(() -> zooKeeper.get(ZnodePaths.RESTORE)).isPresent()) {
+            throw new StartupException(
+                    "A restore has begun in ZooKeeper at " + link.session().connectString() + ", and is not over.",
+                    "Run klamm restore for this broker too, and start it again. Nothing was changed.");
+        }
     }
 
     /** Completes after the first read. A later read that fails is repeated by the watch, with the next connection. */

@@ -37,7 +37,8 @@ public record LogDirOwnership(BrokerConfig config, LogDirIdentity logs) {
                                 .orElse("")
                 : "ZooKeeper at " + config.find(Settings.ZOOKEEPER_CONNECT).orElseThrow();
         String fix = "Point " + (config.embedsZooKeeper() ? "zookeeper.embedded.dir" : "zookeeper.connect")
-                + " at that cluster's ZooKeeper, or start with empty log directories. Nothing was erased.";
+                + " at that cluster's ZooKeeper, or start with empty log directories. If that ZooKeeper is lost, stop"
+                + " all brokers and run klamm restore for each. Nothing was erased.";
         if (found.isEmpty() && (stored.isPresent() || logs.hasLogs())) {
             throw new StartupException(
                     directories() + " belongs to "

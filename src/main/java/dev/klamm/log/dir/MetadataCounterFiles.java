@@ -85,6 +85,14 @@ public final class MetadataCounterFiles {
                 .orElse(Bounds.NONE);
     }
 
+    /** The time of day at which the counter was last written to any of the directories, or 0. */
+    public static long changedMs(List<Path> directories) {
+        return directories.stream()
+                .mapToLong(directory -> directory.resolve(FILE).toFile().lastModified())
+                .max()
+                .orElse(0);
+    }
+
     /**
      * Flushes only confirmed bounds. A proposal is lost only with the page cache, after which the disks are not trusted
      * anyway.

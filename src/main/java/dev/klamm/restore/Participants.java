@@ -1,0 +1,94 @@
+package dev.klamm.restore;
+
+import dev.klamm.backup.CopyStamp;
+import dev.klamm.config.StartupException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** The brokers that have reported so far, and what follows from their reports. Every broker comes to the same result. */
+record Participants(SortedMap<Integer, DiskReport> reports) {
+    /** A broker's copy trails the metadata by seconds. One that trails by more had failed to be written. */
+    private static final long MAX_LAG_MS = 60_000;
+
+    /** The broker with the newest copy, which therefore never has to be sent. Of equals, the lowest id. */
+    DiskReport rebuilder() {
+        return reports.values().stream()
+                .filter(report -> !report.copies().isEmpty())
+                .max(Comparator.comparing((DiskReport report) -> report.copies().get(0), CopySource.OLDEST_FIRST)
+                        .thenComparing(DiskReport::brokerId, Comparator.reverseOrder()))
+                .orElseGet(() -> reports.values().iterator().next());
+    }
+
+    Optional<CopySource> newestCopy() {
+        return rebuilder().copies().stream().findAny();
+    }
+
+    /** Empty once ZooKeeper may be rebuilt. Any broker that is missing may have the newest copy, or a later topic. */
+    Optional<String> reasonToWait() {
+        SortedSet<Integer> missing = new TreeSet<>();
+        reports.values().forEach(report -> missing.addAll(report.namedBrokers()));
+        if (missing.isEmpty()) {
+            if (newestCopy().isEmpty()) {
+                return Optional.of("a broker that has a copy of the metadata. If none has one, run klamm restore again,"
+                        + " with --from or --brokers.");
+            }
+            missing.addAll(rebuilder().knownBrokers());
+        }
+        missing.removeAll(reports.keySet());
+        return missing.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "the brokers " + missing + ". Run klamm restore for each, and start it. If one is gone for"
+                                + " good, name the others with --brokers.");
+    }
+
+    /** Throws unless the disks of all brokers that have any are of one cluster. */
+    String clusterId() {
+        SortedMap<String, Integer> brokerByCluster = new TreeMap<>();
+        reports.values().stream()
+                .filter(report -> report.clusterId() != null)
+                .forEach(report -> brokerByCluster.put(report.clusterId(), report.brokerId()));
+        if (brokerByCluster.size() != 1) {
+            throw new StartupException(
+                    brokerByCluster.isEmpty()
+                            ? "No broker of this restore has the id of a cluster on its disks."
+                            : "The brokers of this restore belong to different clusters: " + brokerByCluster + ".",
+                    "Check each broker's log.dirs and ZooKeeper settings, and run klamm restore for each again.");
+        }
+        return brokerByCluster.firstKey();
+    }
+
+    /** Whether settings, ACLs and users may have changed since the newest copy, other than in its last moments. */
+    boolean isCopyOutdated() {
+        return newestCopy()
+                .map(copy -> switch (copy.origin()) {
+                    case BACKUP -> true; // Empty disks would show no later change.
+                    case ZOOKEEPER -> hasChangedAfter(copy.stamp(), Long.MIN_VALUE);
+                    case BROKER -> hasChangedAfter(copy.stamp(), copy.stamp().timeMs() + MAX_LAG_MS);
+                })
+                .orElse(true);
+    }
+
+    boolean trustsRetention() {
+        return reports.values().stream().anyMatch(DiskReport::trustsRetention);
+    }
+
+    /** The stamps of all brokers' copies. An older one may know of a broker or an epoch that the newest has dropped. */
+    List<CopyStamp> stamps() {
+        return reports.values().stream()
+                .flatMap(report -> report.copies().stream())
+                .map(CopySource::stamp)
+                .toList();
+    }
+
+    private boolean hasChangedAfter(CopyStamp stamp, long timeMs) {
+        return reports.values().stream()
+                .anyMatch(report -> report.counter().confirmed() > stamp.counterOf(report.brokerId())
+                        && report.counterChangedMs() > timeMs);
+    }
+}
