@@ -14,6 +14,7 @@ import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.ClusterPlan;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.Ports;
 import dev.klamm.testing.ZooKeeperProbe;
 import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
 import dev.klamm.zookeeper.znode.CounterZnode;
@@ -195,6 +196,34 @@ class RestoreIT {
         assertThat(replicasOf("moved")).containsExactlyInAnyOrder(2, 3);
         assertThat(List.of("raised", "later"))
                 .allMatch(topic -> retentionOf(topic).equals("-1"));
+    }
+
+    @Test
+    void runningBrokersKeepTheirCopiesFromAnEmptyZooKeeperAndRebuildItWithAnEmptyBroker() throws IOException {
+        int port = Ports.free();
+        try (var lost = EmbeddedZooKeeper.startStandalone(root.resolve("lost"), port)) {
+            plan(Map.of(CONNECT, lost.connectString() + "/klamm", "zookeeper.session.timeout.ms", "4000"));
+            start(1, 2, 3);
+            clients.createTopic(
+                    new NewTopic("t", Map.of(0, List.of(3, 2, 1))).configs(Map.of("retention.ms", "7200000")));
+            clients.write("t", 0, List.of("first"));
+            awaitCopies(copy -> copy.topics().containsKey("t"));
+        }
+        open(EmbeddedZooKeeper.startStandalone(root.resolve("empty"), port));
+        for (int id : plan.ids()) {
+            assertThat(brokers.get(id).awaitExit()).isOne();
+            assertThat(brokers.get(id).output()).contains("klamm restore");
+            assertThat(MetadataCopy.read(copyOf(id)).topics()).containsKey("t");
+        }
+
+        LocalCluster.delete(plan.logDir(3));
+        Files.createDirectory(plan.logDir(3));
+        plan.ids().forEach(this::restore);
+        start(1, 2, 3);
+
+        assertThat(clients.read("t", 0)).containsExactly("first");
+        assertThat(replicasOf("t")).containsExactly(3, 2, 1);
+        assertThat(retentionOf("t")).isEqualTo("7200000");
     }
 
     /** Broker 3 alone has the last record, and is the last to start. */

@@ -15,6 +15,7 @@ import dev.klamm.protocol.BackUpMetadata.Response;
 import dev.klamm.security.acl.AccessRights;
 import dev.klamm.security.acl.AuditLog;
 import io.vertx.core.Future;
+import java.net.InetSocketAddress;
 import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
@@ -53,11 +54,12 @@ public record BackUpMetadataHandler(
         if (audit == null && isSecured() && !isSuperUser(context.connection().principal())) {
             return refusal();
         }
+        InetSocketAddress client = context.connection().remoteAddress();
         return copier.download(request).onSuccess(response -> {
             if (beginsDownload(request, response)) {
                 LOG.info(
                         "A backup of the metadata goes to {}.",
-                        context.connection().remoteAddress());
+                        client.getAddress().getHostAddress());
             }
         });
     }
