@@ -4,8 +4,8 @@ import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.util.List;
 
 /**
- * Which znodes a copy holds. It leaves out what belongs to a session or an incarnation, notifications, and the states of
- * partitions: those change by the thousand in a failover, and a restore could not trust an ISR that is seconds old.
+ * Which znodes a copy holds. It leaves out what belongs to a session or an incarnation, notifications, and partitions'
+ * states. Those change by the thousand in a failover, and a restore could not trust an ISR that is seconds old.
  */
 public final class CopiedZnodes {
     /** A znode, with its descendants down to the depth. */

@@ -34,9 +34,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the copy in each log directory up to date, on a thread of its own. A round appends the znodes that have changed.
- * It streams a whole snapshot from ZooKeeper only after a new connection, after a failure, or once the journal has
- * outgrown the last one.
+ * Keeps the copy in each log directory up to date, on a thread of its own. A round appends the znodes that have
+ * changed. It streams a whole snapshot from ZooKeeper only after a new connection, after a failure, or once the journal
+ * has outgrown the last one.
  *
  * <p>Each round first raises the broker's metadata counter, which fails on a ZooKeeper that is older than the disks. It
  * then reads over that same connection. So no copy is written from a ZooKeeper that the broker would refuse.

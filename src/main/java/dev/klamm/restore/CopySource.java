@@ -3,6 +3,8 @@ package dev.klamm.restore;
 import dev.klamm.backup.CopyFiles;
 import dev.klamm.backup.CopyStamp;
 import dev.klamm.backup.MetadataCopy;
+import dev.klamm.log.dir.MetadataCounterFiles.Bounds;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A file with a copy of the metadata, from which a restore could start. */
 record CopySource(String path, CopyStamp stamp) {
+    /** A broker's copy trails the metadata by seconds. One that trails by more had failed to be written. */
+    private static final long MAX_LAG_MS = 60_000;
+
     /** In order of preference, among copies at the same position. */
     enum Origin {
         BACKUP,
@@ -56,6 +61,22 @@ record CopySource(String path, CopyStamp stamp) {
             return Origin.BACKUP;
         }
         return path.replaceFirst("\\d+$", "").endsWith(CopyFiles.REPLACED) ? Origin.ZOOKEEPER : Origin.BROKER;
+    }
+
+    /**
+     * Whether settings, ACLs and users may have changed since the copy, other than in its last moments, given one
+     * broker's metadata counter and the time of its last change.
+     */
+    boolean isOutdated(MetadataCopy content, int brokerId, Bounds counter, long counterChangedMs) {
+        if (!content.znodes().containsKey(ZnodePaths.FINALIZED)) {
+            return true; // Kafka may have run since, which keeps no copy and raises no counter.
+        }
+        boolean hasChanged = counter.confirmed() > stamp.counterOf(brokerId);
+        return switch (origin()) {
+            case BACKUP -> true; // Empty disks would show no later change.
+            case ZOOKEEPER -> hasChanged;
+            case BROKER -> hasChanged && counterChangedMs > stamp.timeMs() + MAX_LAG_MS;
+        };
     }
 
     MetadataCopy read() throws IOException {

@@ -30,8 +30,8 @@ import org.apache.kafka.common.Uuid;
 /** Computes all znodes of the restored cluster from the newest copy, the brokers' logs and the remote tier. No I/O. */
 final class MetadataMerge {
     /**
-     * Added to each epoch and counter. Elections that wrote nothing leave no trace on a disk, but clients remember their
-     * epochs, and ignore a leader with a lower one.
+     * Added to each epoch and counter. Elections that wrote nothing leave no trace on a disk, but clients remember
+     * their epochs, and ignore a leader with a lower one.
      */
     static final int EPOCH_MARGIN = 10_000;
 
@@ -85,7 +85,7 @@ final class MetadataMerge {
         this.remoteHeads = remoteHeads;
         this.controllerEpoch = raised(highest(CopyStamp::controllerEpoch));
         this.copiedLeaderEpoch = highest(CopyStamp::leaderEpoch);
-        this.doubtsRetention = participants.isCopyOutdated() && !participants.trustsRetention();
+        this.doubtsRetention = copy.filter(participants::isOutdated).isPresent() && !participants.trustsRetention();
     }
 
     /** {@code remoteHeads} has the data of the remote tier's head znodes, by topic id and partition. */

@@ -1,6 +1,7 @@
 package dev.klamm.restore;
 
 import dev.klamm.backup.CopyStamp;
+import dev.klamm.backup.MetadataCopy;
 import dev.klamm.config.StartupException;
 import java.util.Comparator;
 import java.util.List;
@@ -10,11 +11,8 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** The brokers that have reported so far, and what follows from their reports. Every broker comes to the same result. */
+/** The brokers that have reported so far, and what follows from their reports, which is the same for all. */
 record Participants(SortedMap<Integer, DiskReport> reports) {
-    /** A broker's copy trails the metadata by seconds. One that trails by more had failed to be written. */
-    private static final long MAX_LAG_MS = 60_000;
-
     /** The broker with the newest copy, which therefore never has to be sent. Of equals, the lowest id. */
     DiskReport rebuilder() {
         return reports.values().stream()
@@ -63,15 +61,12 @@ record Participants(SortedMap<Integer, DiskReport> reports) {
         return brokerByCluster.firstKey();
     }
 
-    /** Whether settings, ACLs and users may have changed since the newest copy, other than in its last moments. */
-    boolean isCopyOutdated() {
-        return newestCopy()
-                .map(copy -> switch (copy.origin()) {
-                    case BACKUP -> true; // Empty disks would show no later change.
-                    case ZOOKEEPER -> hasChangedAfter(copy.stamp(), Long.MIN_VALUE);
-                    case BROKER -> hasChangedAfter(copy.stamp(), copy.stamp().timeMs() + MAX_LAG_MS);
-                })
-                .orElse(true);
+    /** Whether the newest copy, which has this content, is outdated by the disks of any broker. */
+    boolean isOutdated(MetadataCopy copy) {
+        CopySource source = newestCopy().orElseThrow();
+        return reports.values().stream()
+                .anyMatch(report ->
+                        source.isOutdated(copy, report.brokerId(), report.counter(), report.counterChangedMs()));
     }
 
     boolean trustsRetention() {
@@ -84,11 +79,5 @@ record Participants(SortedMap<Integer, DiskReport> reports) {
                 .flatMap(report -> report.copies().stream())
                 .map(CopySource::stamp)
                 .toList();
-    }
-
-    private boolean hasChangedAfter(CopyStamp stamp, long timeMs) {
-        return reports.values().stream()
-                .anyMatch(report -> report.counter().confirmed() > stamp.counterOf(report.brokerId())
-                        && report.counterChangedMs() > timeMs);
     }
 }

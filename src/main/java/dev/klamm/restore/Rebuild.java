@@ -54,7 +54,7 @@ record Rebuild(BrokerConfig config, SingleConnection connection, Participants pa
             rewrite.raiseBrokerSequence(merged.highestBrokerId() - config.get(Settings.RESERVED_BROKER_MAX_ID));
         }
         // Logged before the end, since a crash right after it would leave no other record of the earlier settings.
-        report(merged, copy.isPresent());
+        report(merged, copy);
         rewrite.finish(clusterId, new RestoreZnode(merged.controllerEpoch()));
     }
 
@@ -62,7 +62,7 @@ record Rebuild(BrokerConfig config, SingleConnection connection, Participants pa
         if (config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent()
                 && config.get(Settings.ALLOW_EVERYONE_IF_NO_ACL_FOUND)) {
             throw new StartupException(
-                    "No broker has a copy of the ACLs, so allow.everyone.if.no.acl.found would open every topic to all.",
+                    "No broker has a copy of the ACLs, so allow.everyone.if.no.acl.found would open every topic.",
                     "Run klamm restore again with --from and a backup. Or set that to false on all brokers, until you"
                             + " have created the ACLs again.");
         }
@@ -88,11 +88,10 @@ record Rebuild(BrokerConfig config, SingleConnection connection, Participants pa
         }
     }
 
-    private void report(MetadataMerge.Result merged, boolean hadCopy) {
-        if (!hadCopy) {
-            LOG.warn(
-                    "With no copy of the metadata, the ACLs, users, quotas and live settings are gone. Set them again.");
-        } else if (participants.isCopyOutdated()) {
+    private void report(MetadataMerge.Result merged, Optional<MetadataCopy> copy) {
+        if (copy.isEmpty()) {
+            LOG.warn("With no copy, the ACLs, users, quotas and live settings are gone. Set them again.");
+        } else if (participants.isOutdated(copy.get())) {
             LOG.warn("The ACLs, users, quotas and settings are those of the copy. Repeat what you changed since: above"
                     + " all, revoke again what you had revoked.");
         }
@@ -105,7 +104,7 @@ record Rebuild(BrokerConfig config, SingleConnection connection, Participants pa
         if (!merged.withoutRetention().isEmpty()) {
             LOG.warn(
                     "The retention of these topics may have been raised since the copy, so they keep everything until"
-                            + " you set retention.ms, retention.bytes and, if they are compacted, the compaction lags: {}",
+                            + " you set retention.ms and retention.bytes, or their compaction lags: {}",
                     some(merged.withoutRetention().keySet()));
         }
         merged.withoutRetention().forEach((name, settings) -> {

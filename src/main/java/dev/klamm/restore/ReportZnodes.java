@@ -18,8 +18,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Exchanges the brokers' reports below {@link ZnodePaths#RESTORE}: the {@link DiskReport} in {@code ID}, and the list of
- * logs in {@code ID-PAGE}. The znodes are ephemeral, so a report never outlives the start that made it.
+ * Exchanges the brokers' reports below {@link ZnodePaths#RESTORE}: the {@link DiskReport} in {@code ID}, and the list
+ * of logs in {@code ID-PAGE}. The znodes are ephemeral, so a report never outlives the session that made it.
  */
 record ReportZnodes(SingleConnection connection) {
     /** With the longest topic names, a page stays under ZooKeeper's limit of a megabyte. */

@@ -12,6 +12,7 @@ import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.log.dir.LogDirIdentity;
 import dev.klamm.log.dir.LogManager;
+import dev.klamm.log.dir.MetadataCounterFiles;
 import dev.klamm.log.files.PartitionFolder;
 import dev.klamm.log.io.FileOps;
 import dev.klamm.zookeeper.znode.ZnodePaths;
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * {@link StartupException} for whatever it refuses.
  */
 public final class RestorePreparation implements AutoCloseable {
-    /** A folder inside that of the embedded ZooKeeper, since a log directory may hold no other, and a mount not move. */
+    /** Lies inside the embedded ZooKeeper's folder, since a log directory may hold no other that is not a log's. */
     private static final String REPLACED = "replaced-";
 
     /**
@@ -114,7 +115,7 @@ public final class RestorePreparation implements AutoCloseable {
 
         List<String> topicsOfLogs = topicsOfLogs();
         copy.ifPresentOrElse(this::requireFinalizedIfEmbedded, () -> noteMissingCopy(disks));
-        source.ifPresent(this::noteAge);
+        source.ifPresent(found -> noteAge(found, copy.orElseThrow(), brokerId));
         Set<String> copiedTopics = copy.map(found -> found.topics().keySet()).orElse(Set.of());
         return new Plan(
                 brokerId,
@@ -213,7 +214,7 @@ public final class RestorePreparation implements AutoCloseable {
     private void requireFinalizedIfEmbedded(MetadataCopy copy) {
         if (config.embedsZooKeeper() && !copy.znodes().containsKey(ZnodePaths.FINALIZED)) {
             throw new StartupException(
-                    "The cluster came from Kafka and is not finalized, and the embedded ZooKeeper would rule out a rollback.",
+                    "The cluster is not finalized, and the embedded ZooKeeper would rule out a rollback to Kafka.",
                     "Run klamm finalize on its external ZooKeeper first. If that is lost, restore into another external"
                             + " one. Nothing has changed.");
         }
@@ -226,24 +227,26 @@ public final class RestorePreparation implements AutoCloseable {
             throw new StartupException(
                     "This broker has no copy of the metadata.",
                     "Give a backup with --from. Or name all brokers with --brokers: if none of them has a copy, the"
-                            + " topics are then restored from the logs alone, with no settings, ACLs, users or quotas.");
+                            + " topics come from the logs alone, with no settings, ACLs, users or quotas.");
         }
         notes.add("This broker has no copy of the metadata. If no other has one, the topics are restored from the logs"
                 + " alone and keep everything. Their settings, the ACLs, users and quotas are then gone.");
     }
 
-    private void noteAge(CopySource source) {
-        if (source.origin() == CopySource.Origin.BACKUP) {
-            notes.add(
-                    "Unless another broker has a newer copy, the ACLs, users, quotas and settings go back to the time of"
-                            + " the backup. Revoke again what you have revoked since.");
+    private void noteAge(CopySource source, MetadataCopy copy, int brokerId) {
+        if (backup.isPresent() && source.origin() != CopySource.Origin.BACKUP) {
+            notes.add("The backup is not used, since this broker's own copy is at least as new.");
+        }
+        List<Path> logDirs = config.logDirs();
+        if (source.isOutdated(
+                copy, brokerId, MetadataCounterFiles.read(logDirs), MetadataCounterFiles.changedMs(logDirs))) {
+            notes.add("The copy may be outdated. Unless another broker has a newer one, the ACLs, users, quotas and"
+                    + " settings go back to its time. Revoke again what you have revoked since.");
             notes.add(
                     request.trustsRetention()
                             ? "Its retention limits then apply at once, and delete what you have kept by raising them."
                             : "Its topics then keep everything until you set their retention again. If you have raised"
                                     + " no limit since, add --trust-retention.");
-        } else if (backup.isPresent()) {
-            notes.add("The backup is not used, since this broker's own copy is at least as new.");
         }
     }
 
@@ -297,7 +300,7 @@ public final class RestorePreparation implements AutoCloseable {
                 .toList();
     }
 
-    /** The database {@code version-2} sorts first, so that a crash cannot leave it without the files that describe it. */
+    /** The database comes first, so that a crash cannot leave it without the files that describe it. */
     private static List<Path> dataIn(Path folder) throws IOException {
         return FileOps.list(folder).stream()
                 .filter(entry -> {

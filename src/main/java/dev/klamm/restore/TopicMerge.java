@@ -112,7 +112,7 @@ record TopicMerge(Set<Integer> reported, Set<Integer> ahead, Function<Uuid, Set<
 
     /**
      * Every broker that has a log is a replica. One that the copy does not name takes the place of one that has none.
-     * A broker that has none and is not replaced stays, so that it copies the log, unless it is gone or was being moved.
+     * A broker that has none and is not replaced stays and copies the log, unless it is gone or was part of a move.
      */
     private Replicas replicasOf(Replicas copied, List<Integer> holders) {
         Deque<Integer> newcomers = new ArrayDeque<>(holders);

@@ -60,8 +60,8 @@ public final class RemoteLogHeadSearch implements AutoCloseable {
     }
 
     /**
-     * The data of the head znodes, by topic and partition. A partition with no usable manifest has no entry, and neither
-     * has a topic with no such partition, or one whose objects are being deleted.
+     * The data of the head znodes, by topic and partition. A partition with no usable manifest has no entry, and
+     * neither has a topic with no such partition, or one whose objects are being deleted.
      *
      * @param copied the znodes of the newest copy, by path
      */
@@ -130,7 +130,7 @@ public final class RemoteLogHeadSearch implements AutoCloseable {
                 .startingAt(copied.map(head -> head.extent().startOffset()).orElse(0L)));
     }
 
-    /** The manifest's checksum was in the head. So it counts as whole if each random name in it is that of an object. */
+    /** A manifest's checksum was in the head. So it counts as whole if each random name in it is an object's. */
     private Optional<Found> read(String key, ObjectName name, String folder, Set<String> keys) throws IOException {
         ByteBuffer header = ByteBuffer.wrap(store.get(key, 0, MANIFEST_HEADER_BYTES));
         if (header.remaining() < MANIFEST_HEADER_BYTES || header.getShort() != SegmentManifest.VERSION) {

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Seeded files with a snapshot and a journal. Whatever happens to one, it reads as one of its commits or not at all. */
+/** Seeded files with a snapshot and a journal. However damaged, one reads as one of its commits or not at all. */
 class CopyFormatTest {
     private static final int SEEDS = 20;
     private static final int DAMAGES = 25;

@@ -41,7 +41,7 @@ class MetadataMergeTest {
     private static final CopyStamp STAMP = stampAt(100);
     private static final Map<String, String> ONE_DAY = Map.of("retention.ms", "86400000");
 
-    private final SortedMap<String, byte[]> copied = new TreeMap<>();
+    private final SortedMap<String, byte[]> copied = new TreeMap<>(Map.of(ZnodePaths.FINALIZED, new byte[0]));
     private final List<TopicMerge.Held> logs = new ArrayList<>();
     private final Map<Uuid, Map<Integer, byte[]>> remoteHeads = new HashMap<>();
 
@@ -236,19 +236,26 @@ class MetadataMergeTest {
     @Test
     void whatZooKeeperItselfHeldIsOutdatedByAnyLaterChange() {
         copyFile = CopyFiles.replaced(Path.of("data"), STAMP).toString();
-        assertThat(participants().isCopyOutdated()).isTrue();
+        assertThat(isOutdated()).isTrue();
         counters.replaceAll((id, value) -> 100L);
-        assertThat(participants().isCopyOutdated()).isFalse();
+        assertThat(isOutdated()).isFalse();
+    }
+
+    @Test
+    void aCopyIsOutdatedWhereKafkaMayHaveRunSince() {
+        assertThat(isOutdated()).isFalse();
+        copied.remove(ZnodePaths.FINALIZED);
+        assertThat(isOutdated()).isTrue();
     }
 
     @Test
     void aBrokersCopyIsOutdatedOnceTheDisksSawChangesAMinuteLater() {
         changedMs = COPIED_MS + 60_000;
-        assertThat(participants().isCopyOutdated()).isFalse();
+        assertThat(isOutdated()).isFalse();
         changedMs++;
-        assertThat(participants().isCopyOutdated()).isTrue();
+        assertThat(isOutdated()).isTrue();
         counters.replaceAll((id, value) -> 100L);
-        assertThat(participants().isCopyOutdated()).isFalse();
+        assertThat(isOutdated()).isFalse();
     }
 
     @Test
@@ -310,6 +317,10 @@ class MetadataMergeTest {
                 Optional.of(new MetadataCopy(STAMP, copied)),
                 logs,
                 remoteHeads);
+    }
+
+    private boolean isOutdated() {
+        return participants().isOutdated(new MetadataCopy(STAMP, copied));
     }
 
     private TopicZnode topic() {
