@@ -8,6 +8,7 @@ import dev.klamm.log.dir.LogManager;
 import dev.klamm.log.dir.MetadataCounterFiles;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.restore.RestoreOrder;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.ZooKeeperSession;
@@ -84,7 +85,8 @@ final class BrokerZooKeeper {
                 ensemble,
                 security,
                 shared,
-                LogManager.inspect(config).clusterId(),
+                // For a restore, empty members found a new ensemble although their brokers have logs.
+                LogManager.inspect(config).clusterId().filter(id -> !RestoreOrder.isPending(config)),
                 counter::get);
         return new BrokerZooKeeper(config, server.security(), server, connectString(config), counter);
     }

@@ -5,6 +5,7 @@ import dev.klamm.config.StartupException;
 import dev.klamm.log.dir.LogDirIdentity;
 import dev.klamm.log.dir.LogManager;
 import dev.klamm.log.dir.MetaProperties;
+import dev.klamm.restore.RestoreOrder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -105,14 +106,16 @@ public final class ZooKeeperFolder {
         }
         // This also refuses directories that are not a broker's, before a folder is made in one.
         LogDirIdentity dirIdentity = LogManager.inspect(config);
-        if (alone && (dirIdentity.clusterId().isPresent() || dirIdentity.hasLogs())) {
+        if (alone
+                && (dirIdentity.clusterId().isPresent() || dirIdentity.hasLogs())
+                && !RestoreOrder.isPending(config)) {
             throw new StartupException(
                     "log.dirs belongs to "
                             + dirIdentity.clusterId().map(id -> "cluster " + id).orElse("a cluster")
                             + ", but the embedded ZooKeeper has no data in any of " + config.logDirs() + ".",
                     "List and mount the log directory that holds the folder " + BrokerConfig.ZOOKEEPER_FOLDER
                             + ", or point zookeeper.embedded.dir or zookeeper.connect at that cluster's ZooKeeper."
-                            + " Nothing was erased.");
+                            + " If its data is lost, run klamm restore. Nothing was erased.");
         }
         return Optional.of(in(config.logDirs().get(0)));
     }

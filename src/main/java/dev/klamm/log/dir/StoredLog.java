@@ -85,6 +85,11 @@ public final class StoredLog {
         return files;
     }
 
+    ProducerStateManager producers() {
+        requireDetached();
+        return producers;
+    }
+
     LogDirectory parent() {
         return parent;
     }
