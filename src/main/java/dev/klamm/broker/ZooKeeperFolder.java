@@ -112,7 +112,7 @@ public final class ZooKeeperFolder {
                             + ", but the embedded ZooKeeper has no data in any of " + config.logDirs() + ".",
                     "List and mount the log directory that holds the folder " + BrokerConfig.ZOOKEEPER_FOLDER
                             + ", or point zookeeper.embedded.dir or zookeeper.connect at that cluster's ZooKeeper."
-                            + " Nothing was erased.");
+                            + " If that data is lost, rebuild it with klamm restore. Nothing was erased.");
         }
         return Optional.of(in(config.logDirs().get(0)));
     }

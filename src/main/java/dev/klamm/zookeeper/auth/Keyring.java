@@ -92,13 +92,18 @@ public final class Keyring {
         return shared.isNone() ? new Keyring(local, local, null, null) : new Keyring(shared, stored, local, file);
     }
 
-    /** Existing data with no secret file means that there was no secret. An empty member requires one at once. */
+    /**
+     * Existing data with no trace of a secret means that there was none. An empty member requires one at once, and so
+     * does one whose file is damaged or deleted. That file is written before the local secret, even to say "none".
+     */
     public static Keyring ofMember(Path folder, boolean isEmpty, Secret configured) throws IOException {
         Path file = folder.resolve(PREVIOUS_FILE);
-        if (isEmpty && !configured.isNone()) {
-            configured.writeDurably(file);
+        Optional<Secret> stored = Secret.read(file);
+        boolean isLost = stored.isEmpty() && (Files.exists(file) || Files.exists(folder.resolve(LOCAL_FILE)));
+        Secret previous = isLost || (isEmpty && !configured.isNone()) ? configured : stored.orElse(Secret.NONE);
+        if ((isLost || !configured.isNone()) && !stored.equals(Optional.of(previous))) {
+            previous.writeDurably(file);
         }
-        Secret previous = Secret.read(file).orElse(Secret.NONE);
         return configured.isNone() && previous.isNone()
                 ? OPEN
                 : new Keyring(configured, previous, localSecret(folder), file);

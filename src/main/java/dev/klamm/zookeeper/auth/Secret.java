@@ -1,5 +1,6 @@
 package dev.klamm.zookeeper.auth;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.SYNC;
@@ -62,18 +63,14 @@ public final class Secret {
         return bytes;
     }
 
-    /** Empty if there is no such file. */
+    /** Empty if there is no such file, or if it is damaged. */
     static Optional<Secret> read(Path file) throws IOException {
         if (!Files.exists(file)) {
             return Optional.empty();
         }
-        String text = Files.readString(file).strip();
-        if (!text.matches("[0-9a-f]{" + 2 * BYTES + "}")) {
-            throw new IOException(
-                    file
-                            + " is damaged. On a member of an ensemble, copy it from another, since a member without it is open until all have proved the secret. Elsewhere, delete it");
-        }
-        return Optional.of(fromHex(text));
+        return Optional.of(Files.readString(file, ISO_8859_1).strip())
+                .filter(text -> text.matches("[0-9a-f]{" + 2 * BYTES + "}"))
+                .map(Secret::fromHex);
     }
 
     public static Secret fromHex(String text) {

@@ -1,13 +1,21 @@
 package dev.klamm.zookeeper.server;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
 import dev.klamm.config.DirectoryLock;
 import dev.klamm.config.StartupException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.apache.zookeeper.server.PurgeTxnLog;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.slf4j.Logger;
@@ -25,6 +33,13 @@ record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
     private static final String SOLE_MEMBER = "sole-member";
 
     private static final String DATABASE = "version-2";
+    /** Followed by the time, it names a database that was set aside. */
+    private static final String DAMAGED = "damaged-";
+
+    private static final String MEMBER_ID = "myid";
+    /** Tells a damaged id from that of another member. */
+    private static final String MEMBER_ID_COPY = "myid.copy";
+
     private static final int SNAPSHOTS_KEPT = 3;
     /** Holds the server's address, since a standalone server may listen on any free port. */
     private static final String ADDRESS = "address";
@@ -73,20 +88,46 @@ record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
         restrictToOwner(Files.createDirectories(path.resolve(DATABASE)));
     }
 
-    boolean wasSoleMember() {
-        return Files.exists(path.resolve(SOLE_MEMBER));
+    /** Leaves the member empty, and returns where its data now is. No server may have that open. */
+    Path setDatabaseAside() throws IOException {
+        Path aside = path.resolve(DAMAGED + Instant.now().toString().replaceAll("[-:]", ""));
+        Files.move(path.resolve(DATABASE), aside, ATOMIC_MOVE);
+        createDatabaseFolder();
+        return aside;
     }
 
-    void markSoleMember() throws IOException {
-        Files.writeString(path.resolve(SOLE_MEMBER), "");
+    /** The newest database that is set aside. Empty too if the directory cannot be read. */
+    Optional<Path> databaseSetAside() {
+        try (Stream<Path> entries = Files.list(path)) {
+            return entries.filter(entry -> entry.getFileName().toString().startsWith(DAMAGED))
+                    .max(Comparator.naturalOrder());
+        } catch (IOException | UncheckedIOException reportedByTheServer) {
+            return Optional.empty();
+        }
+    }
+
+    Path soleMemberFile() {
+        return path.resolve(SOLE_MEMBER);
+    }
+
+    boolean wasSoleMember() {
+        return Files.exists(soleMemberFile());
+    }
+
+    void markSoleMember() {
+        try {
+            Files.writeString(soleMemberFile(), "");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** A failure is only logged, since a leftover file matters only if all other members lose their data. */
     void clearSoleMember() {
         try {
-            Files.deleteIfExists(path.resolve(SOLE_MEMBER));
+            Files.deleteIfExists(soleMemberFile());
         } catch (IOException e) {
-            LOG.warn("Could not delete {}: {}", path.resolve(SOLE_MEMBER), e.toString());
+            LOG.warn("Could not delete {}: {}", soleMemberFile(), e.toString());
         }
     }
 
@@ -130,24 +171,32 @@ record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
 
     /** A standalone server on a member's data would be a second cluster with the same cluster id. */
     private void checkAndStoreMemberId(OptionalInt memberId) throws IOException {
-        Path file = path.resolve("myid");
-        String stored = Files.exists(file) ? Files.readString(file).strip() : "";
+        String stored = textOf(path.resolve(MEMBER_ID));
         String wanted = memberId.isPresent() ? Integer.toString(memberId.getAsInt()) : "";
-        if (stored.equals(wanted)) {
-            return;
-        }
-        if (!stored.isEmpty() && !(memberId.isEmpty() && neverJoined())) {
+        boolean isOwn = stored.isEmpty()
+                || stored.equals(wanted)
+                || (memberId.isPresent() ? textOf(path.resolve(MEMBER_ID_COPY)).equals(wanted) : neverJoined());
+        if (!isOwn) {
             close();
             throw new StartupException(
                     "The ZooKeeper directory " + path + " belongs to member " + stored + " of an ensemble.",
                     "Start it with that broker.id and its zookeeper.embedded.servers, or use another directory.");
         }
-        Files.writeString(file, wanted + "\n");
+        for (String name : List.of(MEMBER_ID, MEMBER_ID_COPY)) {
+            if (!textOf(path.resolve(name)).equals(wanted)) {
+                Files.writeString(path.resolve(name), wanted + "\n");
+            }
+        }
     }
 
     /** Whether this member has never accepted an epoch, as leader or as follower. */
     private boolean neverJoined() throws IOException {
-        Path epoch = path.resolve(DATABASE).resolve(QuorumPeer.ACCEPTED_EPOCH_FILENAME);
-        return Files.exists(epoch) && Files.readString(epoch).strip().equals("0");
+        return textOf(path.resolve(DATABASE).resolve(QuorumPeer.ACCEPTED_EPOCH_FILENAME))
+                .equals("0");
+    }
+
+    /** Empty for a missing file. Any bytes can be read, since the file may be damaged. */
+    private static String textOf(Path file) throws IOException {
+        return Files.exists(file) ? Files.readString(file, ISO_8859_1).strip() : "";
     }
 }

@@ -2,10 +2,15 @@ package dev.klamm.zookeeper.server;
 
 import dev.klamm.config.ParentDirectories;
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.zookeeper.server.DataTree;
@@ -14,28 +19,72 @@ import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.persistence.SnapStream;
 
 /**
- * ZooKeeper's snapshots and transaction log, with two fixes. ZooKeeper never flushes a directory, so a power cut could
- * lose a new log file of a standalone server. And when it shuts down after a failed flush, it flushes again and
- * acknowledges, although a second fsync can succeed after the first lost the data.
+ * ZooKeeper's snapshots and transaction log, with three fixes. ZooKeeper never flushes a directory, so a power cut
+ * could lose a new log file of a standalone server. When it shuts down after a failed flush, it flushes again and
+ * acknowledges, although a second fsync can succeed after the first lost the data. And it does not notice that it has
+ * loaded less than it wrote, which a {@link FlushedState} shows.
  */
 final class DurableTxnSnapLog extends FileTxnSnapLog {
     private final ServerFailure failure;
-    /** Guarded by this object's lock. */
+    private final FlushedStateFile flushed;
+    /** Guarded by this object's lock, as is the next field. */
     private final UnflushedTail tail;
+
+    private final List<Long> unflushedZxids = new ArrayList<>();
+    private volatile boolean hasTruncated;
 
     DurableTxnSnapLog(File directory, ServerFailure failure) throws IOException {
         super(directory, directory);
         this.failure = failure;
+        this.flushed = new FlushedStateFile(getDataLogDir().toPath());
         this.tail = new UnflushedTail(getDataLogDir().toPath());
         if (findNRecentSnapshots(1).isEmpty()) {
             ParentDirectories.sync(getDataLogDir().toPath());
         }
     }
 
-    /** Flushes the first snapshot. ZooKeeper does not, yet refuses to load a transaction log with no snapshot. */
+    EpochFiles epochs() {
+        return new EpochFiles(getSnapDir().toPath(), flushed);
+    }
+
+    /** Throws {@link DamagedDataException} unless the files hold all that this server has acknowledged. */
+    @Override
+    public long restore(DataTree tree, Map<Long, Integer> sessions, PlayBackListener listener) throws IOException {
+        try {
+            SnapshotChecksums.skipDamaged(findNRecentSnapshots(Integer.MAX_VALUE).stream()
+                    .filter(File::isFile)
+                    .toList());
+            if (findMostRecentSnapshot() == null) {
+                requireWhole(new ReplayCheck(flushed.state(), 0)); // ZooKeeper would start anew, with no replay.
+            }
+            return super.restore(tree, sessions, listener);
+        } catch (FileNotFoundException | FileSystemException cannotOpen) {
+            throw cannotOpen;
+        } catch (IOException | RuntimeException e) {
+            failure.requireNone(); // A failed write says nothing about the data.
+            throw new DamagedDataException(Objects.toString(e.getMessage(), "a file ends too early"), e);
+        }
+    }
+
+    /**
+     * A follower writes what its leader sends only to a snapshot, and not to its log, if it got a snapshot or had to
+     * truncate. ZooKeeper asks for a flush in the first case alone. No older snapshot could stand in for such a one, nor
+     * for the very first, so these are always flushed, also when they are overwritten.
+     */
     @Override
     public File save(DataTree tree, ConcurrentHashMap<Long, Integer> sessions, boolean flush) throws IOException {
-        return failure.guard(() -> super.save(tree, sessions, flush || tree.lastProcessedZxid == 0));
+        return failure.guard(() -> {
+            long zxid = tree.lastProcessedZxid;
+            boolean isCopied = flush || hasTruncated;
+            File snapshot = super.save(
+                    tree, sessions, isCopied || zxid == flushed.state().copiedZxid());
+            if (isCopied) {
+                Utils.flushDir(getSnapDir().toPath());
+                flushed.updateDurably(state -> state.withCopied(zxid));
+                hasTruncated = false;
+            }
+            return snapshot;
+        });
     }
 
     @Override
@@ -43,6 +92,7 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
         return failure.guard(() -> {
             if (request.getHdr() != null) {
                 tail.onAppend(request.getHdr().getZxid(), request.getSerializeData().length);
+                unflushedZxids.add(request.getHdr().getZxid());
             }
             return super.append(request);
         });
@@ -57,6 +107,8 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
                 Utils.flushDir(getDataLogDir().toPath());
             }
             tail.clear();
+            flushed.update(this::withUnflushedZxids);
+            unflushedZxids.clear();
             return true;
         });
     }
@@ -72,9 +124,16 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
 
     @Override
     public synchronized boolean truncateLog(long zxid) {
-        if (failure.cause().isPresent()) {
+        try {
+            failure.guard(() -> {
+                flushed.updateDurably(state -> state.truncatedTo(zxid));
+                return true;
+            });
+        } catch (IOException reported) {
             return false;
         }
+        hasTruncated = true;
+        unflushedZxids.clear();
         tail.clear();
         tail.onRoll();
         return super.truncateLog(zxid);
@@ -85,7 +144,13 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
     public long fastForwardFromEdits(DataTree tree, Map<Long, Integer> sessions, PlayBackListener listener)
             throws IOException {
         failure.requireNone();
-        return super.fastForwardFromEdits(tree, sessions, listener);
+        var check = new ReplayCheck(flushed.state(), tree.lastProcessedZxid);
+        long zxid = super.fastForwardFromEdits(tree, sessions, (header, transaction, digest) -> {
+            check.onTransaction(header.getZxid());
+            listener.onTxnLoaded(header, transaction, digest);
+        });
+        requireWhole(check);
+        return zxid;
     }
 
     /** Removes what a failure has left half written. It may be repeated until it succeeds. */
@@ -101,6 +166,21 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
         List<File> newest = findNRecentSnapshots(2);
         if (newest.size() == 2 && !SnapStream.isValidSnapshot(newest.get(0))) {
             Files.delete(newest.get(0).toPath());
+        }
+    }
+
+    private FlushedState withUnflushedZxids(FlushedState before) {
+        FlushedState state = before;
+        for (long zxid : unflushedZxids) {
+            state = state.withLogged(zxid);
+        }
+        return state;
+    }
+
+    private static void requireWhole(ReplayCheck check) throws IOException {
+        Optional<String> damage = check.damage();
+        if (damage.isPresent()) {
+            throw new IOException(damage.get());
         }
     }
 }

@@ -13,7 +13,7 @@ import java.io.OutputStream;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
-import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.zookeeper.common.IOUtils;
@@ -35,7 +35,7 @@ final class ElectionPort extends QuorumCnxManager {
     /** The member being called. ZooKeeper does not pass it to the authenticator, but runs that on the same thread. */
     private static final ThreadLocal<MemberLogin.Callee> CURRENT_CALLEE = new ThreadLocal<>();
 
-    private final Map<Integer, EnsembleMember> others;
+    private final EnsembleView view;
     private final MemberLogin login;
     private final Function<Agreement, String> statusResponder;
     private final BooleanSupplier takesPartInElections;
@@ -44,7 +44,7 @@ final class ElectionPort extends QuorumCnxManager {
     /** Votes are dropped while the member takes no part in elections, since nothing reads them then. */
     ElectionPort(
             QuorumPeer peer,
-            Map<Integer, EnsembleMember> others,
+            EnsembleView view,
             MemberLogin login,
             Function<Agreement, String> statusResponder,
             BooleanSupplier takesPartInElections) {
@@ -58,7 +58,7 @@ final class ElectionPort extends QuorumCnxManager {
                 peer.getQuorumListenOnAllIPs(),
                 CONNECTING_THREADS,
                 false);
-        this.others = others;
+        this.view = view;
         this.login = login;
         this.statusResponder = statusResponder;
         this.takesPartInElections = takesPartInElections;
@@ -66,12 +66,12 @@ final class ElectionPort extends QuorumCnxManager {
 
     @Override
     public void initiateConnection(MultipleAddresses address, Long memberId) {
-        EnsembleMember member = others.get(memberId.intValue());
-        if (member == null) {
+        Optional<EnsembleMember> member = view.membership().member(memberId.intValue());
+        if (member.isEmpty()) {
             return;
         }
         try {
-            CURRENT_CALLEE.set(login.prepareCall(member));
+            CURRENT_CALLEE.set(login.prepareCall(member.get()));
             super.initiateConnection(address, memberId);
         } catch (IOException e) {
             LOG.debug("Could not call member {}: {}", memberId, e.toString());

@@ -17,6 +17,7 @@ import java.util.Timer;
 import java.util.TimerTask;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.zookeeper.server.NIOServerCnxnFactory;
 
 /** The real ZooKeeper server inside the broker's process: alone on loopback, or as one member of an ensemble. */
@@ -26,6 +27,11 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
 
     static final int MIN_SESSION_TIMEOUT_MS = 2 * TICK_MS;
     static final int MAX_SESSION_TIMEOUT_MS = 600_000;
+
+    /** The way on for a server with damaged data and no other member. */
+    static final String RESTORE =
+            "Nothing was erased. Check the disk, stop all brokers, and rebuild ZooKeeper from their"
+                    + " copies of the metadata, with klamm restore and each broker's file.";
 
     /** ZooKeeper's own purge timer is not used, since it would first run during the start. */
     private static final long FIRST_PURGE_DELAY_MS = 10_000;
@@ -37,6 +43,10 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         boolean isServing();
 
         default Optional<String> warning() {
+            return Optional.empty();
+        }
+
+        default Optional<String> whyNotReady() {
             return Optional.empty();
         }
 
@@ -106,7 +116,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
 
     /**
      * Starts a member, which serves once a majority of the ensemble is up. {@link VotingEligibility} says when it may
-     * vote.
+     * vote. The list gives addresses, and the members only until the ensemble has an {@link EnsembleMembership}.
      *
      * @param clusterOfLogs the cluster id in the broker's log directories. If present, the member neither copies
      *     another cluster's data nor bootstraps a new ensemble.
@@ -154,7 +164,10 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         return security;
     }
 
-    /** Present while a previous secret is still accepted. The text continues "The embedded ZooKeeper ...". */
+    /**
+     * Present while it accepts a previous secret, is no member, or has damaged data set aside. The text continues "The
+     * embedded ZooKeeper ...".
+     */
     public Optional<String> warning() {
         return supervisor.warning();
     }
@@ -174,6 +187,25 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     /** Present from a fatal error until the server serves again. The text continues as in {@link #warning}. */
     public Optional<String> fault() {
         return supervisor.fault();
+    }
+
+    /** Present until a member has served, and so helps with the quorum. The text continues as in {@link #warning}. */
+    public Optional<String> whyNotReady() {
+        return fault().or(supervisor.server()::whyNotReady);
+    }
+
+    /** Returns the new membership once it is committed. Only the leader of an ensemble makes a change. Blocks. */
+    public EnsembleMembership change(MembershipChange change) throws MembershipRefusal, InterruptedException {
+        if (!(supervisor.server() instanceof MemberServer member)
+                || member.peer().view().isSole()) {
+            throw new MembershipRefusal(
+                    Errors.INVALID_REQUEST,
+                    "ZooKeeper runs in one broker alone, and becomes an ensemble only at a restart.",
+                    "Give this broker and two new ones the same zookeeper.embedded.servers, start the new ones, and"
+                            + " restart this one.");
+        }
+        return new MembershipChanger(member.peer(), member.peer().view(), new EnsembleSurvey(security))
+                .carryOut(change);
     }
 
     @Override
@@ -215,13 +247,11 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
                                 port,
                                 failure,
                                 directory,
-                                self,
-                                ensemble,
+                                new EnsembleView(self, ensemble),
                                 securityWithKeyring,
                                 clusterOfLogs,
                                 counterOfLogs),
-                        port,
-                        self));
+                        port));
     }
 
     private static EmbeddedZooKeeper start(
@@ -238,7 +268,11 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
             server = new EmbeddedZooKeeper(
                     directory,
                     ServerSupervisor.start(
-                            directory.path(), address, securityWithKeyring, starter.apply(securityWithKeyring)),
+                            directory,
+                            ensemble.size() > 1,
+                            address,
+                            securityWithKeyring,
+                            starter.apply(securityWithKeyring)),
                     securityWithKeyring);
             directory.writeAddress(server.connectString());
             return server;
@@ -247,15 +281,25 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
                 server.close();
             }
             directory.close();
-            throw e instanceof StartupException explained
-                    ? explained
-                    : new StartupException(
-                            "The embedded ZooKeeper cannot open its data in " + directory.path() + ": "
-                                    + e.getMessage(),
-                            "Check the disk, its free space and the directory's permissions. Do not put an older copy in"
-                                    + " its place. A member of an ensemble copies the data anew from the others if its directory is moved away.",
-                            e);
+            throw explain(e, directory.path());
         }
+    }
+
+    private static StartupException explain(Exception failure, Path dataDir) {
+        if (failure instanceof StartupException explained) {
+            return explained;
+        }
+        if (failure instanceof DamagedDataException) {
+            return new StartupException(
+                    "The data of the embedded ZooKeeper in " + dataDir + " is damaged: " + failure.getMessage() + ".",
+                    RESTORE,
+                    failure);
+        }
+        return new StartupException(
+                "The embedded ZooKeeper cannot open its data in " + dataDir + ": " + failure.getMessage(),
+                "Check the disk, its free space and the directory's permissions. Do not put an older copy in its place."
+                        + " A member of an ensemble copies the data anew from the others if its directory is moved away.",
+                failure);
     }
 
     private static void setDefault(String property, String value) {

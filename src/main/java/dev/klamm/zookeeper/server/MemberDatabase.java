@@ -1,26 +1,23 @@
 package dev.klamm.zookeeper.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.klamm.config.StartupException;
 import dev.klamm.zookeeper.server.MemberStatusResult.Activity;
 import dev.klamm.zookeeper.server.MemberStatusResult.Status;
 import dev.klamm.zookeeper.znode.ClusterIdZnode;
 import dev.klamm.zookeeper.znode.CounterZnode;
 import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.jute.InputArchive;
-import org.apache.zookeeper.common.AtomicFileOutputStream;
+import org.apache.jute.Record;
 import org.apache.zookeeper.server.DataNode;
+import org.apache.zookeeper.server.DataTree.ProcessTxnResult;
 import org.apache.zookeeper.server.ZKDatabase;
-import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
-import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.util.ZxidUtils;
+import org.apache.zookeeper.txn.TxnDigest;
+import org.apache.zookeeper.txn.TxnHeader;
 
 /** A member's znodes. It derives the member's status, and lets a leader's snapshot be refused before it is stored. */
 final class MemberDatabase extends ZKDatabase {
@@ -29,22 +26,32 @@ final class MemberDatabase extends ZKDatabase {
         void require(Status snapshot) throws IOException;
     }
 
+    private final EpochFiles epochs;
     private final DataDirectory directory;
-    private final List<Integer> memberIds;
+    private final EnsembleView view;
     private final Optional<String> clusterOfLogs;
     private final SnapshotCheck check;
 
     MemberDatabase(
-            FileTxnSnapLog files,
+            DurableTxnSnapLog files,
             DataDirectory directory,
-            List<Integer> memberIds,
+            EnsembleView view,
             Optional<String> clusterOfLogs,
             SnapshotCheck check) {
         super(files);
+        this.epochs = files.epochs();
         this.directory = directory;
-        this.memberIds = memberIds;
+        this.view = view;
         this.clusterOfLogs = clusterOfLogs;
         this.check = check;
+        // Followers get their data from memory only. An old log on disk may be cut, and would pass its gap on.
+        setSnapshotSizeFactor(-1);
+    }
+
+    Optional<EnsembleMembership> membership() {
+        return Optional.ofNullable(getNode(EnsembleMembership.PATH))
+                .map(DataNode::getData)
+                .flatMap(EnsembleMembership::parse);
     }
 
     Status status(Activity activity) {
@@ -57,24 +64,35 @@ final class MemberDatabase extends ZKDatabase {
                 .flatMap(MemberDatabase::idIn);
         // A crash at the first start can leave an uncommitted id. A controller epoch proves that it was committed.
         Optional<String> committedId = clusterId.filter(id -> getNode(ZnodePaths.CONTROLLER_EPOCH) != null);
-        return new Status(activity, zxid, blank, lone, clusterId, committedId.or(() -> clusterOfLogs), counters());
+        return new Status(
+                activity,
+                zxid,
+                blank,
+                lone,
+                clusterId,
+                committedId.or(() -> clusterOfLogs),
+                counters(),
+                Optional.empty());
     }
 
-    /**
-     * A follower stores the leader's data first and its epoch afterwards, and after a crash in between ZooKeeper
-     * refuses to start. Data of an epoch includes all that was committed before it, so the member may claim that epoch.
-     */
     @Override
     public long loadDataBase() throws IOException {
         long zxid = super.loadDataBase();
-        long epoch = ZxidUtils.getEpochFromZxid(zxid);
-        Path file = snapLog.getSnapDir().toPath().resolve(QuorumPeer.CURRENT_EPOCH_FILENAME);
-        if (Files.exists(file) && Long.parseLong(Files.readString(file).strip()) < epoch) {
-            try (var out = new AtomicFileOutputStream(file.toFile())) {
-                out.write(Long.toString(epoch).getBytes(UTF_8));
-            }
+        epochs.repair(ZxidUtils.getEpochFromZxid(zxid));
+        if (view.isSole()) {
+            membership().ifPresent(this::requireConsentToRunAlone);
         }
         return zxid;
+    }
+
+    /** A change of the members is in force from here on, so a leader counts its next proposal by it. */
+    @Override
+    public ProcessTxnResult processTxn(TxnHeader header, Record transaction, TxnDigest digest) {
+        ProcessTxnResult result = super.processTxn(header, transaction, digest);
+        if (EnsembleMembership.PATH.equals(result.path)) {
+            view.onData(this::membership);
+        }
+        return result;
     }
 
     /** This changes only memory, which is reloaded from disk if the snapshot is refused. */
@@ -100,9 +118,20 @@ final class MemberDatabase extends ZKDatabase {
         return sessions;
     }
 
+    /** The other members may be a majority that goes on without this one. */
+    private void requireConsentToRunAlone(EnsembleMembership membership) {
+        if (!directory.wasSoleMember()) {
+            throw new StartupException(
+                    "zookeeper.embedded.servers names only this broker, but its data is of the ensemble "
+                            + membership.toSetting() + ".",
+                    "List those members. Only if the others are stopped and their data is lost for good, create the"
+                            + " empty file " + directory.soleMemberFile() + " to go on with this one's.");
+        }
+    }
+
     private Map<Integer, Long> counters() {
         Map<Integer, Long> counters = new HashMap<>();
-        for (int id : memberIds) {
+        for (int id : view.membership().ids()) {
             DataNode node = getNode(ZnodePaths.counter(id));
             try {
                 counters.put(

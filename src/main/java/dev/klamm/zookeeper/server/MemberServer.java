@@ -17,7 +17,8 @@ record MemberServer(MemberPeer peer, ServerCnxnFactory port) implements Embedded
     private static final int STOP_TIMEOUT_MS = 5000;
     private static final int FAST_LEADER_ELECTION = 3;
 
-    static MemberServer start(MemberPeer peer, ServerCnxnFactory port, EnsembleMember self) throws IOException {
+    static MemberServer start(MemberPeer peer, ServerCnxnFactory port) throws IOException {
+        EnsembleMember self = peer.view().self();
         ClientPort.requireFree(new InetSocketAddress(self.host(), self.quorumPort()));
         ClientPort.requireFree(new InetSocketAddress(self.host(), self.electionPort()));
         if (port.isSecure()) {
@@ -54,7 +55,12 @@ record MemberServer(MemberPeer peer, ServerCnxnFactory port) implements Embedded
 
     @Override
     public Optional<String> warning() {
-        return peer.secretRotation().warning();
+        return peer.secretRotation().warning().or(this::whyItHasNoVote);
+    }
+
+    @Override
+    public Optional<String> whyNotReady() {
+        return peer.hasServed() ? Optional.empty() : whyItHasNoVote().or(() -> Optional.of("has not caught up yet"));
     }
 
     @Override
@@ -71,5 +77,18 @@ record MemberServer(MemberPeer peer, ServerCnxnFactory port) implements Embedded
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private Optional<String> whyItHasNoVote() {
+        EnsembleView view = peer.view();
+        if (view.isMember()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                view.membership().hasReplaced(view.self())
+                        ? "takes no part, since another server has its id now. Stop that broker."
+                        : "has no vote, since the members are "
+                                + view.membership().ids() + ". Run klamm zookeeper add " + view.self()
+                                + ", or take it out of zookeeper.embedded.servers and restart that broker.");
     }
 }

@@ -88,7 +88,8 @@ record MemberStatusClient(ZooKeeperSecurity security, X509Util quorumTls) {
     }
 
     private static Status serving(Optional<String> clusterId) {
-        return new Status(Activity.SERVING, 0, clusterId.isEmpty(), false, clusterId, clusterId, Map.of());
+        return new Status(
+                Activity.SERVING, 0, clusterId.isEmpty(), false, clusterId, clusterId, Map.of(), Optional.empty());
     }
 
     private static void close(ZooKeeper client) {

@@ -25,6 +25,7 @@ sealed interface MemberStatusResult {
      * @param clusterId the id in its znodes, which may be uncommitted
      * @param boundTo the cluster that it is known to belong to, from its znodes or else from its broker's logs
      * @param counters the {@code CounterZnode} of each member's broker by its id, where that is known
+     * @param participation empty from a member of an earlier release, and before the first election
      */
     record Status(
             Activity activity,
@@ -33,11 +34,19 @@ sealed interface MemberStatusResult {
             boolean lone,
             Optional<String> clusterId,
             Optional<String> boundTo,
-            Map<Integer, Long> counters)
+            Map<Integer, Long> counters,
+            Optional<Participation> participation)
             implements MemberStatusResult {
         /** Reported before the first election. It counts as neither electing nor serving, so empty members wait. */
-        static final Status UNDETERMINED =
-                new Status(Activity.SYNCHRONIZING, 0, false, false, Optional.empty(), Optional.empty(), Map.of());
+        static final Status UNDETERMINED = new Status(
+                Activity.SYNCHRONIZING,
+                0,
+                false,
+                false,
+                Optional.empty(),
+                Optional.empty(),
+                Map.of(),
+                Optional.empty());
 
         static Status fromJson(String text) {
             var json = new JsonObject(text);
@@ -50,7 +59,8 @@ sealed interface MemberStatusResult {
                     Optional.ofNullable(json.getString("clusterId")),
                     Optional.ofNullable(json.getString("boundTo")),
                     counters.fieldNames().stream()
-                            .collect(Collectors.toUnmodifiableMap(Integer::valueOf, counters::getLong)));
+                            .collect(Collectors.toUnmodifiableMap(Integer::valueOf, counters::getLong)),
+                    Optional.ofNullable(json.getJsonObject("participation")).map(Participation::fromJson));
         }
 
         String toJson() {
@@ -64,11 +74,29 @@ sealed interface MemberStatusResult {
                     .put("counters", countersJson);
             clusterId.ifPresent(id -> json.put("clusterId", id));
             boundTo.ifPresent(id -> json.put("boundTo", id));
+            participation.ifPresent(its -> json.put("participation", its.toJson()));
             return json.encode();
         }
 
         Status with(Activity next) {
-            return new Status(next, zxid, blank, lone, clusterId, boundTo, counters);
+            return new Status(next, zxid, blank, lone, clusterId, boundTo, counters, participation);
+        }
+
+        Status with(Participation its) {
+            return new Status(activity, zxid, blank, lone, clusterId, boundTo, counters, Optional.of(its));
+        }
+
+        /** Whether the member has never had any data, or has lost it. */
+        boolean isEmpty() {
+            return zxid == 0 && participation.filter(its -> its.epoch() == 0).isPresent();
+        }
+
+        boolean servesUnder(int leaderId) {
+            return participation.filter(its -> its.leaderId() == leaderId).isPresent();
+        }
+
+        boolean isOfEarlierRelease() {
+            return activity == Activity.SERVING && participation.isEmpty();
         }
     }
 

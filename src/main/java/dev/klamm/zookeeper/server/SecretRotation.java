@@ -8,7 +8,6 @@ import dev.klamm.zookeeper.auth.SecretHandshake;
 import dev.klamm.zookeeper.server.MemberStatusResult.Activity;
 import dev.klamm.zookeeper.server.MemberStatusResult.Status;
 import java.io.IOException;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +17,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,9 +37,8 @@ final class SecretRotation {
      */
     private record Brokers(Set<Integer> registered, Set<Integer> proved) {}
 
-    private final int ownId;
+    private final EnsembleView view;
     private final Keyring keyring;
-    private final Collection<EnsembleMember> others;
     private final MemberStatusClient statusClient;
     private final ServerCnxnFactory clientPort;
 
@@ -51,15 +50,13 @@ final class SecretRotation {
     private volatile @Nullable String warning;
 
     SecretRotation(
-            int ownId,
+            EnsembleView view,
             Keyring keyring,
-            Collection<EnsembleMember> others,
             MemberStatusClient statusClient,
             ServerCnxnFactory clientPort,
             Supplier<Optional<Map<Integer, Long>>> brokerSessions) {
-        this.ownId = ownId;
+        this.view = view;
         this.keyring = keyring;
-        this.others = others;
         this.statusClient = statusClient;
         this.clientPort = clientPort;
         this.brokerSessions = brokerSessions;
@@ -92,6 +89,7 @@ final class SecretRotation {
         if (keyring.acceptsUnauthenticated() || keyring.isRotating()) {
             return;
         }
+        List<EnsembleMember> others = view.others();
         boolean anyHasTheSecret = false;
         int servingOpenly = 0;
         for (EnsembleMember other : others) {
@@ -146,15 +144,20 @@ final class SecretRotation {
 
     private void finishIfAllHaveNewSecret(Brokers own) {
         Set<Integer> awaited = new TreeSet<>(own.registered());
-        awaited.remove(ownId);
+        awaited.remove(view.self().brokerId());
         awaited.removeAll(own.proved());
         Set<Integer> awaitedMembers = new TreeSet<>();
-        for (EnsembleMember other : others) {
+        List<EnsembleMember> members = view.others();
+        // A broker whose server is no member is connected to that server, so it has to be asked like a member.
+        Stream<EnsembleMember> further = Stream.concat(view.contacts().stream(), view.membership().former().stream())
+                .filter(server -> awaited.contains(server.brokerId()));
+        for (EnsembleMember other :
+                Stream.concat(members.stream(), further).distinct().toList()) {
             Optional<MemberStatusResponse> reply = replyOf(other).filter(this::provesConfigured);
             if (reply.isPresent()) {
                 awaited.remove(other.brokerId());
                 awaited.removeAll(reply.get().brokers());
-            } else {
+            } else if (members.contains(other)) {
                 awaitedMembers.add(other.brokerId());
             }
         }

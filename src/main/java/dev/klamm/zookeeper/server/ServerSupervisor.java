@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.zookeeper.server.ServerCnxnFactory;
-import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +25,8 @@ import org.slf4j.LoggerFactory;
  * Stops the embedded server after a fatal error, and opens a new one from its files until that works. ZooKeeper would
  * end the process instead, but reads and writes of records go on without it. The new server starts as after a restart,
  * so the rules of {@link VotingEligibility} apply again. One thread does all of it.
+ *
+ * <p>A member whose data is damaged sets it aside and opens empty, so it has no vote until it has copied the data anew.
  */
 final class ServerSupervisor {
     private static final Logger LOG = LoggerFactory.getLogger(ServerSupervisor.class);
@@ -36,17 +37,21 @@ final class ServerSupervisor {
     /** After a server has run this long, the backoff for reopening it starts over. */
     private static final long STABLE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
+    /** How soon the warning about damaged data ends once that is deleted. */
+    private static final long SET_ASIDE_POLL_MS = 1000;
+
     private static final long STOP_TIMEOUT_MS = 15_000;
     /** The size of ZooKeeper's largest transaction. */
     private static final int DISK_PROBE_BYTES = 1 << 20;
 
     interface Starter {
-        Server start(FileTxnSnapLog files, ServerCnxnFactory port, ServerFailure failure) throws IOException;
+        Server start(DurableTxnSnapLog files, ServerCnxnFactory port, ServerFailure failure) throws IOException;
     }
 
-    private record Run(Server server, DurableTxnSnapLog files, ServerFailure failure, long startedNanos) {}
+    private record Run(Server server, int port, DurableTxnSnapLog files, ServerFailure failure, long startedNanos) {}
 
-    private final Path directory;
+    private final DataDirectory directory;
+    private final boolean hasOtherMembers;
     private final InetSocketAddress address;
     private final ZooKeeperSecurity security;
     private final Starter starter;
@@ -58,25 +63,35 @@ final class ServerSupervisor {
     private final Thread thread = new Thread(this::supervise, "klamm-zookeeper-supervisor");
     private volatile Run run;
     private volatile @Nullable String fault;
+    private volatile Optional<Path> setAside;
     private volatile boolean stopping;
     private final Backoff backoff = new Backoff(FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
 
-    private ServerSupervisor(Path directory, InetSocketAddress wanted, ZooKeeperSecurity security, Starter starter)
+    private ServerSupervisor(
+            DataDirectory directory,
+            boolean hasOtherMembers,
+            InetSocketAddress wanted,
+            ZooKeeperSecurity security,
+            Starter starter)
             throws IOException {
         this.directory = directory;
+        this.hasOtherMembers = hasOtherMembers;
         this.security = security;
         this.starter = starter;
-        var failure = new ServerFailure(wakeUps::release);
-        ServerCnxnFactory port = ClientPort.bind(wanted, security);
-        this.run = open(directory, starter, port, failure);
-        // A port with TLS is bound only when its server starts.
-        this.address = new InetSocketAddress(wanted.getAddress(), port.getLocalPort());
+        this.setAside = hasOtherMembers ? directory.databaseSetAside() : Optional.empty();
+        this.run = open(wanted);
+        this.address = new InetSocketAddress(wanted.getAddress(), run.port());
     }
 
     /** Throws if the first server cannot be opened. With port 0, all servers use the port that the first one gets. */
     static ServerSupervisor start(
-            Path directory, InetSocketAddress address, ZooKeeperSecurity security, Starter starter) throws IOException {
-        var supervisor = new ServerSupervisor(directory, address, security, starter);
+            DataDirectory directory,
+            boolean hasOtherMembers,
+            InetSocketAddress address,
+            ZooKeeperSecurity security,
+            Starter starter)
+            throws IOException {
+        var supervisor = new ServerSupervisor(directory, hasOtherMembers, address, security, starter);
         supervisor.thread.setDaemon(true);
         supervisor.thread.start();
         return supervisor;
@@ -96,7 +111,14 @@ final class ServerSupervisor {
     }
 
     Optional<String> warning() {
-        return run.server().warning();
+        return run.server()
+                .warning()
+                .or(() -> setAside.map(folder -> "found its data damaged, and set it aside in " + folder
+                        + ". Check that disk, and delete the folder once klamm zookeeper status shows all members."));
+    }
+
+    Server server() {
+        return run.server();
     }
 
     void stop() {
@@ -109,14 +131,34 @@ final class ServerSupervisor {
         }
     }
 
-    private static Run open(Path directory, Starter starter, ServerCnxnFactory port, ServerFailure failure)
-            throws IOException {
+    private Run open(InetSocketAddress clientAddress) throws IOException {
+        try {
+            return openAsItIs(clientAddress);
+        } catch (DamagedDataException e) {
+            if (!hasOtherMembers) {
+                throw e;
+            }
+            Path aside = directory.setDatabaseAside();
+            setAside = Optional.of(aside);
+            LOG.error(
+                    "The data of the embedded ZooKeeper is damaged: {}. It is set aside in {}. This member has no vote"
+                            + " until it has copied the data from the others.",
+                    e.getMessage(),
+                    aside);
+            return openAsItIs(clientAddress);
+        }
+    }
+
+    private Run openAsItIs(InetSocketAddress clientAddress) throws IOException {
+        var failure = new ServerFailure(wakeUps::release);
+        ServerCnxnFactory port = ClientPort.bind(clientAddress, security);
         DurableTxnSnapLog files = null;
         try {
-            var opened = new DurableTxnSnapLog(directory.toFile(), failure);
+            var opened = new DurableTxnSnapLog(directory.path().toFile(), failure);
             files = opened;
             Server server = failure.owningThreadsOf(() -> starter.start(opened, port, failure));
-            return new Run(server, opened, failure, System.nanoTime());
+            // A port with TLS is bound only when its server starts.
+            return new Run(server, port.getLocalPort(), opened, failure, System.nanoTime());
         } catch (IOException | RuntimeException e) {
             port.shutdown();
             if (files != null && failure.cause().isPresent()) {
@@ -128,6 +170,7 @@ final class ServerSupervisor {
 
     private void supervise() {
         while (!stopping) {
+            setAside = setAside.flatMap(known -> directory.databaseSetAside());
             Optional<String> cause = run.failure().cause();
             if (cause.isPresent()) {
                 reportFault(cause.get());
@@ -138,6 +181,8 @@ final class ServerSupervisor {
             } else if (fault == null && security.hasTls()) {
                 stores.check(run.server());
                 pause(KeyStoreWatcher.INTERVAL_MS);
+            } else if (fault == null && setAside.isPresent()) {
+                pause(SET_ASIDE_POLL_MS);
             } else if (fault == null) {
                 wakeUps.acquireUninterruptibly();
             } else if (isServing()) {
@@ -173,13 +218,13 @@ final class ServerSupervisor {
                 if (!stopping) {
                     run.files().discardUnfinished();
                     requireUsableDisk();
-                    run = open(
-                            directory,
-                            starter,
-                            ClientPort.bind(address, security),
-                            new ServerFailure(wakeUps::release));
+                    run = open(address);
                     return true;
                 }
+            } catch (DamagedDataException e) {
+                setFault("has stopped, since its data in " + directory.path() + " is damaged: " + e.getMessage() + ". "
+                        + EmbeddedZooKeeper.RESTORE);
+                wakeUps.drainPermits();
             } catch (IOException | RuntimeException e) {
                 reportFault(e.toString());
                 wakeUps.drainPermits();
@@ -194,7 +239,7 @@ final class ServerSupervisor {
      */
     private void requireUsableDisk() throws IOException {
         Path data = run.files().getSnapDir().toPath();
-        if (run.files().findNRecentSnapshots(1).isEmpty()) {
+        if (run.files().findNRecentSnapshots(1).isEmpty() && Files.notExists(data.resolve(FlushedStateFile.NAME))) {
             throw new IOException("its files are missing");
         }
         Files.write(data.resolve("probe"), new byte[DISK_PROBE_BYTES], CREATE, WRITE, SYNC, DELETE_ON_CLOSE);
@@ -209,8 +254,11 @@ final class ServerSupervisor {
     }
 
     private void reportFault(String cause) {
-        String text = "has stopped (" + cause + "). Free space in " + directory
-                + " or fix its disk, and it reopens by itself. Do not put an older copy in its place.";
+        setFault("has stopped (" + cause + "). Free space in " + directory.path()
+                + " or fix its disk, and it reopens by itself. Do not put an older copy in its place.");
+    }
+
+    private void setFault(String text) {
         fault = text;
         faults.error(directory, "The embedded ZooKeeper {}", text);
     }

@@ -49,7 +49,7 @@ sealed interface VotingEligibility {
         String rule = noEnsembleWrites
                 ? "An ensemble is founded only once all of its members are there."
                 : "It copies the data once " + majority
-                        + " members that have it are serving (if they are lost for good, see" + " docs/cluster.md).";
+                        + " members that have it are serving (if they are lost for good, see docs/cluster.md).";
         return new Wait(rule + " " + describe(others));
     }
 

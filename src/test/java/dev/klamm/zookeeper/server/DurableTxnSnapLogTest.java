@@ -2,6 +2,7 @@ package dev.klamm.zookeeper.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,6 +73,25 @@ class DurableTxnSnapLogTest {
 
         assertThat(torn).doesNotExist();
         assertThat(reload()).containsExactlyInAnyOrder("zookeeper", "n1");
+    }
+
+    /** After a truncation, a follower applies what its leader sends without logging it, and takes a snapshot. */
+    @Test
+    void theLogsDoNotStandInForTheSnapshotAfterATruncation() throws IOException {
+        append(1);
+        append(2);
+        files.commit();
+        var database = new ZKDatabase(files);
+        database.truncateLog(1);
+        assertThat(reload()).containsExactlyInAnyOrder("zookeeper", "n1");
+        database.setlastProcessedZxid(5);
+
+        Files.delete(files.save(database.getDataTree(), database.getSessionWithTimeOuts(), false)
+                .toPath());
+
+        assertThatThrownBy(this::reload)
+                .isInstanceOf(DamagedDataException.class)
+                .hasMessage("the snapshot of 0x5 is missing or damaged");
     }
 
     private void append(int zxid) throws IOException {

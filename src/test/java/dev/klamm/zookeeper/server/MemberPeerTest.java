@@ -1,6 +1,7 @@
 package dev.klamm.zookeeper.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.config.EnsembleMember;
@@ -79,8 +80,7 @@ class MemberPeerTest {
     void bootstrapContinuesIfOnlyItsLeaderHadStoredTheFirstEpoch() throws IOException {
         start(0);
         stop(0);
-        Files.writeString(directory(0).resolve("version-2/acceptedEpoch"), "1");
-        Files.writeString(directory(0).resolve("version-2/currentEpoch"), "1");
+        storeEpochs(0, 1, 1);
 
         start(0, 1, 2);
 
@@ -131,7 +131,7 @@ class MemberPeerTest {
         awaitServing(0, 1, 2);
         on(2, zooKeeper -> createCluster(zooKeeper, 0));
         stop(2);
-        Files.writeString(directory(2).resolve("version-2/currentEpoch"), "0");
+        storeEpochs(2, Long.parseLong(Files.readString(directory(2).resolve("version-2/acceptedEpoch"))), 0);
 
         start(2);
 
@@ -181,7 +181,7 @@ class MemberPeerTest {
     }
 
     @Test
-    void theLastMemberWithDataIsJoinedOnlyAfterItHasRunAsTheSoleOne() {
+    void theLastMemberWithDataIsJoinedOnlyAfterItHasRunAsTheSoleOne() throws IOException {
         start(0, 1, 2);
         awaitServing(0, 1, 2);
         on(0, zooKeeper -> createCluster(zooKeeper, 0));
@@ -192,6 +192,10 @@ class MemberPeerTest {
         start(0, 1, 2);
         assertNoneServes(0, 1, 2);
         stop(0);
+        assertThatThrownBy(() -> EmbeddedZooKeeper.startMember(directory(0), ensemble.get(0), ensemble.subList(0, 1)))
+                .hasMessageContaining("names only this broker, but its data is of the ensemble 0@")
+                .hasMessageContaining("sole-member");
+        Files.createFile(directory(0).resolve("sole-member"));
         members.put(0, EmbeddedZooKeeper.startMember(directory(0), ensemble.get(0), ensemble.subList(0, 1)));
         awaitServing(0);
         assertNoneServes(1, 2);
@@ -262,6 +266,13 @@ class MemberPeerTest {
         for (int id : ids) {
             members.put(id, EmbeddedZooKeeper.startMember(directory(id), ensemble.get(id), ensemble));
         }
+    }
+
+    private void storeEpochs(int id, long accepted, long current) throws IOException {
+        Path database = directory(id).resolve("version-2");
+        new FlushedStateFile(database).update(state -> state.withEpochs(accepted, current));
+        Files.writeString(database.resolve("acceptedEpoch"), Long.toString(accepted));
+        Files.writeString(database.resolve("currentEpoch"), Long.toString(current));
     }
 
     private void stop(int id) {

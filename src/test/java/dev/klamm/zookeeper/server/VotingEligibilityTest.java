@@ -16,9 +16,9 @@ import org.junit.jupiter.api.Test;
 
 class VotingEligibilityTest {
     private static final Status EMPTY =
-            new Status(ELECTING, 0, true, false, Optional.empty(), Optional.empty(), Map.of());
+            new Status(ELECTING, 0, true, false, Optional.empty(), Optional.empty(), Map.of(), Optional.empty());
     private static final Status EMPTY_WITH_LOGS =
-            new Status(ELECTING, 0, true, false, Optional.empty(), Optional.of("a"), Map.of());
+            new Status(ELECTING, 0, true, false, Optional.empty(), Optional.of("a"), Map.of(), Optional.empty());
     private static final Status LONE = holding("a", 40, true);
     private static final Status MEMBER = holding("a", (1L << 32) + 7, false);
     private static final MemberStatusResult DOWN = new Unreachable("refused");
@@ -87,7 +87,8 @@ class VotingEligibilityTest {
 
     @Test
     void usersThatWereStoredBeforeTheFirstStartAreNotGivenUp() {
-        var withUsers = new Status(ELECTING, 5, false, true, Optional.empty(), Optional.empty(), Map.of());
+        var withUsers =
+                new Status(ELECTING, 5, false, true, Optional.empty(), Optional.empty(), Map.of(), Optional.empty());
 
         assertThat(VotingEligibility.objection(withUsers, EMPTY)).isPresent();
         assertThat(VotingEligibility.objection(withUsers, MEMBER)).isEmpty();
@@ -145,12 +146,21 @@ class VotingEligibilityTest {
     }
 
     private static Status holding(String clusterId, long zxid, boolean lone) {
-        return new Status(ELECTING, zxid, false, lone, Optional.of(clusterId), Optional.of(clusterId), Map.of());
+        return new Status(
+                ELECTING,
+                zxid,
+                false,
+                lone,
+                Optional.of(clusterId),
+                Optional.of(clusterId),
+                Map.of(),
+                Optional.empty());
     }
 
     /** A status with this metadata counter for broker 1. */
     private static Status counting(long counter) {
-        return new Status(ELECTING, 9, false, false, Optional.of("a"), Optional.of("a"), Map.of(1, counter));
+        return new Status(
+                ELECTING, 9, false, false, Optional.of("a"), Optional.of("a"), Map.of(1, counter), Optional.empty());
     }
 
     /** The decision of member 1. */
