@@ -25,6 +25,29 @@ groups:
         annotations:
           summary: "{{ $labels.job }} has {{ $value }} controllers."
           description: "No leader can change without one. Check that a majority of ZooKeeper is up."
+      - alert: KlammZooKeeperQuorumLost
+        expr: max by (job) (klamm_zookeeper_quorum) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "No broker of {{ $labels.job }} finds a quorum of ZooKeeper."
+          description: "No leader, ISR or topic can change. klamm zookeeper status names the members to bring back."
+      - alert: KlammZooKeeperMemberDown
+        expr: max by (job, member) (klamm_zookeeper_member_serving) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Member {{ $labels.member }} of the embedded ZooKeeper of {{ $labels.job }} does not serve."
+          description: "Start its broker. If that is gone for good, run klamm zookeeper remove."
+      - alert: KlammZooKeeperQuorumAtRisk
+        expr: >-
+          max by (job) (klamm_zookeeper_failures_tolerated) == 0
+          and count by (job) (max by (job, member) (klamm_zookeeper_member_serving)) > 1
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: "The embedded ZooKeeper of {{ $labels.job }} cannot take another failure."
+          description: "Restart no member. Bring back those that are down, or add one with klamm zookeeper add."
       - alert: KlammEmbeddedZooKeeperFailed
         expr: klamm_embedded_zookeeper_failed == 1
         for: 1m

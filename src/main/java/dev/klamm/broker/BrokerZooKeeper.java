@@ -7,7 +7,9 @@ import dev.klamm.config.StartupException;
 import dev.klamm.log.dir.LogManager;
 import dev.klamm.log.dir.MetadataCounterFiles;
 import dev.klamm.loop.BatchingLoop;
+import dev.klamm.loop.Loop;
 import dev.klamm.metrics.Metrics;
+import dev.klamm.zookeeper.EnsembleAdmin;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.ZooKeeperSession;
@@ -20,6 +22,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -45,6 +48,9 @@ final class BrokerZooKeeper {
     private final ZooKeeperSession session;
     /** The log directories' metadata counter, cached since each ZooKeeper election needs it, and a disk may hang. */
     private final AtomicLong confirmedCounter;
+
+    /** Set once the broker knows its id. */
+    private volatile @Nullable EnsembleAdmin ensemble;
 
     private BrokerZooKeeper(
             BrokerConfig config,
@@ -128,14 +134,26 @@ final class BrokerZooKeeper {
         return server == null ? Optional.empty() : server.fault();
     }
 
-    /** Present while the embedded server accepts more than its configured secret. It does not block. */
+    /** Present while the embedded server needs an operator's attention, but has not failed. It does not block. */
     Optional<String> serverWarning() {
-        return server == null ? Optional.empty() : server.warning();
+        return server == null ? ensemble().whyMemberDoesNotRun() : server.warning();
     }
 
     /** While this member is down, the restart of another could cost the ensemble its majority. It does not block. */
     Optional<String> whyNotReady() {
-        return isAlone() ? Optional.empty() : serverFault().map(fault -> "the embedded ZooKeeper " + fault);
+        Optional<String> reason = server == null ? ensemble().whyMemberDoesNotRun() : server.whyNotReady();
+        return reason.filter(any -> !isAlone()).map(text -> "the embedded ZooKeeper " + text);
+    }
+
+    /** The client must be of that loop. It does not block. */
+    void followEnsemble(int brokerId, Loop loop, ZooKeeperClient client) {
+        var admin = new EnsembleAdmin(config, brokerId, session, server);
+        ensemble = admin;
+        loop.execute(() -> admin.follow(client));
+    }
+
+    EnsembleAdmin ensemble() {
+        return Objects.requireNonNull(ensemble, "The broker has not started its components.");
     }
 
     void registerMetrics(Metrics metrics) {

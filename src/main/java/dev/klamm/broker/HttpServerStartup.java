@@ -2,7 +2,6 @@ package dev.klamm.broker;
 
 import dev.klamm.bus.ClusterBus;
 import dev.klamm.config.BrokerConfig;
-import dev.klamm.config.Listener;
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
@@ -47,7 +46,6 @@ final class HttpServerStartup {
         if (wanted.isUnresolved()) {
             throw cannotListen(wanted, new UnknownHostException("unknown host"));
         }
-        requireNoListenerOn(wanted, config);
         this.protection = new DashboardVerticle.Protection(
                 config.get(Settings.DASHBOARD_TLS) ? authentication.tls(ListenerSettings.DASHBOARD) : null,
                 HttpAccessControl.restrictsViews(config, wanted.getAddress().isLoopbackAddress()));
@@ -85,6 +83,7 @@ final class HttpServerStartup {
                 components.timeline(),
                 base.peers(),
                 base::zooKeeper,
+                base.brokerZooKeeper().ensemble(),
                 base.brokerZooKeeper()::serverFault,
                 base.brokerZooKeeper()::serverWarning,
                 base.logs(),
@@ -104,20 +103,6 @@ final class HttpServerStartup {
             claim.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    /** Vert.x lets two of its servers share an address, and would deal that port's connections out to both. */
-    private static void requireNoListenerOn(InetSocketAddress address, BrokerConfig config) {
-        for (Listener listener : config.listeners()) {
-            if (listener.port() != 0
-                    && listener.port() == address.getPort()
-                    && (listener.isWildcard()
-                            || address.equals(new InetSocketAddress(listener.host(), listener.port())))) {
-                throw new StartupException(
-                        "The dashboard and the listener " + listener + " are set to the same port.",
-                        "Change dashboard.port, or the port in listeners.");
-            }
         }
     }
 

@@ -50,7 +50,8 @@ public record EnsembleMember(int brokerId, String host, int clientPort, int quor
                     throw config.refuse(
                             setting,
                             "uses " + claim + " twice",
-                            "Give each member its own id and three ports. By default it takes the two after its client port.");
+                            "Give each member its own id and three ports. By default it takes the two after its"
+                                    + " client port.");
                 }
             }
             members.add(member);

@@ -21,12 +21,14 @@ public final class BrokerGauges {
 
     private final LocalBroker local;
     private final BrokerReporter reporter;
+    private final ZooKeeperGauges zooKeeper;
     private volatile List<ReplicaStatus> replicas = List.of();
 
     BrokerGauges(LocalBroker local, BrokerReporter reporter, GroupLagMonitor groups) {
         this.local = local;
         this.reporter = reporter;
         Metrics metrics = local.metrics();
+        zooKeeper = new ZooKeeperGauges(local.ensemble(), metrics);
         local.traffic().exportTo(metrics);
         local.logs()
                 .forEachFlushTimer((directory, durations) -> metrics.adopt(
@@ -85,9 +87,10 @@ public final class BrokerGauges {
                 }));
     }
 
-    /** Refreshes the replica statuses that the gauges read. Call it before a scrape. */
+    /** Refreshes the statuses that the gauges read. Call it before a scrape. */
     public Future<?> measure() {
-        return reporter.replicas().map(now -> replicas = now).timeout(MEASURE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+        return Future.join(reporter.replicas().map(now -> replicas = now), zooKeeper.measure())
+                .timeout(MEASURE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
     }
 
     private double countLed(BiPredicate<ReplicaStatus, PartitionInfo> condition) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param replicas by topic
  * @param limits by the name of their setting; null from a broker that does not report them
  * @param zooKeeperFault why its embedded ZooKeeper has stopped, and the fix; null unless it has
- * @param zooKeeperWarning why that server needs no secret or accepts its previous one, and the fix; or else null
+ * @param zooKeeperWarning what else about that server needs attention, and the fix; or else null
  */
 public record BrokerReport(
         String version,

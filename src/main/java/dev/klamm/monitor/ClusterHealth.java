@@ -7,6 +7,7 @@ import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.monitor.PartitionSnapshot.State;
+import dev.klamm.zookeeper.server.EnsembleStatus;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -27,8 +28,13 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
             @Nullable Integer brokerId,
             @Nullable State partitionState) {}
 
-    public static ClusterHealth of(ClusterSnapshot snapshot, List<PartitionSnapshot> partitions) {
+    public static ClusterHealth of(
+            ClusterSnapshot snapshot, List<PartitionSnapshot> partitions, EnsembleStatus zooKeeper) {
         List<Finding> findings = new ArrayList<>();
+        // First, since without ZooKeeper the other findings may be out of date.
+        if (!zooKeeper.hasQuorum()) {
+            findings.add(new Finding(Severity.CRITICAL, zooKeeper.summary(), null, null));
+        }
         if (snapshot.image().broker(snapshot.image().controllerId()) == null) {
             findings.add(new Finding(
                     Severity.CRITICAL, "The cluster has no controller, so no leader can change.", null, null));
@@ -42,6 +48,9 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
         }
         for (int id : snapshot.brokerIds()) {
             checkBroker(snapshot, id, (level, message) -> findings.add(new Finding(level, message, id, null)));
+        }
+        if (zooKeeper.hasQuorum() && !zooKeeper.isHealthy()) {
+            findings.add(new Finding(Severity.WARNING, zooKeeper.summary(), null, null));
         }
         findings.sort(Comparator.comparing(Finding::level).reversed());
         if (findings.isEmpty()) {

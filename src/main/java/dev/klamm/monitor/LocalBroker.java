@@ -12,6 +12,7 @@ import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.ConnectionSummary;
 import dev.klamm.partition.ReplicaStatus;
 import dev.klamm.peer.Peers;
+import dev.klamm.zookeeper.EnsembleAdmin;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -35,6 +36,7 @@ public record LocalBroker(
         Timeline timeline,
         Peers peers,
         Function<Context, ZooKeeperClient> zooKeeper,
+        EnsembleAdmin ensemble,
         Supplier<Optional<String>> zooKeeperFault,
         Supplier<Optional<String>> zooKeeperWarning,
         LogManager logs,

@@ -57,7 +57,7 @@ function askToMove({title, confirm, fields, goal}) {
     preview: {
       load: values => call('POST', '/plans/preview',
         {body: {...goal(values), shareRacks: Boolean(values.shareRacks), bytesPerSecond: throttleIn(values)}}),
-      view: planView,
+      view: plan => [plan.warning && notice('warning', 'ZooKeeper stays where it is.', plan.warning), planView(plan)],
       allows: hasWork,
     },
     async run(values, {moves, elections, bytesPerSecond}) {

@@ -5,6 +5,7 @@ import {live} from '../kit/live.js';
 import {brokerLink, card, muted, pageHeader, stat, stats} from '../kit/parts.js';
 import {href} from '../kit/route.js';
 import {loaded} from '../kit/states.js';
+import {ensembleCard} from './ensemble.js';
 import {recentEvents} from './timeline.js';
 import {trafficCharts} from './traffic.js';
 
@@ -16,6 +17,7 @@ export function overviewView() {
       health(data),
       totals(data),
       trafficCharts(),
+      ensembleCard(data.zooKeeper),
       card('Timeline', recentEvents(), h('a', {href: href(['timeline'])}, 'All events')),
     ]),
   ];

@@ -17,6 +17,9 @@ abstract class BrokerFailureTests extends SharedFixtureTests {
         browser.click("Overview");
         browser.awaitText(".health", "under-replicated", "broker 3");
         browser.awaitText("main", "2 of 3");
+        browser.awaitText("main", "Takes no further failure");
+        browser.eventually(() ->
+                assertThat(browser.column("State")).containsExactlyInAnyOrder("Leader", "Follower", "Unreachable"));
         browser.look("killed-overview");
         browser.click("Show the partitions");
         browser.eventually(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.protocol.UpdateMetadata;
+import dev.klamm.zookeeper.server.EnsembleStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -88,7 +89,9 @@ class ClusterHealthTest {
                 suspects,
                 Set.of());
         return ClusterHealth.of(
-                snapshot, snapshot.topics().flatMap(snapshot::partitions).toList());
+                snapshot,
+                snapshot.topics().flatMap(snapshot::partitions).toList(),
+                new EnsembleStatus(EnsembleStatus.Kind.EXTERNAL, "zk:2181", true, List.of()));
     }
 
     private static UpdateMetadata.Partition partition(

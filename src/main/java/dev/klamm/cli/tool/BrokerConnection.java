@@ -7,6 +7,7 @@ import dev.klamm.protocol.codec.HeapWriter;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.ClientUtils;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -21,6 +22,7 @@ import org.apache.kafka.common.network.Selectable;
 import org.apache.kafka.common.network.Selector;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.common.utils.internals.LogContext;
 
 /**
@@ -29,6 +31,7 @@ import org.apache.kafka.common.utils.internals.LogContext;
  */
 final class BrokerConnection implements AutoCloseable {
     private static final String CLIENT_ID = "klamm";
+    private static final int UNKNOWN_ID = -1;
 
     private final Node broker;
     private final int timeoutMs;
@@ -36,9 +39,9 @@ final class BrokerConnection implements AutoCloseable {
     private final Selector selector;
     private int correlationId;
 
-    private BrokerConnection(AdminClientConfig config, Node broker) {
+    private BrokerConnection(AdminClientConfig config, Node broker, int timeoutMs) {
         this.broker = broker;
-        timeoutMs = config.getInt(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG);
+        this.timeoutMs = timeoutMs;
         var logContext = new LogContext();
         selector = new Selector(
                 Selector.NO_IDLE_TIMEOUT_MS,
@@ -51,7 +54,29 @@ final class BrokerConnection implements AutoCloseable {
 
     /** Connects and logs in. */
     static BrokerConnection open(CommandSession session, Node broker) {
-        var connection = new BrokerConnection(new AdminClientConfig(session.connection.clientSettings()), broker);
+        var config = new AdminClientConfig(session.connection.clientSettings());
+        return open(config, broker, config.getInt(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG));
+    }
+
+    /** The response of the first bootstrap server that gives one. They share the timeout, since one may be frozen. */
+    static <Q, R> R askBootstrapServers(CommandSession session, Api<Q, R> api, Q request) {
+        var config = new AdminClientConfig(session.connection.clientSettings());
+        List<String> servers = config.getList(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG);
+        int timeoutMs = config.getInt(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG) / servers.size();
+        RuntimeException failure = new DisconnectException("there is no bootstrap server");
+        for (String server : servers) {
+            try (var connection =
+                    open(config, new Node(UNKNOWN_ID, Utils.getHost(server), Utils.getPort(server)), timeoutMs)) {
+                return connection.send(api, request);
+            } catch (DisconnectException | TimeoutException | CommandFailure e) {
+                failure = e;
+            }
+        }
+        throw failure;
+    }
+
+    private static BrokerConnection open(AdminClientConfig config, Node broker, int timeoutMs) {
+        var connection = new BrokerConnection(config, broker, timeoutMs);
         try {
             connection.connect();
             return connection;
@@ -73,7 +98,7 @@ final class BrokerConnection implements AutoCloseable {
         } catch (DisconnectException e) {
             throw new CommandFailure(
                     Kind.UNREACHABLE,
-                    "Broker " + broker.id() + " closed the connection in response to " + api + ".",
+                    "In response to " + api + ", " + describe() + " closed the connection.",
                     "If it runs Kafka or an earlier Klamm, upgrade it. Otherwise see its log.");
         }
         ByteBuffer frame = selector.completedReceives().iterator().next().payload();
@@ -122,6 +147,7 @@ final class BrokerConnection implements AutoCloseable {
     }
 
     private String describe() {
-        return "broker " + broker.id() + " at " + broker.host() + ":" + broker.port();
+        return (broker.id() == UNKNOWN_ID ? "the broker" : "broker " + broker.id()) + " at " + broker.host() + ":"
+                + broker.port();
     }
 }

@@ -15,6 +15,7 @@ import dev.klamm.ops.plan.PlanRun;
 import dev.klamm.ops.plan.ReassignmentPlan;
 import dev.klamm.ops.plan.ReassignmentPlanner;
 import dev.klamm.ops.plan.ReassignmentPlanner.Racks;
+import dev.klamm.zookeeper.EnsembleAdmin;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.WorkerExecutor;
@@ -73,7 +74,8 @@ public final class PlanRoutes {
             int replicasToCopy,
             long bytesToCopy,
             long bytesPerSecond,
-            @Nullable Double estimateSeconds) {}
+            @Nullable Double estimateSeconds,
+            @Nullable String warning) {}
 
     private record NewRun(
             List<Move> moves,
@@ -87,13 +89,15 @@ public final class PlanRoutes {
 
     private final Context context;
     private final PeerClusterAdmin cluster;
+    private final EnsembleAdmin ensemble;
     private final PlanRunner runner;
     private final WorkerExecutor planThread;
     private int queuedTasks;
     private boolean polling;
 
-    public PlanRoutes(Context context, ClusterClient client) {
+    public PlanRoutes(Context context, ClusterClient client, EnsembleAdmin ensemble) {
         this.context = context;
+        this.ensemble = ensemble;
         cluster = new PeerClusterAdmin(context, client, new PlacementClient(client), new ConfigClient(client));
         runner = new PlanRunner(cluster);
         planThread =
@@ -130,6 +134,16 @@ public final class PlanRoutes {
 
     private Future<Preview> preview(HttpCall call) {
         Query query = call.body(Query.class);
+        List<Integer> drained = query.brokers();
+        if (query.goal() != Goal.DRAIN || drained == null) {
+            return preview(query, null);
+        }
+        return ensemble.describe()
+                .compose(zooKeeper ->
+                        preview(query, zooKeeper.warningOnDraining(drained).orElse(null)));
+    }
+
+    private Future<Preview> preview(Query query, @Nullable String warning) {
         long rate = rateOf(query.bytesPerSecond());
         Racks racks = Boolean.TRUE.equals(query.shareRacks()) ? Racks.MAY_SHARE : Racks.KEEP_APART;
         return callOnPlanThread(() -> {
@@ -152,7 +166,8 @@ public final class PlanRoutes {
                     plan.replicasToCopy(),
                     plan.bytesToCopy(),
                     rate,
-                    PlanRunner.seconds(PlanRun.estimateMs(plan.moves(), rate)));
+                    PlanRunner.seconds(PlanRun.estimateMs(plan.moves(), rate)),
+                    warning);
         });
     }
 

@@ -21,6 +21,7 @@ import dev.klamm.monitor.SampleHistory;
 import dev.klamm.monitor.TimelineEvent;
 import dev.klamm.monitor.TrafficSample;
 import dev.klamm.ops.PartitionName;
+import dev.klamm.zookeeper.server.EnsembleStatus;
 import io.vertx.core.Future;
 import java.util.Collections;
 import java.util.List;
@@ -41,6 +42,24 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
 
     private record PartitionCounts(int total, int underReplicated, int underMinIsr, int offline) {}
 
+    private record ZooKeeper(
+            EnsembleStatus.Kind kind,
+            String servers,
+            String summary,
+            boolean hasQuorum,
+            @Nullable Integer failuresTolerated,
+            List<EnsembleStatus.Member> members) {
+        static ZooKeeper of(EnsembleStatus status) {
+            return new ZooKeeper(
+                    status.kind(),
+                    status.servers(),
+                    status.summary(),
+                    status.hasQuorum(),
+                    status.failuresTolerated().orElse(null),
+                    status.members());
+        }
+    }
+
     private record Cluster(
             String clusterId,
             String version,
@@ -48,6 +67,7 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
             long nowMs,
             ClusterHealth health,
             @Nullable Controller controller,
+            ZooKeeper zooKeeper,
             BrokerCounts brokers,
             long topics,
             PartitionCounts partitions,
@@ -68,7 +88,10 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
     }
 
     private Future<Cluster> cluster() {
-        return monitor.snapshot().compose(workers.then(this::describe));
+        Future<ClusterSnapshot> snapshot = monitor.snapshot();
+        Future<EnsembleStatus> zooKeeper = local.ensemble().describe();
+        return Future.all(snapshot, zooKeeper)
+                .compose(both -> workers.run(() -> describe(snapshot.result(), zooKeeper.result())));
     }
 
     private Future<SampleHistory.Chart> history(HttpCall call) {
@@ -93,7 +116,7 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
         return event.count() == 1 && visible.isEmpty() ? Stream.empty() : Stream.of(event.withPartitions(visible));
     }
 
-    private Cluster describe(ClusterSnapshot snapshot) {
+    private Cluster describe(ClusterSnapshot snapshot, EnsembleStatus zooKeeper) {
         ClusterImage image = snapshot.image();
         List<PartitionSnapshot> partitions =
                 snapshot.topics().flatMap(snapshot::partitions).toList();
@@ -109,10 +132,11 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
                 LocalBroker.version(),
                 local.id(),
                 System.currentTimeMillis(),
-                ClusterHealth.of(snapshot, partitions),
+                ClusterHealth.of(snapshot, partitions, zooKeeper),
                 image.broker(image.controllerId()) == null
                         ? null
                         : new Controller(image.controllerId(), image.controllerEpoch()),
+                ZooKeeper.of(zooKeeper),
                 new BrokerCounts(
                         ids.size(),
                         Collections.frequency(statuses, ClusterSnapshot.Status.UP),

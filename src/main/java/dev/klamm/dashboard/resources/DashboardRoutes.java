@@ -42,7 +42,7 @@ public final class DashboardRoutes {
                         new OffsetResetRoutes(monitor, client, new OffsetClient(client)).routes(),
                         new ZooKeeperRoutes(local.zooKeeper().apply(context), workers).routes(),
                         new PlacementRoutes(client, new PlacementClient(client), workers).routes(),
-                        new PlanRoutes(context, client).routes(),
+                        new PlanRoutes(context, client, local.ensemble()).routes(),
                         new TransactionRoutes(client, workers).routes(),
                         new AclRoutes(client, workers).routes(),
                         new UserRoutes(client, workers).routes(),

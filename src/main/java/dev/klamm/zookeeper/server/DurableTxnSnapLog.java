@@ -68,8 +68,8 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
 
     /**
      * A follower writes what its leader sends only to a snapshot, and not to its log, if it got a snapshot or had to
-     * truncate. ZooKeeper asks for a flush in the first case alone. No older snapshot could stand in for such a one, nor
-     * for the very first, so these are always flushed, also when they are overwritten.
+     * truncate. ZooKeeper asks for a flush in the first case alone. No older snapshot could stand in for such a one,
+     * nor for the very first, so these are always flushed, also when they are overwritten.
      */
     @Override
     public File save(DataTree tree, ConcurrentHashMap<Long, Integer> sessions, boolean flush) throws IOException {

@@ -298,7 +298,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
         return new StartupException(
                 "The embedded ZooKeeper cannot open its data in " + dataDir + ": " + failure.getMessage(),
                 "Check the disk, its free space and the directory's permissions. Do not put an older copy in its place."
-                        + " A member of an ensemble copies the data anew from the others if its directory is moved away.",
+                        + " A member of an ensemble copies the data anew if its directory is moved away.",
                 failure);
     }
 

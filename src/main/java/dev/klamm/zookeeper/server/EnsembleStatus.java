@@ -86,7 +86,7 @@ public record EnsembleStatus(Kind kind, String servers, boolean connected, List<
         return switch (kind) {
             case EXTERNAL ->
                 connected
-                        ? "ZooKeeper is external, and this broker is connected to it. Only its servers know their quorum."
+                        ? "ZooKeeper is external, and this broker is connected. Only its servers know their quorum."
                         : "This broker cannot reach ZooKeeper at " + servers + ". If that has lost its majority, no"
                                 + " leader, ISR or topic can change.";
             case LONE ->

@@ -78,7 +78,7 @@ final class EnsembleView {
                         .flatMap(List::stream));
     }
 
-    /** Puts the membership in this server's data in force. It is read under the lock, so no older one can overtake it. */
+    /** Puts the membership in this server's data in force. It is read under the lock, so the latest read wins. */
     synchronized void onData(Supplier<Optional<EnsembleMembership>> stored) {
         recorded = stored.get().filter(any -> !isSole()).map(membership -> membership.withAddressesOf(listed));
         adopt(Optional.empty());

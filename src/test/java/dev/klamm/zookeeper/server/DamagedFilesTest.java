@@ -94,6 +94,7 @@ class DamagedFilesTest {
     }
 
     @TestFactory
+    @Tag("faults")
     Stream<DynamicTest> aFollowerVotesWithAllThatItHadOrWithNothing() throws Exception {
         return casesFor(writeHistory());
     }
