@@ -3,6 +3,7 @@ package dev.klamm.config;
 import static dev.klamm.config.SettingAssignment.quote;
 
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -76,19 +77,37 @@ record ConfiguredListeners(List<Listener> bound, List<Listener> advertised, Stri
         return List.copyOf(listeners);
     }
 
+    /** Vert.x lets two of its servers share an address, and would deal that port's connections out to both. */
     private static void requireDistinctPorts(ParsedConfig config, List<Listener> bound) {
+        var dashboard = new Listener(
+                ListenerSettings.DASHBOARD,
+                config.get(Settings.DASHBOARD_HOST),
+                config.get(Settings.DASHBOARD_PORT),
+                SecurityProtocol.PLAINTEXT);
         for (int i = 0; i < bound.size(); i++) {
             Listener one = bound.get(i);
-            for (Listener other : bound.subList(0, i)) {
-                boolean overlap = one.host().equals(other.host()) || one.isWildcard() || other.isWildcard();
-                if (overlap && one.port() != 0 && one.port() == other.port()) {
-                    throw config.refuse(
-                            Settings.LISTENERS,
-                            "uses port " + one.port() + " twice",
-                            "Give each listener a port of its own.");
-                }
+            if (bound.subList(0, i).stream().anyMatch(other -> overlap(one, other))) {
+                throw config.refuse(
+                        Settings.LISTENERS,
+                        "uses port " + one.port() + " twice",
+                        "Give each listener a port of its own.");
+            }
+            if (overlap(one, dashboard)) {
+                throw config.refuse(
+                        Settings.LISTENERS,
+                        "has " + one + ", whose port is the dashboard's",
+                        "Change dashboard.port, or the port in listeners.");
             }
         }
+    }
+
+    /** Names are resolved only for equal ports, so a start does not normally wait for a name server here. */
+    private static boolean overlap(Listener one, Listener other) {
+        return one.port() != 0
+                && one.port() == other.port()
+                && (one.isWildcard()
+                        || other.isWildcard()
+                        || new InetSocketAddress(one.host(), 0).equals(new InetSocketAddress(other.host(), 0)));
     }
 
     private static List<Listener> advertised(

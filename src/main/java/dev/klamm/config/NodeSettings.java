@@ -59,14 +59,17 @@ interface NodeSettings {
             List.of(),
             "The brokers that each run a member of an embedded ensemble, as "
                     + "BROKER_ID@host:clientPort[:quorumPort:electionPort]. The last two ports follow the first by "
-                    + "default.");
+                    + "default. Once the ensemble has formed, only klamm zookeeper add and remove change who votes.");
     Setting<String> CLUSTER_BUS_HOST = Setting.optional(
             "cluster.bus.host",
             STRING,
             "The address of the bus over which brokers share live figures. By default, that of the inter-"
-                    + "broker listener.");
-    Setting<Integer> CLUSTER_BUS_PORT =
-            Setting.of("cluster.bus.port", port(), 0, "The port of the cluster bus. With 0, a free one.");
+                    + "broker listener. It has no effect on a lone broker with no shared secret, which opens no bus.");
+    Setting<Integer> CLUSTER_BUS_PORT = Setting.of(
+            "cluster.bus.port",
+            port(),
+            0,
+            "The port of the cluster bus. With 0, a free one. It has no effect on a lone broker with no shared secret.");
     Setting<String> DASHBOARD_HOST = Setting.of(
             "dashboard.host",
             STRING,
