@@ -32,6 +32,8 @@ import org.apache.kafka.common.utils.internals.LogContext;
 final class BrokerConnection implements AutoCloseable {
     private static final String CLIENT_ID = "klamm";
     private static final int UNKNOWN_ID = -1;
+    /** A broker may itself wait for a frozen one before it responds. */
+    private static final int MIN_SHARE_MS = 5000;
 
     private final Node broker;
     private final int timeoutMs;
@@ -62,14 +64,15 @@ final class BrokerConnection implements AutoCloseable {
     static <Q, R> R askBootstrapServers(CommandSession session, Api<Q, R> api, Q request) {
         var config = new AdminClientConfig(session.connection.clientSettings());
         List<String> servers = config.getList(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG);
-        int timeoutMs = config.getInt(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG) / servers.size();
+        int totalMs = config.getInt(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG);
+        int timeoutMs = Math.max(totalMs / servers.size(), Math.min(totalMs, MIN_SHARE_MS));
         RuntimeException failure = new DisconnectException("there is no bootstrap server");
         for (String server : servers) {
             try (var connection =
                     open(config, new Node(UNKNOWN_ID, Utils.getHost(server), Utils.getPort(server)), timeoutMs)) {
                 return connection.send(api, request);
             } catch (DisconnectException | TimeoutException | CommandFailure e) {
-                failure = e;
+                failure = failure instanceof CommandFailure ? failure : e; // That of a broker that runs says more.
             }
         }
         throw failure;
