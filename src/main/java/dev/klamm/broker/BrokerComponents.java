@@ -6,6 +6,7 @@ import dev.klamm.api.acl.AclHandlers;
 import dev.klamm.api.admin.AdminHandlers;
 import dev.klamm.api.admin.BackUpMetadataHandler;
 import dev.klamm.api.cluster.ClusterHandlers;
+import dev.klamm.api.cluster.EnsembleHandlers;
 import dev.klamm.api.controller.ControllerHandlers;
 import dev.klamm.api.data.DataHandlers;
 import dev.klamm.api.group.GroupHandlers;
@@ -64,6 +65,7 @@ record BrokerComponents(
         cleaner.start();
         shutdown.add("the cleaner", cleaner::close);
         base.brokerZooKeeper().registerMetrics(base.metrics());
+        base.brokerZooKeeper().followEnsemble(base.id(), base.loop(), base.newZooKeeperClient());
         BrokerLeases leases = base.identity().leases();
         var groups = new GroupCoordinator(
                 config, base.id(), base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);
@@ -116,6 +118,7 @@ record BrokerComponents(
         AdminHandlers.registerQuotas(registry, settings.quotaAdmin());
         AdminHandlers.registerUsers(registry, users.admin(), users.guard());
         AdminHandlers.registerLogDirs(registry, data.partitions(), data.logDirs(), scrubber);
+        EnsembleHandlers.register(registry, base.brokerZooKeeper().ensemble());
         ClusterHandlers.register(registry, config, base.identity(), metadata, base.features(), admin::autoCreate);
         registry.add(
                 Apis.BACK_UP_METADATA, new BackUpMetadataHandler(copier, config, acls == null ? null : acls.audit()));

@@ -15,7 +15,7 @@ public enum ScrapeScope {
      * not public, so a new label is private until it is listed here.
      */
     private static final Map<String, Set<String>> PUBLIC_LABELS = Map.of(
-            "klamm", Set.of("api", "dir", "error", "limit", "listener", "outcome", "phase"),
+            "klamm", Set.of("api", "dir", "error", "limit", "listener", "member", "outcome", "phase"),
             "jvm", Set.of("action", "area", "cause", "gc", "id", "state"),
             "vertx", Set.of("pool_name", "pool_type", "side"));
 

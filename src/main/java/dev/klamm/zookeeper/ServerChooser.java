@@ -35,7 +35,7 @@ final class ServerChooser implements HostProvider {
     /** ZooKeeper's client pauses this long between attempts in plaintext, but not at all under TLS. */
     private static final long MIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final List<InetSocketAddress> servers;
+    private volatile List<InetSocketAddress> servers;
     private final @Nullable EmbeddedZooKeeper embeddedServer;
     private final ClientLogin login;
     private final BooleanSupplier closed;
@@ -52,11 +52,10 @@ final class ServerChooser implements HostProvider {
             BooleanSupplier closed,
             FaultLog faults) {
         this.faults = faults;
-        this.servers = new ArrayList<>(servers);
+        this.servers = shuffled(servers);
         this.embeddedServer = embeddedServer;
         this.login = login;
         this.closed = closed;
-        Collections.shuffle(this.servers);
     }
 
     @Override
@@ -85,14 +84,22 @@ final class ServerChooser implements HostProvider {
 
     @Override
     public boolean updateServerList(Collection<InetSocketAddress> addresses, InetSocketAddress current) {
+        servers = shuffled(addresses);
         return false;
+    }
+
+    private static List<InetSocketAddress> shuffled(Collection<InetSocketAddress> addresses) {
+        List<InetSocketAddress> shuffled = new ArrayList<>(addresses);
+        Collections.shuffle(shuffled);
+        return shuffled;
     }
 
     private InetSocketAddress choose() {
         if (embeddedServer != null && awaitServing(embeddedServer)) {
             return embeddedServer.address();
         }
-        InetSocketAddress server = servers.get(Math.floorMod(attempts++, servers.size()));
+        List<InetSocketAddress> known = servers;
+        InetSocketAddress server = known.get(Math.floorMod(attempts++, known.size()));
         // Resolved anew each time, since a server may come back at another address.
         return new InetSocketAddress(server.getHostString(), server.getPort());
     }

@@ -36,7 +36,7 @@ public final class ZooKeeperSession implements AutoCloseable {
 
     private final FaultLog connectionFaults = new FaultLog(LOG, FaultLog.FAILOVER_MS);
     private final FaultLog loginFaults = new FaultLog(LOG);
-    private final String connectString;
+    private volatile String connectString;
     private final @Nullable EmbeddedZooKeeper embeddedServer;
     private final ZooKeeperSecurity security;
     private final int timeoutMs;
@@ -44,7 +44,7 @@ public final class ZooKeeperSession implements AutoCloseable {
     private final Set<Observer> observers = new LinkedHashSet<>();
     private @Nullable SessionHandle handle;
     private boolean hasSession;
-    private boolean connected;
+    private volatile boolean connected;
     /** Distinguishes the current handle's events from late events of earlier handles. */
     private int generation;
 
@@ -122,6 +122,20 @@ public final class ZooKeeperSession implements AutoCloseable {
 
     public String connectString() {
         return connectString;
+    }
+
+    public boolean isConnected() {
+        return connected;
+    }
+
+    /** Takes effect at the next connection. */
+    public synchronized void updateServers(String servers) {
+        connectString = servers;
+        try {
+            Objects.requireNonNull(handle).updateServerList(servers);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public ZooKeeperSecurity security() {

@@ -169,6 +169,7 @@ class OlderStateIT {
 
         brokers.values().forEach(BrokerProcess::kill);
         plan.settings(1).compute("zookeeper.embedded.servers", (name, members) -> members.split(",", 2)[0]);
+        Files.createFile(plan.logDir(1).resolve("zookeeper/sole-member"));
         start(1);
         assertEveryRecordIsServed(1);
     }

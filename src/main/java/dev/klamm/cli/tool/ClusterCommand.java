@@ -101,6 +101,7 @@ record ClusterCommand(CommandSession session) {
             @Parameters(paramLabel = "ID", arity = "1..*") Set<Integer> brokers,
             @Mixin PlanOptions.RackOption racks,
             @Mixin PlanOptions planOptions) {
+        new EnsembleClient(session).warnOfDraining(brokers);
         planOptions.carryOut(layout -> ReassignmentPlanner.drain(layout, brokers, racks.value()));
     }
 
