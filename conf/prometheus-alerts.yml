@@ -55,6 +55,26 @@ groups:
         annotations:
           summary: "The embedded ZooKeeper of {{ $labels.instance }} has stopped."
           description: "Free space on its disk or repair it, and it reopens by itself. The broker's log has the cause."
+      - alert: KlammMetadataCopyStale
+        expr: klamm_metadata_copy_age_seconds > 60
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot keep its copy of the metadata up to date."
+          description: "A restore from it would lack the latest changes. The broker's log gives the cause."
+      - alert: KlammLogDamaged
+        expr: klamm_log_damaged_replicas > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} replicas on {{ $labels.instance }} are damaged, and not repaired yet."
+          description: "The dashboard names the offsets. Start the other replicas' brokers, and run klamm cluster scrub."
+      - alert: KlammLogRepaired
+        expr: increase(klamm_log_repaired_segments_total[1d]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has repaired damaged segments within the last day."
+          description: "Its log names the files. Check that disk."
       - alert: KlammPartitionsOffline
         expr: sum by (job) (klamm_partitions_offline) > 0
         for: 1m

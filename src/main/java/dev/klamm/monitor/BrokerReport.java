@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param limits by the name of their setting; null from a broker that does not report them
  * @param zooKeeperFault why its embedded ZooKeeper has stopped, and the fix; null unless it has
  * @param zooKeeperWarning what else about that server needs attention, and the fix; or else null
+ * @param damage the first few damaged replicas; null from a broker that does not report them
  */
 public record BrokerReport(
         String version,
@@ -29,7 +30,10 @@ public record BrokerReport(
         Map<String, TopicReplicas> replicas,
         @Nullable Map<String, LimitUse> limits,
         @Nullable String zooKeeperFault,
-        @Nullable String zooKeeperWarning) {
+        @Nullable String zooKeeperWarning,
+        @Nullable List<Damage> damage) {
+    /** A replica that cannot serve all its records. The report says which, and what happens next. */
+    public record Damage(String topic, int partition, String report) {}
 
     public record LimitUse(long used, long max) {}
 

@@ -15,6 +15,7 @@ import dev.klamm.json.JsonMapper;
 import dev.klamm.log.dir.StrayFolder;
 import dev.klamm.loop.WorkerPool;
 import dev.klamm.network.ConnectionSummary;
+import dev.klamm.ops.PartitionLists;
 import dev.klamm.partition.ReplicaStatus;
 import io.netty.util.NetUtil;
 import io.vertx.core.Context;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds this broker's responses to other brokers' queries. They hold no secrets, since the bus may lack TLS. */
 public final class BrokerReporter {
     private static final int MAX_CLIENTS = 20_000;
+    private static final int MAX_DAMAGED_REPLICAS = 20;
     private static final int MAX_TEXT_CHARS = 256;
 
     public record Client(
@@ -74,7 +76,8 @@ public final class BrokerReporter {
                     byTopic(replicas),
                     limits(),
                     local.zooKeeperFault().get().orElse(null),
-                    local.zooKeeperWarning().get().orElse(null));
+                    local.zooKeeperWarning().get().orElse(null),
+                    damage());
         }));
     }
 
@@ -100,6 +103,15 @@ public final class BrokerReporter {
     /** Blocks. */
     List<BrokerReport.Disk> disks() {
         return local.config().logDirs().stream().map(this::disk).toList();
+    }
+
+    private List<BrokerReport.Damage> damage() {
+        return local.logs().damageReports().entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(PartitionLists.BY_NAME))
+                .limit(MAX_DAMAGED_REPLICAS)
+                .map(each -> new BrokerReport.Damage(
+                        each.getKey().topic(), each.getKey().partition(), each.getValue()))
+                .toList();
     }
 
     private Map<String, BrokerReport.LimitUse> limits() {

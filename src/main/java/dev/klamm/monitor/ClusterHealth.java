@@ -1,6 +1,7 @@
 package dev.klamm.monitor;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.klamm.capacity.Capacity;
@@ -16,6 +17,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster's health as messages for people, the most severe first. */
@@ -29,7 +31,10 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
             @Nullable State partitionState) {}
 
     public static ClusterHealth of(
-            ClusterSnapshot snapshot, List<PartitionSnapshot> partitions, EnsembleStatus zooKeeper) {
+            ClusterSnapshot snapshot,
+            List<PartitionSnapshot> partitions,
+            EnsembleStatus zooKeeper,
+            Predicate<String> seesTopic) {
         List<Finding> findings = new ArrayList<>();
         // First, since without ZooKeeper the other findings may be out of date.
         if (!zooKeeper.hasQuorum()) {
@@ -47,7 +52,8 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
             }
         }
         for (int id : snapshot.brokerIds()) {
-            checkBroker(snapshot, id, (level, message) -> findings.add(new Finding(level, message, id, null)));
+            checkBroker(
+                    snapshot, id, seesTopic, (level, message) -> findings.add(new Finding(level, message, id, null)));
         }
         if (zooKeeper.hasQuorum() && !zooKeeper.isHealthy()) {
             findings.add(new Finding(Severity.WARNING, zooKeeper.summary(), null, null));
@@ -113,7 +119,8 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
                 + " are ";
     }
 
-    private static void checkBroker(ClusterSnapshot snapshot, int id, BiConsumer<Severity, String> finding) {
+    private static void checkBroker(
+            ClusterSnapshot snapshot, int id, Predicate<String> seesTopic, BiConsumer<Severity, String> finding) {
         if (snapshot.status(id) != ClusterSnapshot.Status.UP) {
             String silence = snapshot.isGone(id) ? " does not answer" : " does not answer on the cluster bus";
             String what = snapshot.status(id) == ClusterSnapshot.Status.DOWN
@@ -133,6 +140,14 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
         }
         if (report.zooKeeperWarning() != null) {
             finding.accept(Severity.WARNING, subject + report.zooKeeperWarning());
+        }
+        for (BrokerReport.Damage damage : requireNonNullElse(report.damage(), List.<BrokerReport.Damage>of())) {
+            finding.accept(
+                    Severity.CRITICAL,
+                    seesTopic.test(damage.topic())
+                            ? "The log of " + damage.topic() + "-" + damage.partition() + " on broker " + id
+                                    + " is damaged. " + damage.report()
+                            : "A log on broker " + id + " is damaged.");
         }
         for (Limit limit : Limit.values()) {
             BrokerReport.LimitUse use = report.use(limit);

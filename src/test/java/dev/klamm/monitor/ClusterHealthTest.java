@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class ClusterHealthTest {
     private static final BrokerReport REPORT =
-            new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), null, null, null);
+            new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), null, null, null, null);
 
     @Test
     void aBrokerThatIsDownIsNamedAsTheCause() {
@@ -47,7 +47,8 @@ class ClusterHealthTest {
 
     @Test
     void anEnsembleThatIsStillOpenIsAWarning() {
-        var report = new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), null, null, "is open.");
+        var report =
+                new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), null, null, "is open.", null);
 
         ClusterHealth health = healthOf(report, List.of(1), Set.of(), partition(0, 1, List.of(1), List.of(1)));
 
@@ -55,10 +56,26 @@ class ClusterHealthTest {
         assertThat(health.summary()).startsWith("The embedded ZooKeeper of broker 1 is open.");
     }
 
+    @Test
+    void damageIsNamedOnlyToThoseWhoMaySeeItsTopic() {
+        var damage = List.of(
+                new BrokerReport.Damage("orders", 0, "It lacks the offset 9."),
+                new BrokerReport.Damage("hidden", 0, "It lacks the offset 7."));
+        var report = new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), null, null, null, damage);
+
+        ClusterHealth health = healthOf(report, List.of(1), Set.of(), partition(0, 1, List.of(1), List.of(1)));
+
+        assertThat(health.findings())
+                .extracting(ClusterHealth.Finding::message)
+                .containsExactly(
+                        "The log of orders-0 on broker 1 is damaged. It lacks the offset 9.",
+                        "A log on broker 1 is damaged.");
+    }
+
     private static ClusterHealth healthWithGroups(int count) {
         var limits = Map.of("max.groups", new BrokerReport.LimitUse(count, 100));
         return healthOf(
-                new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), limits, null, null),
+                new BrokerReport("1", 0, 0, 0, 0, List.of(), null, Map.of(), Map.of(), limits, null, null, null),
                 List.of(1),
                 Set.of(),
                 partition(0, 1, List.of(1), List.of(1)));
@@ -91,7 +108,8 @@ class ClusterHealthTest {
         return ClusterHealth.of(
                 snapshot,
                 snapshot.topics().flatMap(snapshot::partitions).toList(),
-                new EnsembleStatus(EnsembleStatus.Kind.EXTERNAL, "zk:2181", true, List.of()));
+                new EnsembleStatus(EnsembleStatus.Kind.EXTERNAL, "zk:2181", true, List.of()),
+                topic -> !topic.equals("hidden"));
     }
 
     private static UpdateMetadata.Partition partition(

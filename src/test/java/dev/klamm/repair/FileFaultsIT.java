@@ -61,6 +61,7 @@ class FileFaultsIT {
         METADATA_COUNTER(null, ".klamm-counter", 0),
         BROKER_AND_CLUSTER_IDS(null, "meta.properties", 0),
         COPY_OF_IDS(null, ".klamm-ids", 0),
+        METADATA_COPY(null, ".klamm-metadata", 0),
         CLEAN_SHUTDOWN(null, ".kafka_cleanshutdown", 0);
 
         private final String topic;

@@ -244,6 +244,9 @@ class RepairTest {
         assertThat(scrub.status()).isOne();
         assertThat(scrub.out()).contains("No replica has an intact copy of the offset " + lostOffset + ".");
         assertThat(fixture.bytes(1, "lost")).isEqualTo(damaged);
+        eventually(() -> assertThat(fixture.get(3, "/api/v1/cluster"))
+                .contains("The log of lost-0 on broker 2 is damaged. It lacks the offset " + lostOffset
+                        + ". No replica"));
         assertThat(fixture.get(1, "/metrics")).contains("klamm_log_damaged_replicas 1");
         assertThatThrownBy(() -> fixture.clients.read("lost", 0)).isInstanceOf(KafkaException.class);
         written.add("after the damage");

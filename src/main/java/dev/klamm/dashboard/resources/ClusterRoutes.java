@@ -82,16 +82,16 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
 
     List<Route> routes() {
         return List.of(
-                Route.get("/cluster", RouteAccess.DESCRIBE_CLUSTER, call -> cluster()),
+                Route.get("/cluster", RouteAccess.DESCRIBE_CLUSTER, this::cluster),
                 Route.get("/history", RouteAccess.DESCRIBE_CLUSTER, this::history),
                 Route.get("/events", RouteAccess.DESCRIBE_CLUSTER, this::events));
     }
 
-    private Future<Cluster> cluster() {
+    private Future<Cluster> cluster(HttpCall call) {
         Future<ClusterSnapshot> snapshot = monitor.snapshot();
         Future<EnsembleStatus> zooKeeper = local.ensemble().describe();
         return Future.all(snapshot, zooKeeper)
-                .compose(both -> workers.run(() -> describe(snapshot.result(), zooKeeper.result())));
+                .compose(both -> workers.run(() -> describe(snapshot.result(), zooKeeper.result(), call.caller())));
     }
 
     private Future<SampleHistory.Chart> history(HttpCall call) {
@@ -116,7 +116,7 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
         return event.count() == 1 && visible.isEmpty() ? Stream.empty() : Stream.of(event.withPartitions(visible));
     }
 
-    private Cluster describe(ClusterSnapshot snapshot, EnsembleStatus zooKeeper) {
+    private Cluster describe(ClusterSnapshot snapshot, EnsembleStatus zooKeeper, HttpCaller caller) {
         ClusterImage image = snapshot.image();
         List<PartitionSnapshot> partitions =
                 snapshot.topics().flatMap(snapshot::partitions).toList();
@@ -132,7 +132,7 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
                 LocalBroker.version(),
                 local.id(),
                 System.currentTimeMillis(),
-                ClusterHealth.of(snapshot, partitions, zooKeeper),
+                ClusterHealth.of(snapshot, partitions, zooKeeper, caller::seesTopic),
                 image.broker(image.controllerId()) == null
                         ? null
                         : new Controller(image.controllerId(), image.controllerEpoch()),
