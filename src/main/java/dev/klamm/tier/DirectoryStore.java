@@ -6,7 +6,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.klamm.log.io.FileOps;
 import dev.klamm.log.io.LogSlice;
-import dev.klamm.zookeeper.auth.SecretHandshake.RefusedException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

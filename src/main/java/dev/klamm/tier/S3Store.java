@@ -4,7 +4,6 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.log.io.IoTask;
 import dev.klamm.log.io.LogSlice;
-import dev.klamm.zookeeper.auth.SecretHandshake.RefusedException;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
