@@ -83,7 +83,7 @@ record Rebuild(BrokerConfig config, SingleConnection connection, Participants pa
         logs.forEach(held -> topicIds.add(held.log().topicId()));
         copy.ifPresent(found -> found.topics().values().forEach(topic -> topicIds.add(topic.id())));
         try (var search =
-                new RemoteLogHeadSearch(config, participants.rebuilder().brokerId())) {
+                new RemoteLogHeadSearch(config, participants.rebuilder().brokerId(), LOG::warn)) {
             return search.find(topicIds, znodes);
         }
     }

@@ -16,10 +16,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -30,16 +30,24 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteLogHeadSearch implements AutoCloseable {
     private static final Pattern PARTITION_FOLDER = Pattern.compile(".*/(\\d{1,9})-\\p{XDigit}+/");
     private static final int MANIFEST_HEADER_BYTES = Short.BYTES + Integer.BYTES;
+    private static final List<String> KINDS = List.of(ObjectName.LOG, ObjectName.INDEX, ObjectName.SNAPSHOT);
 
-    /** A manifest whose segments are all in the store. */
-    private record Found(ObjectName name, ChecksummedRange object, SegmentManifest content) {
+    /** A manifest, and the keys of its segments' objects that the store lacks. */
+    private record Found(ObjectName name, ChecksummedRange object, SegmentManifest content, List<String> missing) {
         /**
          * A leader builds on the committed manifest, so the latest term's are the right ones. Of those, one that was
-         * never committed is as good as any: it lists only committed records.
+         * never committed is as good as any, since it lists only committed records, unless the removal of its objects
+         * has begun.
          */
-        static final Comparator<Found> LATEST = Comparator.<Found>comparingLong(found -> found.name.term())
+        static final Comparator<Found> LATEST = Comparator.comparing(Found::hasAllRecords)
+                .thenComparingLong(found -> found.name.term())
+                .thenComparing(found -> found.missing.isEmpty())
                 .thenComparingLong(Found::endOffset)
                 .thenComparingInt(found -> found.content.segments().size());
+
+        boolean hasAllRecords() {
+            return missing.stream().noneMatch(key -> key.endsWith(ObjectName.LOG));
+        }
 
         long endOffset() {
             return content.segments().stream()
@@ -49,14 +57,16 @@ public final class RemoteLogHeadSearch implements AutoCloseable {
     }
 
     private final ObjectStore store;
+    private final Consumer<String> warnings;
 
-    /** Throws {@link StartupException} if the store's settings are wrong. */
-    public RemoteLogHeadSearch(BrokerConfig config, int brokerId) {
-        this(ObjectStores.open(config, brokerId));
+    /** Throws {@link StartupException} if the store's settings are wrong. {@code warnings} gets sentences. */
+    public RemoteLogHeadSearch(BrokerConfig config, int brokerId, Consumer<String> warnings) {
+        this(ObjectStores.open(config, brokerId), warnings);
     }
 
-    RemoteLogHeadSearch(ObjectStore store) {
+    RemoteLogHeadSearch(ObjectStore store, Consumer<String> warnings) {
         this.store = store;
+        this.warnings = warnings;
     }
 
     /**
@@ -121,7 +131,16 @@ public final class RemoteLogHeadSearch implements AutoCloseable {
         }
         Found latest = manifests.stream().max(Found.LATEST).orElse(null);
         if (latest == null) {
+            // Not refused, since a crash during a partition's first upload leaves the same.
+            if (keys.stream().anyMatch(key -> key.endsWith(ObjectName.LOG))) {
+                warnings.accept("The remote folder " + folder + " has segments but no usable manifest, so they are not"
+                        + " served. If objects were lost there, put them back and restore again.");
+            }
             return Optional.empty();
+        }
+        if (!latest.missing.isEmpty()) {
+            warnings.accept("The remote store lacks objects, such as " + latest.missing.get(0)
+                    + ". Reads that need them fail until you put them back.");
         }
         long firstOffset = latest.content.segments().isEmpty() ? latest.endOffset() : 0;
         var empty = new RemoteLogHead(folder, term, new Extent(firstOffset, firstOffset, EpochEnd.NO_EPOCH, 0), null);
@@ -146,11 +165,19 @@ public final class RemoteLogHeadSearch implements AutoCloseable {
             return Optional.empty();
         }
         SegmentManifest content = SegmentManifest.read(ByteBuffer.wrap(bytes).position(Short.BYTES));
-        boolean isComplete = content.segments().stream()
-                .allMatch(segment -> Stream.of(ObjectName.LOG, ObjectName.INDEX, ObjectName.SNAPSHOT)
-                        .allMatch(kind -> keys.contains(segment.name().key(folder, kind))));
+        List<String> missing = new ArrayList<>();
+        for (RemoteSegment segment : content.segments()) {
+            List<String> absent = KINDS.stream()
+                    .map(kind -> segment.name().key(folder, kind))
+                    .filter(each -> !keys.contains(each))
+                    .toList();
+            if (absent.size() == KINDS.size()) {
+                return Optional.empty();
+            }
+            missing.addAll(absent);
+        }
         var object = new ChecksummedRange(key, 0, sizeBytes, ChecksummedRange.crcOf(bytes, sizeBytes));
-        return isComplete ? Optional.of(new Found(name, object, content)) : Optional.empty();
+        return Optional.of(new Found(name, object, content, missing));
     }
 
     private static Optional<RemoteLogHead> parse(byte @Nullable [] data) {

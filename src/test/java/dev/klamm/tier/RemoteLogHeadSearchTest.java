@@ -8,6 +8,7 @@ import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,8 @@ import java.util.Set;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stores as a crash can leave them. Each segment holds ten offsets. */
 class RemoteLogHeadSearchTest {
@@ -25,6 +28,8 @@ class RemoteLogHeadSearchTest {
 
     @TempDir
     Path root;
+
+    private final List<String> warnings = new ArrayList<>();
 
     @Test
     void theLatestManifestReplacesTheOneThatTheCopyNames() throws IOException {
@@ -63,6 +68,36 @@ class RemoteLogHeadSearchTest {
         assertThat(find(Map.of()).orElseThrow().manifest()).isEqualTo(whole);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {ObjectName.SNAPSHOT, ObjectName.INDEX, ObjectName.LOG})
+    void oneMissingObjectDoesNotHideTheRemoteLog(String kind) throws IOException {
+        RemoteSegment first = upload(0, 1);
+        ChecksummedRange only = publish(1, first, upload(10, 1));
+        store().delete(first.name().key(FOLDER, kind));
+
+        assertThat(find(Map.of())).map(RemoteLogHead::manifest).contains(only);
+        assertThat(warnings).singleElement().asString().contains(first.name().key(FOLDER, kind));
+    }
+
+    @Test
+    void segmentsWithNoManifestAreReported() throws IOException {
+        upload(0, 1);
+
+        assertThat(find(Map.of())).isEmpty();
+        assertThat(warnings).singleElement().asString().contains(FOLDER, "no usable manifest");
+    }
+
+    @Test
+    void aManifestThatLacksAnIndexWinsOverAFormerLeadersWholeOne() throws IOException {
+        RemoteSegment first = upload(0, 1);
+        RemoteSegment second = upload(10, 2);
+        publish(1, first);
+        ChecksummedRange latest = publish(2, first, second);
+        store().delete(second.name().key(FOLDER, ObjectName.INDEX));
+
+        assertThat(find(Map.of())).map(RemoteLogHead::manifest).contains(latest);
+    }
+
     @Test
     void theObjectsOfADeletedTopicAreNotFound() throws IOException {
         publish(1, upload(0, 1));
@@ -72,7 +107,7 @@ class RemoteLogHeadSearchTest {
     }
 
     private Optional<RemoteLogHead> find(Map<String, byte[]> copied) throws IOException {
-        try (var search = new RemoteLogHeadSearch(store())) {
+        try (var search = new RemoteLogHeadSearch(store(), warnings::add)) {
             return Optional.ofNullable(search.find(Set.of(ID), copied).get(ID))
                     .map(heads -> RemoteLogHead.parse(new Znode(heads.get(0), 0, 0, 0)));
         }
