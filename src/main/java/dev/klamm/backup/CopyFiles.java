@@ -19,14 +19,33 @@ public final class CopyFiles {
     /** What ZooKeeper held before a restore. */
     public static final String REPLACED = CURRENT + "-replaced-";
 
+    /** The broker's own copy from before a restore. Only an operator uses it. */
+    private static final String PREVIOUS = CURRENT + "-previous-";
+
+    /** Where a copy came from. Among copies at the same position, a restore prefers the later of these. */
+    public enum Origin {
+        BACKUP,
+        BROKER,
+        /** What ZooKeeper itself held before a restore. */
+        ZOOKEEPER
+    }
+
     private CopyFiles() {}
 
-    /** Every file of the directory that should hold a copy. */
+    public static Origin originOf(Path file) {
+        String name = file.getFileName().toString();
+        if (name.equals(BACKUP)) {
+            return Origin.BACKUP;
+        }
+        return name.startsWith(REPLACED) ? Origin.ZOOKEEPER : Origin.BROKER;
+    }
+
+    /** Every file of the directory that should hold a copy from which a restore may start. */
     public static List<Path> in(Path logDir) throws IOException {
         return FileOps.list(logDir).stream()
                 .filter(file -> {
                     String name = file.getFileName().toString();
-                    return name.startsWith(CURRENT) && !name.endsWith(FileOps.TEMPORARY);
+                    return name.startsWith(CURRENT) && !name.startsWith(PREVIOUS) && !name.endsWith(FileOps.TEMPORARY);
                 })
                 .sorted()
                 .toList();
@@ -39,6 +58,10 @@ public final class CopyFiles {
 
     public static Path replaced(Path logDir, CopyStamp stamp) {
         return logDir.resolve(REPLACED + stamp.position());
+    }
+
+    public static Path previous(Path logDir, CopyStamp stamp) {
+        return logDir.resolve(PREVIOUS + stamp.timeMs());
     }
 
     static Path kept(Path logDir, CopyStamp stamp) {

@@ -67,6 +67,11 @@ final class CopyWriter {
             FileOps.sync(file.resolveSibling("."));
             snapshotBytes = sizeBytes;
         }
+        noteFileTime();
+    }
+
+    /** Takes the file's present time as the one that {@link #requireUntouched} expects. */
+    void noteFileTime() throws IOException {
         modified = Files.getLastModifiedTime(file);
     }
 

@@ -96,12 +96,19 @@ final class DirectoryCopy {
     }
 
     void check() {
+        if (writer == null && !busy) {
+            // The metadata counter shows what the file misses meanwhile.
+            attempt(() -> CopyFileTime.followCheckpoint(logDir()));
+        }
         boolean verifies = nowMs.getAsLong() - verifiedMs >= VERIFY_INTERVAL_MS;
         if (verifies) {
             verifiedMs = nowMs.getAsLong();
         }
         withWriter(current -> {
             current.requireUntouched();
+            if (CopyFileTime.followCheckpoint(logDir())) {
+                current.noteFileTime();
+            }
             if (verifies) {
                 current.requireWhole();
             }
@@ -165,7 +172,7 @@ final class DirectoryCopy {
         } catch (IOException absentOrDamaged) {
             return;
         }
-        if (!present.clusterId().equals(next.clusterId()) || present.position() > next.position()) {
+        if (!present.clusterId().equals(next.clusterId()) || !next.includes(present)) {
             Path kept = Files.move(file, CopyFiles.kept(work.path(), present), ATOMIC_MOVE);
             LOG.warn("{} is newer than ZooKeeper's data, or of another cluster. It is kept as {}.", file, kept);
         }

@@ -1,36 +1,31 @@
 package dev.klamm.restore;
 
+import dev.klamm.backup.CopyFileTime;
 import dev.klamm.backup.CopyFiles;
+import dev.klamm.backup.CopyFiles.Origin;
 import dev.klamm.backup.CopyStamp;
 import dev.klamm.backup.MetadataCopy;
-import dev.klamm.log.dir.MetadataCounterFiles.Bounds;
 import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A file with a copy of the metadata, from which a restore could start. */
-record CopySource(String path, CopyStamp stamp) {
-    /** A broker's copy trails the metadata by seconds. One that trails by more had failed to be written. */
-    private static final long MAX_LAG_MS = 60_000;
-
-    /** In order of preference, among copies at the same position. */
-    enum Origin {
-        BACKUP,
-        BROKER,
-        /** What ZooKeeper itself held before a restore. */
-        ZOOKEEPER
+/**
+ * A file with a copy of the metadata, from which a restore could start.
+ *
+ * @param originCode the ordinal of its {@link Origin}, since a report has no other way to hold one
+ */
+record CopySource(String path, int originCode, CopyStamp stamp) {
+    static CopySource of(Path file, CopyStamp stamp) {
+        return new CopySource(file.toString(), CopyFiles.originOf(file).ordinal(), stamp);
     }
-
-    static final Comparator<CopySource> OLDEST_FIRST = Comparator.<CopySource>comparingLong(
-                    source -> source.stamp.position())
-            .thenComparing(CopySource::origin);
 
     /** The usable copies in the directories, of any cluster. {@code onDamaged} gets a sentence on each other one. */
     static List<CopySource> in(List<Path> logDirs, Consumer<String> onDamaged) throws IOException {
@@ -38,7 +33,7 @@ record CopySource(String path, CopyStamp stamp) {
         for (Path logDir : logDirs) {
             for (Path file : CopyFiles.in(logDir)) {
                 try {
-                    found.add(new CopySource(file.toString(), CopyFiles.stampOf(file)));
+                    found.add(of(file, CopyFiles.stampOf(file)));
                 } catch (AccessDeniedException notTheOwner) {
                     throw notTheOwner;
                 } catch (IOException e) {
@@ -49,33 +44,55 @@ record CopySource(String path, CopyStamp stamp) {
         return found;
     }
 
-    static Optional<CopySource> newestOf(@Nullable String clusterId, List<CopySource> sources) {
-        return sources.stream()
+    /**
+     * The cluster's copies that no other includes, the best first. There are several only if a ZooKeeper was put back
+     * to an older state and then used.
+     */
+    static List<CopySource> latestOf(@Nullable String clusterId, List<CopySource> sources) {
+        List<CopySource> latest = new ArrayList<>();
+        List<CopySource> own = sources.stream()
                 .filter(source -> source.stamp.clusterId().equals(clusterId))
-                .max(OLDEST_FIRST);
-    }
-
-    Origin origin() {
-        // Not parsed as a path, since it may be of another machine.
-        if (path.endsWith(CopyFiles.BACKUP)) {
-            return Origin.BACKUP;
+                .toList();
+        for (CopySource source : own.stream().sorted(bestFirst(own)).toList()) {
+            if (latest.stream().noneMatch(better -> better.stamp.includes(source.stamp))) {
+                latest.add(source);
+            }
         }
-        return path.replaceFirst("\\d+$", "").endsWith(CopyFiles.REPLACED) ? Origin.ZOOKEEPER : Origin.BROKER;
+        return latest;
     }
 
     /**
-     * Whether settings, ACLs and users may have changed since the copy, other than in its last moments, given one
-     * broker's metadata counter and the time of its last change.
+     * The newest comes first. Where none includes all others, it is the one that lacks changes of the fewest brokers,
+     * since a single broker that runs on an older ZooKeeper can raise its counter without limit.
      */
-    boolean isOutdated(MetadataCopy content, int brokerId, Bounds counter, long counterChangedMs) {
+    static Comparator<CopySource> bestFirst(List<CopySource> all) {
+        Map<Integer, Long> highest = new HashMap<>();
+        all.stream()
+                .flatMap(source -> source.stamp.counters().stream())
+                .forEach(counter -> highest.merge(counter.brokerId(), counter.value(), Math::max));
+        return Comparator.<CopySource>comparingLong(source -> highest.entrySet().stream()
+                        .filter(counter -> source.stamp.counterOf(counter.getKey()) >= counter.getValue())
+                        .count())
+                .thenComparingLong(source -> source.stamp.position())
+                .thenComparing(CopySource::origin)
+                .reversed();
+    }
+
+    Origin origin() {
+        return Origin.values()[originCode];
+    }
+
+    /** Whether one broker's disks show that settings, ACLs and users may have changed well after the copy. */
+    boolean isOutdated(MetadataCopy content, int brokerId, DiskActivity disks) {
         if (!content.znodes().containsKey(ZnodePaths.FINALIZED)) {
             return true; // Kafka may have run since, which keeps no copy and raises no counter.
         }
-        boolean hasChanged = counter.confirmed() > stamp.counterOf(brokerId);
+        boolean hasChanged = disks.counter().confirmed() > stamp.counterOf(brokerId);
+        long lateMs = stamp.timeMs() + CopyFileTime.MAX_LAG_MS;
         return switch (origin()) {
             case BACKUP -> true; // Empty disks would show no later change.
-            case ZOOKEEPER -> hasChanged;
-            case BROKER -> hasChanged && counterChangedMs > stamp.timeMs() + MAX_LAG_MS;
+            case ZOOKEEPER -> hasChanged || disks.unkeptUntilMs() > 0; // The age of its data is unknown.
+            case BROKER -> (hasChanged && disks.counterChangedMs() > lateMs) || disks.unkeptUntilMs() > lateMs;
         };
     }
 

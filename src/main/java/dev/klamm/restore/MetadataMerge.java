@@ -67,7 +67,7 @@ final class MetadataMerge {
     private final Map<Uuid, Map<Integer, byte[]>> remoteHeads;
     private final int controllerEpoch;
     private final int copiedLeaderEpoch;
-    private final boolean doubtsRetention;
+    private final boolean isCopyOutdated;
 
     private final SortedMap<String, byte[]> znodes = new TreeMap<>();
     private final SortedSet<String> unknown = new TreeSet<>();
@@ -85,7 +85,7 @@ final class MetadataMerge {
         this.remoteHeads = remoteHeads;
         this.controllerEpoch = raised(highest(CopyStamp::controllerEpoch));
         this.copiedLeaderEpoch = highest(CopyStamp::leaderEpoch);
-        this.doubtsRetention = copy.filter(participants::isOutdated).isPresent() && !participants.trustsRetention();
+        this.isCopyOutdated = copy.filter(participants::isOutdated).isPresent();
     }
 
     /** {@code remoteHeads} has the data of the remote tier's head znodes, by topic id and partition. */
@@ -134,6 +134,7 @@ final class MetadataMerge {
         var merge = new TopicMerge(
                 participants.reports().keySet(),
                 ahead,
+                isCopyOutdated,
                 id -> remoteHeads.getOrDefault(id, Map.of()).keySet());
         Set<String> names = new TreeSet<>(copied.keySet());
         names.addAll(logsByName.keySet());
@@ -182,7 +183,7 @@ final class MetadataMerge {
         if (copied.isEmpty() || becameTiered) {
             settings.put(TopicSettings.CLEANUP_POLICY.key(), "delete");
             settings.putAll(NO_RETENTION);
-        } else if (doubtsRetention) {
+        } else if (isCopyOutdated && !participants.trustsRetention()) {
             settings.putAll(NO_RETENTION);
             // The policy stays, since Kafka Connect and others refuse a topic of theirs that is not compacted.
             settings.putAll(asCopied.compacts() ? NO_COMPACTION : Map.of());
@@ -240,7 +241,10 @@ final class MetadataMerge {
                 .reports()
                 .forEach((id, report) -> counters.put(
                         id,
-                        Math.max(counters.getOrDefault(id, 0L), report.counter().confirmed()) + EPOCH_MARGIN));
+                        Math.max(
+                                        counters.getOrDefault(id, 0L),
+                                        report.activity().counter().confirmed())
+                                + EPOCH_MARGIN));
         return counters;
     }
 

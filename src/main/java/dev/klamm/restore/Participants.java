@@ -3,7 +3,6 @@ package dev.klamm.restore;
 import dev.klamm.backup.CopyStamp;
 import dev.klamm.backup.MetadataCopy;
 import dev.klamm.config.StartupException;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -15,15 +14,16 @@ import java.util.TreeSet;
 record Participants(SortedMap<Integer, DiskReport> reports) {
     /** The broker with the newest copy, which therefore never has to be sent. Of equals, the lowest id. */
     DiskReport rebuilder() {
+        Optional<CopySource> newest = newestCopy();
         return reports.values().stream()
-                .filter(report -> !report.copies().isEmpty())
-                .max(Comparator.comparing((DiskReport report) -> report.copies().get(0), CopySource.OLDEST_FIRST)
-                        .thenComparing(DiskReport::brokerId, Comparator.reverseOrder()))
-                .orElseGet(() -> reports.values().iterator().next());
+                .filter(report -> newest.map(report.copies()::contains).orElse(true))
+                .findFirst()
+                .orElseThrow();
     }
 
     Optional<CopySource> newestCopy() {
-        return rebuilder().copies().stream().findAny();
+        List<CopySource> copies = copies();
+        return copies.stream().min(CopySource.bestFirst(copies));
     }
 
     /** Empty once ZooKeeper may be rebuilt. Any broker that is missing may have the newest copy, or a later topic. */
@@ -35,7 +35,7 @@ record Participants(SortedMap<Integer, DiskReport> reports) {
                 return Optional.of("a broker that has a copy of the metadata. If none has one, run klamm restore again,"
                         + " with --from or --brokers.");
             }
-            missing.addAll(rebuilder().knownBrokers());
+            reports.values().forEach(report -> missing.addAll(report.knownBrokers()));
         }
         missing.removeAll(reports.keySet());
         return missing.isEmpty()
@@ -61,12 +61,13 @@ record Participants(SortedMap<Integer, DiskReport> reports) {
         return brokerByCluster.firstKey();
     }
 
-    /** Whether the newest copy, which has this content, is outdated by the disks of any broker. */
+    /** Whether changes may have been made that the newest copy, which has this content, lacks. */
     boolean isOutdated(MetadataCopy copy) {
         CopySource source = newestCopy().orElseThrow();
-        return reports.values().stream()
-                .anyMatch(report ->
-                        source.isOutdated(copy, report.brokerId(), report.counter(), report.counterChangedMs()));
+        return !stamps().stream().allMatch(source.stamp()::includes)
+                || !copy.brokers().stream().allMatch(this::showsWhatItSaw)
+                || reports.values().stream()
+                        .anyMatch(report -> source.isOutdated(copy, report.brokerId(), report.activity()));
     }
 
     boolean trustsRetention() {
@@ -75,9 +76,18 @@ record Participants(SortedMap<Integer, DiskReport> reports) {
 
     /** The stamps of all brokers' copies. An older one may know of a broker or an epoch that the newest has dropped. */
     List<CopyStamp> stamps() {
+        return copies().stream().map(CopySource::stamp).toList();
+    }
+
+    /** A broker that is missing or empty may have run on alone, and seen changes of which no other disk knows. */
+    private boolean showsWhatItSaw(int brokerId) {
+        DiskReport report = reports.get(brokerId);
+        return report != null && report.hasHistory();
+    }
+
+    private List<CopySource> copies() {
         return reports.values().stream()
                 .flatMap(report -> report.copies().stream())
-                .map(CopySource::stamp)
                 .toList();
     }
 }

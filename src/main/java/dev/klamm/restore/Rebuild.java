@@ -36,10 +36,13 @@ record Rebuild(BrokerConfig config, SingleConnection connection, Participants pa
         Optional<MetadataCopy> copy =
                 source.isEmpty() ? Optional.empty() : Optional.of(source.get().read());
         if (copy.isEmpty()) {
-            requireClosedWithoutAcls();
+            requireClosedWithoutAcls("every topic");
         }
         List<TopicMerge.Held> logs = new ReportZnodes(connection).logsOf(participants);
         MetadataMerge.Result merged = MetadataMerge.of(config, participants, copy, logs, findRemoteHeads(copy, logs));
+        if (!merged.unknown().isEmpty()) {
+            requireClosedWithoutAcls("the topics that are later than the copy: " + some(merged.unknown()));
+        }
 
         LOG.info(
                 "Rebuilding ZooKeeper from {}the logs of the brokers {}.",
@@ -58,13 +61,13 @@ record Rebuild(BrokerConfig config, SingleConnection connection, Participants pa
         rewrite.finish(clusterId, new RestoreZnode(merged.controllerEpoch()));
     }
 
-    private void requireClosedWithoutAcls() {
+    private void requireClosedWithoutAcls(String topics) {
         if (config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent()
                 && config.get(Settings.ALLOW_EVERYONE_IF_NO_ACL_FOUND)) {
             throw new StartupException(
-                    "No broker has a copy of the ACLs, so allow.everyone.if.no.acl.found would open every topic.",
-                    "Run klamm restore again with --from and a backup. Or set that to false on all brokers, until you"
-                            + " have created the ACLs again.");
+                    "ACLs may be lost, so allow.everyone.if.no.acl.found would open " + topics + ".",
+                    "Run klamm restore again with --from and a backup that has them. Or set that to false on all"
+                            + " brokers, until you have created the ACLs again.");
         }
     }
 

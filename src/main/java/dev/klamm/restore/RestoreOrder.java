@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param clusterId null for a broker with empty disks
  * @param zooKeeper what the broker's settings named when the order was given
- * @param brokers those that the operator named; empty for those that the newest copy knows
+ * @param brokers those that the operator named; empty for those that the copies know
  * @param trustsRetention whether the retention limits of an outdated copy apply
  */
 public record RestoreOrder(

@@ -29,6 +29,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -61,8 +63,8 @@ public final class RestoreParticipant {
     private final Loop loop;
     private final SessionClient client;
     private final LogInventory inventory;
-    private final Bounds counterOnDisk;
-    private Optional<CopySource> newestCopy = Optional.empty();
+    private final DiskActivity activity;
+    private List<CopySource> copies = List.of();
 
     /** The logs must be recovered, and {@link ZnodePaths#RESTORE} must exist. The client belongs to the loop. */
     public RestoreParticipant(
@@ -73,7 +75,7 @@ public final class RestoreParticipant {
         this.loop = loop;
         this.client = client;
         this.inventory = LogInventory.of(logs);
-        this.counterOnDisk = MetadataCounterFiles.read(config.logDirs());
+        this.activity = DiskActivity.in(config.logDirs());
     }
 
     /** Returns once the broker may start as usual. It waits without limit for other brokers, and logs for which. */
@@ -109,7 +111,7 @@ public final class RestoreParticipant {
     }
 
     private void takePart(SingleConnection connection) throws IOException {
-        findNewestCopy();
+        findCopies();
         var reports = new ReportZnodes(connection);
         long expiryMs = config.get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS) + SESSION_EXPIRY_MARGIN_MS;
         long unusedAtMs = loop.nowMs();
@@ -175,7 +177,10 @@ public final class RestoreParticipant {
 
     /** True for the brokers of a restore that has just ended, and for one that it went on without. */
     private boolean isRestoredSinceTheseDisks(Stored stored) {
-        int seenEpoch = newestCopy.map(copy -> copy.stamp().controllerEpoch()).orElse(0);
+        int seenEpoch = copies.stream()
+                .mapToInt(copy -> copy.stamp().controllerEpoch())
+                .max()
+                .orElse(0);
         return stored.cluster().isPresent()
                 && stored.incarnation().isEmpty()
                 && RestoreZnode.parse(stored.restore().data()).controllerEpoch() > seenEpoch;
@@ -183,10 +188,11 @@ public final class RestoreParticipant {
 
     /** Makes the counters agree. With the raised one on its disks, the broker refuses the ZooKeeper that it had. */
     private void adopt(SingleConnection connection, Stored stored) throws IOException {
+        keepOwnCopies();
         long value = CounterZnode.parse(stored.counter()).value();
-        if (value < counterOnDisk.confirmed()) {
+        if (value < activity.counter().confirmed()) {
             LOG.warn("ZooKeeper was restored without this broker. It sets aside the records that the cluster lacks.");
-            value = counterOnDisk.confirmed() + MetadataMerge.EPOCH_MARGIN;
+            value = activity.counter().confirmed() + MetadataMerge.EPOCH_MARGIN;
             Write raise = Write.put(
                     ZnodePaths.counter(order.brokerId()), stored.counter(), new CounterZnode(value).toBytes());
             connection.call(zooKeeper -> ClusterBootstrap.createPath(zooKeeper, ZnodePaths.COUNTERS)
@@ -200,7 +206,9 @@ public final class RestoreParticipant {
     }
 
     private void requireNoNeedToRestore(Stored stored, List<Integer> running) {
-        if (stored.cluster().isEmpty() || CounterZnode.parse(stored.counter()).value() < counterOnDisk.confirmed()) {
+        if (stored.cluster().isEmpty()
+                || CounterZnode.parse(stored.counter()).value()
+                        < activity.counter().confirmed()) {
             throw new StartupException(
                     "ZooKeeper cannot be restored, since the brokers " + running + " are running on it.",
                     "Stop all brokers, run klamm restore for each, and start them. Nothing was changed.");
@@ -226,27 +234,40 @@ public final class RestoreParticipant {
         Path file = CopyFiles.replaced(config.logDirs().get(0), present.stamp());
         present.writeTo(file);
         LOG.info("What ZooKeeper holds now is kept in {}.", file);
-        findNewestCopy();
+        findCopies();
     }
 
-    private void findNewestCopy() throws IOException {
-        newestCopy = CopySource.newestOf(
+    /** The broker's next copy replaces its present one, which may hold changes that the restore went on without. */
+    private void keepOwnCopies() throws IOException {
+        for (CopySource source : copies) {
+            if (source.origin() == CopyFiles.Origin.BROKER) {
+                Path file = CopyFiles.previous(config.logDirs().get(0), source.stamp());
+                source.read().writeTo(file);
+                LOG.info("This broker's copy of the metadata from before the restore is kept in {}.", file);
+            }
+        }
+    }
+
+    private void findCopies() throws IOException {
+        copies = CopySource.latestOf(
                 order.clusterId(), CopySource.in(config.logDirs(), damage -> waits.warn(damage, "{}", damage)));
     }
 
     private DiskReport report() throws IOException {
+        SortedSet<Integer> known = new TreeSet<>();
+        config.embeddedEnsemble().forEach(member -> known.add(member.brokerId()));
+        for (CopySource source : copies) {
+            known.addAll(source.read().brokers());
+        }
         return new DiskReport(
                 order.brokerId(),
                 order.clusterId(),
                 order.brokers(),
                 order.trustsRetention(),
-                counterOnDisk,
-                MetadataCounterFiles.changedMs(config.logDirs()),
+                activity,
                 inventory.highestProducerId(),
-                newestCopy.stream().toList(),
-                newestCopy.isEmpty()
-                        ? List.of()
-                        : List.copyOf(newestCopy.get().read().brokers()),
+                copies,
+                List.copyOf(known),
                 ReportZnodes.pagesFor(inventory.logs()));
     }
 

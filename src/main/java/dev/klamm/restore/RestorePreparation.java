@@ -12,7 +12,6 @@ import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.log.dir.LogDirIdentity;
 import dev.klamm.log.dir.LogManager;
-import dev.klamm.log.dir.MetadataCounterFiles;
 import dev.klamm.log.files.PartitionFolder;
 import dev.klamm.log.io.FileOps;
 import dev.klamm.zookeeper.znode.ZnodePaths;
@@ -44,7 +43,7 @@ public final class RestorePreparation implements AutoCloseable {
     /**
      * What the operator asks for.
      *
-     * @param brokers empty for those that the newest copy knows
+     * @param brokers empty for those that the copies know
      */
     public record Request(Optional<Path> backup, List<Integer> brokers, boolean trustsRetention) {}
 
@@ -103,19 +102,22 @@ public final class RestorePreparation implements AutoCloseable {
         backup = request.backup().map(RestorePreparation::readBackup);
         List<CopySource> sources = new ArrayList<>(CopySource.in(config.logDirs(), notes::add));
         backup.ifPresent(given -> {
-            sources.removeIf(source -> source.origin() == CopySource.Origin.BACKUP);
-            sources.add(new CopySource(backupFile().toString(), given.stamp()));
+            sources.removeIf(source -> source.origin() == CopyFiles.Origin.BACKUP);
+            sources.add(CopySource.of(backupFile(), given.stamp()));
         });
         String clusterId = clusterIdOf(disks, sources);
-        Optional<CopySource> source = CopySource.newestOf(clusterId, sources);
-        boolean usesGiven = backup.isPresent() && source.orElseThrow().origin() == CopySource.Origin.BACKUP;
+        List<CopySource> latest = CopySource.latestOf(clusterId, sources);
+        Optional<CopySource> source = latest.stream().findFirst();
+        boolean usesGiven = backup.isPresent() && source.orElseThrow().origin() == CopyFiles.Origin.BACKUP;
         Optional<MetadataCopy> copy = source.isEmpty() || usesGiven
                 ? backup
                 : Optional.of(source.get().read());
 
         List<String> topicsOfLogs = topicsOfLogs();
         copy.ifPresentOrElse(this::requireFinalizedIfEmbedded, () -> noteMissingCopy(disks));
-        source.ifPresent(found -> noteAge(found, copy.orElseThrow(), brokerId));
+        source.ifPresent(this::requireBrokersIfBackup);
+        List<Integer> awaited = awaitedBrokers(brokerId, copy);
+        copy.ifPresent(found -> noteAge(latest, found, brokerId, awaited));
         Set<String> copiedTopics = copy.map(found -> found.topics().keySet()).orElse(Set.of());
         return new Plan(
                 brokerId,
@@ -133,7 +135,7 @@ public final class RestorePreparation implements AutoCloseable {
                         .sorted()
                         .toList(),
                 topicsOfLogs.size(),
-                awaitedBrokers(brokerId, copy),
+                awaited,
                 zooKeeperData,
                 notes);
     }
@@ -220,10 +222,21 @@ public final class RestorePreparation implements AutoCloseable {
         }
     }
 
+    private void requireBrokersIfBackup(CopySource source) {
+        if (source.origin() == CopyFiles.Origin.BACKUP && request.brokers().isEmpty() && canOthersJoin()) {
+            throw new StartupException(
+                    "A backup does not know the brokers that were added since, and a restore without one of them would"
+                            + " take its topics for deleted.",
+                    "Name all brokers with --brokers. Nothing has changed.");
+        }
+    }
+
+    private boolean canOthersJoin() {
+        return !config.embedsZooKeeper() || !config.embeddedEnsemble().isEmpty();
+    }
+
     private void noteMissingCopy(LogDirIdentity disks) {
-        boolean canOthersJoin =
-                !config.embedsZooKeeper() || !config.embeddedEnsemble().isEmpty();
-        if (request.brokers().isEmpty() && (disks.hasLogs() || !canOthersJoin)) {
+        if (request.brokers().isEmpty() && (disks.hasLogs() || !canOthersJoin())) {
             throw new StartupException(
                     "This broker has no copy of the metadata.",
                     "Give a backup with --from. Or name all brokers with --brokers: if none of them has a copy, the"
@@ -231,15 +244,20 @@ public final class RestorePreparation implements AutoCloseable {
         }
         notes.add("This broker has no copy of the metadata. If no other has one, the topics are restored from the logs"
                 + " alone and keep everything. Their settings, the ACLs, users and quotas are then gone.");
+        if (!disks.hasLogs() && !request.trustsRetention()) {
+            notes.add("If this broker takes the place of a lost one, that one may have seen later settings. So topics"
+                    + " keep everything until you set their retention again, unless you add --trust-retention.");
+        }
     }
 
-    private void noteAge(CopySource source, MetadataCopy copy, int brokerId) {
-        if (backup.isPresent() && source.origin() != CopySource.Origin.BACKUP) {
+    private void noteAge(List<CopySource> latest, MetadataCopy copy, int brokerId, List<Integer> awaited) {
+        CopySource source = latest.get(0);
+        if (backup.isPresent() && source.origin() != CopyFiles.Origin.BACKUP) {
             notes.add("The backup is not used, since this broker's own copy is at least as new.");
         }
-        List<Path> logDirs = config.logDirs();
-        if (source.isOutdated(
-                copy, brokerId, MetadataCounterFiles.read(logDirs), MetadataCounterFiles.changedMs(logDirs))) {
+        if (latest.size() > 1
+                || !awaited.containsAll(copy.brokers())
+                || source.isOutdated(copy, brokerId, DiskActivity.in(config.logDirs()))) {
             notes.add("The copy may be outdated. Unless another broker has a newer one, the ACLs, users, quotas and"
                     + " settings go back to its time. Revoke again what you have revoked since.");
             notes.add(
@@ -247,6 +265,9 @@ public final class RestorePreparation implements AutoCloseable {
                             ? "Its retention limits then apply at once, and delete what you have kept by raising them."
                             : "Its topics then keep everything until you set their retention again. If you have raised"
                                     + " no limit since, add --trust-retention.");
+            if (request.brokers().isEmpty() && canOthersJoin()) {
+                notes.add("If you have added brokers since, name all brokers with --brokers.");
+            }
         }
     }
 

@@ -27,7 +27,11 @@ import org.apache.kafka.common.Uuid;
  * @param ahead those of them whose disks are later than the copy, so that a log which they lack was removed
  * @param remotePartitions by topic id, the partitions that have records in the remote tier
  */
-record TopicMerge(Set<Integer> reported, Set<Integer> ahead, Function<Uuid, Set<Integer>> remotePartitions) {
+record TopicMerge(
+        Set<Integer> reported,
+        Set<Integer> ahead,
+        boolean isCopyOutdated,
+        Function<Uuid, Set<Integer>> remotePartitions) {
     /** The controller brings a growing partition back to this many replicas, unless the brokers set another default. */
     private static final int DEFAULT_FACTOR = 3;
 
@@ -87,7 +91,9 @@ record TopicMerge(Set<Integer> reported, Set<Integer> ahead, Function<Uuid, Set<
 
     /**
      * A name is used again only once every replica of its earlier topic is deleted. So the copy's topic stands unless
-     * disks that are later than the copy have another, and none of those still has it. The loser's logs are set aside.
+     * disks that are later than the copy have another, and none of those still has it. Disks cannot always show
+     * that they are later, so an outdated copy's topic also gives way if no broker has a log of it. The loser's logs
+     * are set aside.
      */
     private Uuid chooseId(Optional<TopicZnode> copied, List<Held> named) {
         Map<Uuid, List<Held>> byId = new TreeMap<>();
@@ -96,13 +102,26 @@ record TopicMerge(Set<Integer> reported, Set<Integer> ahead, Function<Uuid, Set<
                 .add(each));
         byId.remove(Uuid.ZERO_UUID);
         Uuid copiedId = copied.map(TopicZnode::id).orElse(Uuid.ZERO_UUID);
+        boolean copiedMayStand = !isCopyOutdated
+                || copied.filter(topic -> mayHaveLog(topic, named)).isPresent();
         return byId.entrySet().stream()
                 .max(Comparator.comparing((Map.Entry<Uuid, List<Held>> each) ->
                                 each.getValue().stream().anyMatch(log -> ahead.contains(log.brokerId())))
-                        .thenComparing(each -> each.getKey().equals(copiedId))
+                        .thenComparing(each -> copiedMayStand && each.getKey().equals(copiedId))
                         .thenComparingInt(each -> each.getValue().size()))
                 .map(Map.Entry::getKey)
                 .orElse(Uuid.ZERO_UUID);
+    }
+
+    /** A replica may have a log of the topic if its broker is missing, or if its log is damaged and shows no id. */
+    private boolean mayHaveLog(TopicZnode topic, List<Held> named) {
+        Set<Integer> replicas = new HashSet<>();
+        topic.partitions().values().forEach(each -> replicas.addAll(each.all()));
+        return !reported.containsAll(replicas)
+                || named.stream()
+                        .anyMatch(each -> replicas.contains(each.brokerId())
+                                ? mayBeOf(topic.id(), each.log().topicId())
+                                : topic.id().equals(each.log().topicId()));
     }
 
     /** Whether a topic that still existed would have a log on a broker that has reported. */

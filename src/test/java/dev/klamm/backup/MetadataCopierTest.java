@@ -14,6 +14,7 @@ import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -115,6 +116,40 @@ class MetadataCopierTest {
         assertThat(CopyFiles.stampOf(CopyFiles.kept(second.getParent(), foreign)))
                 .isEqualTo(foreign);
         assertThat(CopyFiles.stampOf(second).clusterId()).isEqualTo(clusterId);
+    }
+
+    @Test
+    void aCopyWithAChangeThatZooKeeperLacksIsKeptThoughItsCountersAddUpToLess() throws IOException {
+        cluster.startAll();
+        String clusterId = cluster.broker(1).identity().clusterId();
+        cluster.stopBroker(1);
+        var forked = new CopyStamp(clusterId, 1, 1, 1, List.of(), List.of(new CopyStamp.BrokerCounter(2, 1)));
+        new MetadataCopy(forked, new TreeMap<>()).writeTo(first);
+
+        cluster.startAll();
+        cluster.stopBroker(1);
+
+        assertThat(CopyFiles.stampOf(CopyFiles.kept(first.getParent(), forked))).isEqualTo(forked);
+    }
+
+    @Test
+    void aCopysTimeFollowsTheCheckpointsWithNoChangeOfMetadataAndWithNoZooKeeper() throws IOException {
+        cluster.startAll();
+        awaitCopy(first, copy -> true);
+        Path checkpoint = first.resolveSibling("replication-offset-checkpoint");
+        Files.write(checkpoint, List.of("0", "0"));
+        awaitFirstCopyAsLateAs(checkpoint);
+
+        zooKeeper.close();
+        Files.setLastModifiedTime(first, FileTime.fromMillis(1000));
+        awaitFirstCopyAsLateAs(checkpoint);
+        zooKeeper = EmbeddedZooKeeper.startStandalone(root.resolve("zookeeper"), port);
+    }
+
+    private void awaitFirstCopyAsLateAs(Path other) {
+        await().atMost(Clients.TIMEOUT)
+                .untilAsserted(() -> assertThat(first.toFile().lastModified())
+                        .isGreaterThanOrEqualTo(other.toFile().lastModified()));
     }
 
     private static void awaitCopy(Path file, Predicate<MetadataCopy> condition) {

@@ -183,7 +183,7 @@ class RestoreIT {
             Files.deleteIfExists(copyOf(id));
         }
         restore(1, "--brokers", "1,2,3");
-        restore(2, "--from", backup.toString());
+        restore(2, "--from", backup.toString(), "--brokers", "1,2,3");
         restore(3, "--brokers", "1,2,3");
         start(1, 2, 3);
 
@@ -218,7 +218,9 @@ class RestoreIT {
 
         LocalCluster.delete(plan.logDir(3));
         Files.createDirectory(plan.logDir(3));
-        plan.ids().forEach(this::restore);
+        restore(1);
+        restore(2);
+        restore(3, "--trust-retention");
         start(1, 2, 3);
 
         assertThat(clients.read("t", 0)).containsExactly("first");
@@ -278,7 +280,7 @@ class RestoreIT {
     }
 
     @Test
-    void theOthersGoOnWithoutABrokerThatIsGoneAndItMayStillReturn() {
+    void theOthersGoOnWithoutABrokerThatIsGoneAndItMayStillReturn() throws IOException {
         plan(Map.of());
         start(1, 2, 3);
         clients.createTopic(new NewTopic("shared", Map.of(0, List.of(3, 1, 2))));
@@ -295,9 +297,12 @@ class RestoreIT {
         clients.write("shared", 0, List.of("second"));
         assertThat(clients.read("shared", 0)).containsExactly("first", "second");
         assertThat(replicasOf("shared")).containsExactly(1, 2);
+        assertThat(retentionOf("shared")).isEqualTo("-1");
 
+        Path previous = CopyFiles.previous(plan.logDir(3), CopyFiles.stampOf(copyOf(3)));
         restore(3);
         start(3);
+        assertThat(MetadataCopy.readWhole(previous).topics()).containsKey("own");
         assertThat(clients.read("own", 0)).containsExactly("first");
         await().atMost(Clients.TIMEOUT).until(() -> replicasOf("shared").contains(3));
         assertThat(clients.read("shared", 0)).containsExactly("first", "second");

@@ -48,8 +48,12 @@ class MetadataMergeTest {
     /** By the id of each broker that reports. */
     private final Map<Integer, Long> counters = new TreeMap<>(Map.of(1, 101L, 2, 101L, 3, 101L, 4, 101L));
 
+    /** Those of the brokers that have anything other than the one copy. */
+    private final Map<Integer, List<CopySource>> copies = new HashMap<>();
+
     private String copyFile = CopyFiles.CURRENT;
     private long changedMs = COPIED_MS + 2000;
+    private long unkeptUntilMs;
     private boolean trustsRetention;
     private long highestProducerId = -1;
 
@@ -275,13 +279,83 @@ class MetadataMergeTest {
         reports.put(1, report(1, List.of(), List.of(), List.of()));
         assertThat(new Participants(reports).reasonToWait()).get().asString().contains("a broker that has a copy");
 
-        reports.put(2, report(2, List.of(new CopySource(CopyFiles.CURRENT, stampAt(90))), List.of(2, 3), List.of()));
-        reports.put(3, report(3, List.of(new CopySource(CopyFiles.BACKUP, STAMP)), List.of(1, 2, 3, 4), List.of()));
+        reports.put(2, report(2, List.of(source(CopyFiles.CURRENT, stampAt(90))), List.of(2, 3), List.of()));
+        reports.put(3, report(3, List.of(source(CopyFiles.BACKUP, STAMP)), List.of(1, 2, 3, 4), List.of()));
         assertThat(new Participants(reports).rebuilder().brokerId()).isEqualTo(3);
         assertThat(new Participants(reports).reasonToWait()).get().asString().contains("the brokers [4]");
 
         reports.put(1, report(1, List.of(), List.of(), List.of(1, 2, 3)));
         assertThat(new Participants(reports).reasonToWait()).isEmpty();
+    }
+
+    @Test
+    void theRebuildWaitsForEveryBrokerThatAnyReportKnows() {
+        SortedMap<Integer, DiskReport> reports = new TreeMap<>();
+        reports.put(1, report(1, List.of(source(CopyFiles.CURRENT, STAMP)), List.of(1), List.of()));
+        reports.put(2, report(2, List.of(), List.of(1, 2, 3), List.of()));
+
+        assertThat(new Participants(reports).reasonToWait()).get().asString().contains("the brokers [3]");
+    }
+
+    @Test
+    void aCopyOfAnOlderZooKeeperThatOneBrokerRanOnLosesAndTheWinnerIsOutdated() {
+        copyTopic(Replicas.of(List.of(1)));
+        hold(0, ID, 4, 1);
+        copies.put(3, List.of(source(CopyFiles.CURRENT, stampOf(90, 90, 500, 90))));
+
+        assertThat(participants().newestCopy().orElseThrow().stamp()).isEqualTo(STAMP);
+        assertThat(participants().rebuilder().brokerId()).isOne();
+        assertThat(settings("t")).contains(entry("retention.ms", "-1"));
+
+        copies.put(3, List.of(source(CopyFiles.CURRENT, stampOf(90, 90, 100, 90))));
+        assertThat(settings("t")).isEqualTo(ONE_DAY);
+    }
+
+    @Test
+    void whatAnOlderZooKeeperHoldsDoesNotHideABrokersOwnCopyHoweverLongItWasUsed() {
+        CopySource own = source(CopyFiles.CURRENT, STAMP);
+        CopySource forked = source(CopyFiles.REPLACED + 770, stampOf(90, 90, 500, 90));
+        CopySource older = source(CopyFiles.BACKUP, stampAt(95));
+
+        assertThat(CopySource.latestOf("c", List.of(forked, older, own))).containsExactly(own, forked);
+    }
+
+    @Test
+    void aCopyIsOutdatedIfAReleaseThatKeepsNoneRanAfterIt() {
+        counters.replaceAll((id, value) -> 100L);
+        unkeptUntilMs = COPIED_MS;
+        assertThat(isOutdated()).isFalse();
+        unkeptUntilMs += 3_600_000;
+        assertThat(isOutdated()).isTrue();
+    }
+
+    @Test
+    void aCopyIsOutdatedIfOneOfItsBrokersIsEmptyOrMissing() {
+        copies.put(3, List.of());
+        assertThat(isOutdated()).as("with a counter that shows what it saw").isFalse();
+        counters.put(3, 0L);
+        assertThat(isOutdated()).isTrue();
+        counters.remove(3);
+        assertThat(isOutdated()).isTrue();
+    }
+
+    @Test
+    void aRecreatedTopicWinsOverAnOutdatedCopysTopicThatHasNoLog() {
+        copyTopic(Replicas.of(List.of(1)));
+        counters.put(1, 100L);
+        counters.put(2, 0L);
+        hold(0, OTHER_ID, 0, 2);
+        assertThat(topic().id()).as("by a current copy").isEqualTo(ID);
+
+        copyFile = CopyFiles.BACKUP;
+        assertThat(topic().id()).isEqualTo(OTHER_ID);
+
+        hold(0, Uuid.ZERO_UUID, -1, 1);
+        assertThat(topic().id()).as("while a log with no id may be its own").isEqualTo(ID);
+
+        logs.removeIf(held -> held.brokerId() == 1);
+        counters.remove(1);
+        assertThat(topic().id()).as("while a missing broker may have its log").isEqualTo(ID);
     }
 
     private void copyTopic(Replicas... partitions) {
@@ -300,14 +374,19 @@ class MetadataMergeTest {
     private Participants participants() {
         SortedMap<Integer, DiskReport> reports = new TreeMap<>();
         counters.keySet()
-                .forEach(id ->
-                        reports.put(id, report(id, List.of(new CopySource(copyFile, STAMP)), List.of(), List.of())));
+                .forEach(id -> reports.put(
+                        id,
+                        report(id, copies.getOrDefault(id, List.of(source(copyFile, STAMP))), List.of(), List.of())));
         return new Participants(reports);
     }
 
     private DiskReport report(int id, List<CopySource> copies, List<Integer> known, List<Integer> named) {
-        var counter = new Bounds(counters.get(id), counters.get(id));
-        return new DiskReport(id, "c", named, trustsRetention, counter, changedMs, highestProducerId, copies, known, 0);
+        var activity = new DiskActivity(new Bounds(counters.get(id), counters.get(id)), changedMs, unkeptUntilMs);
+        return new DiskReport(id, "c", named, trustsRetention, activity, highestProducerId, copies, known, 0);
+    }
+
+    private static CopySource source(String file, CopyStamp stamp) {
+        return CopySource.of(Path.of(file), stamp);
     }
 
     private MetadataMerge.Result merge() {
@@ -347,8 +426,12 @@ class MetadataMergeTest {
     }
 
     private static CopyStamp stampAt(long counter) {
+        return stampOf(counter, counter, counter, counter);
+    }
+
+    private static CopyStamp stampOf(long... values) {
         List<CopyStamp.BrokerCounter> counters = IntStream.rangeClosed(1, 4)
-                .mapToObj(id -> new CopyStamp.BrokerCounter(id, counter))
+                .mapToObj(id -> new CopyStamp.BrokerCounter(id, values[id - 1]))
                 .toList();
         return new CopyStamp("c", COPIED_MS, 12, 30, List.of(1, 2, 3, 4), counters);
     }

@@ -51,8 +51,8 @@ final class RestoreCommand implements Runnable {
             names = "--brokers",
             split = ",",
             paramLabel = "ID",
-            description =
-                    "The brokers that take part, if one is gone for good. Default: all that the newest copy knows.")
+            description = "The brokers that take part: with a backup, or if one is gone for good. Default: all that the"
+                    + " copies know.")
     List<Integer> brokers = new ArrayList<>();
 
     @Option(

@@ -2,6 +2,7 @@ package dev.klamm.log.dir;
 
 import dev.klamm.log.files.EpochEnd;
 import dev.klamm.log.producer.ProducerStateManager;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
@@ -23,6 +24,11 @@ public record LogInventory(List<Entry> logs, long highestProducerId) {
      * @param leaderEpoch the latest in which it was written or has led; -1 if there is none, or it is damaged
      */
     public record Entry(String topic, int partition, Uuid topicId, int leaderEpoch, boolean damaged) {}
+
+    /** The time of day at which a high watermark in the directory was last seen to move, by any release, or 0. */
+    public static long checkpointedMs(Path logDir) {
+        return logDir.resolve("replication-offset-checkpoint").toFile().lastModified();
+    }
 
     /** For logs that are recovered, and that no replica uses yet. */
     public static LogInventory of(LogManager manager) {

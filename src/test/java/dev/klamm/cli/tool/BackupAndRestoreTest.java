@@ -13,6 +13,7 @@ import dev.klamm.security.acl.AccessRights;
 import dev.klamm.testing.AclCluster;
 import dev.klamm.testing.AuditLines;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.Ports;
 import dev.klamm.testing.ZooKeeperProbe;
 import dev.klamm.zookeeper.znode.ConfigZnode;
 import dev.klamm.zookeeper.znode.Write;
@@ -21,7 +22,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -112,6 +115,60 @@ class BackupAndRestoreTest {
 
             assertThat(cluster.clients().read("t", 1)).containsExactly("kept");
             assertThat(settingOf(cluster, "t", "retention.ms")).isEqualTo("-1");
+        }
+    }
+
+    @Test
+    void aBackupOpensNoLaterTopicAndDoesNotSayWhichBrokersThereAre() throws IOException {
+        try (LocalCluster cluster = LocalCluster.start(1)) {
+            var klamm = new CommandRunner(cluster.bootstrapServers());
+            Path backup = root.resolve("backup");
+            String restore = restoreOf(cluster) + " --yes --from " + backup;
+            klamm.ok("backup " + backup);
+            cluster.clients().createTopic("later", 1, 1);
+            cluster.clients().write("later", 0, List.of("kept"));
+            cluster.stopBroker(1);
+            Files.delete(cluster.plan().logDir(1).resolve(CopyFiles.CURRENT));
+
+            klamm.ok(restore);
+            Map<String, String> settings = cluster.plan().settings(1);
+            settings.putAll(Map.of(
+                    "authorizer.class.name", "kafka.security.authorizer.AclAuthorizer",
+                    "super.users", "User:ANONYMOUS",
+                    "allow.everyone.if.no.acl.found", "true"));
+            assertThatThrownBy(() -> cluster.startBroker(1)).hasMessageContainingAll("would open", "later");
+
+            String withOthers = restore + " --dry-run --override zookeeper.connect=localhost:" + Ports.free();
+            assertThat(klamm.fails(1, withOthers)).contains("added since", "--brokers");
+            klamm.ok(withOthers + " --brokers 1,2");
+
+            settings.put("allow.everyone.if.no.acl.found", "false");
+            cluster.startAll();
+            assertThat(cluster.clients().read("later", 0)).containsExactly("kept");
+        }
+    }
+
+    /** The files' times are those that an hour of a release without copies leaves. */
+    @Test
+    void aCopyIsOutdatedIfTheLogsWereWrittenWhileNothingKeptIt() throws IOException {
+        try (LocalCluster cluster = LocalCluster.start(1)) {
+            var klamm = new CommandRunner(cluster.bootstrapServers());
+            cluster.clients().createTopic(new NewTopic("t", 1, (short) 1).configs(Map.of("retention.ms", "86400000")));
+            cluster.clients().write("t", 0, List.of("kept"));
+            cluster.stopBroker(1);
+            Files.setLastModifiedTime(
+                    cluster.plan().logDir(1).resolve("replication-offset-checkpoint"),
+                    FileTime.from(Instant.now().plusSeconds(3600)));
+            Path file = cluster.plan().logDir(1).resolve(CopyFiles.CURRENT);
+            CopyStamp before = CopyFiles.stampOf(file);
+
+            klamm.ok(restoreOf(cluster) + " --yes");
+            cluster.startAll();
+
+            assertThat(settingOf(cluster, "t", "retention.ms")).isEqualTo("-1");
+            Path previous = file.resolveSibling(CopyFiles.CURRENT + "-previous-" + before.timeMs());
+            assertThat(MetadataCopy.readWhole(previous).stamp()).isEqualTo(before);
+            assertThat(CopyFiles.in(file.getParent())).containsExactly(file);
         }
     }
 
