@@ -84,8 +84,8 @@ public final class LocalTier {
 
     /**
      * The first closed segment that ends past the offset, cut to begin there: replicas roll at different offsets, so
-     * the previous leader's upload may end inside it. Null if there is none, if it ends past the stable offset, or while
-     * it awaits a repair.
+     * the previous leader's upload may end inside it. Null if there is none, if it ends past the stable offset, or
+     * while it awaits a repair.
      */
     public Future<@Nullable ClosedSegment> closedFrom(long offset, long stableOffset, long wallClockMs) {
         if (firstClosed(offset, stableOffset) == null) {

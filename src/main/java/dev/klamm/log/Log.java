@@ -160,7 +160,9 @@ public interface Log {
     /** This log's side of a repair. */
     LogIntegrity integrity();
 
-    /** Below this offset, compaction may have removed tombstones and markers: here, or where the log was copied from. */
+    /**
+     * Below this offset, compaction may have removed tombstones and markers: here, or where the log was copied from.
+     */
     long purgedOffset();
 
     /** Exclusive. For a follower that is about to copy from a log with this purged offset. */

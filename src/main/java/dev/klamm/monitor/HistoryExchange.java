@@ -1,5 +1,6 @@
 package dev.klamm.monitor;
 
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toMap;
 
 import dev.klamm.json.JsonMapper;
@@ -8,6 +9,8 @@ import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Publishes this broker's samples and events to all brokers, so that they survive its restart. The bus may lose
@@ -19,12 +22,34 @@ final class HistoryExchange {
 
     private record SampleMessage(int brokerId, TrafficSample sample, int eventCount) {}
 
-    private record EventsMessage(int brokerId, List<TimelineEvent> events) {}
+    /**
+     * Events about logs have a key of their own: an earlier release skips an unknown key, and fails on an unknown kind.
+     */
+    record EventsMessage(
+            int brokerId,
+            List<TimelineEvent> events,
+            @Nullable List<TimelineEvent> logEvents) {
+        static EventsMessage of(int brokerId, List<TimelineEvent> all) {
+            var byKey =
+                    all.stream().collect(partitioningBy(event -> event.kind().isAboutLog()));
+            return new EventsMessage(brokerId, byKey.getOrDefault(false, List.of()), byKey.get(true));
+        }
+
+        List<TimelineEvent> all() {
+            return logEvents == null
+                    ? events
+                    : Stream.concat(events.stream(), logEvents.stream()).toList();
+        }
+    }
 
     private record HistoryRequest(int brokerId) {}
 
     /** {@code mine} are the responder's samples. {@code yours} are the requester's, from before its restart. */
-    private record HistoryResponse(List<TrafficSample> mine, List<TrafficSample> yours, List<TimelineEvent> events) {}
+    private record HistoryResponse(
+            List<TrafficSample> mine,
+            List<TrafficSample> yours,
+            List<TimelineEvent> events,
+            @Nullable List<TimelineEvent> logEvents) {}
 
     private final LocalBroker local;
     private final SampleHistory history;
@@ -55,13 +80,13 @@ final class HistoryExchange {
     }
 
     private Future<HistoryResponse> historyFor(HistoryRequest request) {
-        List<TimelineEvent> events = local.timeline().settled();
-        return Future.succeededFuture(
-                new HistoryResponse(history.of(local.id()), history.of(request.brokerId()), events));
+        var timeline = EventsMessage.of(local.id(), local.timeline().settled());
+        return Future.succeededFuture(new HistoryResponse(
+                history.of(local.id()), history.of(request.brokerId()), timeline.events(), timeline.logEvents()));
     }
 
     private void publishEvents() {
-        broadcast(EVENTS, new EventsMessage(local.id(), local.timeline().settle()));
+        broadcast(EVENTS, EventsMessage.of(local.id(), local.timeline().settle()));
     }
 
     private void broadcast(String subject, Record message) {
@@ -71,8 +96,8 @@ final class HistoryExchange {
     }
 
     private void onEvents(EventsMessage message) {
-        local.timeline().merge(message.events());
-        int added = message.events().size();
+        local.timeline().merge(message.all());
+        int added = message.all().size();
         lastSampleByBroker.computeIfPresent(
                 message.brokerId(), (id, last) -> new SampleMessage(id, last.sample(), last.eventCount() + added));
     }
@@ -97,6 +122,6 @@ final class HistoryExchange {
         long nowMs = System.currentTimeMillis();
         response.mine().forEach(sample -> history.add(responder, sample, nowMs));
         response.yours().forEach(sample -> history.add(local.id(), sample, nowMs));
-        local.timeline().merge(response.events());
+        local.timeline().merge(new EventsMessage(responder, response.events(), response.logEvents()).all());
     }
 }

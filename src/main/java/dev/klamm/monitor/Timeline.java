@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The latest events of the cluster: those that this broker recorded, mostly as the controller, and those that other brokers
- * published. Partitions change by the thousand, so similar changes within a second are merged into one event.
+ * The latest events of the cluster: those that this broker recorded, mostly as the controller, and those that other
+ * brokers published. Partitions change by the thousand, so similar changes within a second are merged into one event.
  * Thread-safe.
  */
 public final class Timeline implements RepairListener {

@@ -46,5 +46,9 @@ public record TimelineEvent(
             this.severity = severity;
             this.sentence = sentence;
         }
+
+        boolean isAboutLog() {
+            return this == LOG_DAMAGED || this == LOG_REPAIRED;
+        }
     }
 }

@@ -17,8 +17,9 @@ import org.slf4j.LoggerFactory;
 /**
  * What damage in its log means for a replica's role. Confined to the replica's loop.
  *
- * <p>A damaged replica still knows all its offsets and epochs, so it stays in the ISR while it is repaired. It tells the
- * controller, which lets an intact replica lead. Only where no repair fits does it leave the ISR, and copy its log anew.
+ * <p>A damaged replica still knows all its offsets and epochs, so it stays in the ISR while it is repaired. It tells
+ * the controller, which lets an intact replica lead. Only where no repair fits does it leave the ISR, and copy its log
+ * anew.
  */
 public final class ReplicaDamage {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaDamage.class);
@@ -94,8 +95,8 @@ public final class ReplicaDamage {
     }
 
     /**
-     * Runs the repair of a segment, which leaves out records from the offset on that the leader of this epoch never had,
-     * and truncates the log there before the replica can take another role. The caller holds the log's queue.
+     * Runs the repair of a segment, which leaves out records from the offset on that the leader of this epoch never
+     * had, and truncates the log there before the replica can take another role. The caller holds the log's queue.
      */
     public Future<Boolean> repairAndTruncate(Supplier<Future<Boolean>> repair, long offset, int leaderEpoch) {
         if (!replica.isFollowing() || replica.newestEpoch() != leaderEpoch) {

@@ -4,8 +4,8 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 
 /**
- * The request by which a broker copies checked batches from any other replica, whatever its role, to repair its own log.
- * A replica that finds damage while it reads begins its own repair.
+ * The request by which a broker copies checked batches from any other replica, whatever its role, to repair its own
+ * log. A replica that finds damage while it reads begins its own repair.
  */
 public final class ReadReplica {
     private ReadReplica() {}

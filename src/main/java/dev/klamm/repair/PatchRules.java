@@ -16,9 +16,9 @@ record PatchRules(boolean compacts, long startOffset, long cleanedOffset, long p
      * Replicas compact at different times, so each side's purged tombstones must have done their work on the other's
      * records too. Otherwise a deleted key would come back.
      *
-     * <p>A marker is purged once later records have replaced all of its transaction's, and those may lie anywhere in the
-     * cleaned part. So where a transaction is at stake, the side that keeps its batches must have cleaned as far as the
-     * side that may have purged its marker.
+     * <p>A marker is purged once later records have replaced all of its transaction's, and those may lie anywhere in
+     * the cleaned part. So where a transaction is at stake, the side that keeps its batches must have cleaned as far as
+     * the side that may have purged its marker.
      *
      * @param inTransaction whether a transaction of this log may be open at the span's start
      */
@@ -39,8 +39,8 @@ record PatchRules(boolean compacts, long startOffset, long cleanedOffset, long p
     }
 
     /**
-     * The leading batches that lie in the span, and were not damaged on their way. Where nothing was ever compacted they
-     * must leave no gap, since the other log may have lost those records. The patch may end at the span's start.
+     * The leading batches that lie in the span, and were not damaged on their way. Where nothing was ever compacted
+     * they must leave no gap, since the other log may have lost those records. The patch may end at the span's start.
      *
      * @param span the offsets of which the other log has no batch but these
      */

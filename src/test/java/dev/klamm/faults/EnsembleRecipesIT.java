@@ -78,7 +78,7 @@ class EnsembleRecipesIT {
         brokers.get(4).kill();
         brokers.get(5).kill();
         awaitStatus("3 of ZooKeeper's 5 members serve, and its quorum cannot take another failure");
-        assertThat(klamm(1, "zookeeper remove 3 --yes")).contains("That would leave no quorum");
+        assertThat(klamm(1, "zookeeper remove 3 --yes")).contains("That could leave no quorum");
         awaitProgress();
 
         start(list(1, 2, 3, 4, 5), 4);

@@ -5,6 +5,9 @@ import static org.apache.kafka.common.acl.AclPermissionType.DENY;
 import static org.apache.kafka.common.resource.PatternType.LITERAL;
 import static org.apache.kafka.common.resource.PatternType.PREFIXED;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -128,6 +131,13 @@ public final class AclCluster implements AutoCloseable {
         } catch (CompletionException e) {
             throw (RuntimeException) e.getCause();
         }
+    }
+
+    /** Writes the user's login into the folder, as a file for {@code --command-config}. */
+    public Path loginFile(Path folder, String user) throws IOException {
+        return Files.write(
+                folder.resolve(user + ".properties"),
+                login(user).entrySet().stream().map(Object::toString).toList());
     }
 
     @Override

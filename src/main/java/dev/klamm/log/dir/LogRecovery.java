@@ -51,8 +51,8 @@ import org.slf4j.LoggerFactory;
  * earlier segments it reads only the end. From the snapshot on it checks every batch, and rebuilds indexes, epochs and
  * producer state. After a clean shutdown that snapshot is at the log's end, so a clean start needs no separate path.
  *
- * <p>Damage before that snapshot leaves the log's offsets, epochs and producers known. So the log opens, with the damaged
- * segments marked for repair. Flushed damage after the snapshot keeps it closed.
+ * <p>Damage before that snapshot leaves the log's offsets, epochs and producers known. So the log opens, with the
+ * damaged segments marked for repair. Flushed damage after the snapshot keeps it closed.
  */
 final class LogRecovery {
     /** An operator puts this file in a damaged folder to have the log truncated at the damage. */

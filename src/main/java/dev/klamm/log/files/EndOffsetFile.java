@@ -35,10 +35,10 @@ import org.jspecify.annotations.Nullable;
  * reboot only if it was forced, so it is trusted only on the boot that wrote it, or after a clean shutdown.
  *
  * <p>The file consists of pages, and each page of slots. A slot is three longs: a hash of the partition's name (0 if
- * the slot is free), its end offset, and the size of its rolled segments. Two shorts follow, with checksums of its topic
- * id and its leader epochs, and an int with the count of entries in its transaction indexes. The first two slots hold
- * the header, which ends with a checksum of each of the directory's checkpoint files. Kafka's formats have no room for
- * these checksums. A checksum of 0 is unknown, as it is while its file is being replaced.
+ * the slot is free), its end offset, and the size of its rolled segments. Two shorts follow, with checksums of its
+ * topic id and its leader epochs, and an int with the count of entries in its transaction indexes. The first two slots
+ * hold the header, which ends with a checksum of each of the directory's checkpoint files. Kafka's formats have no room
+ * for these checksums. A checksum of 0 is unknown, as it is while its file is being replaced.
  */
 public final class EndOffsetFile {
     /** One partition's entry. Each update is one aligned store, so a crash cannot tear it. */

@@ -45,7 +45,9 @@ public final class UncachedFile implements ByteSource, Closeable {
         return channel.size();
     }
 
-    /** A block that the disk cannot read gives -1 too: its batches are damaged, and the rest of the disk may be fine. */
+    /**
+     * A block that the disk cannot read gives -1 too: its batches are damaged, and the rest of the disk may be fine.
+     */
     @Override
     public int read(ByteBuffer target, long position) throws IOException {
         if (!isBuffered(position)) {

@@ -28,8 +28,9 @@ import org.apache.kafka.common.record.internal.EndTransactionMarker;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /**
- * Writes the replacement of a damaged segment: its own intact batches, with batches from elsewhere in its holes, and new
- * indexes. The damaged file stays as it is until {@link #swapIn}. All calls block, and no compaction may run meanwhile.
+ * Writes the replacement of a damaged segment: its own intact batches, with batches from elsewhere in its holes, and
+ * new indexes. The damaged file stays as it is until {@link #swapIn}. All calls block, and no compaction may run
+ * meanwhile.
  */
 public final class SegmentRewrite implements Closeable {
     /** Supplies the records of a hole. */
@@ -77,7 +78,9 @@ public final class SegmentRewrite implements Closeable {
         this.output = new ReplacementSegment(files, damaged.baseOffset(), config);
     }
 
-    /** Writes the replacement to disk. If several segments were lost, it covers only as many offsets as fit into one. */
+    /**
+     * Writes the replacement to disk. If several segments were lost, it covers only as many offsets as fit into one.
+     */
     public void write(Source source) throws IOException {
         int position = 0;
         for (Hole hole : findings.holes()) {

@@ -209,8 +209,8 @@ public final class SegmentReader implements AutoCloseable {
     }
 
     /**
-     * Prefetches up to that many bytes from the start of the last slice, read at the offset. Null if nothing follows it, or if
-     * any of them is damaged.
+     * Prefetches up to that many bytes from the start of the last slice, read at the offset. Null if nothing follows
+     * it, or if any of them is damaged.
      */
     public @Nullable PrefetchedRange prefetch(SegmentSlice slice, long offset, long limitOffset, int rangeBytes)
             throws IOException {

@@ -6,6 +6,8 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,9 @@ import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.Request;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.persistence.SnapStream;
+import org.apache.zookeeper.server.persistence.Util;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * ZooKeeper's snapshots and transaction log, with three fixes. ZooKeeper never flushes a directory, so a power cut
@@ -25,6 +30,11 @@ import org.apache.zookeeper.server.persistence.SnapStream;
  * loaded less than it wrote, which a {@link FlushedState} shows.
  */
 final class DurableTxnSnapLog extends FileTxnSnapLog {
+    private static final Logger LOG = LoggerFactory.getLogger(DurableTxnSnapLog.class);
+
+    /** ZooKeeper has no exception of its own for it. */
+    private static final String CHECKSUM_FAILURE = "CRC check failed";
+
     private final ServerFailure failure;
     private final FlushedStateFile flushed;
     /** Guarded by this object's lock, as is the next field. */
@@ -122,10 +132,17 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
         });
     }
 
+    /** ZooKeeper cuts only its logs, and would then load the same transactions from a snapshot. */
     @Override
     public synchronized boolean truncateLog(long zxid) {
         try {
             failure.guard(() -> {
+                for (File snapshot : findNRecentSnapshots(Integer.MAX_VALUE)) {
+                    if (Util.getZxidFromName(snapshot.getName(), "snapshot") > zxid) {
+                        Files.delete(snapshot.toPath());
+                    }
+                }
+                Utils.flushDir(getSnapDir().toPath());
                 flushed.updateDurably(state -> state.truncatedTo(zxid));
                 return true;
             });
@@ -145,12 +162,20 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
             throws IOException {
         failure.requireNone();
         var check = new ReplayCheck(flushed.state(), tree.lastProcessedZxid);
-        long zxid = super.fastForwardFromEdits(tree, sessions, (header, transaction, digest) -> {
-            check.onTransaction(header.getZxid());
-            listener.onTxnLoaded(header, transaction, digest);
-        });
+        try {
+            super.fastForwardFromEdits(tree, sessions, (header, transaction, digest) -> {
+                check.onTransaction(header.getZxid());
+                listener.onTxnLoaded(header, transaction, digest);
+            });
+        } catch (IOException e) {
+            boolean isPastAllFlushed =
+                    !flushed.state().lastZxids().isEmpty() && check.damage().isEmpty();
+            if (!CHECKSUM_FAILURE.equals(e.getMessage()) || !isPastAllFlushed || !cutTornEnd(tree.lastProcessedZxid)) {
+                throw e;
+            }
+        }
         requireWhole(check);
-        return zxid;
+        return tree.lastProcessedZxid;
     }
 
     /** Removes what a failure has left half written. It may be repeated until it succeeds. */
@@ -167,6 +192,24 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
         if (newest.size() == 2 && !SnapStream.isValidSnapshot(newest.get(0))) {
             Files.delete(newest.get(0).toPath());
         }
+    }
+
+    /**
+     * A power cut may store only some pages of a transaction. Returns false unless that can be what follows the zxid.
+     */
+    private boolean cutTornEnd(long lastZxid) throws IOException {
+        File newest =
+                Util.sortDataDir(getDataLogDir().listFiles(), "log", false).get(0);
+        if (Util.getZxidFromName(newest.getName(), "log") > lastZxid + 1) {
+            return false;
+        }
+        readTxnLog(lastZxid).close(); // Throws if the damage lies before that zxid, where a replay only skips.
+        Path copy = newest.toPath().resolveSibling("damaged-" + newest.getName());
+        Files.copy(newest.toPath(), copy, StandardCopyOption.REPLACE_EXISTING);
+        LOG.warn(
+                "The embedded ZooKeeper cuts a torn transaction off the end of its log, and keeps the file as {}.",
+                copy);
+        return super.truncateLog(lastZxid);
     }
 
     private FlushedState withUnflushedZxids(FlushedState before) {

@@ -23,6 +23,9 @@ import java.util.stream.Stream;
  *   <li>A member leads only under the membership in its own data. It may vote and follow under any.
  * </ol>
  *
+ * <p>A serving member counts by a change once it applies it, and an electing one as soon as its log has it. A new
+ * leader serves only after a majority has taken its history, so a change that it lacks can no longer win an election.
+ *
  * <p>ZooKeeper's own reconfiguration keeps the membership in a file beside the log, with no checksum, fixes the
  * addresses for all members, and takes its orders from clients.
  *

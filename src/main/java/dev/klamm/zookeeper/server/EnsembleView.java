@@ -63,7 +63,7 @@ final class EnsembleView {
     }
 
     boolean mayLead() {
-        return membership().ids().equals(choose(Optional.empty()).ids());
+        return membership().ids().equals(ownMembership().ids());
     }
 
     /** The other members. */
@@ -73,9 +73,8 @@ final class EnsembleView {
 
     /** The other members, and then any further servers that may know of a later membership. */
     List<EnsembleMember> contacts() {
-        return othersAmong(
-                Stream.of(membership().members(), choose(Optional.empty()).members(), listed)
-                        .flatMap(List::stream));
+        return othersAmong(Stream.of(membership().members(), ownMembership().members(), listed)
+                .flatMap(List::stream));
     }
 
     /** Puts the membership in this server's data in force. It is read under the lock, so the latest read wins. */
@@ -103,9 +102,12 @@ final class EnsembleView {
     }
 
     private EnsembleMembership choose(Optional<EnsembleMembership> later) {
-        return later.map(membership -> membership.withAddressesOf(listed))
-                .or(() -> recorded)
-                .orElseGet(() -> EnsembleMembership.foundedBy(listed));
+        return later.map(membership -> membership.withAddressesOf(listed)).orElseGet(this::ownMembership);
+    }
+
+    /** The membership by this server's own data or list, whatever it has adopted. */
+    private EnsembleMembership ownMembership() {
+        return recorded.orElseGet(() -> EnsembleMembership.foundedBy(listed));
     }
 
     /** The first entry of each id. */

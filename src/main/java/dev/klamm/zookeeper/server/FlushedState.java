@@ -1,5 +1,6 @@
 package dev.klamm.zookeeper.server;
 
+import static org.apache.zookeeper.server.util.ZxidUtils.getCounterFromZxid;
 import static org.apache.zookeeper.server.util.ZxidUtils.getEpochFromZxid;
 
 import java.nio.ByteBuffer;
@@ -66,7 +67,8 @@ record FlushedState(long acceptedEpoch, long currentEpoch, long copiedZxid, List
     FlushedState truncatedTo(long zxid) {
         return withLastZxids(lastZxids.stream()
                 .filter(last -> getEpochFromZxid(last) <= getEpochFromZxid(zxid))
-                .map(last -> Math.min(last, zxid)));
+                .map(last -> Math.min(last, zxid))
+                .filter(last -> getCounterFromZxid(last) > 0)); // The start of an epoch is in no log.
     }
 
     private FlushedState withLastZxids(Stream<Long> zxids) {

@@ -177,7 +177,8 @@ final class MemberElection implements Election {
         if (twin.isPresent()) {
             log(
                     Level.WARN,
-                    "takes no part, since the ensemble has " + twin.get() + " under that id. Stop this broker.");
+                    "takes no part, since the ensemble has " + twin.get() + " under that id. Stop this broker or, if it"
+                            + " is to replace that one, run: klamm zookeeper remove " + ownId);
             return Optional.empty();
         }
         if (!view.isMember()) {
@@ -263,19 +264,23 @@ final class MemberElection implements Election {
         return Optional.of(vote);
     }
 
-    /** Two servers with one id would give it two votes. A different address alone may be another way to this server. */
+    /**
+     * Two servers with one id would give it two votes. A different address may be only another way to this server. If
+     * nothing answers there, this server's data shows that it is the member, and an empty one has no such evidence.
+     */
     private Optional<EnsembleMember> serverWithOwnId(Optional<EnsembleMembership> later) throws InterruptedException {
         if (view.membership().hasReplaced(view.self())) {
             return view.membership().member(ownId);
         }
         Optional<EnsembleMember> known =
                 later.flatMap(membership -> membership.member(ownId)).filter(entry -> !entry.equals(view.self()));
-        boolean isAnother = known.isPresent()
-                && login.ask(known.get()) instanceof Status other
-                && other.participation()
-                        .filter(its -> !its.self().equals(view.self()))
-                        .isPresent();
-        return known.filter(entry -> isAnother);
+        if (known.isEmpty()) {
+            return known;
+        }
+        Optional<Participation> there =
+                login.ask(known.get()) instanceof Status other ? other.participation() : Optional.empty();
+        boolean isAnother = there.map(its -> !its.self().equals(view.self())).orElse(status.isEmpty());
+        return isAnother ? known : Optional.empty();
     }
 
     /** Asks the other servers in turn. One that serves says all that a member with data needs to know. */

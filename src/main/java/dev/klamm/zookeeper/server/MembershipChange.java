@@ -74,7 +74,7 @@ public abstract sealed class MembershipChange {
                 }
             }
             requireFollowing(leaderId, statuses.get(server));
-            return requireQuorum(current.with(server), leaderId, statuses);
+            return requireQuorum(current, current.with(server), leaderId, statuses);
         }
 
         private Stream<EnsembleMember> predecessorsIn(EnsembleMembership current) {
@@ -160,12 +160,16 @@ public abstract sealed class MembershipChange {
                         "An ensemble keeps at least two members.",
                         "Add another before you remove broker " + id + ".");
             }
-            return requireQuorum(current.without(member.get()), leaderId, statuses);
+            return requireQuorum(current, current.without(member.get()), leaderId, statuses);
         }
     }
 
+    /** The change itself is committed by the current members, and must not depend on one that it removes. */
     private static EnsembleMembership requireQuorum(
-            EnsembleMembership next, int leaderId, Map<EnsembleMember, MemberStatusResult> statuses)
+            EnsembleMembership current,
+            EnsembleMembership next,
+            int leaderId,
+            Map<EnsembleMember, MemberStatusResult> statuses)
             throws MembershipRefusal {
         for (var server : statuses.entrySet()) {
             if (server.getValue() instanceof Declined
@@ -181,11 +185,12 @@ public abstract sealed class MembershipChange {
                 .filter(member -> !(statuses.get(member) instanceof Status its && its.servesUnder(leaderId)))
                 .map(EnsembleMember::brokerId)
                 .toList();
-        if (next.members().size() - absent.size() < next.majority()) {
+        int needed = Math.max(current.majority(), next.majority());
+        if (next.members().size() - absent.size() < needed) {
             throw new MembershipRefusal(
                     Errors.NOT_ENOUGH_REPLICAS,
-                    "That would leave no quorum: the members " + next.ids() + " need " + next.majority() + ", and "
-                            + absent + " do not serve.",
+                    "That could leave no quorum: the members " + next.ids() + " need " + needed + ", and " + absent
+                            + " do not serve.",
                     "Start those first, or remove those. " + SEE_STATUS);
         }
         return next;

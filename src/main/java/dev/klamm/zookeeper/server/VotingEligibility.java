@@ -36,8 +36,13 @@ sealed interface VotingEligibility {
         int majority = (others.size() + 1) / 2 + 1;
         List<Status> all = new ArrayList<>(List.of(own));
         all.addAll(statusesIn(others));
-        if (all.stream().filter(each -> each.activity() == Activity.SERVING).count() >= majority) {
-            return new Copy();
+        List<Status> serving =
+                all.stream().filter(each -> each.activity() == Activity.SERVING).toList();
+        if (serving.size() >= majority) {
+            return serving.size() < others.size() && countByTheirLists(serving)
+                    ? new Wait("Members of an earlier release may not count it as one of them. Upgrade them first, or"
+                            + " start all others. " + describe(others))
+                    : new Copy();
         }
         Optional<Status> lone = all.stream().filter(Status::lone).max(Comparator.comparingLong(Status::zxid));
         boolean noEnsembleWrites = all.stream()
@@ -116,6 +121,18 @@ sealed interface VotingEligibility {
     static boolean lacksCommittedChanges(Status leader, int memberId, Status member, long confirmed) {
         long committed = Math.min(member.counters().getOrDefault(memberId, 0L), confirmed);
         return leader.counters().getOrDefault(memberId, committed) < committed;
+    }
+
+    /**
+     * Such members may have a shorter list than this one. Their majorities overlap those of a list with one more
+     * member, but not those of a list with two more.
+     */
+    private static boolean countByTheirLists(List<Status> serving) {
+        return serving.stream().anyMatch(Status::isOfEarlierRelease)
+                && serving.stream()
+                        .allMatch(each -> each.participation()
+                                .flatMap(Participation::membership)
+                                .isEmpty());
     }
 
     private static List<Status> statusesIn(Map<Integer, MemberStatusResult> results) {

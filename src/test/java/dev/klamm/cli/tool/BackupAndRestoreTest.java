@@ -179,8 +179,8 @@ class BackupAndRestoreTest {
                 var zooKeeper = ZooKeeperProbe.of(secured.cluster().broker(1))) {
             var klamm = new CommandRunner(secured.cluster().bootstrapServers());
             Path backup = root.resolve("backup");
-            String asRoot = "backup --overwrite " + backup + " --command-config " + loginFile(secured, "root");
-            String asAlice = "backup --overwrite " + backup + " --command-config " + loginFile(secured, "alice");
+            String asRoot = "backup --overwrite " + backup + " --command-config " + secured.loginFile(root, "root");
+            String asAlice = "backup --overwrite " + backup + " --command-config " + secured.loginFile(root, "alice");
             secured.allow("alice", ResourceType.CLUSTER, AccessRights.CLUSTER_NAME, AclOperation.ALL);
             byte[] large = new ConfigZnode(Map.of("padding", "x".repeat(600_000))).toBytes();
             zooKeeper.write(Write.create(ZnodePaths.config("clients", "a"), large));
@@ -207,12 +207,6 @@ class BackupAndRestoreTest {
 
     private static String restoreOf(LocalCluster cluster) {
         return "restore --override log.dirs=" + cluster.plan().logDir(1);
-    }
-
-    private Path loginFile(AclCluster secured, String user) throws IOException {
-        return Files.write(
-                root.resolve(user + ".properties"),
-                secured.login(user).entrySet().stream().map(Object::toString).toList());
     }
 
     private static String settingOf(LocalCluster cluster, String topic, String key) {

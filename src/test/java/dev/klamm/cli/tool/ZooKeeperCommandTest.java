@@ -14,7 +14,6 @@ import dev.klamm.testing.TestCertificateAuthority;
 import dev.klamm.zookeeper.server.EmbeddedZooKeeper;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.awaitility.core.ThrowingRunnable;
@@ -30,7 +29,7 @@ class ZooKeeperCommandTest {
         try (var guarded = new AclCluster(3, Map.of());
                 var audit = new AuditLines()) {
             var klamm = new CommandRunner(guarded.cluster().bootstrapServers());
-            String asAlice = " --command-config " + write("alice", guarded.login("alice"));
+            String asAlice = " --command-config " + guarded.loginFile(root, "alice");
             klamm.fails(5, "zookeeper status" + asAlice);
             guarded.allow("alice", CLUSTER, "kafka-cluster", DESCRIBE);
             eventually(() -> assertThat(klamm.fails(5, "zookeeper remove 3 --yes" + asAlice))
@@ -98,12 +97,6 @@ class ZooKeeperCommandTest {
             eventually(() -> assertThat(klamm.fails(1, "zookeeper status"))
                     .contains("cannot reach ZooKeeper at " + external.connectString()));
         }
-    }
-
-    private Path write(String name, Map<String, ?> settings) throws IOException {
-        return Files.write(
-                root.resolve(name + ".properties"),
-                settings.entrySet().stream().map(Object::toString).toList());
     }
 
     private static void eventually(ThrowingRunnable check) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -92,6 +93,47 @@ class DurableTxnSnapLogTest {
         assertThatThrownBy(this::reload)
                 .isInstanceOf(DamagedDataException.class)
                 .hasMessage("the snapshot of 0x5 is missing or damaged");
+    }
+
+    /** A leader takes a snapshot of all that it has logged, also of what no other member ever receives. */
+    @Test
+    void aTruncationAlsoUndoesWhatASnapshotHolds() throws IOException {
+        append(1);
+        append(2);
+        files.commit();
+        var database = new ZKDatabase(files);
+        database.loadDataBase();
+        files.save(database.getDataTree(), database.getSessionWithTimeOuts(), false);
+
+        database.truncateLog(1);
+
+        assertThat(database.getNode("/n2")).isNull();
+        assertThat(reload()).containsExactlyInAnyOrder("zookeeper", "n1");
+    }
+
+    @Test
+    void aTransactionThatAPowerCutHasTornIsCutOffUnlessItWasAcknowledged() throws IOException {
+        Path flushed = root.resolve("version-2").resolve(FlushedStateFile.NAME);
+        Path log = root.resolve("version-2/log.1");
+        append(1);
+        files.commit();
+        byte[] beforeFlush = Files.readAllBytes(flushed);
+        append(2);
+        files.commit();
+        files.close();
+        try (var file = new RandomAccessFile(log.toFile(), "rw")) {
+            file.seek(350); // Within the data of the second.
+            file.write(1);
+        }
+
+        assertThatThrownBy(this::reload).isInstanceOf(DamagedDataException.class);
+        Files.delete(flushed);
+        assertThatThrownBy(this::reload).isInstanceOf(DamagedDataException.class);
+        Files.write(flushed, beforeFlush);
+
+        assertThat(reload()).containsExactlyInAnyOrder("zookeeper", "n1");
+        assertThat(log.resolveSibling("damaged-log.1")).exists();
+        assertThat(reload()).containsExactlyInAnyOrder("zookeeper", "n1");
     }
 
     private void append(int zxid) throws IOException {

@@ -127,6 +127,22 @@ class EnsembleMembershipTest {
         }
     }
 
+    /** The stopped member may return, and its id would then have two votes. */
+    @Test
+    void anEmptyServerDoesNotTakeTheIdOfAStoppedMemberAtAnotherAddress() throws Exception {
+        ensemble.stop(3);
+        ensemble.create(1, "/later");
+        EnsembleMember moved = LocalEnsemble.newEntry(3);
+        List<EnsembleMember> newList = List.of(ensemble.entry(1), ensemble.entry(2), moved);
+
+        try (var successor = LocalEnsemble.start(root.resolve("new"), moved, newList)) {
+            await().during(A_WHILE).until(() -> !successor.isServing());
+
+            ensemble.change(removing(3));
+            assertThat(ensemble.change(adding(moved))).containsExactly(1, 2, 3);
+        }
+    }
+
     @Test
     void noClientCanChangeOrDeleteTheMembership() {
         try (var probe = new ZooKeeperProbe(ensemble.server(1).connectString(), LocalEnsemble.KEYRING)) {

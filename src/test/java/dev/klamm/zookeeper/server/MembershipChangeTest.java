@@ -59,6 +59,15 @@ class MembershipChangeTest {
         assertRefused(removing(2), apply(removing(3), THREE), "at least two members");
     }
 
+    /** Until it is committed, the change needs a majority of the present members, which the removed one may leave. */
+    @Test
+    void aRemovalDoesNotDependOnTheMemberThatItRemoves() throws MembershipRefusal {
+        exceptions.put(entry(3), DOWN);
+
+        assertRefused(removing(4), membership(4), "the members [1, 2, 3] need 3, and [3] do not serve");
+        assertThat(apply(removing(3), membership(4)).ids()).containsExactly(1, 2, 4);
+    }
+
     @Test
     void aMemberOfAnEarlierReleasePreventsAChangeAndMayNotLeadAfterOne() {
         var earlier = Status.UNDETERMINED.with(Activity.SERVING);

@@ -34,6 +34,9 @@ class ReplayCheckTest {
 
         assertThat(damage(truncated, 0, LOG[0], LOG[1])).isEmpty();
         assertThat(damage(truncated, 0, LOG[0])).isPresent();
+        assertThat(damage(FLUSHED.truncatedTo(makeZxid(3, 0)), 0, LOG[0], LOG[1], LOG[2]))
+                .as("at the start of an epoch, which is no transaction")
+                .isEmpty();
     }
 
     @Test

@@ -5,10 +5,12 @@ import static dev.klamm.zookeeper.server.MemberStatusResult.Activity.SERVING;
 import static dev.klamm.zookeeper.server.MemberStatusResult.Activity.SYNCHRONIZING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.config.EnsembleMember;
 import dev.klamm.zookeeper.server.MemberStatusResult.Activity;
 import dev.klamm.zookeeper.server.MemberStatusResult.Declined;
 import dev.klamm.zookeeper.server.MemberStatusResult.Status;
 import dev.klamm.zookeeper.server.MemberStatusResult.Unreachable;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -45,9 +47,21 @@ class VotingEligibilityTest {
         assertWaits(decide(EMPTY_WITH_LOGS, EMPTY, EMPTY), "once 2 members that have it");
     }
 
+    /** Two new servers and one old one would be a majority of the longer list, and two old ones of theirs. */
+    @Test
+    void membersOfAnEarlierReleaseAreNotJoinedByTwoNewOnes() {
+        Status earlier = MEMBER.with(SERVING);
+
+        assertWaits(decide(EMPTY, earlier, earlier, earlier, EMPTY), "Upgrade them first");
+        assertWaits(decide(EMPTY, earlier, earlier, earlier, DOWN), "Upgrade them first");
+        assertThat(decide(EMPTY, earlier, earlier)).isEqualTo(new VotingEligibility.Copy());
+    }
+
     @Test
     void anEmptyMemberCopiesOnlyFromAMajorityThatServes() {
-        Status serving = MEMBER.with(SERVING);
+        EnsembleMember self = EnsembleMember.parse("2@h2:2181").orElseThrow();
+        var membership = Optional.of(EnsembleMembership.foundedBy(List.of(self)));
+        Status serving = MEMBER.with(SERVING).with(new Participation(self, 1, membership, 2));
 
         assertThat(decide(EMPTY, serving, serving)).isEqualTo(new VotingEligibility.Copy());
         assertThat(decide(EMPTY, serving, serving, serving, DOWN)).isEqualTo(new VotingEligibility.Copy());
