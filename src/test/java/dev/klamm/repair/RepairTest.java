@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -80,8 +81,7 @@ class RepairTest {
         assertThat(fixture.clients.read(topic, 0)).isEqualTo(written);
 
         eventually(() -> assertThat(fixture.bytes(1, topic)).isEqualTo(whole));
-        eventually(() -> assertThat(fixture.get(2, "/api/v1/events"))
-                .contains("Broker 1 found damage in its log of " + topic, "Broker 1 repaired its log of " + topic));
+        eventually(() -> assertThat(eventsAbout(topic)).contains("logDamaged on 1", "logRepaired on 1"));
         assertThat(fixture.state(topic).isr()).hasSize(3);
     }
 
@@ -330,6 +330,16 @@ class RepairTest {
         eventually(() -> assertThat(keys(3, "behind")).isNotEmpty().doesNotContain("deleted"));
         fixture.awaitInSync("behind", 1, 2, 3);
         fixture.commands().ok("cluster scrub --topic behind");
+    }
+
+    /** As broker 2 has them. Events that are close in time are merged, so a message may not name the topic. */
+    private static Stream<String> eventsAbout(String topic) throws IOException {
+        return new JsonObject(fixture.get(2, "/api/v1/events"))
+                .getJsonArray("items").stream()
+                        .map(JsonObject.class::cast)
+                        .filter(event -> event.getJsonArray("partitions").stream()
+                                .anyMatch(JsonObject.of("topic", topic, "partition", 0)::equals))
+                        .map(event -> event.getString("kind") + " on " + event.getInteger("brokerId"));
     }
 
     private static void createCompacted(String topic) {

@@ -30,9 +30,9 @@ class ScrubCommandTest {
             klamm.ok("topics create orders --command-config " + guarded.loginFile(root, "root"));
             guarded.allow("alice", CLUSTER, "kafka-cluster", DESCRIBE);
             guarded.allow("alice", TOPIC, "orders", DESCRIBE);
-            await().atMost(Clients.TIMEOUT).untilAsserted(() -> klamm.ok("topics describe orders" + asAlice));
-
-            klamm.fails(5, "cluster scrub --topic orders" + asAlice);
+            await().atMost(Clients.TIMEOUT)
+                    .untilAsserted(() -> assertThat(klamm.fails(5, "cluster scrub --topic orders" + asAlice))
+                            .contains("Cluster authorization"));
             guarded.allow("alice", CLUSTER, "kafka-cluster", ALTER);
             await().atMost(Clients.TIMEOUT).untilAsserted(() -> klamm.ok("cluster scrub" + asAlice));
 
