@@ -11,6 +11,7 @@ import dev.klamm.protocol.ReadReplica.Response;
 import dev.klamm.record.Batches;
 import io.vertx.core.Future;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.utils.Utils;
 
 /** Serves {@link ReadReplica}, on the replica's loop. */
 public final class ReplicaCopies {
@@ -48,7 +49,7 @@ public final class ReplicaCopies {
                 .map(batches -> new Response(
                         Errors.NONE.code(),
                         stateOf(replica, request.leaderEpoch(), cleanedOffset),
-                        batches.array(),
+                        Utils.toArray(batches),
                         batches.hasRemaining() ? Batches.endOffset(batches) : limit,
                         offset));
     }

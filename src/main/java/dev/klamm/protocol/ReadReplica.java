@@ -24,6 +24,7 @@ public final class ReadReplica {
      *     the replica cannot serve that.
      * @param resumeOffset if it cannot, the next offset that it may have
      */
+    @SuppressWarnings("ArrayRecordComponent") // Opaque bytes that nobody compares.
     public record Response(short errorCode, LogState log, byte[] batches, long endOffset, long resumeOffset) {
         public static Response refusal(Errors error) {
             return new Response(error.code(), new LogState(-1, false, -1, -1, -1, 0, 0), new byte[0], -1, -1);

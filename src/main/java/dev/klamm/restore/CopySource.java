@@ -17,14 +17,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A file with a copy of the metadata, from which a restore could start.
- *
- * @param originCode the ordinal of its {@link Origin}, since a report has no other way to hold one
- */
-record CopySource(String path, int originCode, CopyStamp stamp) {
+/** A file with a copy of the metadata, from which a restore could start. */
+record CopySource(String path, CopyStamp stamp) {
     static CopySource of(Path file, CopyStamp stamp) {
-        return new CopySource(file.toString(), CopyFiles.originOf(file).ordinal(), stamp);
+        return new CopySource(file.toString(), stamp);
     }
 
     /** The usable copies in the directories, of any cluster. {@code onDamaged} gets a sentence on each other one. */
@@ -79,7 +75,7 @@ record CopySource(String path, int originCode, CopyStamp stamp) {
     }
 
     Origin origin() {
-        return Origin.values()[originCode];
+        return CopyFiles.originOf(Path.of(path));
     }
 
     /** Whether one broker's disks show that settings, ACLs and users may have changed well after the copy. */

@@ -14,10 +14,8 @@ import java.util.List;
  * @param unkeptUntilMs see {@link CopyFileTime#unkeptUntilMs}
  */
 record DiskActivity(Bounds counter, long counterChangedMs, long unkeptUntilMs) {
-    static DiskActivity in(List<Path> logDirs) {
+    static DiskActivity in(List<Path> logDirs, long unkeptUntilMs) {
         return new DiskActivity(
-                MetadataCounterFiles.read(logDirs),
-                MetadataCounterFiles.changedMs(logDirs),
-                CopyFileTime.unkeptUntilMs(logDirs));
+                MetadataCounterFiles.read(logDirs), MetadataCounterFiles.changedMs(logDirs), unkeptUntilMs);
     }
 }

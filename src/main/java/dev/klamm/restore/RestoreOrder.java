@@ -3,6 +3,7 @@ package dev.klamm.restore;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.klamm.backup.CopyFileTime;
 import dev.klamm.backup.CopyFiles;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
@@ -25,9 +26,15 @@ import org.jspecify.annotations.Nullable;
  * @param zooKeeper what the broker's settings named when the order was given
  * @param brokers those that the operator named; empty for those that the copies know
  * @param trustsRetention whether the retention limits of an outdated copy apply
+ * @param unkeptUntilMs {@link CopyFileTime#unkeptUntilMs} at that time, since a start changes the files' times
  */
 public record RestoreOrder(
-        int brokerId, @Nullable String clusterId, String zooKeeper, List<Integer> brokers, boolean trustsRetention) {
+        int brokerId,
+        @Nullable String clusterId,
+        String zooKeeper,
+        List<Integer> brokers,
+        boolean trustsRetention,
+        long unkeptUntilMs) {
     /** Not hidden, so that {@code rm DIR/*} removes it with the logs. */
     private static final String FILE = "klamm-restore.json";
 
@@ -73,7 +80,8 @@ public record RestoreOrder(
                 .put("cluster_id", clusterId)
                 .put("zookeeper", zooKeeper)
                 .put("brokers", new JsonArray(brokers))
-                .put("trusts_retention", trustsRetention);
+                .put("trusts_retention", trustsRetention)
+                .put("unkept_until_ms", unkeptUntilMs);
         for (Path logDir : logDirs) {
             FileOps.replace(logDir.resolve(FILE), ByteBuffer.wrap(json.encode().getBytes(UTF_8)));
         }
@@ -110,7 +118,8 @@ public record RestoreOrder(
                     json.getJsonArray("brokers").stream()
                             .map(Integer.class::cast)
                             .toList(),
-                    json.getBoolean("trusts_retention"));
+                    json.getBoolean("trusts_retention"),
+                    json.getLong("unkept_until_ms"));
         } catch (IOException | RuntimeException e) {
             throw new StartupException(
                     file + " is garbled or cannot be read.", "Run klamm restore again, as the broker's user.", e);

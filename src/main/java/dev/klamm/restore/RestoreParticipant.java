@@ -75,7 +75,7 @@ public final class RestoreParticipant {
         this.loop = loop;
         this.client = client;
         this.inventory = LogInventory.of(logs);
-        this.activity = DiskActivity.in(config.logDirs());
+        this.activity = DiskActivity.in(config.logDirs(), order.unkeptUntilMs());
     }
 
     /** Returns once the broker may start as usual. It waits without limit for other brokers, and logs for which. */

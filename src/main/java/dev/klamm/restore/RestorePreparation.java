@@ -2,6 +2,7 @@ package dev.klamm.restore;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import dev.klamm.backup.CopyFileTime;
 import dev.klamm.backup.CopyFiles;
 import dev.klamm.backup.CopyStamp;
 import dev.klamm.backup.MetadataCopy;
@@ -158,7 +159,8 @@ public final class RestorePreparation implements AutoCloseable {
                         plan.clusterId(),
                         plan.zooKeeper(),
                         request.brokers(),
-                        request.trustsRetention())
+                        request.trustsRetention(),
+                        unkeptUntilMs())
                 .writeTo(config.logDirs());
     }
 
@@ -257,7 +259,7 @@ public final class RestorePreparation implements AutoCloseable {
         }
         if (latest.size() > 1
                 || !awaited.containsAll(copy.brokers())
-                || source.isOutdated(copy, brokerId, DiskActivity.in(config.logDirs()))) {
+                || source.isOutdated(copy, brokerId, DiskActivity.in(config.logDirs(), unkeptUntilMs()))) {
             notes.add("The copy may be outdated. Unless another broker has a newer one, the ACLs, users, quotas and"
                     + " settings go back to its time. Revoke again what you have revoked since.");
             notes.add(
@@ -330,6 +332,10 @@ public final class RestorePreparation implements AutoCloseable {
                 })
                 .sorted(Comparator.comparing(entry -> !entry.endsWith("version-2")))
                 .toList();
+    }
+
+    private long unkeptUntilMs() {
+        return CopyFileTime.unkeptUntilMs(config.logDirs());
     }
 
     private Path backupFile() {

@@ -145,7 +145,7 @@ class FileFaultsIT {
     @MethodSource("cases")
     void onALeader(Kind kind, FileFault fault) throws Exception {
         List.of(3, 2, VICTIM).forEach(fixture.cluster::stopBroker);
-        fault.apply(kind.file(), new Random(kind.ordinal()));
+        fault.apply(kind.file(), randomFor(kind));
         fixture.cluster.startBroker(VICTIM);
         fixture.cluster.startAll();
 
@@ -156,10 +156,15 @@ class FileFaultsIT {
     @MethodSource("cases")
     void onAFollower(Kind kind, FileFault fault) throws Exception {
         fixture.cluster.stopBroker(VICTIM);
-        fault.apply(kind.file(), new Random(kind.ordinal()));
+        fault.apply(kind.file(), randomFor(kind));
         fixture.cluster.startAll();
 
         assertHeals();
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Any fixed number will do as a seed.
+    private static Random randomFor(Kind kind) {
+        return new Random(kind.ordinal());
     }
 
     /** The victim leads in the end, so that the consumer reads its files. */

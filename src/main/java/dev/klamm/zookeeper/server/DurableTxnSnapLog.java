@@ -19,6 +19,7 @@ import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.Request;
 import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.apache.zookeeper.server.persistence.SnapStream;
+import org.apache.zookeeper.server.persistence.TxnLog.TxnIterator;
 import org.apache.zookeeper.server.persistence.Util;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -132,28 +133,27 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
         });
     }
 
-    /** ZooKeeper cuts only its logs, and would then load the same transactions from a snapshot. */
+    /**
+     * ZooKeeper cuts only its logs, and would load the same transactions from a snapshot. And where the logs lack that
+     * very zxid, it keeps the next one.
+     */
     @Override
     public synchronized boolean truncateLog(long zxid) {
         try {
-            failure.guard(() -> {
-                for (File snapshot : findNRecentSnapshots(Integer.MAX_VALUE)) {
-                    if (Util.getZxidFromName(snapshot.getName(), "snapshot") > zxid) {
-                        Files.delete(snapshot.toPath());
-                    }
-                }
-                Utils.flushDir(getSnapDir().toPath());
+            return failure.guard(() -> {
+                deleteAbove(zxid, "snapshot");
                 flushed.updateDurably(state -> state.truncatedTo(zxid));
-                return true;
+                hasTruncated = true;
+                unflushedZxids.clear();
+                tail.clear();
+                tail.onRoll();
+                boolean isCut = super.truncateLog(lastLoggedUpTo(zxid));
+                deleteAbove(zxid, "log");
+                return isCut;
             });
         } catch (IOException reported) {
             return false;
         }
-        hasTruncated = true;
-        unflushedZxids.clear();
-        tail.clear();
-        tail.onRoll();
-        return super.truncateLog(zxid);
     }
 
     /** Refused after a failure: the member would read its unflushed transactions back, and vote with their zxid. */
@@ -210,6 +210,27 @@ final class DurableTxnSnapLog extends FileTxnSnapLog {
                 "The embedded ZooKeeper cuts a torn transaction off the end of its log, and keeps the file as {}.",
                 copy);
         return super.truncateLog(lastZxid);
+    }
+
+    /** Snapshots and logs share one directory. */
+    private void deleteAbove(long zxid, String prefix) throws IOException {
+        for (File file : Util.sortDataDir(getSnapDir().listFiles(), prefix, false)) {
+            if (Util.getZxidFromName(file.getName(), prefix) > zxid) {
+                Files.delete(file.toPath());
+            }
+        }
+        Utils.flushDir(getSnapDir().toPath());
+    }
+
+    /** The zxid itself if all logs begin after it. */
+    private long lastLoggedUpTo(long zxid) throws IOException {
+        long last = zxid;
+        try (TxnIterator log = readTxnLog(zxid, false)) {
+            for (; log.getHeader() != null && log.getHeader().getZxid() <= zxid; log.next()) {
+                last = log.getHeader().getZxid();
+            }
+        }
+        return last;
     }
 
     private FlushedState withUnflushedZxids(FlushedState before) {

@@ -172,6 +172,25 @@ class BackupAndRestoreTest {
         }
     }
 
+    /** After a power cut, the restoring start itself writes the checkpoint, long after the copy was last kept. */
+    @Test
+    void aCopyStaysCurrentIfOnlyTheRestoringStartWritesTheCheckpoint() throws IOException {
+        try (LocalCluster cluster = LocalCluster.start(1)) {
+            cluster.clients().createTopic(new NewTopic("t", 1, (short) 1).configs(Map.of("retention.ms", "86400000")));
+            cluster.clients().write("t", 0, List.of("kept"));
+            var klamm = new CommandRunner(cluster.bootstrapServers());
+            cluster.stopBroker(1);
+
+            klamm.ok(restoreOf(cluster) + " --yes");
+            Files.setLastModifiedTime(
+                    cluster.plan().logDir(1).resolve("replication-offset-checkpoint"),
+                    FileTime.from(Instant.now().plusSeconds(3600)));
+            cluster.startAll();
+
+            assertThat(settingOf(cluster, "t", "retention.ms")).isEqualTo("86400000");
+        }
+    }
+
     @Test
     void aBackupOfManyPartsGoesOnlyToSuperUsersAndIsAudited() throws IOException {
         try (var audit = new AuditLines();

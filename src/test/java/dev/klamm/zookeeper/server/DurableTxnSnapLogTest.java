@@ -18,6 +18,8 @@ import org.apache.zookeeper.txn.TxnHeader;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DurableTxnSnapLogTest {
     @TempDir
@@ -109,6 +111,25 @@ class DurableTxnSnapLogTest {
 
         assertThat(database.getNode("/n2")).isNull();
         assertThat(reload()).containsExactlyInAnyOrder("zookeeper", "n1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTruncationAtATransactionThatOnlyASnapshotHoldsCutsTheNext(boolean hasEarlierLog) throws IOException {
+        var database = new ZKDatabase(files);
+        database.loadDataBase();
+        if (hasEarlierLog) {
+            append(1);
+        }
+        database.setlastProcessedZxid(5);
+        files.commit();
+        files.save(database.getDataTree(), database.getSessionWithTimeOuts(), true);
+        append(6);
+        files.commit();
+
+        assertThat(database.truncateLog(5)).isTrue();
+
+        assertThat(reload()).containsExactly("zookeeper");
     }
 
     @Test
