@@ -87,7 +87,7 @@ class HangingDiskIT {
             clients.write("later", 0, List.of("a later LeaderAndIsr was applied"));
             assertThat(brokers.get(1).output())
                     .contains("A file operation in the log directory " + hanging + " has made no progress")
-                    .contains("LeaderEpochCache.storeIfChanged");
+                    .contains("LeaderEpochCache.store(");
             assertThat(get(1, "/metrics").body())
                     .contains("klamm_log_dir_stalled{dir=\"" + hanging + "\"} 1")
                     .contains("klamm_broker_stalled 0");
