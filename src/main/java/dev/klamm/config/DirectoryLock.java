@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
@@ -44,6 +45,18 @@ public final class DirectoryLock implements Closeable {
                 release(realPath, file);
             }
         }
+    }
+
+    /** Whether another holds the lock. It creates no file, but takes a free lock for a moment. */
+    public static boolean isHeld(Path directory) throws IOException {
+        if (!Files.exists(directory.resolve(FILE))) {
+            return false;
+        }
+        Optional<DirectoryLock> lock = tryAcquire(directory);
+        if (lock.isPresent()) {
+            lock.get().close();
+        }
+        return lock.isEmpty();
     }
 
     @Override

@@ -53,7 +53,7 @@ public final class MetricTable {
         return Arrays.stream(labels).map(MetricTable::shorten).toList();
     }
 
-    private static String shorten(String label) {
+    static String shorten(String label) {
         if (label.length() <= MAX_LABEL_CHARS) {
             return label;
         }

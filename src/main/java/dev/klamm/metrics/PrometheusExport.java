@@ -28,6 +28,8 @@ import io.vertx.micrometer.MicrometerMetricsFactory;
 import io.vertx.micrometer.MicrometerMetricsOptions;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,8 +43,8 @@ public final class PrometheusExport implements AutoCloseable {
     public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    /** Exports the public series of {@link #registry}, and has no meters of its own. */
-    private final PrometheusMeterRegistry publicView = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    /** For each scope that hides series. A view exports the rest of {@link #registry}, and has no meters of its own. */
+    private final Map<ScrapeScope, PrometheusMeterRegistry> views = new EnumMap<>(ScrapeScope.class);
 
     private final JvmGcMetrics gcMetrics = new JvmGcMetrics();
 
@@ -64,9 +66,12 @@ public final class PrometheusExport implements AutoCloseable {
                         .map(PrometheusExport::snapshot)
                         .toList());
         registry.getPrometheusRegistry().register(ours);
-        MultiCollector shown =
-                () -> publicPartOf(registry.getPrometheusRegistry().scrape());
-        publicView.getPrometheusRegistry().register(shown);
+        for (ScrapeScope scope : EnumSet.complementOf(EnumSet.of(ScrapeScope.ALL))) {
+            var view = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+            MultiCollector shown = () -> partFor(scope);
+            view.getPrometheusRegistry().register(shown);
+            views.put(scope, view);
+        }
     }
 
     /** A builder for a Vert.x that reports its meters here. They add a cost per message: not for the data path. */
@@ -77,25 +82,35 @@ public final class PrometheusExport implements AutoCloseable {
     }
 
     public String scrape(ScrapeScope scope) {
-        return (scope == ScrapeScope.ALL ? registry : publicView).scrape();
+        return views.getOrDefault(scope, registry).scrape();
     }
 
     @Override
     public void close() {
         gcMetrics.close();
         registry.close();
-        publicView.close();
+        views.values().forEach(PrometheusMeterRegistry::close);
     }
 
-    /** Adds a gauge that says series are hidden, since an alert on a hidden series would otherwise never fire. */
-    private static MetricSnapshots publicPartOf(MetricSnapshots all) {
-        MetricSnapshot notice = gauges(new Metrics.Family(
-                "klamm_metrics_login_needed",
-                "1 in a scrape that lacks the series of topics and groups, since it came with no login.",
-                Gauge.class,
-                Map.of(List.of(), new Gauge(() -> 1))));
-        return new MetricSnapshots(Stream.concat(all.stream().filter(ScrapeScope::isPublic), Stream.of(notice))
-                .toList());
+    /** Adds gauges that say which series are hidden, since an alert on a hidden series would otherwise never fire. */
+    private MetricSnapshots partFor(ScrapeScope scope) {
+        List<MetricSnapshot> shown = new ArrayList<>();
+        registry.getPrometheusRegistry().scrape().stream()
+                .filter(scope::includes)
+                .forEach(shown::add);
+        shown.add(notice(
+                "klamm_metrics_clients_hidden",
+                "1 in a scrape that lacks the series of users and client ids, since it lacks the rights."));
+        if (scope == ScrapeScope.PUBLIC) {
+            shown.add(notice(
+                    "klamm_metrics_login_needed",
+                    "1 in a scrape that lacks the series of topics and groups, since it came with no login."));
+        }
+        return new MetricSnapshots(shown);
+    }
+
+    private static MetricSnapshot notice(String name, String help) {
+        return gauges(new Metrics.Family(name, help, Gauge.class, Map.of(List.of(), new Gauge(() -> 1))));
     }
 
     /** Turns each table into a family of constant meters, and adds a family that counts the omitted series. */

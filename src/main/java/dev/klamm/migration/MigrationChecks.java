@@ -7,6 +7,7 @@ import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.zookeeper.ClusterReader;
 import dev.klamm.zookeeper.ZooKeeperClient;
+import dev.klamm.zookeeper.ZooKeeperException;
 import dev.klamm.zookeeper.znode.ConfigZnode;
 import dev.klamm.zookeeper.znode.ZnodePaths;
 import io.vertx.core.Future;
@@ -23,8 +24,33 @@ public final class MigrationChecks {
 
     private MigrationChecks() {}
 
-    /** The obstacles to a start. A cluster that is finalized, or not yet created, has none. */
+    /** The obstacles to a start. For a cluster that is finalized, or not yet created, only ZooKeeper's age can be one. */
     public static Future<List<StartupException>> in(
+            ZooKeeperClient zooKeeper, BrokerConfig config, LogDirChecks directories) {
+        return oldZooKeeper(zooKeeper)
+                .compose(tooOld -> tooOld.isPresent()
+                        ? Future.succeededFuture(List.of(tooOld.get()))
+                        : toTakeover(zooKeeper, config, directories));
+    }
+
+    /**
+     * A server tells its version only through commands that are often turned off. So this reads one znode twice, the
+     * second time with a request that came with 3.6. An older server refuses that, and closes the connection.
+     */
+    public static Future<Optional<StartupException>> oldZooKeeper(ZooKeeperClient zooKeeper) {
+        return zooKeeper
+                .get(ZnodePaths.CLUSTER_ID)
+                .compose(readable -> zooKeeper
+                        .getAllSmall(List.of(ZnodePaths.CLUSTER_ID))
+                        .map(Optional.<StartupException>empty())
+                        .recover(failure -> ZooKeeperException.is(failure, ZooKeeperException.Reason.REFUSED)
+                                ? Future.succeededFuture(Optional.of(new StartupException(
+                                        "ZooKeeper is older than 3.6, and lacks the watches and reads that Klamm needs.",
+                                        "Upgrade every ZooKeeper server to 3.6 or later. Kafka 3.9 comes with 3.8.")))
+                                : Future.failedFuture(failure)));
+    }
+
+    private static Future<List<StartupException>> toTakeover(
             ZooKeeperClient zooKeeper, BrokerConfig config, LogDirChecks directories) {
         return zooKeeper
                 .getAll(List.of(ZnodePaths.CLUSTER_ID, ZnodePaths.FINALIZED, ZnodePaths.KRAFT_MIGRATION))

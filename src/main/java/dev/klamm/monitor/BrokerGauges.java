@@ -30,6 +30,7 @@ public final class BrokerGauges {
         Metrics metrics = local.metrics();
         zooKeeper = new ZooKeeperGauges(local.ensemble(), metrics);
         local.traffic().exportTo(metrics);
+        new FollowerGauges(() -> replicas).exportTo(metrics);
         local.logs()
                 .forEachFlushTimer((directory, durations) -> metrics.adopt(
                         "klamm_log_flush_duration_seconds",

@@ -1,11 +1,13 @@
 package dev.klamm.network;
 
+import dev.klamm.metrics.ClientTraffic;
 import dev.klamm.security.sasl.SaslServerSession;
 import io.vertx.core.Context;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
+import org.jspecify.annotations.Nullable;
 
 /** An accepted connection, as handlers see it. For use on its event loop. */
 public interface ClientConnection {
@@ -28,6 +30,9 @@ public interface ClientConnection {
 
     /** Whether it is authenticated on the inter-broker listener, and has a broker's rights. */
     boolean isBroker();
+
+    /** Where to count a request with this client id. Null on a connection that has proved to be a broker's. */
+    ClientTraffic.@Nullable Counts trafficOf(String clientId);
 
     /** Empty on a listener without SASL. */
     Optional<SaslServerSession> login();

@@ -4,6 +4,7 @@ import static dev.klamm.quota.QuotaKey.CONSUMER_BYTE_RATE;
 import static dev.klamm.quota.QuotaKey.PRODUCER_BYTE_RATE;
 import static dev.klamm.quota.QuotaKey.REQUEST_PERCENTAGE;
 
+import dev.klamm.metrics.ClientTraffic;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ThrottleTimes;
@@ -69,6 +70,10 @@ final class ClientThrottle {
         } else if (request instanceof FetchRequestData fetch) {
             waitMs = Math.max(waitMs, allowance.charge(CONSUMER_BYTE_RATE, 0, sinceNanos));
             fetch.setMaxBytes(Math.min(fetch.maxBytes(), allowance.maxFetchBytes()));
+        }
+        ClientTraffic.Counts counts = waitMs > 0 ? inbound.connection().trafficOf(inbound.clientId()) : null;
+        if (counts != null) {
+            counts.throttledMs().add(waitMs);
         }
         pause(waitMs);
         return new QuotaCharge(allowance, waitMs, !ThrottleTimes.isHeededIn(api, inbound.version()));

@@ -29,6 +29,7 @@ final class ConnectionAdmission {
 
     private OptionalLong presentedToken = OptionalLong.empty();
     private boolean secretVerified;
+    private boolean provenBroker;
     private boolean fromBroker;
     private boolean rateWaitPending;
     private boolean holdsSlot = true;
@@ -74,6 +75,12 @@ final class ConnectionAdmission {
         return hasQuotas;
     }
 
+    /** Whether it has presented a broker's secret, and has a broker's listener and rights. No client can feign that. */
+    boolean isProvenBroker() {
+        provenBroker = provenBroker || (verifySecret() && mayBeBroker.getAsBoolean());
+        return provenBroker;
+    }
+
     /** What is left of the wait that a connection rate imposed. It is 0 for a broker, and after the first call. */
     int takeWaitMs(long nowNanos) {
         if (!rateWaitPending) {
@@ -101,11 +108,15 @@ final class ConnectionAdmission {
         }
     }
 
-    private boolean checkIfFromBroker(short key, Object request) {
-        // Checked each time, since a broker may connect before its registration has been read here.
+    /** Checked each time, since a broker may connect before its registration has been read here. */
+    private boolean verifySecret() {
         secretVerified =
                 secretVerified || (presentedToken.isPresent() && secrets.isOfBroker(presentedToken.getAsLong()));
-        if (!(secretVerified || InterBrokerRequests.includes(key, request)) || !mayBeBroker.getAsBoolean()) {
+        return secretVerified;
+    }
+
+    private boolean checkIfFromBroker(short key, Object request) {
+        if (!(verifySecret() || InterBrokerRequests.includes(key, request)) || !mayBeBroker.getAsBoolean()) {
             return false;
         }
         fromBroker = true;

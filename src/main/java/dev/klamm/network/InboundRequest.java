@@ -18,6 +18,9 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
     private final long startNanos;
     private final boolean isBareSaslToken;
 
+    /** False for the dashboard's reads, which would change the figures that it shows. */
+    private final boolean metered;
+
     private boolean responseOmitted;
     private ClientThrottle.@Nullable QuotaCharge quotaCharge;
     private @Nullable R response;
@@ -29,13 +32,15 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
             short version,
             int correlationId,
             String clientId,
-            long startNanos) {
+            long startNanos,
+            boolean metered) {
         this.connection = connection;
         this.route = route;
         this.version = version;
         this.correlationId = correlationId;
         this.clientId = clientId;
         this.startNanos = startNanos;
+        this.metered = metered;
         this.isBareSaslToken = connection.expectsBareToken();
     }
 
@@ -126,7 +131,9 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
             quotaCharge.addResponse(body, out.sizeBytes() - before, sinceNanos);
             quotaCharge.addWorkSince(sinceNanos);
         }
-        route.countResponse(body, nowNanos - startNanos);
+        if (metered) {
+            route.countResponse(body, nowNanos - startNanos);
+        }
     }
 
     /** Releases the response's slices without sending it, once {@link #isDone}. */

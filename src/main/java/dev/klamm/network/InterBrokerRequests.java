@@ -37,6 +37,12 @@ final class InterBrokerRequests {
                 && Math.max(fetch.replicaId(), fetch.replicaState().replicaId()) >= 0;
     }
 
+    /** A read as a consumer makes it. On a broker's connection, only the dashboard makes one. */
+    static boolean isConsumerRead(Object request) {
+        return (request instanceof FetchRequestData && !isReplication(request))
+                || (request instanceof ListOffsetsRequestData offsets && offsets.replicaId() == CONSUMER);
+    }
+
     static boolean includes(short key, Object request) {
         return isControl(key)
                 || isReplication(request)

@@ -3,6 +3,7 @@ package dev.klamm.network;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.config.Settings;
+import dev.klamm.metrics.ClientTraffic;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.network.limit.ConnectionQuotas;
@@ -28,6 +29,7 @@ final class ListenerContext {
     private final RequestSizeLimit sizeLimit;
     private final DisconnectLog disconnects;
     private final SharedLimits limits;
+    private final ClientTraffic clientTraffic;
 
     private final AtomicInteger open = new AtomicInteger();
     private final Counter accepted;
@@ -43,7 +45,9 @@ final class ListenerContext {
             RequestRoutes routes,
             DisconnectLog disconnects,
             SharedLimits limits,
+            ClientTraffic clientTraffic,
             Metrics metrics) {
+        this.clientTraffic = clientTraffic;
         this.limits = limits;
         this.listener = listener;
         this.security = security;
@@ -99,6 +103,10 @@ final class ListenerContext {
 
     SharedLimits limits() {
         return limits;
+    }
+
+    ClientTraffic clientTraffic() {
+        return clientTraffic;
     }
 
     void onThrottled() {

@@ -3,6 +3,7 @@ package dev.klamm.network;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Listener;
 import dev.klamm.loop.LoopGroup;
+import dev.klamm.metrics.ClientTraffic;
 import dev.klamm.metrics.Histogram;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.peer.BrokerSecrets;
@@ -22,6 +23,7 @@ public final class Network {
     private final Authentication authentication;
     private final Metrics metrics;
     private final SharedLimits limits;
+    private final ClientTraffic clientTraffic = new ClientTraffic();
     private final List<NetworkVerticle> verticles = new CopyOnWriteArrayList<>();
     private volatile Predicate<ClientConnection> hasBrokerRights = connection -> true;
     private volatile @Nullable String deploymentId;
@@ -51,7 +53,14 @@ public final class Network {
         var disconnects = new DisconnectLog(() -> System.nanoTime() / 1_000_000);
         List<ListenerContext> listeners = config.listeners().stream()
                 .map(listener -> new ListenerContext(
-                        listener, authentication.of(listener), config, routes, disconnects, limits, metrics))
+                        listener,
+                        authentication.of(listener),
+                        config,
+                        routes,
+                        disconnects,
+                        limits,
+                        clientTraffic,
+                        metrics))
                 .toList();
         Histogram loopDelay =
                 metrics.histogram("klamm_event_loop_delay_seconds", "How late a timer runs on the network's loops.");
@@ -72,7 +81,11 @@ public final class Network {
         return id == null ? Future.succeededFuture() : vertx.undeploy(id);
     }
 
-    /** The open connections. */
+    public ClientTraffic clientTraffic() {
+        return clientTraffic;
+    }
+
+    /** The open connections, but for those that have proved to be a broker's. */
     public Future<List<ConnectionSummary>> connections() {
         var perLoop = verticles.stream().map(NetworkVerticle::summaries).toList();
         return Future.all(perLoop)
@@ -87,6 +100,11 @@ public final class Network {
     }
 
     private void registerGauges() {
+        clientTraffic.exportTo(metrics);
+        metrics.gauge(
+                "klamm_client_connections",
+                "Open connections, without those of brokers and their dashboards.",
+                () -> verticles.stream().mapToInt(NetworkVerticle::clientCount).sum());
         metrics.gauge("klamm_request_memory_bytes", "Memory that holds requests.", () -> (double)
                 (verticles.stream().mapToLong(NetworkVerticle::requestBytes).sum()
                         + limits.hugeRequestMemory().reservedBytes()));

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** Owns the connections of one event loop. Vert.x spreads each listener's new connections over these verticles. */
@@ -46,6 +47,7 @@ final class NetworkVerticle extends VerticleBase {
     // Published at each timeout check, for the thread that reads the metrics.
     private volatile long requestBytes;
     private volatile int pausedCount;
+    private volatile int clientCount;
 
     NetworkVerticle(BrokerConfig config, List<ListenerContext> listeners, int loopCount, Histogram loopDelay) {
         this.config = config;
@@ -89,7 +91,7 @@ final class NetworkVerticle extends VerticleBase {
     Future<List<ConnectionSummary>> summaries() {
         return BatchingLoop.of(context)
                 .call(() -> Future.succeededFuture(
-                        connections.stream().map(ServerConnection::summary).toList()));
+                        clients().map(ServerConnection::summary).toList()));
     }
 
     /** Closes all connections, even if their event loop is the stuck one. Any thread may call this. */
@@ -103,6 +105,14 @@ final class NetworkVerticle extends VerticleBase {
 
     int pausedCount() {
         return pausedCount;
+    }
+
+    int clientCount() {
+        return clientCount;
+    }
+
+    private Stream<ServerConnection> clients() {
+        return connections.stream().filter(connection -> !connection.isProvenBroker());
     }
 
     private Future<NetServer> listen(ListenerContext listener) {
@@ -161,6 +171,7 @@ final class NetworkVerticle extends VerticleBase {
             loopDelay.recordNanos(nowNanos - dueNanos);
             requestBytes = memory.usedBytes();
             pausedCount = memory.waitingCount();
+            clientCount = (int) clients().count();
             // Use the time at which the check was due, so that a pause of this process does not count as idle time.
             List.copyOf(connections)
                     .forEach(connection -> connection.closeIfDue(dueNanos, maxIdleNanos, loginTimeoutNanos));

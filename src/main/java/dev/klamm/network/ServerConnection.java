@@ -2,6 +2,7 @@ package dev.klamm.network;
 
 import dev.klamm.loop.LoopProbe;
 import dev.klamm.loop.UnexpectedErrors;
+import dev.klamm.metrics.ClientTraffic;
 import dev.klamm.network.limit.ConnectionQuotas;
 import dev.klamm.network.limit.ProduceWindow;
 import dev.klamm.network.limit.RequestMemory;
@@ -51,6 +52,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     private final RequestDecoder decoder;
     private final ConnectionAdmission admission;
     private final ClientThrottle throttle;
+    private final ClientTraffic.Cache traffic;
     private final StalledMemory.Share stalledShare;
     private final SendQueue sendQueue;
     private final ProduceWindow window;
@@ -86,6 +88,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         authenticator = new ChannelAuthenticator(socket, listener.security());
         admission = listener.newAdmission(this, slot, lastActiveNanos);
         this.window = window;
+        traffic = listener.clientTraffic().newCache(() -> principal().getName());
         throttle = new ClientThrottle(context.owner(), listener, this::scheduleTurn);
         stalledShare = stalledMemory
         .new Share(() -> evict("it tied up memory while others did too (connections.max.stalled.bytes)"));
@@ -136,6 +139,11 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     @Override
     public boolean isBroker() {
         return listener.isBroker(this);
+    }
+
+    @Override
+    public ClientTraffic.@Nullable Counts trafficOf(String clientId) {
+        return isProvenBroker() ? null : traffic.of(clientId);
     }
 
     @Override
@@ -230,10 +238,15 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         }
     }
 
+    boolean isProvenBroker() {
+        return admission.isProvenBroker();
+    }
+
     ConnectionSummary summary() {
         return new ConnectionSummary(
                 listenerName(),
                 remoteAddress,
+                isAuthenticated() ? principal().getName() : null,
                 decoder.clientId(),
                 software,
                 softwareVersion,
@@ -380,7 +393,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         short version = RequestDecoder.version(frame);
         int correlationId = RequestDecoder.correlationId(frame);
         if (!api.supports(version)) {
-            InboundRequest<R> inbound = enqueue(route, (short) 0, correlationId);
+            InboundRequest<R> inbound = enqueue(route, (short) 0, correlationId, true);
             inbound.complete(RequestDecoder.responseToTooNewApiVersions(api), null);
             return true;
         }
@@ -395,7 +408,12 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
             return false;
         }
         reads.onRequestStarted(request);
-        InboundRequest<R> inbound = enqueue(route, version, correlationId);
+        boolean isDashboardRead = isProvenBroker() && InterBrokerRequests.isConsumerRead(request);
+        InboundRequest<R> inbound = enqueue(route, version, correlationId, !isDashboardRead);
+        // Only a connection's setup comes before its login, so nobody gets an entry without one.
+        if (!InterBrokerRequests.isConnectionSetup(api.key()) && !isProvenBroker()) {
+            traffic.of(inbound.clientId()).requests().increment();
+        }
         if (charged) {
             inbound.setQuotaCharge(throttle.chargeRequest(inbound, api, request, sizeBytes, sinceNanos));
         }
@@ -408,9 +426,12 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
         return true;
     }
 
-    private <R> InboundRequest<R> enqueue(RequestRoute<?, R> route, short version, int correlationId) {
-        route.countRequest();
-        var inbound = new InboundRequest<>(this, route, version, correlationId, decoder.clientId(), lastActiveNanos);
+    private <R> InboundRequest<R> enqueue(RequestRoute<?, R> route, short version, int correlationId, boolean metered) {
+        if (metered) {
+            route.countRequest();
+        }
+        var inbound =
+                new InboundRequest<>(this, route, version, correlationId, decoder.clientId(), lastActiveNanos, metered);
         inFlight.add(inbound);
         return inbound;
     }

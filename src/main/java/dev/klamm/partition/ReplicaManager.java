@@ -356,7 +356,10 @@ public final class ReplicaManager {
     }
 
     List<ReplicaStatus> status() {
-        return replicas.values().stream().map(ReplicaStatus::of).toList();
+        long nowMs = context.loop().nowMs();
+        return replicas.values().stream()
+                .map(replica -> ReplicaStatus.of(replica, nowMs))
+                .toList();
     }
 
     private void startTicking(Replica replica) {

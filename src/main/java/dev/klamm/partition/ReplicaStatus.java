@@ -1,10 +1,12 @@
 package dev.klamm.partition;
 
 import dev.klamm.log.Log;
+import dev.klamm.partition.isr.Leadership;
+import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** A snapshot of one local replica, for monitoring. */
+/** A snapshot of one local replica, for monitoring. Only a leader has {@code followers}. */
 public record ReplicaStatus(
         TopicPartition partition,
         boolean leads,
@@ -15,16 +17,18 @@ public record ReplicaStatus(
         long endOffset,
         long sizeBytes,
         int minInSyncReplicas,
-        @Nullable Remote remote) {
+        @Nullable Remote remote,
+        List<FollowerLag> followers) {
     /** The remote tier, as the leader of a tiered partition sees it. */
     public record Remote(long sizeBytes, long backlogBytes) {}
 
-    static ReplicaStatus of(Replica replica) {
+    static ReplicaStatus of(Replica replica, long nowMs) {
         Log log = replica.log();
-        ReplicaTiering tiering = replica.leadership() == null ? null : replica.tiering();
+        Leadership leadership = replica.leadership();
+        ReplicaTiering tiering = leadership == null ? null : replica.tiering();
         return new ReplicaStatus(
                 log.partition(),
-                replica.leadership() != null,
+                leadership != null,
                 replica.hasFailed(),
                 replica.startOffset(),
                 log.lastStableOffset(),
@@ -32,6 +36,7 @@ public record ReplicaStatus(
                 log.endOffset(),
                 log.sizeBytes(),
                 replica.minIsr(),
-                tiering == null ? null : new Remote(tiering.remote().extent().sizeBytes(), tiering.backlogBytes()));
+                tiering == null ? null : new Remote(tiering.remote().extent().sizeBytes(), tiering.backlogBytes()),
+                leadership == null ? List.of() : FollowerLag.allOf(leadership, log.endOffset(), nowMs));
     }
 }

@@ -4,7 +4,9 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
+import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.RecordBatch;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the header of the batch at a buffer's position, without moving the position. A message of format 0 or 1 counts
@@ -38,6 +40,7 @@ public final class Batches {
     private static final int BASE_SEQUENCE_AT = 53;
     private static final int RECORD_COUNT_AT = 57;
     private static final int LEGACY_CRC_AT = 12;
+    private static final int LEGACY_ATTRIBUTES_AT = 17;
     private static final int LEGACY_TIMESTAMP_AT = 18;
 
     private Batches() {}
@@ -113,7 +116,7 @@ public final class Batches {
         };
     }
 
-    static byte magic(ByteBuffer batch) {
+    public static byte magic(ByteBuffer batch) {
         return batch.get(batch.position() + MAGIC_AT);
     }
 
@@ -139,6 +142,18 @@ public final class Batches {
 
     public static boolean isControl(ByteBuffer batch) {
         return !isLegacy(batch) && (attributes(batch) & CONTROL_FLAG) != 0;
+    }
+
+    /** As in {@code compression.type}, or the codec's number if it is unknown. */
+    public static String codecName(ByteBuffer batch) {
+        int codec =
+                CODEC_MASK & (isLegacy(batch) ? batch.get(batch.position() + LEGACY_ATTRIBUTES_AT) : attributes(batch));
+        return codec > Codecs.ZSTD ? Integer.toString(codec) : CompressionType.forId(codec).name;
+    }
+
+    /** When compaction may remove the batch's tombstones or its marker. Null until it has set that time. */
+    public static @Nullable Long deleteHorizonMs(ByteBuffer batch) {
+        return !isLegacy(batch) && (attributes(batch) & DELETE_HORIZON_FLAG) != 0 ? baseTimestamp(batch) : null;
     }
 
     public static int storedCrc(ByteBuffer batch) {

@@ -106,7 +106,7 @@ public final class MessageSets {
         }
     }
 
-    private static LegacyRecord checked(RecordBatch entry) {
+    static LegacyRecord checked(RecordBatch entry) {
         if (!(entry instanceof AbstractLegacyRecordBatch message)) {
             throw new InvalidRecordException("A message set cannot hold a batch of format 2.");
         }
@@ -115,7 +115,7 @@ public final class MessageSets {
     }
 
     /** Decompresses within a budget, which the reader in kafka-clients does not have. */
-    private static MemoryRecords unwrap(LegacyRecord wrapper, int budgetBytes) throws IOException {
+    static MemoryRecords unwrap(LegacyRecord wrapper, int budgetBytes) throws IOException {
         if (wrapper.compressionType() == CompressionType.ZSTD) {
             throw new InvalidRecordException("zstd needs batches of format 2. Use a newer client.");
         }

@@ -79,6 +79,10 @@ final class RecordCursor {
         }
     }
 
+    long bytesRead() {
+        return origin + position;
+    }
+
     long timestampDelta() {
         return timestampDelta;
     }

@@ -1,14 +1,15 @@
 import {drain} from '../actions/moves.js';
 import {path} from '../kit/api.js';
 import {h} from '../kit/dom.js';
-import {UNKNOWN, age, ago, byteRate, bytes, count, millis} from '../kit/format.js';
+import {age, ago, byteRate, bytes, count, millis} from '../kit/format.js';
 import {live} from '../kit/live.js';
 import {action, card, facts, muted, pageHeader, stat, stats, tabs} from '../kit/parts.js';
 import {href} from '../kit/route.js';
-import {empty, loaded, notice} from '../kit/states.js';
-import {column, figure, listing} from '../kit/table.js';
+import {loaded, notice} from '../kit/states.js';
 import {brokerBadges} from './brokers.js';
+import {clientList, connectionList} from './clients.js';
 import {partitionList} from './partitions.js';
+import {replication} from './replication.js';
 import {loggerList, settingList} from './settings.js';
 import {directories, storage} from './storage.js';
 import {eventList} from './timeline.js';
@@ -29,8 +30,10 @@ export function brokerView(id) {
       tabs(['brokers', id], {
         summary: ['Summary', () => summary(broker)],
         partitions: ['Partitions', () => partitionList({broker: id})],
+        replication: ['Replication', () => replication(id)],
         storage: ['Storage', () => storage(broker)],
         clients: ['Clients', () => clientList(id)],
+        connections: ['Connections', () => connectionList(id)],
         settings: ['Settings', () => settingList(path`/brokers/${id}/settings`, 'liveBroker')],
         loggers: ['Log levels', () => loggerList(id)],
         events: ['Events', () => eventList(id)],
@@ -53,7 +56,7 @@ function totals(broker) {
     stat('Leaders', count(broker.leaders)),
     stat('Replicas', count(broker.replicas), behind ? {note: `${count(broker.outOfSyncReplicas)} out of sync`, tone: 'warning'} : {}),
     stat('Stored', bytes(broker.sizeBytes), {stale}),
-    stat('Clients', count(broker.connections), {stale}),
+    stat('Connections', count(broker.connections), {stale}),
     stat('In', byteRate(broker.bytesInPerSecond), {stale}),
     stat('Out', byteRate(broker.bytesOutPerSecond), {stale}),
     stat('Produce p99', millis(broker.produceP99Ms), {stale}));
@@ -73,23 +76,4 @@ function summary(broker) {
       directories(broker)),
     trafficCharts(broker.id),
   ];
-}
-
-function clientList(id) {
-  return listing({
-    route: path`/brokers/${id}/clients`,
-    noun: 'clients',
-    defaultSort: 'clientId',
-    key: client => `${client.listener} ${client.address}`,
-    nothing: empty('No client is connected to this broker.', null, h('a.button', {href: href(['connect'])}, 'Connect one')),
-    columns: [
-      column('Client id', client => h('span.name', client.clientId || UNKNOWN), 'clientId'),
-      column('Address', client => h('span.mono', client.address), 'address'),
-      column('Listener', client => client.listener),
-      column('Software', client => h('span.wraps', `${client.software} ${client.softwareVersion}`.trim() || UNKNOWN), 'software'),
-      figure('Received', client => bytes(client.receivedBytes), 'receivedBytes'),
-      figure('Sent', client => bytes(client.sentBytes), 'sentBytes'),
-      figure('Connected', client => ago(client.sinceMs), 'sinceMs'),
-    ],
-  });
 }

@@ -24,7 +24,7 @@ export function brokersView() {
         figure('Replicas', replicas, 'replicas'),
         figure('Stored', broker => bytes(broker.sizeBytes), 'sizeBytes'),
         column('Disk', broker => broker.disks.map(diskUse)),
-        figure('Clients', broker => count(broker.connections), 'connections'),
+        figure('Connections', broker => count(broker.connections), 'connections'),
         figure('In', broker => byteRate(broker.bytesInPerSecond), 'bytesInPerSecond'),
         figure('Out', broker => byteRate(broker.bytesOutPerSecond), 'bytesOutPerSecond'),
       ],

@@ -50,7 +50,9 @@ abstract class NavigationTests extends SharedFixtureTests {
         fixture.visit("/");
         view("/brokers", "brokers", "zone-c", "Controller");
         view("/brokers/2", "broker", "zone-b", "disk-b", "Throughput");
-        view("/brokers/2/clients", "clients", "storefront", "apache-kafka-java");
+        view("/brokers/2/clients", "clients", "storefront", "ANONYMOUS", "B/s");
+        view("/brokers/2/connections", "connections", "storefront", "apache-kafka-java");
+        view("/brokers/2/replication", "replication", "Behind its leaders", "Broker 1", "Broker 3", "Records behind");
         view("/brokers/2/settings?changed=true", "settings", "broker.rack", "flag");
         view("/topics", "topics", "orders", "recommendations");
         view("/topics/orders", "topic", "leader", "in sync");

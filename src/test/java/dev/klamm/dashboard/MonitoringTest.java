@@ -93,7 +93,7 @@ class MonitoringTest {
 
     /** Fails for a new label, until it is either listed as public or named here. */
     @Test
-    void aScrapeWithNoLoginLacksOnlyTheSeriesOfTopicsAndGroups() {
+    void aScrapeWithNoLoginLacksOnlyTheSeriesOfTopicsGroupsAndClients() {
         await().atMost(Clients.TIMEOUT).until(() -> textFor(api).contains("\nvertx_"));
         String all = textFor(api);
         String shown = textFor(anonymous);
@@ -102,7 +102,7 @@ class MonitoringTest {
         assertThat(all).doesNotContain("klamm_metrics_login_needed");
         assertThat(all.lines().filter(line -> !line.startsWith("#") && !shown.contains(line.split("[{ ]", 2)[0])))
                 .isNotEmpty()
-                .allMatch(line -> line.matches("klamm_metrics_omitted_series.*|.*[{,](topic|group)=.*"));
+                .allMatch(line -> line.matches("klamm_metrics_omitted_series.*|.*[{,](topic|group|client_id)=.*"));
     }
 
     @Test

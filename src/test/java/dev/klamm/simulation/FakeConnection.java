@@ -1,5 +1,6 @@
 package dev.klamm.simulation;
 
+import dev.klamm.metrics.ClientTraffic;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
 import dev.klamm.network.RequestHandler;
@@ -18,6 +19,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
+import org.jspecify.annotations.Nullable;
 
 /** A broker's side of one connection. It hands requests to the real handlers, one after the other. */
 final class FakeConnection implements ClientConnection {
@@ -56,6 +58,11 @@ final class FakeConnection implements ClientConnection {
     @Override
     public boolean isBroker() {
         return false;
+    }
+
+    @Override
+    public ClientTraffic.@Nullable Counts trafficOf(String clientId) {
+        return null;
     }
 
     @Override

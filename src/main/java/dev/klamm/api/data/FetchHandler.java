@@ -17,6 +17,7 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metrics.ClientTraffic;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
@@ -110,10 +111,14 @@ public final class FetchHandler implements ApiHandler<FetchRequestData, FetchRes
                 .attachment(
                         FetchSessions.class, () -> new FetchSessions(partitions, metadata, sessionSlots, maxPartitions))
                 .fetch(request, params, context.isThrottled());
-        return params.reader().isFollower() ? response : response.map(this::recordBytesOut);
+        return params.reader().isFollower() ? response : response.map(data -> recordBytesOut(data, context));
     }
 
-    private FetchResponseData recordBytesOut(FetchResponseData response) {
+    private FetchResponseData recordBytesOut(FetchResponseData response, RequestContext context) {
+        ClientTraffic.Counts client = context.connection().trafficOf(context.clientId());
+        if (client == null) {
+            return response; // A dashboard is no consumer.
+        }
         for (FetchResponseData.FetchableTopicResponse topic : response.responses()) {
             int sizeBytes = 0;
             for (FetchResponseData.PartitionData partition : topic.partitions()) {
@@ -123,6 +128,7 @@ public final class FetchHandler implements ApiHandler<FetchRequestData, FetchRes
             if (sizeBytes > 0) {
                 TopicInfo byId = metadata.image().topic(topic.topicId());
                 traffic.onFetched(byId == null ? topic.topic() : byId.name(), sizeBytes);
+                client.bytesOut().add(sizeBytes);
             }
         }
         return response;

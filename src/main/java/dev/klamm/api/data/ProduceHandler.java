@@ -12,6 +12,7 @@ import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.metrics.ClientTraffic;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.RequestContext;
 import dev.klamm.partition.AppendRequest;
@@ -163,7 +164,7 @@ public record ProduceHandler(Partitions partitions, MetadataCache metadata, Topi
                     append(partition, data, source)
                             .onComplete((result, failure) -> failIfItThrows(() -> {
                                 if (failure == null) {
-                                    traffic.onAppended(name, recordCount, sizeBytes);
+                                    countAppended(name, recordCount, sizeBytes);
                                     entry.setBaseOffset(result.baseOffset())
                                             .setLogAppendTimeMs(result.logAppendTimeMs())
                                             .setLogStartOffset(result.logStartOffset());
@@ -186,6 +187,15 @@ public record ProduceHandler(Partitions partitions, MetadataCache metadata, Topi
             onReplicated();
             onResult();
             return completion.future();
+        }
+
+        private void countAppended(String topic, int recordCount, int sizeBytes) {
+            traffic.onAppended(topic, recordCount, sizeBytes);
+            ClientTraffic.Counts client = context.connection().trafficOf(context.clientId());
+            if (client != null) {
+                client.recordsIn().add(recordCount);
+                client.bytesIn().add(sizeBytes);
+            }
         }
 
         /** An exception fails the request, which closes its connection. */

@@ -14,21 +14,19 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Function;
 
-/** A command's own session with a broker's external ZooKeeper, with calls that block. */
+/** A command's own session with a broker's ZooKeeper, with calls that block. */
 final class BlockingZooKeeper implements AutoCloseable {
-    private final Vertx vertx = Vertx.vertx(new VertxOptions()
-            .setEventLoopPoolSize(1)
-            .setFileSystemOptions(
-                    new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
+    private final Vertx vertx = newVertx();
     private final Context context = vertx.getOrCreateContext();
     private final ZooKeeperSession session;
     private final ZooKeeperClient client;
 
-    private BlockingZooKeeper(BrokerConfig config, ZooKeeperSecurity security) {
+    private BlockingZooKeeper(BrokerConfig config, String address, ZooKeeperSecurity security) {
         session = ZooKeeperSession.open(
-                config.find(Settings.ZOOKEEPER_CONNECT).orElseThrow(),
+                address,
                 null,
                 security,
                 config.get(Settings.ZOOKEEPER_SESSION_TIMEOUT_MS),
@@ -43,15 +41,34 @@ final class BlockingZooKeeper implements AutoCloseable {
                     "The file sets no zookeeper.connect, so it is not that of a Kafka broker on ZooKeeper.",
                     "Name the broker's server.properties. A cluster that Klamm created needs no migration.");
         }
-        var zooKeeper = new BlockingZooKeeper(config, securityOf(config));
-        if (!zooKeeper.session.awaitConnection(timeout.toMillis())) {
-            zooKeeper.close();
-            throw new CommandFailure(
-                    Kind.UNREACHABLE,
-                    "ZooKeeper at " + zooKeeper.session.connectString() + " does not answer.",
-                    "Run this on the broker's machine, while ZooKeeper is up. --timeout waits longer.");
+        String address = config.find(Settings.ZOOKEEPER_CONNECT).orElseThrow();
+        return ifItAnswers(config, address, securityOf(config), timeout).orElseThrow(() -> noAnswerFrom(address));
+    }
+
+    static Optional<BlockingZooKeeper> ifItAnswers(
+            BrokerConfig config, String address, ZooKeeperSecurity security, Duration timeout)
+            throws InterruptedException {
+        var zooKeeper = new BlockingZooKeeper(config, address, security);
+        if (zooKeeper.session.awaitConnection(timeout.toMillis())) {
+            return Optional.of(zooKeeper);
         }
-        return zooKeeper;
+        zooKeeper.close();
+        return Optional.empty();
+    }
+
+    static CommandFailure noAnswerFrom(String address) {
+        return new CommandFailure(
+                Kind.UNREACHABLE,
+                "ZooKeeper at " + address + " does not answer.",
+                "Run this on the broker's machine, while ZooKeeper is up. --timeout waits longer.");
+    }
+
+    /** One that writes no cache of files. */
+    static Vertx newVertx() {
+        return Vertx.vertx(new VertxOptions()
+                .setEventLoopPoolSize(1)
+                .setFileSystemOptions(
+                        new FileSystemOptions().setFileCachingEnabled(false).setClassPathResolvingEnabled(false)));
     }
 
     private static ZooKeeperSecurity securityOf(BrokerConfig config) {
@@ -60,10 +77,6 @@ final class BlockingZooKeeper implements AutoCloseable {
         } catch (StartupException refusal) {
             throw new CommandFailure(Kind.FAILED, refusal.problem(), refusal.fix());
         }
-    }
-
-    Vertx vertx() {
-        return vertx;
     }
 
     <T> T ask(Function<ZooKeeperClient, Future<T>> call) {

@@ -32,17 +32,22 @@ final class JsonRecordFormat {
         object.put("partition", record.partition());
         object.put("offset", record.offset());
         object.put("timestamp", record.timestamp());
-        putBytes(object, "key", record.key());
-        putBytes(object, "value", record.value());
+        putContent(object, record.key(), record.value(), record.headers().toArray());
+        return OutputFormat.json(object);
+    }
+
+    static void putContent(
+            Map<String, @Nullable Object> object, byte @Nullable [] key, byte @Nullable [] value, Header[] given) {
+        putBytes(object, "key", key);
+        putBytes(object, "value", value);
         List<Object> headers = new ArrayList<>();
-        for (Header header : record.headers()) {
+        for (Header header : given) {
             Map<String, @Nullable Object> entry = new LinkedHashMap<>();
             entry.put("key", header.key());
             putBytes(entry, "value", header.value());
             headers.add(entry);
         }
         object.put("headers", headers);
-        return OutputFormat.json(object);
     }
 
     /** Reads the key, value, headers and timestamp. The topic and the partition come from the caller. */

@@ -3,6 +3,7 @@ package dev.klamm.config.load;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.SettingAssignment;
 import dev.klamm.config.SettingSource;
+import dev.klamm.config.Settings;
 import dev.klamm.config.StartupException;
 import dev.klamm.config.UnsupportedKeys;
 import java.nio.file.Path;
@@ -28,8 +29,9 @@ public final class ConfigLoader {
      * Every key that would be refused, and the settings as they would be without those keys.
      *
      * @param config empty if the remaining settings are invalid too; the last refusal then says why
+     * @param namesZooKeeper whether {@code zookeeper.connect} is given, which is known even then
      */
-    public record Validation(List<StartupException> refusals, Optional<BrokerConfig> config) {}
+    public record Validation(List<StartupException> refusals, Optional<BrokerConfig> config, boolean namesZooKeeper) {}
 
     private ConfigLoader() {}
 
@@ -51,11 +53,12 @@ public final class ConfigLoader {
                 assignments.remove(given.key());
             }
         }
+        boolean namesZooKeeper = assignments.containsKey(Settings.ZOOKEEPER_CONNECT.key());
         try {
-            return new Validation(refusals, Optional.of(new BrokerConfig(assignments)));
+            return new Validation(refusals, Optional.of(new BrokerConfig(assignments)), namesZooKeeper);
         } catch (StartupException refusal) {
             refusals.add(refusal);
-            return new Validation(refusals, Optional.empty());
+            return new Validation(refusals, Optional.empty(), namesZooKeeper);
         }
     }
 

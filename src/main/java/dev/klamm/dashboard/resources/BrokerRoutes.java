@@ -17,12 +17,14 @@ import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.monitor.BrokerReport;
 import dev.klamm.monitor.BrokerReporter;
+import dev.klamm.monitor.ClientRates;
 import dev.klamm.monitor.ClusterMonitor;
 import dev.klamm.monitor.ClusterSnapshot;
 import dev.klamm.monitor.PollResult;
 import dev.klamm.monitor.TrafficRates;
 import dev.klamm.monitor.TrafficSample;
 import io.vertx.core.Future;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,13 +48,32 @@ record BrokerRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool wor
             .by("bytesOutPerSecond", Broker::bytesOutPerSecond);
 
     private static final Listing<BrokerReporter.Client> CLIENTS = new Listing<BrokerReporter.Client>(
-                    client -> client.clientId() + "\n" + client.address() + "\n" + client.software())
+                    client -> client.clientId() + "\n" + Objects.toString(client.user(), "") + "\n" + client.address()
+                            + "\n" + client.software())
             .by("clientId", client -> client.clientId() + "\n" + client.address())
+            .by("user", BrokerReporter.Client::user)
             .by("address", BrokerReporter.Client::address)
             .by("software", BrokerReporter.Client::software)
             .by("receivedBytes", BrokerReporter.Client::receivedBytes)
             .by("sentBytes", BrokerReporter.Client::sentBytes)
             .by("sinceMs", BrokerReporter.Client::sinceMs);
+
+    private static final Listing<ClientRates.Client> CLIENT_RATES = new Listing<ClientRates.Client>(
+                    client -> client.clientId() + "\n" + client.user())
+            .asGiven("traffic")
+            .by("clientId", ClientRates.Client::clientId)
+            .by("user", ClientRates.Client::user)
+            .by("requestsPerSecond", ClientRates.Client::requestsPerSecond)
+            .by("recordsInPerSecond", ClientRates.Client::recordsInPerSecond)
+            .by("bytesInPerSecond", ClientRates.Client::bytesInPerSecond)
+            .by("bytesOutPerSecond", ClientRates.Client::bytesOutPerSecond)
+            .by("throttledFraction", ClientRates.Client::throttledFraction);
+
+    private static final Comparator<ClientRates.Client> BUSIEST_FIRST = Comparator.<ClientRates.Client>comparingDouble(
+                    client -> client.bytesInPerSecond() + client.bytesOutPerSecond())
+            .reversed()
+            .thenComparing(ClientRates.Client::clientId)
+            .thenComparing(ClientRates.Client::user);
 
     private record Address(String listener, String address, String securityProtocol) {}
 
@@ -84,7 +105,9 @@ record BrokerRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool wor
         return List.of(
                 Route.get("/brokers", RouteAccess.DESCRIBE_CLUSTER, this::list),
                 Route.get("/brokers/{broker}", RouteAccess.DESCRIBE_CLUSTER, this::one),
-                Route.get("/brokers/{broker}/clients", RouteAccess.DESCRIBE_CLIENTS, this::clients));
+                Route.get("/brokers/{broker}/clients", RouteAccess.DESCRIBE_CLIENTS, this::clients),
+                Route.get("/brokers/{broker}/client-traffic", RouteAccess.DESCRIBE_CLIENTS, this::clientTraffic),
+                Route.get("/brokers/{broker}/replication", RouteAccess.DESCRIBE_CLUSTER, this::replication));
     }
 
     /** The broker that the call's path names. It may be down. */
@@ -118,6 +141,21 @@ record BrokerRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool wor
         return monitor.clients(id)
                 .recover(ClusterClient.asUnavailable(id))
                 .compose(workers.then(response -> pager.apply(response.clients().stream())));
+    }
+
+    private Future<Page<ClientRates.Client>> clientTraffic(HttpCall call) {
+        var pager = CLIENT_RATES.pager(call);
+        int id = brokerOf(call, client.image());
+        return monitor.clientRates(id)
+                .recover(ClusterClient.asUnavailable(id))
+                .compose(workers.then(
+                        rates -> pager.apply(rates.clients().stream().sorted(BUSIEST_FIRST))));
+    }
+
+    private Future<BrokerReplication> replication(HttpCall call) {
+        int id = brokerOf(call, client.image());
+        return monitor.followers()
+                .compose(workers.then(reports -> BrokerReplication.of(id, client.image(), reports, call.caller())));
     }
 
     private static Broker describe(ClusterSnapshot snapshot, int id, @Nullable Long sampleMs) {
@@ -163,7 +201,7 @@ record BrokerRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool wor
                 SecurityProtocol.forId(endpoint.securityProtocol()).name());
     }
 
-    private static Stream<PartitionInfo> partitionsOn(ClusterImage image, int id) {
+    static Stream<PartitionInfo> partitionsOn(ClusterImage image, int id) {
         return image.topics().stream()
                 .flatMap(topic -> topic.partitions().values().stream())
                 .filter(partition -> partition.replicas().contains(id));

@@ -10,7 +10,7 @@ import java.util.List;
 public final class SegmentNames {
     public static final String LOG = ".log";
     public static final String OFFSET_INDEX = ".index";
-    static final String TIME_INDEX = ".timeindex";
+    public static final String TIME_INDEX = ".timeindex";
     public static final String TRANSACTION_INDEX = ".txnindex";
     public static final String SNAPSHOT = ".snapshot";
     public static final List<String> INDEXES = List.of(TIME_INDEX, OFFSET_INDEX, TRANSACTION_INDEX);

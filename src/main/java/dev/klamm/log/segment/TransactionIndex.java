@@ -25,7 +25,7 @@ import java.util.function.Supplier;
  * <p>The newest entries wait in memory until a worker stores them. The monitor is never held across a system call.
  */
 public final class TransactionIndex {
-    private static final int ENTRY_BYTES = 34;
+    public static final int ENTRY_BYTES = 34;
     private static final short VERSION = 0;
     private static final int BLOCK_ENTRIES = 512;
 
@@ -188,7 +188,7 @@ public final class TransactionIndex {
         return true;
     }
 
-    private static boolean isPlausible(AbortedTransaction entry) {
+    public static boolean isPlausible(AbortedTransaction entry) {
         return entry.producerId() >= 0
                 && entry.firstOffset() >= 0
                 && entry.firstOffset() < entry.lastOffset()
@@ -221,7 +221,8 @@ public final class TransactionIndex {
         return entries.flip();
     }
 
-    private static AbortedTransaction next(ByteBuffer entries) {
+    /** Reads the entry at the buffer's position, and moves past it. */
+    public static AbortedTransaction next(ByteBuffer entries) {
         entries.getShort();
         return new AbortedTransaction(entries.getLong(), entries.getLong(), entries.getLong(), entries.getLong());
     }

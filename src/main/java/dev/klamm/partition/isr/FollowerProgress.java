@@ -14,6 +14,7 @@ public final class FollowerProgress {
     private record LeaderEnd(long offset, long atMs) {}
 
     private final int id;
+    private final long createdAtMs;
     /** Earlier ends of the leader's log that the follower has yet to reach, oldest first. Empty unless it is behind. */
     private final Deque<LeaderEnd> unreachedLeaderEnds = new ArrayDeque<>(0);
 
@@ -27,6 +28,7 @@ public final class FollowerProgress {
     /** A member of the ISR counts as caught up at the start of the epoch. */
     FollowerProgress(int id, boolean inSync, long nowMs) {
         this.id = id;
+        this.createdAtMs = nowMs;
         this.caughtUpAtMs = inSync ? nowMs : LONG_AGO;
     }
 
@@ -79,6 +81,20 @@ public final class FollowerProgress {
 
     long lagMs(long leaderEnd, long nowMs) {
         return endOffset >= leaderEnd ? 0 : nowMs - caughtUpAtMs;
+    }
+
+    public boolean hasFetched() {
+        return endOffset != NOT_HEARD;
+    }
+
+    /** Until it has fetched, it is only known to lack the records of this epoch. */
+    public long knownLagRecords(long epochStartOffset, long leaderEnd) {
+        return Math.max(0, leaderEnd - (hasFetched() ? endOffset : epochStartOffset));
+    }
+
+    /** As {@link #lagMs}, but no longer than this leader has watched it. */
+    public long knownLagMs(long leaderEnd, long nowMs) {
+        return Math.min(lagMs(leaderEnd, nowMs), nowMs - createdAtMs);
     }
 
     boolean fetchedWithin(long periodMs, long nowMs) {

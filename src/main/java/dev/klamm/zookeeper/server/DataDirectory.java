@@ -63,18 +63,6 @@ record DataDirectory(Path path, DirectoryLock lock, boolean wasEmpty) {
         }
     }
 
-    /** Whether a server runs in the directory, in this process or another. */
-    static boolean isInUse(Path path) throws IOException {
-        if (!Files.exists(path.resolve(DirectoryLock.FILE))) {
-            return false;
-        }
-        Optional<DirectoryLock> lock = DirectoryLock.tryAcquire(path);
-        if (lock.isPresent()) {
-            lock.get().close();
-        }
-        return lock.isEmpty();
-    }
-
     static String addressIn(Path path) throws IOException {
         return Files.readString(path.resolve(ADDRESS)).strip();
     }

@@ -1,5 +1,6 @@
 package dev.klamm.zookeeper.server;
 
+import dev.klamm.config.DirectoryLock;
 import dev.klamm.config.EnsembleMember;
 import dev.klamm.config.HostAndPort;
 import dev.klamm.config.StartupException;
@@ -140,7 +141,7 @@ public final class EmbeddedZooKeeper implements AutoCloseable {
     /** Where the server that is running in this directory listens, if one is. Blocks. */
     public static Optional<String> findRunning(Path dataDir) {
         try {
-            return DataDirectory.isInUse(dataDir) ? Optional.of(DataDirectory.addressIn(dataDir)) : Optional.empty();
+            return DirectoryLock.isHeld(dataDir) ? Optional.of(DataDirectory.addressIn(dataDir)) : Optional.empty();
         } catch (IOException e) {
             throw new StartupException(
                     "The embedded ZooKeeper in " + dataDir + " cannot be reached (" + e + ").",

@@ -1,0 +1,83 @@
+package dev.klamm.cli.tool;
+
+import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.GroupRecords;
+import dev.klamm.metadata.InternalTopic;
+import dev.klamm.transaction.StoredTransaction;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.record.internal.Record;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record of an internal topic, with its key and value decoded.
+ *
+ * @param value null for a tombstone
+ */
+record InternalRecord(String kind, Object key, @Nullable Object value) {
+    private record Commit(long offset, int leaderEpoch, String metadata, long commitTimeMs) {}
+
+    private record Group(
+            String protocolType,
+            int generation,
+            @Nullable String protocol,
+            @Nullable String leader,
+            List<Member> members) {}
+
+    private record Member(String id, @Nullable String instanceId, String clientId, String clientHost) {}
+
+    private record TransactionKey(String transactionalId) {}
+
+    /** Null for any other topic, and for a record of an unknown type or version, whose bytes are then worth seeing. */
+    static @Nullable InternalRecord of(String topic, Record record) {
+        ByteBuffer key = record.key();
+        if (key == null) {
+            return null;
+        }
+        try {
+            return switch (topic) {
+                case InternalTopic.CONSUMER_OFFSETS -> ofGroup(key, record.value());
+                case InternalTopic.TRANSACTION_STATE -> ofTransaction(key, record.value());
+                default -> null;
+            };
+        } catch (RuntimeException malformed) {
+            return null;
+        }
+    }
+
+    private static @Nullable InternalRecord ofGroup(ByteBuffer keyBytes, @Nullable ByteBuffer value) {
+        GroupRecords.RecordKey key = GroupRecords.readKey(keyBytes);
+        if (key == null) {
+            return null;
+        }
+        return key instanceof GroupRecords.OffsetKey
+                ? new InternalRecord("offset", key, value == null ? null : commitIn(value))
+                : new InternalRecord("group", key, value == null ? null : groupIn(value));
+    }
+
+    private static Commit commitIn(ByteBuffer value) {
+        CommittedOffset stored = GroupRecords.readOffset(Uuid.ZERO_UUID, value);
+        return new Commit(stored.offset(), stored.leaderEpoch(), stored.metadata(), stored.commitTimeMs());
+    }
+
+    private static Group groupIn(ByteBuffer value) {
+        GroupRecords.GroupValue stored = GroupRecords.readGroup(value);
+        return new Group(
+                stored.protocolType(),
+                stored.generation(),
+                stored.protocol(),
+                stored.leader(),
+                stored.members().stream()
+                        .map(each -> new Member(each.id(), each.instanceId(), each.clientId(), each.clientHost()))
+                        .toList());
+    }
+
+    private static @Nullable InternalRecord ofTransaction(ByteBuffer key, @Nullable ByteBuffer value) {
+        String id = StoredTransaction.readId(key);
+        return id == null
+                ? null
+                : new InternalRecord(
+                        "transaction", new TransactionKey(id), value == null ? null : StoredTransaction.read(value));
+    }
+}
