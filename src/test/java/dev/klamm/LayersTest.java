@@ -30,6 +30,7 @@ class LayersTest {
             "embedded",
             "broker",
             "api dashboard",
+            "doctor",
             "admin migration monitor restore",
             "controller group transaction replication repair tier backup",
             "coordinator",

@@ -6,6 +6,7 @@ import dev.klamm.api.acl.AclHandlers;
 import dev.klamm.api.admin.AdminHandlers;
 import dev.klamm.api.admin.BackUpMetadataHandler;
 import dev.klamm.api.cluster.ClusterHandlers;
+import dev.klamm.api.cluster.DescribeHealthHandler;
 import dev.klamm.api.cluster.EnsembleHandlers;
 import dev.klamm.api.controller.ControllerHandlers;
 import dev.klamm.api.data.DataHandlers;
@@ -94,7 +95,7 @@ record BrokerComponents(
     }
 
     /** Registers the handlers of each family of requests. An API is advertised if, and only if, it has a handler. */
-    List<ApiBinding<?, ?>> handlers(BrokerServices base) {
+    List<ApiBinding<?, ?>> handlers(BrokerServices base, DescribeHealthHandler health) {
         BrokerConfig config = base.config();
         MetadataCache metadata = base.metadata();
         var users = new ScramUserSetup(base, settings.watcher());
@@ -122,6 +123,7 @@ record BrokerComponents(
         ClusterHandlers.register(registry, config, base.identity(), metadata, base.features(), admin::autoCreate);
         registry.add(
                 Apis.BACK_UP_METADATA, new BackUpMetadataHandler(copier, config, acls == null ? null : acls.audit()));
+        registry.add(Apis.DESCRIBE_HEALTH, health);
         return registry.bindings();
     }
 

@@ -115,7 +115,7 @@ final class BrokerStartup {
         step("the parts");
         var network =
                 new Network(vertx, config, authentication, components.settings().followQuotas(), secrets, metrics);
-        List<Listener> advertised = listen(base, components, network);
+        List<Listener> advertised = listen(base, components, network, httpServer);
         stalls.start(base, components.data(), network);
         var accessCheck =
                 new OwnAccessCheck(base, components.acls(), named(advertised, config.interBrokerListenerName()));
@@ -219,15 +219,17 @@ final class BrokerStartup {
     }
 
     /** The listeners open before the registration, so that a refused connection proves a registered broker dead. */
-    private List<Listener> listen(BrokerServices base, BrokerComponents components, Network network) {
+    private List<Listener> listen(
+            BrokerServices base, BrokerComponents components, Network network, HttpServerStartup httpServer) {
         shutdown.addAsync("the listeners", network::stop);
         base.loop().execute(() -> new BrokerTokenWatcher(base.newZooKeeperClient(), secrets).follow());
         AclComponents acls = components.acls();
         if (acls != null) {
             network.trustAsBrokers(acls.control()::isBroker);
         }
-        List<Listener> bound = Blocking.await(
-                network.start(components.handlers(base), base.loops().data()));
+        List<Listener> bound = Blocking.await(network.start(
+                components.handlers(base, httpServer.healthHandler()),
+                base.loops().data()));
         step("the listeners");
         return config.advertisedListeners().stream()
                 .map(listener -> listener.port() != 0

@@ -1,5 +1,6 @@
 package dev.klamm.broker;
 
+import dev.klamm.api.cluster.DescribeHealthHandler;
 import dev.klamm.bus.ClusterBus;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ListenerSettings;
@@ -71,6 +72,11 @@ final class HttpServerStartup {
         return loop.deploy(List.of(verticle)).recover(failure -> Future.failedFuture(cannotListen(address, failure)));
     }
 
+    /** The health check runs beside the dashboard, whose figures it needs. */
+    DescribeHealthHandler healthHandler() {
+        return new DescribeHealthHandler(verticle::describeHealth);
+    }
+
     /** Connects the dashboard to the started broker. Its sampling begins after the delay. */
     void enableApi(BrokerServices base, BrokerComponents components, Network network, ClusterBus bus, long delayMs) {
         var broker = new LocalBroker(
@@ -86,6 +92,7 @@ final class HttpServerStartup {
                 base.brokerZooKeeper().ensemble(),
                 base.brokerZooKeeper()::serverFault,
                 base.brokerZooKeeper()::serverWarning,
+                base.authentication()::firstCertificatesToExpire,
                 base.logs(),
                 components.data()::replicas,
                 network::connections,

@@ -3,17 +3,21 @@ package dev.klamm.dashboard;
 import dev.klamm.dashboard.client.ClusterClient;
 import dev.klamm.dashboard.client.OffsetClient;
 import dev.klamm.dashboard.resources.DashboardRoutes;
+import dev.klamm.doctor.Doctor;
+import dev.klamm.doctor.Viewer;
 import dev.klamm.http.HttpAccessControl;
 import dev.klamm.http.HttpError;
 import dev.klamm.http.HttpListener;
 import dev.klamm.http.HttpSecurity;
 import dev.klamm.http.Route;
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.loop.WorkerPool;
 import dev.klamm.metrics.PrometheusExport;
 import dev.klamm.metrics.ScrapeScope;
 import dev.klamm.monitor.ClusterMonitor;
 import dev.klamm.monitor.LocalBroker;
+import dev.klamm.protocol.DescribeHealth;
 import dev.klamm.security.tls.ListenerTls;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -25,6 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -84,6 +89,16 @@ public final class DashboardVerticle extends VerticleBase {
         security = usersAndAcls;
         broker = serving;
         context.runOnContext(ignored -> vertx.setTimer(delayMs, timer -> monitor(serving)));
+    }
+
+    /** Any event loop may call this, and the future completes there. */
+    public Future<DescribeHealth.Response> describeHealth(DescribeHealth.Request request, Viewer viewer) {
+        LocalBroker serving = broker;
+        if (serving == null) {
+            return Future.succeededFuture(DescribeHealth.Response.refusal(Errors.BROKER_NOT_AVAILABLE));
+        }
+        return BatchingLoop.current()
+                .ask(BatchingLoop.of(context), () -> doctor(serving).respondTo(request, viewer));
     }
 
     private void dispatch(HttpServerRequest request) {
@@ -157,6 +172,10 @@ public final class DashboardVerticle extends VerticleBase {
             monitor = new ClusterMonitor(context, serving, workers(), new OffsetClient(client(serving))::ranges);
         }
         return monitor;
+    }
+
+    private Doctor doctor(LocalBroker serving) {
+        return new Doctor(serving, monitor(serving), workers());
     }
 
     private ClusterClient client(LocalBroker serving) {

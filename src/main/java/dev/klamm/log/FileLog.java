@@ -56,7 +56,7 @@ public final class FileLog implements Log {
     private final CompactionScheduler compactions;
     private final Interval flushInterval = new Interval();
     private final Interval idleCheckInterval = new Interval();
-    private TopicConfig config;
+    private volatile TopicConfig config;
     private ProducerStateManager producers;
     private LogTail tail;
     private long bytesSinceSnapshot;

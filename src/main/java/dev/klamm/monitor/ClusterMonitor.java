@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +35,16 @@ public final class ClusterMonitor {
     private final GroupLagMonitor groupLagMonitor;
     private final BrokerGauges gauges;
     private final BrokerPoll<BrokerReport> brokers;
+    private final WorkerPool workers;
+    private final VitalsReporter vitalsReporter;
+    private final BrokerPoll<BrokerVitals> vitals;
+    private final BrokerPoll<AddressProbe.Outcome> addresses;
     private final BrokerPoll<GroupReport.All> groups;
     private final BusQueries.Query<WhichPart, GroupReport.Part> groupPart;
     private final BusQueries.Query<GroupReport.Id, GroupReport.Found> group;
     private final IntFunction<Future<BrokerReporter.Clients>> clients;
     private final IntFunction<Future<SettingSources>> settingSources;
+    private Future<?> samplingVitals = Future.succeededFuture();
     private @Nullable TrafficSample latestSample;
     private @Nullable KafkaBrokers kafkaBrokers;
 
@@ -45,6 +52,7 @@ public final class ClusterMonitor {
     public ClusterMonitor(Context context, LocalBroker local, WorkerPool workers, RangeLookup leaders) {
         this.context = context;
         this.local = local;
+        this.workers = workers;
         var reporter = new BrokerReporter(context, local, workers);
         sampler = new TrafficSampler(local.metrics(), local.traffic(), System.nanoTime());
         var queries = new BusQueries(context, local, workers);
@@ -54,6 +62,14 @@ public final class ClusterMonitor {
         var report = queries.serve(
                 "klamm.broker", BrokerReport.class, () -> reporter.report(latestSample, sampler.topicRates()));
         brokers = new BrokerPoll<>(context, local, (id, onPart) -> report.apply(id));
+        vitalsReporter = new VitalsReporter(local);
+        var askVitals = queries.serve("klamm.vitals", BrokerVitals.class, () -> workers.run(vitalsReporter::report));
+        vitals = new BrokerPoll<>(context, local, (id, onPart) -> {
+            long askedMs = System.currentTimeMillis();
+            return askVitals.apply(id).map(answer -> answer.askedBetween(askedMs, System.currentTimeMillis()));
+        });
+        var probe = new AddressProbe(context, local);
+        addresses = new BrokerPoll<>(context, local, (id, onPart) -> probe.call(id));
         groupPart = queries.serve("klamm.groups", WhichPart.class, GroupReport.Part.class, groupLagMonitor::part);
         groups = new BrokerPoll<>(
                 context, local, (id, onPart) -> groupsFrom(id, new WhichPart(null, null), new ArrayList<>(), onPart));
@@ -82,6 +98,23 @@ public final class ClusterMonitor {
                         .map(reports -> new ClusterSnapshot(local.image(), reports, timeline.suspects(), kafka)));
     }
 
+    public Future<PollResult<BrokerVitals>> vitals() {
+        return vitals.poll();
+    }
+
+    /** By broker, the last call to its advertised address, if that failed. */
+    public Future<Map<Integer, AddressProbe.Failure>> unreachableAddresses() {
+        return addresses.poll().map(polled -> {
+            Map<Integer, AddressProbe.Failure> failures = new TreeMap<>();
+            polled.answers().forEach((id, timed) -> {
+                if (timed.answer().failure() != null) {
+                    failures.put(id, timed.answer().failure());
+                }
+            });
+            return failures;
+        });
+    }
+
     public Map<Integer, Long> lastSampleMs() {
         return historyExchange.lastHeardMs();
     }
@@ -105,6 +138,7 @@ public final class ClusterMonitor {
     /** Drops the cached reports after a change, so that the next page shows its effect. */
     public void expire() {
         brokers.expire();
+        vitals.expire();
         groups.expire();
     }
 
@@ -134,6 +168,13 @@ public final class ClusterMonitor {
     private void takeSample(long timeMs) {
         latestSample = sampler.sample(timeMs, System.nanoTime());
         historyExchange.publish(latestSample);
+        if (samplingVitals.isComplete()) {
+            Map<String, TrafficRates> rates = sampler.topicRates();
+            samplingVitals = workers.run(() -> {
+                vitalsReporter.sample(TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), rates);
+                return rates;
+            });
+        }
         ClusterImage image = local.image();
         local.traffic().retain(topic -> image.topic(topic) != null);
         if (timeMs % LagSeries.STEP_MS == 0 && image.topic(InternalTopic.CONSUMER_OFFSETS) != null) {

@@ -62,7 +62,7 @@ public record ClusterSnapshot(
     }
 
     /** The bus alone may be at fault, so a stale broker counts as gone only if the controller suspects it too. */
-    boolean isGone(int brokerId) {
+    public boolean isGone(int brokerId) {
         return status(brokerId) == Status.DOWN || (status(brokerId) == Status.STALE && suspects.contains(brokerId));
     }
 

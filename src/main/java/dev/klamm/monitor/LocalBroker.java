@@ -16,7 +16,9 @@ import dev.klamm.zookeeper.EnsembleAdmin;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -39,6 +41,7 @@ public record LocalBroker(
         EnsembleAdmin ensemble,
         Supplier<Optional<String>> zooKeeperFault,
         Supplier<Optional<String>> zooKeeperWarning,
+        Supplier<Map<String, X509Certificate>> certificates,
         LogManager logs,
         Supplier<Future<List<ReplicaStatus>>> replicas,
         Supplier<Future<List<ConnectionSummary>>> connections,

@@ -172,6 +172,8 @@ public final class Apis {
             ownKey(3, "DescribeEnsemble").declaredBy(DescribeEnsemble.Request.class, DescribeEnsemble.Response.class);
     public static final Api<AlterEnsemble.Request, AlterEnsemble.Response> ALTER_ENSEMBLE =
             ownKey(4, "AlterEnsemble").declaredBy(AlterEnsemble.Request.class, AlterEnsemble.Response.class);
+    public static final Api<DescribeHealth.Request, DescribeHealth.Response> DESCRIBE_HEALTH =
+            ownKey(5, "DescribeHealth").declaredBy(DescribeHealth.Request.class, DescribeHealth.Response.class);
 
     private Apis() {}
 }

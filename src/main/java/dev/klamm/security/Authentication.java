@@ -15,10 +15,12 @@ import dev.klamm.security.tls.ListenerTls;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
+import java.security.cert.X509Certificate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
@@ -95,6 +97,13 @@ public final class Authentication {
     /** Empty unless the inter-broker listener has SASL. */
     public Optional<BrokerLogin> brokerLogin() {
         return brokerLogin;
+    }
+
+    /** By listener. Any thread may call this. */
+    public Map<String, X509Certificate> firstCertificatesToExpire() {
+        Map<String, X509Certificate> certificates = new TreeMap<>();
+        tlsByName.forEach((listener, tls) -> certificates.put(listener, tls.firstToExpire()));
+        return certificates;
     }
 
     public boolean hasSasl() {

@@ -1,11 +1,11 @@
 import {h} from '../kit/dom.js';
 import {brokerList, byteRate, bytes, count, plural, short} from '../kit/format.js';
-import {icon} from '../kit/icons.js';
 import {live} from '../kit/live.js';
 import {brokerLink, card, muted, pageHeader, stat, stats} from '../kit/parts.js';
 import {href} from '../kit/route.js';
 import {loaded} from '../kit/states.js';
 import {ensembleCard} from './ensemble.js';
+import {healthSection} from './findings.js';
 import {recentEvents} from './timeline.js';
 import {trafficCharts} from './traffic.js';
 
@@ -14,30 +14,12 @@ export function overviewView() {
   return [
     pageHeader({title: 'Overview', actions: cluster.data && muted('Cluster ', h('span.mono', cluster.data.clusterId))}),
     loaded(cluster, data => [
-      health(data),
+      healthSection(data),
       totals(data),
       trafficCharts(),
       ensembleCard(data.zooKeeper),
       card('Timeline', recentEvents(), h('a', {href: href(['timeline'])}, 'All events')),
     ]),
-  ];
-}
-
-function health({health: {level, summary, findings}, topics}) {
-  const headline = findings.find(finding => finding.message === summary);
-  return h('section.health', {class: level, 'aria-label': 'Health'},
-    icon(level),
-    h('div',
-      h('p', {role: 'status'}, h('strong', summary), headline && leads(headline)),
-      findings.map(finding => finding !== headline && h('p', finding.message, leads(finding))),
-      topics === 0 && h('p', 'There are no topics yet.',
-        h('a', {href: href(['topics'])}, 'Create one'), h('a', {href: href(['connect'])}, 'Connect a client'))));
-}
-
-function leads({partitionState, brokerId}) {
-  return [
-    partitionState && h('a', {href: href(['partitions'], {state: partitionState})}, 'Show the partitions'),
-    !partitionState && brokerId != null && brokerLink(brokerId),
   ];
 }
 

@@ -100,6 +100,12 @@ public final class TestCertificateAuthority {
                 .notAfter(Instant.now().minus(Duration.ofDays(1))));
     }
 
+    public Issued issueValidFor(String subject, Duration rest) {
+        return issue(valid(subject)
+                .addSanIpAddress("127.0.0.1")
+                .notAfter(Instant.now().plus(rest)));
+    }
+
     /** The settings with which a broker or a Java client trusts this authority. */
     public Map<String, String> trustSettings() {
         return Map.of(

@@ -44,6 +44,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         },
         commandListHeading = "%nCommands:%n",
         subcommands = {
+            DoctorCommand.class,
             TopicsCommand.class,
             ProduceCommand.class,
             ConsumeCommand.class,

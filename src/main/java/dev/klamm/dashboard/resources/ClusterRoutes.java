@@ -2,6 +2,9 @@ package dev.klamm.dashboard.resources;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.klamm.doctor.ClusterHealth;
+import dev.klamm.doctor.Doctor;
+import dev.klamm.doctor.Viewer;
 import dev.klamm.http.HttpCall;
 import dev.klamm.http.HttpCaller;
 import dev.klamm.http.Listing;
@@ -12,7 +15,6 @@ import dev.klamm.loop.WorkerPool;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.monitor.BrokerReport;
-import dev.klamm.monitor.ClusterHealth;
 import dev.klamm.monitor.ClusterMonitor;
 import dev.klamm.monitor.ClusterSnapshot;
 import dev.klamm.monitor.LocalBroker;
@@ -88,10 +90,9 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
     }
 
     private Future<Cluster> cluster(HttpCall call) {
-        Future<ClusterSnapshot> snapshot = monitor.snapshot();
-        Future<EnsembleStatus> zooKeeper = local.ensemble().describe();
-        return Future.all(snapshot, zooKeeper)
-                .compose(both -> workers.run(() -> describe(snapshot.result(), zooKeeper.result(), call.caller())));
+        HttpCaller caller = call.caller();
+        var viewer = new Viewer(caller::sees, caller.has(RouteAccess.DESCRIBE_CLUSTER_SETTINGS));
+        return new Doctor(local, monitor, workers).examine(viewer, List.of()).compose(workers.then(this::describe));
     }
 
     private Future<SampleHistory.Chart> history(HttpCall call) {
@@ -116,10 +117,10 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
         return event.count() == 1 && visible.isEmpty() ? Stream.empty() : Stream.of(event.withPartitions(visible));
     }
 
-    private Cluster describe(ClusterSnapshot snapshot, EnsembleStatus zooKeeper, HttpCaller caller) {
+    private Cluster describe(Doctor.Examination found) {
+        ClusterSnapshot snapshot = found.snapshot();
         ClusterImage image = snapshot.image();
-        List<PartitionSnapshot> partitions =
-                snapshot.topics().flatMap(snapshot::partitions).toList();
+        List<PartitionSnapshot> partitions = found.partitions();
         List<TrafficSample> samples = snapshot.freshReports()
                 .map(BrokerReport::sample)
                 .filter(Objects::nonNull)
@@ -132,11 +133,11 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
                 LocalBroker.version(),
                 local.id(),
                 System.currentTimeMillis(),
-                ClusterHealth.of(snapshot, partitions, zooKeeper, caller::seesTopic),
+                found.health(),
                 image.broker(image.controllerId()) == null
                         ? null
                         : new Controller(image.controllerId(), image.controllerEpoch()),
-                ZooKeeper.of(zooKeeper),
+                ZooKeeper.of(found.zooKeeper()),
                 new BrokerCounts(
                         ids.size(),
                         Collections.frequency(statuses, ClusterSnapshot.Status.UP),

@@ -12,6 +12,7 @@ import dev.klamm.log.files.OffsetSpan;
 import dev.klamm.log.io.BackgroundThreads;
 import dev.klamm.log.io.DirectoryExecutor;
 import dev.klamm.log.io.DiskFullException;
+import dev.klamm.log.io.DiskSpace;
 import dev.klamm.log.io.FileDescriptors;
 import dev.klamm.log.io.IoStep;
 import dev.klamm.log.io.OpenFileCache;
@@ -34,6 +35,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -226,6 +228,13 @@ public final class LogManager implements AutoCloseable {
                         .map(directory -> directory.status(moves.futuresIn(directory)))
                         .orElse(new LogDirStatus(path, false, -1, -1, List.of())))
                 .toList();
+    }
+
+    /** Of the directories that are online, as last measured. It does not block. */
+    public Map<Path, DiskSpace> spaces() {
+        return directories.stream()
+                .filter(LogDirectory::isOnline)
+                .collect(Collectors.toMap(LogDirectory::path, LogDirectory::space));
     }
 
     /** The partitions that stay offline, each with the cause and the fix. */

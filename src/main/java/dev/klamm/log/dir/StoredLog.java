@@ -50,6 +50,12 @@ public final class StoredLog {
         return parent.path();
     }
 
+    /** The settings that its owner has given it, or null if it has no owner. */
+    public @Nullable TopicConfig config() {
+        FileLog log = attached;
+        return log == null ? null : log.config();
+    }
+
     /** The threads for this log's blocking work. */
     public DirectoryExecutor work() {
         return parent.work();

@@ -48,6 +48,10 @@ public final class DiskSpace {
         return totalBytes > 0 ? usableBytes : -1;
     }
 
+    public long reserveBytes() {
+        return reserveBytes;
+    }
+
     /** Whether records of this size are certain to fit. It does not block. */
     public boolean admits(long bytes) {
         return leavesFree(reserveBytes, bytes);

@@ -8,6 +8,7 @@ import dev.klamm.loop.FaultLog;
 import java.io.IOException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -67,13 +68,13 @@ public final class ListenerTls {
         changeCallbacks.add(listener);
     }
 
-    /** The earliest expiry among the listener's own certificates. */
+    /** Among the listener's own certificates. */
+    public X509Certificate firstToExpire() {
+        return Collections.min(current.certificates(), Comparator.comparing(X509Certificate::getNotAfter));
+    }
+
     public Instant expiry() {
-        return current.certificates().stream()
-                .map(X509Certificate::getNotAfter)
-                .map(date -> date.toInstant())
-                .min(Comparator.naturalOrder())
-                .orElseThrow();
+        return firstToExpire().getNotAfter().toInstant();
     }
 
     /** Anonymous for a client without a certificate. Throws if no mapping rule matches its certificate. */

@@ -1,13 +1,18 @@
-package dev.klamm.monitor;
+package dev.klamm.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.metadata.ClusterImage;
+import dev.klamm.monitor.BrokerReport;
+import dev.klamm.monitor.ClusterSnapshot;
+import dev.klamm.monitor.PollResult;
+import dev.klamm.monitor.Severity;
 import dev.klamm.protocol.UpdateMetadata;
 import dev.klamm.zookeeper.server.EnsembleStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 
@@ -66,7 +71,7 @@ class ClusterHealthTest {
         ClusterHealth health = healthOf(report, List.of(1), Set.of(), partition(0, 1, List.of(1), List.of(1)));
 
         assertThat(health.findings())
-                .extracting(ClusterHealth.Finding::message)
+                .extracting(Finding::message)
                 .containsExactly(
                         "The log of orders-0 on broker 1 is damaged. It lacks the offset 9.",
                         "A log on broker 1 is damaged.");
@@ -105,11 +110,13 @@ class ClusterHealthTest {
                 new PollResult<>(Map.of(1, new PollResult.TimedAnswer<>(report, 0)), Set.of(1)),
                 suspects,
                 Set.of());
-        return ClusterHealth.of(
+        return ClusterHealth.of(new ClusterFacts(
                 snapshot,
                 snapshot.topics().flatMap(snapshot::partitions).toList(),
                 new EnsembleStatus(EnsembleStatus.Kind.EXTERNAL, "zk:2181", true, List.of()),
-                topic -> !topic.equals("hidden"));
+                new TreeMap<>(),
+                List.of(),
+                new Viewer((type, name) -> !name.equals("hidden"), true)));
     }
 
     private static UpdateMetadata.Partition partition(

@@ -1,0 +1,41 @@
+package dev.klamm.doctor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.monitor.BrokerReport;
+import dev.klamm.monitor.BrokerVitals;
+import dev.klamm.monitor.ClusterSnapshot;
+import dev.klamm.monitor.PartitionSnapshot;
+import dev.klamm.zookeeper.server.EnsembleStatus;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * All that the rules go by.
+ *
+ * @param vitals of the brokers that have just given them, which those of an earlier release do not
+ * @param unreachable the advertised addresses at which this broker, or the client that asks, got no response
+ */
+record ClusterFacts(
+        ClusterSnapshot snapshot,
+        List<PartitionSnapshot> partitions,
+        EnsembleStatus zooKeeper,
+        SortedMap<Integer, BrokerVitals> vitals,
+        List<Unreachable> unreachable,
+        Viewer viewer) {
+
+    /** {@code from} says who tried, such as "broker 2". */
+    record Unreachable(int brokerId, String address, String from, String reason) {}
+
+    /** The reports of the brokers that are up and run Klamm. */
+    SortedMap<Integer, BrokerReport> reports() {
+        SortedMap<Integer, BrokerReport> reports = new TreeMap<>();
+        for (int id : snapshot.reports().fresh()) {
+            if (snapshot.image().broker(id) != null) {
+                reports.put(id, requireNonNull(snapshot.reports().of(id)));
+            }
+        }
+        return reports;
+    }
+}

@@ -1,0 +1,99 @@
+package dev.klamm.doctor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.doctor.ClusterFacts.Unreachable;
+import dev.klamm.json.JsonMapper;
+import dev.klamm.loop.WorkerPool;
+import dev.klamm.monitor.AddressProbe;
+import dev.klamm.monitor.BrokerVitals;
+import dev.klamm.monitor.ClusterMonitor;
+import dev.klamm.monitor.ClusterSnapshot;
+import dev.klamm.monitor.LocalBroker;
+import dev.klamm.monitor.PartitionSnapshot;
+import dev.klamm.monitor.PollResult;
+import dev.klamm.protocol.DescribeHealth;
+import dev.klamm.zookeeper.server.EnsembleStatus;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Gathers the facts and applies the rules. Its methods are called on the context of the {@link ClusterMonitor}. */
+public final class Doctor {
+    /** The findings, with the facts that the overview and a bundle show beside them. */
+    public record Examination(
+            ClusterHealth health,
+            ClusterSnapshot snapshot,
+            List<PartitionSnapshot> partitions,
+            EnsembleStatus zooKeeper,
+            Map<Integer, BrokerVitals> vitals) {}
+
+    private final LocalBroker local;
+    private final ClusterMonitor monitor;
+    private final WorkerPool workers;
+
+    public Doctor(LocalBroker local, ClusterMonitor monitor, WorkerPool workers) {
+        this.local = local;
+        this.monitor = monitor;
+        this.workers = workers;
+    }
+
+    /** @param clientFailures the advertised addresses that the one who asks has failed to reach */
+    public Future<Examination> examine(Viewer viewer, List<DescribeHealth.Unreachable> clientFailures) {
+        Future<ClusterSnapshot> snapshot = monitor.snapshot();
+        Future<EnsembleStatus> zooKeeper = local.ensemble().describe();
+        Future<PollResult<BrokerVitals>> vitals = monitor.vitals();
+        Future<Map<Integer, AddressProbe.Failure>> ownFailures = monitor.unreachableAddresses();
+        return Future.all(snapshot, zooKeeper, vitals, ownFailures)
+                .compose(all -> workers.run(() -> {
+                    List<Unreachable> unreachable = new ArrayList<>();
+                    ownFailures
+                            .result()
+                            .forEach((id, failure) -> unreachable.add(
+                                    new Unreachable(id, failure.address(), "broker " + local.id(), failure.reason())));
+                    clientFailures.forEach(failure -> unreachable.add(
+                            new Unreachable(failure.brokerId(), failure.address(), "this client", failure.reason())));
+                    ClusterSnapshot cluster = snapshot.result();
+                    var facts = new ClusterFacts(
+                            cluster,
+                            cluster.topics().flatMap(cluster::partitions).toList(),
+                            zooKeeper.result(),
+                            freshOf(vitals.result()),
+                            unreachable,
+                            viewer);
+                    return new Examination(
+                            ClusterHealth.of(facts), cluster, facts.partitions(), facts.zooKeeper(), facts.vitals());
+                }));
+    }
+
+    /** The response to {@code klamm doctor}. The caller has checked the right to the details, which hide nothing. */
+    public Future<DescribeHealth.Response> respondTo(DescribeHealth.Request request, Viewer viewer) {
+        return examine(viewer, request.unreachable())
+                .compose(workers.then(found -> new DescribeHealth.Response(
+                        Errors.NONE.code(),
+                        JsonMapper.encode(found.health()).getBytes(UTF_8),
+                        request.withDetails()
+                                ? JsonMapper.encode(detailsOf(found)).getBytes(UTF_8)
+                                : new byte[0])));
+    }
+
+    private Map<String, Object> detailsOf(Examination found) {
+        return Map.of(
+                "brokers", freshOf(found.snapshot().reports()),
+                "vitals", found.vitals(),
+                "zookeeper", found.zooKeeper(),
+                "timeline", local.timeline().newestFirst(),
+                "topics", found.snapshot().topics().toList());
+    }
+
+    private static <A> SortedMap<Integer, A> freshOf(PollResult<A> polled) {
+        SortedMap<Integer, A> fresh = new TreeMap<>();
+        polled.fresh().forEach(id -> fresh.put(id, requireNonNull(polled.of(id))));
+        return fresh;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.klamm.doctor;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The phrases that findings share. */
+final class Words {
+    /** A finding names this many of its kind, however many there are. */
+    static final int MAX_LISTED = 5;
+
+    private static final Pattern PLAIN_WORD = Pattern.compile("[\\w./:@=+,-]+");
+
+    private Words() {}
+
+    /** As in "1 topic" and "2 topics". */
+    static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    /** As in "1 topic is" and "2 topics are". */
+    static String countAre(long count, String noun) {
+        return count(count, noun) + (count == 1 ? " is" : " are");
+    }
+
+    /** As in "broker 1" and "brokers 1, 2 and 3". */
+    static String brokers(Collection<Integer> ids) {
+        List<String> sorted = ids.stream().sorted().map(String::valueOf).toList();
+        int last = sorted.size() - 1;
+        return last == 0
+                ? "broker " + sorted.get(0)
+                : "brokers " + String.join(", ", sorted.subList(0, last)) + " and " + sorted.get(last);
+    }
+
+    static String brokersAre(Collection<Integer> ids) {
+        return brokers(ids) + (ids.size() == 1 ? " is" : " are");
+    }
+
+    static String capitalized(String phrase) {
+        return Character.toUpperCase(phrase.charAt(0)) + phrase.substring(1);
+    }
+
+    /** A topic's name needs no quotes, but one that begins with a hyphen would be taken for an option. */
+    static String topicArgument(String name) {
+        return name.startsWith("-") ? "-- " + name : name;
+    }
+
+    /** People paste commands into a shell, and clients choose some of the names in them. */
+    static String shellWord(String text) {
+        return PLAIN_WORD.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";
+    }
+}
