@@ -21,10 +21,8 @@ import java.util.function.Consumer;
 final class AddressRules {
     private AddressRules() {}
 
-    /** A broker that is gone is reported as that, whatever its address. */
     static void unreachable(ClusterFacts facts, Consumer<Finding> findings) {
         Map<String, List<Unreachable>> byAddress = facts.unreachable().stream()
-                .filter(failure -> !facts.snapshot().isGone(failure.brokerId()))
                 .collect(groupingBy(
                         failure -> failure.brokerId() + " advertises " + failure.address(), TreeMap::new, toList()));
         byAddress.forEach((advertised, failures) -> {

@@ -29,6 +29,9 @@ final class BrokerRules {
     static void silent(ClusterFacts facts, Consumer<Finding> findings) {
         ClusterSnapshot snapshot = facts.snapshot();
         for (int id : snapshot.brokerIds()) {
+            if (snapshot.isGone(id) && facts.unreachable().stream().anyMatch(failure -> failure.brokerId() == id)) {
+                continue; // It runs, and the finding about its address says what is wrong.
+            }
             String broker = "Broker " + id;
             if (snapshot.status(id) == ClusterSnapshot.Status.DOWN) {
                 long replicas = facts.partitions().stream()
@@ -38,8 +41,9 @@ final class BrokerRules {
                                 WARNING,
                                 "brokerDown",
                                 broker + " is down.",
-                                "It has stopped, or has lost its session with ZooKeeper.")
-                        .evidence("It is not registered, and is assigned " + Words.count(replicas, "replica") + ".")
+                                "It has stopped, or is cut off from the controller or ZooKeeper.")
+                        .evidence("The controller does not count it as live, and it is assigned "
+                                + Words.count(replicas, "replica") + ".")
                         .broker(id)
                         .fix(
                                 "Start it. If it is gone for good, give its replicas to other brokers.",

@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * All that the rules go by.
  *
  * @param vitals of the brokers that have just given them, which those of an earlier release do not
- * @param unreachable the advertised addresses at which this broker, or the client that asks, got no response
+ * @param unreachable the addresses of running brokers at which this broker, or the client that asks, got no response
  */
 record ClusterFacts(
         ClusterSnapshot snapshot,

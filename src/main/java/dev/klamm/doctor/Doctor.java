@@ -16,15 +16,18 @@ import dev.klamm.monitor.PollResult;
 import dev.klamm.protocol.DescribeHealth;
 import dev.klamm.zookeeper.server.EnsembleStatus;
 import io.vertx.core.Future;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Gathers the facts and applies the rules. Its methods are called on the context of the {@link ClusterMonitor}. */
 public final class Doctor {
+    private static final long PAGE_PATIENCE_MS = 500;
+    private static final long COMMAND_PATIENCE_MS = AddressProbe.TIMEOUT_MS + 500;
+
     /** The findings, with the facts that the overview and a bundle show beside them. */
     public record Examination(
             ClusterHealth health,
@@ -43,22 +46,43 @@ public final class Doctor {
         this.workers = workers;
     }
 
-    /** @param clientFailures the advertised addresses that the one who asks has failed to reach */
-    public Future<Examination> examine(Viewer viewer, List<DescribeHealth.Unreachable> clientFailures) {
+    /** For a page, which asks again soon and so need not wait for an address that is slow to fail. */
+    public Future<Examination> examine(Viewer viewer) {
+        return examine(viewer, List.of(), PAGE_PATIENCE_MS);
+    }
+
+    /** The response to {@code klamm doctor}. The caller has checked the right to the details, which hide nothing. */
+    public Future<DescribeHealth.Response> respondTo(DescribeHealth.Request request, Viewer viewer) {
+        return examine(viewer, request.unreachable(), COMMAND_PATIENCE_MS)
+                .compose(workers.then(found -> new DescribeHealth.Response(
+                        Errors.NONE.code(),
+                        JsonMapper.encode(found.health()).getBytes(UTF_8),
+                        request.withDetails()
+                                ? JsonMapper.encode(detailsOf(found)).getBytes(UTF_8)
+                                : new byte[0])));
+    }
+
+    private Future<Examination> examine(
+            Viewer viewer, List<DescribeHealth.Unreachable> clientFailures, long patienceMs) {
         Future<ClusterSnapshot> snapshot = monitor.snapshot();
         Future<EnsembleStatus> zooKeeper = local.ensemble().describe();
         Future<PollResult<BrokerVitals>> vitals = monitor.vitals();
-        Future<Map<Integer, AddressProbe.Failure>> ownFailures = monitor.unreachableAddresses();
+        Future<List<AddressProbe.Failure>> ownFailures = monitor.unreachableAddresses(patienceMs);
         return Future.all(snapshot, zooKeeper, vitals, ownFailures)
                 .compose(all -> workers.run(() -> {
-                    List<Unreachable> unreachable = new ArrayList<>();
-                    ownFailures
-                            .result()
-                            .forEach((id, failure) -> unreachable.add(
-                                    new Unreachable(id, failure.address(), "broker " + local.id(), failure.reason())));
-                    clientFailures.forEach(failure -> unreachable.add(
-                            new Unreachable(failure.brokerId(), failure.address(), "this client", failure.reason())));
                     ClusterSnapshot cluster = snapshot.result();
+                    List<Unreachable> unreachable = Stream.concat(
+                                    ownFailures.result().stream()
+                                            .map(each -> new Unreachable(
+                                                    each.brokerId(),
+                                                    each.address(),
+                                                    "broker " + local.id(),
+                                                    each.reason())),
+                                    clientFailures.stream()
+                                            .filter(each -> !cluster.isGone(each.brokerId()))
+                                            .map(each -> new Unreachable(
+                                                    each.brokerId(), each.address(), "this client", each.reason())))
+                            .toList();
                     var facts = new ClusterFacts(
                             cluster,
                             cluster.topics().flatMap(cluster::partitions).toList(),
@@ -69,17 +93,6 @@ public final class Doctor {
                     return new Examination(
                             ClusterHealth.of(facts), cluster, facts.partitions(), facts.zooKeeper(), facts.vitals());
                 }));
-    }
-
-    /** The response to {@code klamm doctor}. The caller has checked the right to the details, which hide nothing. */
-    public Future<DescribeHealth.Response> respondTo(DescribeHealth.Request request, Viewer viewer) {
-        return examine(viewer, request.unreachable())
-                .compose(workers.then(found -> new DescribeHealth.Response(
-                        Errors.NONE.code(),
-                        JsonMapper.encode(found.health()).getBytes(UTF_8),
-                        request.withDetails()
-                                ? JsonMapper.encode(detailsOf(found)).getBytes(UTF_8)
-                                : new byte[0])));
     }
 
     private Map<String, Object> detailsOf(Examination found) {

@@ -43,7 +43,7 @@ final class QuorumRules {
                                     ? "No controller has called this broker since it started."
                                     : "The last controller had the epoch " + image.controllerEpoch() + ".")
                     .fix(
-                            "An election takes seconds. If this lasts, check ZooKeeper, and this broker's advertised.listeners.",
+                            "An election takes seconds. If this lasts, check ZooKeeper, and the controller's log.",
                             STATUS));
         }
     }

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import org.apache.kafka.common.TopicPartition;
@@ -38,7 +37,7 @@ public final class ClusterMonitor {
     private final WorkerPool workers;
     private final VitalsReporter vitalsReporter;
     private final BrokerPoll<BrokerVitals> vitals;
-    private final BrokerPoll<AddressProbe.Outcome> addresses;
+    private final AddressProbe addresses;
     private final BrokerPoll<GroupReport.All> groups;
     private final BusQueries.Query<WhichPart, GroupReport.Part> groupPart;
     private final BusQueries.Query<GroupReport.Id, GroupReport.Found> group;
@@ -46,7 +45,7 @@ public final class ClusterMonitor {
     private final IntFunction<Future<SettingSources>> settingSources;
     private Future<?> samplingVitals = Future.succeededFuture();
     private @Nullable TrafficSample latestSample;
-    private @Nullable KafkaBrokers kafkaBrokers;
+    private @Nullable Registrations registrations;
 
     /** Call it on the context. The sampling timer stops when the context is closed. */
     public ClusterMonitor(Context context, LocalBroker local, WorkerPool workers, RangeLookup leaders) {
@@ -68,8 +67,7 @@ public final class ClusterMonitor {
             long askedMs = System.currentTimeMillis();
             return askVitals.apply(id).map(answer -> answer.askedBetween(askedMs, System.currentTimeMillis()));
         });
-        var probe = new AddressProbe(context, local);
-        addresses = new BrokerPoll<>(context, local, (id, onPart) -> probe.call(id));
+        addresses = new AddressProbe(context, local, report::apply);
         groupPart = queries.serve("klamm.groups", WhichPart.class, GroupReport.Part.class, groupLagMonitor::part);
         groups = new BrokerPoll<>(
                 context, local, (id, onPart) -> groupsFrom(id, new WhichPart(null, null), new ArrayList<>(), onPart));
@@ -88,12 +86,9 @@ public final class ClusterMonitor {
     }
 
     public Future<ClusterSnapshot> snapshot() {
-        if (kafkaBrokers == null) {
-            kafkaBrokers = new KafkaBrokers(local.zooKeeper().apply(context));
-        }
         Timeline timeline = local.timeline();
-        return kafkaBrokers
-                .ids()
+        return registrations()
+                .kafkaIds()
                 .compose(kafka -> brokers.poll()
                         .map(reports -> new ClusterSnapshot(local.image(), reports, timeline.suspects(), kafka)));
     }
@@ -102,17 +97,8 @@ public final class ClusterMonitor {
         return vitals.poll();
     }
 
-    /** By broker, the last call to its advertised address, if that failed. */
-    public Future<Map<Integer, AddressProbe.Failure>> unreachableAddresses() {
-        return addresses.poll().map(polled -> {
-            Map<Integer, AddressProbe.Failure> failures = new TreeMap<>();
-            polled.answers().forEach((id, timed) -> {
-                if (timed.answer().failure() != null) {
-                    failures.put(id, timed.answer().failure());
-                }
-            });
-            return failures;
-        });
+    public Future<List<AddressProbe.Failure>> unreachableAddresses(long patienceMs) {
+        return registrations().all().compose(registered -> addresses.failuresAmong(registered, patienceMs));
     }
 
     public Map<Integer, Long> lastSampleMs() {
@@ -140,6 +126,13 @@ public final class ClusterMonitor {
         brokers.expire();
         vitals.expire();
         groups.expire();
+    }
+
+    private Registrations registrations() {
+        if (registrations == null) {
+            registrations = new Registrations(local.zooKeeper().apply(context));
+        }
+        return registrations;
     }
 
     /** Fetches this part of a broker's groups into {@code reports}, and then each later part. */

@@ -92,7 +92,7 @@ record ClusterRoutes(LocalBroker local, ClusterMonitor monitor, WorkerPool worke
     private Future<Cluster> cluster(HttpCall call) {
         HttpCaller caller = call.caller();
         var viewer = new Viewer(caller::sees, caller.has(RouteAccess.DESCRIBE_CLUSTER_SETTINGS));
-        return new Doctor(local, monitor, workers).examine(viewer, List.of()).compose(workers.then(this::describe));
+        return new Doctor(local, monitor, workers).examine(viewer).compose(workers.then(this::describe));
     }
 
     private Future<SampleHistory.Chart> history(HttpCall call) {
