@@ -88,6 +88,10 @@ class InternalApisTest {
                     Set.of("UncachedFile"),
                     "It is the JDK's only way to read past the page cache, and is exported for that."),
             new Permit(
+                    "com.sun.management.UnixOperatingSystemMXBean",
+                    Set.of("VitalsReporter"),
+                    "It is the JDK's supported way to count the open files, despite its package."),
+            new Permit(
                     "io.netty.util.internal.PlatformDependent",
                     Set.of("SharedLimits"),
                     "Java has no public way to ask for the limit of direct memory."),
