@@ -46,8 +46,8 @@ final class BrokerRules {
                                 + Words.count(replicas, "replica") + ".")
                         .broker(id)
                         .fix(
-                                "Start it. If it is gone for good, give its replicas to other brokers.",
-                                "klamm cluster drain " + id));
+                                "Start it. If it is gone for good, start a new one with its id, or drain it.",
+                                facts.drainCommand(id)));
             } else if (snapshot.isGone(id)) {
                 findings.accept(Finding.of(
                                 WARNING,

@@ -10,6 +10,7 @@ import dev.klamm.zookeeper.server.EnsembleStatus;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that the rules go by.
@@ -27,6 +28,16 @@ record ClusterFacts(
 
     /** {@code from} says who tried, such as "broker 2". */
     record Unreachable(int brokerId, String address, String from, String reason) {}
+
+    /** Null if too few brokers are up to take this one's replicas. */
+    @Nullable
+    String drainCommand(int brokerId) {
+        int live = snapshot.image().brokers().size();
+        boolean fits = partitions.stream()
+                .map(partition -> partition.info().replicas())
+                .allMatch(replicas -> !replicas.contains(brokerId) || replicas.size() <= live);
+        return fits ? "klamm cluster drain " + brokerId : null;
+    }
 
     /** The reports of the brokers that are up and run Klamm. */
     SortedMap<Integer, BrokerReport> reports() {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class ReplicaRules {
     /** Why a replica does not serve, the most telling first. */
     private enum Fault {
-        DOWN("down", "Start it. If it is gone for good, drain it."),
+        DOWN("down", "Start it. If it is gone for good, start a new one with its id, or drain it."),
         DISK_FAILED("missing a disk", "Repair or replace its disk, and restart it."),
         SILENT("not answering", "Find out why it hangs or is cut off, or restart it."),
         DISK_FULL("out of disk space", "Make room on its disk."),
@@ -119,9 +119,7 @@ final class ReplicaRules {
                 ? finding.fix(
                         "Bring broker " + id
                                 + " back. Only if that is impossible, force a leader with klamm cluster elect-leaders --unclean, which may lose records.")
-                : finding.fix(
-                        "See to broker " + id + ". " + worst.fix,
-                        worst == Fault.DOWN ? "klamm cluster drain " + id : null);
+                : finding.fix("Broker " + id + ": " + worst.fix, worst == Fault.DOWN ? facts.drainCommand(id) : null);
     }
 
     private static @Nullable Fault faultOf(ClusterFacts facts, PartitionSnapshot partition, int brokerId) {

@@ -125,7 +125,9 @@ class DoctorTest {
     void aStoppedBrokerComesWithWhatItPutsAtRisk() {
         cluster.stopBroker(3);
 
-        doctor.await("brokerDown");
+        assertThat(doctor.await("brokerDown").command())
+                .as("two brokers cannot take three replicas")
+                .isNull();
         assertThat(doctor.await("quorumAtRisk").evidence().get(0)).startsWith("The member of broker 3: unreachable");
 
         assertThat(Findings.ofTheCluster(doctor.now().findings()))
