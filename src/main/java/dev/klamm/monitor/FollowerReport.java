@@ -37,7 +37,8 @@ public record FollowerReport(List<Follower> followers) {
         }
 
         private Follower plus(Follower other) {
-            boolean isFurther = other.furthest == null || (furthest != null && furthest.lagRecords >= other.furthest.lagRecords);
+            boolean isFurther =
+                    other.furthest == null || (furthest != null && furthest.lagRecords >= other.furthest.lagRecords);
             return new Follower(
                     id,
                     partitions + other.partitions,
