@@ -343,6 +343,8 @@ final class Controller {
                 LOG.info("Broker {} answers again.", broker.id());
                 context.events().accept(new ClusterEvent.BrokerAnsweredAgain(broker.id()));
                 channels.sendFullUpdateTo(broker.id());
+            } else if (broker.verdict() == Verdict.ALIVE) {
+                context.events().accept(new ClusterEvent.BrokerConfirmed(broker.id()));
             }
         }
     }

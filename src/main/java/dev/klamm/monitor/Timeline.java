@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 
@@ -28,6 +30,9 @@ public final class Timeline implements RepairListener {
     static final int MAX_EVENTS = 1000;
     static final long MERGE_MS = 1000;
     private static final int MAX_NAMED_PARTITIONS = 5;
+    private static final String STILL_SUSPECTED = "Broker %1$d still does not answer.";
+    private static final Set<Kind> BROKER_STATES =
+            Set.of(Kind.BROKER_JOINED, Kind.BROKER_LEFT, Kind.BROKER_SUSPECTED, Kind.BROKER_ANSWERED_AGAIN);
     private static final Comparator<TimelineEvent> OLDEST_FIRST =
             Comparator.comparingLong(TimelineEvent::timeMs).thenComparing(TimelineEvent::id);
 
@@ -40,17 +45,19 @@ public final class Timeline implements RepairListener {
         final List<PartitionName> partitions = new ArrayList<>();
         int partitionCount;
         int epoch;
+        String sentence;
 
         PendingEvent(String id, long timeMs, Kind kind, int brokerId) {
             this.id = id;
             this.timeMs = timeMs;
             this.kind = kind;
             this.brokerId = brokerId;
+            this.sentence = kind.sentence;
         }
 
         TimelineEvent toEvent() {
             String what = partitionCount == 1 ? partitions.get(0).id().toString() : partitionCount + " partitions";
-            String message = String.format(Locale.ROOT, kind.sentence, brokerId, what, epoch);
+            String message = String.format(Locale.ROOT, sentence, brokerId, what, epoch);
             Integer broker = brokerId < 0 ? null : brokerId;
             return new TimelineEvent(
                     id, timeMs, kind, kind.severity, message, broker, partitionCount, List.copyOf(partitions));
@@ -90,9 +97,31 @@ public final class Timeline implements RepairListener {
         } else if (event instanceof ClusterEvent.BrokerLeft left) {
             newPendingEvent(Kind.BROKER_LEFT, left.brokerId());
         } else if (event instanceof ClusterEvent.BrokerSuspected suspected) {
-            newPendingEvent(Kind.BROKER_SUSPECTED, suspected.brokerId());
+            String sentence = wasLastSuspected(suspected.brokerId()) ? STILL_SUSPECTED : Kind.BROKER_SUSPECTED.sentence;
+            newPendingEvent(Kind.BROKER_SUSPECTED, suspected.brokerId()).sentence = sentence;
         } else if (event instanceof ClusterEvent.BrokerAnsweredAgain answered) {
             newPendingEvent(Kind.BROKER_ANSWERED_AGAIN, answered.brokerId());
+        } else if (event instanceof ClusterEvent.BrokerConfirmed confirmed && wasLastSuspected(confirmed.brokerId())) {
+            newPendingEvent(Kind.BROKER_ANSWERED_AGAIN, confirmed.brokerId());
+        }
+    }
+
+    /**
+     * Records what has changed between the previous controller's last announcement and this one's first read. A member
+     * that was not announced was a suspect, even if that controller did not live to publish the event.
+     */
+    public synchronized void recordTakeover(List<Integer> announced, List<Integer> found) {
+        Map<Integer, Kind> states = brokerStates();
+        Set<Integer> members = new TreeSet<>(states.keySet());
+        members.removeIf(id -> states.get(id) == Kind.BROKER_LEFT);
+        members.addAll(announced);
+        members.stream().filter(id -> !found.contains(id)).forEach(id -> newPendingEvent(Kind.BROKER_LEFT, id));
+        for (int id : found) {
+            if (!members.contains(id)) {
+                newPendingEvent(Kind.BROKER_JOINED, id);
+            } else if (!announced.contains(id) && states.get(id) != Kind.BROKER_SUSPECTED) {
+                newPendingEvent(Kind.BROKER_SUSPECTED, id);
+            }
         }
     }
 
@@ -114,15 +143,10 @@ public final class Timeline implements RepairListener {
 
     /** The brokers that the controller last found unresponsive. Their ZooKeeper sessions take much longer to expire. */
     public synchronized Set<Integer> suspects() {
-        Set<Integer> suspects = new HashSet<>();
-        for (TimelineEvent event : events.values().stream().sorted(OLDEST_FIRST).toList()) {
-            switch (event.kind()) {
-                case BROKER_SUSPECTED -> suspects.add(event.brokerId());
-                case BROKER_ANSWERED_AGAIN, BROKER_JOINED, BROKER_LEFT -> suspects.remove(event.brokerId());
-                default -> {}
-            }
-        }
-        return suspects;
+        return electionAndSuspicions().stream()
+                .filter(event -> event.kind() == Kind.BROKER_SUSPECTED)
+                .map(TimelineEvent::brokerId)
+                .collect(Collectors.toSet());
     }
 
     /** The listener is called when the first event becomes pending after a {@link #settle}. It must not block. */
@@ -154,12 +178,60 @@ public final class Timeline implements RepairListener {
     synchronized void merge(List<TimelineEvent> received) {
         received.forEach(event -> events.put(event.id(), event));
         if (events.size() > MAX_EVENTS) {
+            // A suspicion may outlast any number of later events, and a broker that starts learns of it from these.
+            List<TimelineEvent> kept = electionAndSuspicions();
             events.values().stream()
+                    .filter(event -> !kept.contains(event))
                     .sorted(OLDEST_FIRST.reversed())
-                    .skip(MAX_EVENTS)
+                    .skip(Math.max(0, MAX_EVENTS - kept.size()))
                     .toList()
                     .forEach(old -> events.remove(old.id()));
         }
+    }
+
+    /**
+     * The latest election, and the suspicions of that controller which still stand. Each controller pings anew, and a
+     * deposed one may go on suspecting for a while, so the verdicts of others do not count.
+     */
+    private List<TimelineEvent> electionAndSuspicions() {
+        List<TimelineEvent> standing = new ArrayList<>();
+        List<TimelineEvent> all = newestFirst();
+        TimelineEvent election = all.stream()
+                .filter(event -> event.kind() == Kind.CONTROLLER_ELECTED)
+                .findFirst()
+                .orElse(null);
+        Set<Integer> decided = new HashSet<>();
+        for (TimelineEvent event : all) {
+            if (event.equals(election)) {
+                standing.add(event);
+                break;
+            }
+            boolean counts = BROKER_STATES.contains(event.kind())
+                    && (election == null || recorderOf(event).equals(recorderOf(election)));
+            if (counts && decided.add(event.brokerId()) && event.kind() == Kind.BROKER_SUSPECTED) {
+                standing.add(event);
+            }
+        }
+        return standing;
+    }
+
+    private static String recorderOf(TimelineEvent event) {
+        return event.id().substring(0, event.id().lastIndexOf('-') + 1);
+    }
+
+    private boolean wasLastSuspected(int id) {
+        return brokerStates().get(id) == Kind.BROKER_SUSPECTED;
+    }
+
+    /** The latest news of each broker, from whichever controller. */
+    private Map<Integer, Kind> brokerStates() {
+        Map<Integer, Kind> states = new HashMap<>();
+        for (TimelineEvent event : newestFirst()) {
+            if (BROKER_STATES.contains(event.kind()) && event.brokerId() != null) {
+                states.putIfAbsent(event.brokerId(), event.kind());
+            }
+        }
+        return states;
     }
 
     private void addEach(Kind kind, List<Integer> brokers, List<Integer> except, TopicPartition partition) {

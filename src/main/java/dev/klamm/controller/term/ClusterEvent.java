@@ -9,11 +9,17 @@ public sealed interface ClusterEvent {
 
     record ControllerResigned(int brokerId, int controllerEpoch) implements ClusterEvent {}
 
+    /** The brokers that were registered when this controller took over. Any of them may have been so for long. */
+    record BrokersFound(List<Integer> brokerIds) implements ClusterEvent {}
+
     record BrokerJoined(int brokerId) implements ClusterEvent {}
 
     record BrokerLeft(int brokerId) implements ClusterEvent {}
 
     record BrokerSuspected(int brokerId) implements ClusterEvent {}
+
+    /** The broker has answered this controller's first ping. An earlier controller may have suspected it. */
+    record BrokerConfirmed(int brokerId) implements ClusterEvent {}
 
     record BrokerAnsweredAgain(int brokerId) implements ClusterEvent {}
 

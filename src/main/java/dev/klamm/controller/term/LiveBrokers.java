@@ -8,6 +8,7 @@ import dev.klamm.controller.rules.ReplicaState;
 import dev.klamm.metadata.BrokerIdentity;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -21,6 +22,7 @@ public final class LiveBrokers implements ZooKeeperMirror.Listener {
 
     private final Consumer<ClusterEvent> events;
     private final Map<Integer, LiveBroker> byId = new TreeMap<>();
+    private boolean firstRead = true;
 
     public LiveBrokers(Consumer<ClusterEvent> events) {
         this.events = events;
@@ -65,6 +67,11 @@ public final class LiveBrokers implements ZooKeeperMirror.Listener {
             byId.put(
                     registration.id(),
                     known != null && known.epoch() == registration.epoch() ? known : new LiveBroker(registration));
+        }
+        if (firstRead) {
+            firstRead = false;
+            events.accept(new ClusterEvent.BrokersFound(List.copyOf(byId.keySet())));
+            return;
         }
         before.forEach((id, broker) -> {
             if (!contains(broker)) {
