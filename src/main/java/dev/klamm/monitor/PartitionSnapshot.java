@@ -4,6 +4,7 @@ import dev.klamm.metadata.PartitionInfo;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,21 @@ public record PartitionSnapshot(ClusterSnapshot snapshot, String topic, Partitio
 
     public boolean isStale() {
         return !snapshot.reports().isFresh(info.leader()) || replica(info.leader()) == null;
+    }
+
+    /**
+     * Whether the fresh reports show how far the partition reaches. Otherwise a replica that does not answer may hold
+     * any number of records beyond its last report, so no other can be said to be level with it.
+     */
+    public boolean isEndKnown() {
+        Predicate<Integer> reported = id -> snapshot.reports().isFresh(id) && replica(id) != null;
+        return info.replicas().stream().allMatch(reported)
+                || (!is(State.OFFLINE) && info.isr().stream().anyMatch(reported));
+    }
+
+    /** Whether the replica is on a broker that runs, and on a disk that works. */
+    public boolean isRunning(int brokerId) {
+        return !snapshot.isGone(brokerId) && !info.offlineReplicas().contains(brokerId);
     }
 
     public BrokerReport.@Nullable Replica replica(int brokerId) {

@@ -20,6 +20,12 @@ public record PollResult<A>(Map<Integer, TimedAnswer<A>> answers, Set<Integer> f
         return timedAnswer == null ? null : timedAnswer.answer();
     }
 
+    /** When the broker last responded. */
+    public @Nullable Long timeMsOf(int brokerId) {
+        TimedAnswer<A> timedAnswer = answers.get(brokerId);
+        return timedAnswer == null ? null : timedAnswer.timeMs();
+    }
+
     public boolean isFresh(int brokerId) {
         return fresh.contains(brokerId);
     }

@@ -12,6 +12,7 @@ import dev.klamm.zookeeper.znode.ConfigZnode;
 import dev.klamm.zookeeper.znode.PartitionListZnode;
 import dev.klamm.zookeeper.znode.Write;
 import dev.klamm.zookeeper.znode.ZnodePaths;
+import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.ElectionType;
@@ -101,6 +102,24 @@ class ElectionScenarioTest {
         assertThat(elect(UNCLEAN)).isEqualTo(Errors.ELECTION_NOT_NEEDED);
         cluster.broker(2).start();
         cluster.settleAndAudit();
+    }
+
+    @Test
+    void uncleanElectionSaysWhyItWaitsForTheSessionOfADeadLeader() {
+        start(Map.of(), Map.of());
+        fallBehindOneByOne();
+        cluster.invariants.release(partition);
+        cluster.broker(2).kill();
+        cluster.broker(4).start();
+        cluster.world.runFor(1000);
+
+        var refusal = resultOf(cluster.elect(UNCLEAN, partition));
+        assertThat(refusal.errorCode()).isEqualTo(Errors.REQUEST_TIMED_OUT.code());
+        assertThat(refusal.errorMessage()).contains("broker 2 does not answer", "session has not ended");
+
+        cluster.await("the session ends", () -> !cluster.has(ZnodePaths.broker(2)));
+        assertThat(elect(UNCLEAN)).isEqualTo(Errors.NONE);
+        assertThat(cluster.state(partition).leader()).isEqualTo(4);
     }
 
     @Test
@@ -202,12 +221,15 @@ class ElectionScenarioTest {
     }
 
     private Errors elect(ElectionType type) {
-        ElectLeadersResponseData response = cluster.await(cluster.elect(type, partition));
-        return Errors.forCode(response.replicaElectionResults()
+        return Errors.forCode(resultOf(cluster.elect(type, partition)).errorCode());
+    }
+
+    private ElectLeadersResponseData.PartitionResult resultOf(Future<ElectLeadersResponseData> response) {
+        return cluster.await(response)
+                .replicaElectionResults()
                 .get(0)
                 .partitionResult()
-                .get(0)
-                .errorCode());
+                .get(0);
     }
 
     private void requestByZnode(byte[] data) {

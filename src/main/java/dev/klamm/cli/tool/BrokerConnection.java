@@ -60,6 +60,11 @@ final class BrokerConnection implements AutoCloseable {
         return open(config, broker, config.getInt(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG));
     }
 
+    /** The same, with a timeout of its own for each step. */
+    static BrokerConnection open(CommandSession session, Node broker, int timeoutMs) {
+        return open(new AdminClientConfig(session.connection.clientSettings()), broker, timeoutMs);
+    }
+
     /** The response of the first bootstrap server that gives one. They share the timeout, since one may be frozen. */
     static <Q, R> R askBootstrapServers(CommandSession session, Api<Q, R> api, Q request) {
         var config = new AdminClientConfig(session.connection.clientSettings());

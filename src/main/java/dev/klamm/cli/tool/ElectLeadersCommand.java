@@ -7,6 +7,7 @@ import dev.klamm.ops.PartitionLists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -53,7 +54,20 @@ final class ElectLeadersCommand implements Runnable {
     public void run() {
         choice.requireTopic(topic);
         Map<TopicPartition, Optional<Throwable>> results = new TreeMap<>(PartitionLists.BY_NAME);
-        candidates().forEach(id -> results.put(id, Optional.empty()));
+        if (unclean) {
+            for (LeaderlessPartition partition : LeaderlessPartition.among(session, chosen())) {
+                session.note(partition.outlook());
+                results.put(partition.id(), Optional.empty());
+            }
+        } else {
+            chosen().forEach((id, partition) -> {
+                if (!Objects.equals(
+                        AdminLookups.leader(partition),
+                        partition.replicas().get(0).id())) {
+                    results.put(id, Optional.empty());
+                }
+            });
+        }
         String question = "Elect leaders for " + Units.count(results.size(), "partition")
                 + ", at the risk of losing acknowledged records?";
         boolean electing =
@@ -65,15 +79,16 @@ final class ElectLeadersCommand implements Runnable {
         }
         List<Outcome> outcomes = new ArrayList<>();
         results.forEach((id, result) -> {
-            Optional<Throwable> failure = result.filter(cause -> !(cause instanceof ElectionNotNeededException));
+            // A preferred leader that leads already is what was asked for. A leader that has returned was not forced.
+            Optional<Throwable> refusal = result.filter(cause -> unclean || isFailure(cause));
             outcomes.add(new Outcome(
                     id.topic(),
                     id.partition(),
-                    electing && failure.isEmpty(),
-                    failure.map(Throwable::getMessage).orElse(null)));
+                    electing && refusal.isEmpty(),
+                    refusal.map(Throwable::getMessage).orElse(null)));
         });
         session.print(outcomes, "No partition needs an election.");
-        if (electing && !outcomes.stream().allMatch(Outcome::elected)) {
+        if (results.values().stream().flatMap(Optional::stream).anyMatch(ElectLeadersCommand::isFailure)) {
             throw new CommandFailure(
                     Kind.FAILED,
                     "Not every election was won.",
@@ -81,22 +96,22 @@ final class ElectLeadersCommand implements Runnable {
         }
     }
 
-    private List<TopicPartition> candidates() {
-        List<TopicPartition> candidates = new ArrayList<>();
+    private static boolean isFailure(Throwable cause) {
+        return !(cause instanceof ElectionNotNeededException);
+    }
+
+    private Map<TopicPartition, TopicPartitionInfo> chosen() {
+        Map<TopicPartition, TopicPartitionInfo> chosen = new TreeMap<>(PartitionLists.BY_NAME);
         for (TopicDescription each : topic == null
                 ? AdminLookups.topics(session.admin(), true)
                 : List.of(AdminLookups.topic(session.admin(), topic))) {
-            for (TopicPartitionInfo partition : each.partitions()) {
-                Integer leader = AdminLookups.leader(partition);
-                if (leader == null
-                        || (!unclean && leader != partition.replicas().get(0).id())) {
-                    candidates.add(new TopicPartition(each.name(), partition.partition()));
-                }
-            }
+            each.partitions()
+                    .forEach(
+                            partition -> chosen.put(new TopicPartition(each.name(), partition.partition()), partition));
         }
         if (topic != null) {
-            candidates.retainAll(Set.copyOf(choice.in(session, topic)));
+            chosen.keySet().retainAll(Set.copyOf(choice.in(session, topic)));
         }
-        return candidates;
+        return chosen;
     }
 }

@@ -2,6 +2,7 @@ package dev.klamm.controller.operations;
 
 import dev.klamm.controller.mirror.MirroredPartition;
 import dev.klamm.controller.rules.PartitionRules.ElectionKind;
+import dev.klamm.controller.rules.ReplicaState;
 import dev.klamm.controller.term.ControllerContext;
 import dev.klamm.controller.term.RequestInbox;
 import java.util.LinkedHashMap;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.ElectLeadersRequestData;
 import org.apache.kafka.common.message.ElectLeadersResponseData;
@@ -28,7 +30,9 @@ public final class PendingElection {
     private final long deadlineMs;
     private final ControllerContext context;
     private final ElectionKind electionKind;
-    private final Set<MirroredPartition> undecided = new LinkedHashSet<>();
+    /** Each with the leader that it had when the request came. */
+    private final Map<MirroredPartition, Integer> undecided = new LinkedHashMap<>();
+
     private final Map<String, ReplicaElectionResult> results = new LinkedHashMap<>();
 
     /** The election type must be valid. Null partitions mean all that need an election, and only those are reported. */
@@ -39,12 +43,13 @@ public final class PendingElection {
         ElectLeadersRequestData request = call.request();
         this.call = call;
         this.context = context;
-        this.deadlineMs = nowMs + Math.min(request.timeoutMs(), LONGEST_WAIT_MS);
+        // A client gives up at its timeout, and the reason for the wait must reach it before.
+        this.deadlineMs = nowMs + Math.min(request.timeoutMs() * 4L / 5, LONGEST_WAIT_MS);
         this.electionKind = request.electionType() == PREFERRED ? ElectionKind.PREFERRED : ElectionKind.UNCLEAN;
         if (request.topicPartitions() == null) {
             context.mirror().partitions().stream()
                     .filter(partition -> !partition.isDeleting() && !hasRequestedLeader(partition))
-                    .forEach(undecided::add);
+                    .forEach(this::await);
         } else {
             named(request).forEach(this::admit);
         }
@@ -71,18 +76,25 @@ public final class PendingElection {
 
     /** Adds this request's election kind for each undecided partition. An unclean election takes precedence. */
     void addRequestedElections(Map<MirroredPartition, ElectionKind> requested) {
-        undecided.forEach(partition ->
-                requested.merge(partition, electionKind, (other, own) -> other == ElectionKind.UNCLEAN ? other : own));
+        undecided
+                .keySet()
+                .forEach(partition -> requested.merge(
+                        partition, electionKind, (other, own) -> other == ElectionKind.UNCLEAN ? other : own));
     }
 
     /** Called after the round's states are stored. Empty while a partition's outcome is still undecided. */
     Optional<ElectLeadersResponseData> conclude(long nowMs) {
-        for (MirroredPartition partition : List.copyOf(undecided)) {
+        for (MirroredPartition partition : List.copyOf(undecided.keySet())) {
             TopicPartition name = partition.name();
             if (partition.isDeleting()) {
                 refuseAsDeleted(name);
             } else if (hasRequestedLeader(partition)) {
-                report(name, Errors.NONE, null);
+                if (electionKind == ElectionKind.UNCLEAN
+                        && undecided.remove(partition, partition.state().leader())) {
+                    refuseAsNotNeeded(partition); // Its leader answers again.
+                } else {
+                    report(name, Errors.NONE, null);
+                }
             } else if (electionKind == ElectionKind.PREFERRED) {
                 report(
                         name,
@@ -91,10 +103,7 @@ public final class PendingElection {
             } else if (!context.brokers().hasRunningReplica(partition)) {
                 report(name, Errors.ELIGIBLE_LEADERS_NOT_AVAILABLE, "No replica of " + name + " is running.");
             } else if (nowMs >= deadlineMs) {
-                report(
-                        name,
-                        Errors.REQUEST_TIMED_OUT,
-                        "A replica of " + name + " is registered but does not answer. Try again.");
+                report(name, Errors.REQUEST_TIMED_OUT, reasonToWait(partition));
             } else {
                 continue;
             }
@@ -111,13 +120,31 @@ public final class PendingElection {
         } else if (partition.isDeleting()) {
             refuseAsDeleted(name);
         } else if (hasRequestedLeader(partition)) {
-            report(
-                    name,
-                    Errors.ELECTION_NOT_NEEDED,
-                    "Broker " + partition.state().leader() + " leads " + name + " already.");
+            refuseAsNotNeeded(partition);
         } else {
-            undecided.add(partition);
+            await(partition);
         }
+    }
+
+    private void await(MirroredPartition partition) {
+        undecided.put(partition, partition.state().leader());
+    }
+
+    private String reasonToWait(MirroredPartition partition) {
+        return Stream.concat(Stream.of(partition.state().leader()), partition.replicas().all().stream())
+                .filter(id -> context.brokers().stateOf(partition, id) == ReplicaState.SUSPECT)
+                .findFirst()
+                .map(id -> "Not yet: broker " + id + " does not answer, but its ZooKeeper session has not ended, so it"
+                        + " may still be running. Stop it if it is, and try again once it has left the cluster, which"
+                        + " takes up to zookeeper.session.timeout.ms.")
+                .orElse("A replica of " + partition.name() + " is registered but does not answer. Try again.");
+    }
+
+    private void refuseAsNotNeeded(MirroredPartition partition) {
+        report(
+                partition.name(),
+                Errors.ELECTION_NOT_NEEDED,
+                "Broker " + partition.state().leader() + " leads " + partition.name() + " already.");
     }
 
     private void report(TopicPartition name, Errors error, @Nullable String message) {
@@ -130,9 +157,12 @@ public final class PendingElection {
 
     private boolean hasRequestedLeader(MirroredPartition partition) {
         int leader = partition.state().leader();
-        return electionKind == ElectionKind.PREFERRED
-                ? partition.replicas().all().indexOf(leader) == 0
-                : context.brokers().get(leader) != null;
+        if (electionKind == ElectionKind.PREFERRED) {
+            return partition.replicas().all().indexOf(leader) == 0;
+        }
+        // A suspect with no successor stays the leader in name until its session ends, but serves nobody.
+        ReplicaState state = context.brokers().stateOf(partition, leader);
+        return state != ReplicaState.OFFLINE && state != ReplicaState.SUSPECT;
     }
 
     private static Set<TopicPartition> named(ElectLeadersRequestData request) {

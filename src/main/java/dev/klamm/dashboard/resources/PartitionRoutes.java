@@ -46,7 +46,9 @@ record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
             boolean leader,
             boolean inSync,
             boolean offline,
+            boolean running,
             boolean stale,
+            @Nullable Long reportedMs,
             @Nullable String endOffset,
             @Nullable Long behind,
             @Nullable Long sizeBytes) {}
@@ -77,12 +79,15 @@ record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
         var pager = PARTITIONS.pager(call);
         call.caller().requireOnTopic(DESCRIBE, call.find("topic"));
         TopicInfo only = ifKnown(call.find("topic"), client::topic);
+        Integer index = call.findInt("partition");
         Integer broker = call.findInt("broker");
         Predicate<PartitionSnapshot> inState = ifKnown(call.choice("state", FILTERS.keySet()), FILTERS::get);
         return monitor.snapshot()
                 .compose(workers.then(snapshot -> pager.apply((only == null ? snapshot.topics() : Stream.of(only))
                                 .filter(topic -> call.caller().seesTopic(topic.name()))
                                 .flatMap(snapshot::partitions)
+                                .filter(partition ->
+                                        index == null || partition.info().index() == index)
                                 .filter(partition -> broker == null
                                         || partition.info().replicas().contains(broker))
                                 .filter(partition -> inState == null || inState.test(partition))
@@ -95,6 +100,7 @@ record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
         BrokerReport.Replica best = partition.best();
         long end =
                 partition.replicas().mapToLong(BrokerReport.Replica::end).max().orElse(0);
+        Long knownEnd = partition.isEndKnown() ? end : null;
         return new Partition(
                 partition.topic(),
                 info.index(),
@@ -108,13 +114,15 @@ record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
                 best == null ? null : Long.toString(end),
                 partition.records(),
                 ifKnown(best, known -> known.committed() - known.stable()),
-                ifKnown(best, known -> end - known.committed()),
+                knownEnd == null ? null : ifKnown(best, known -> end - known.committed()),
                 ifKnown(best, BrokerReport.Replica::bytes),
                 partition.isStale(),
-                info.replicas().stream().map(id -> describe(partition, id, end)).toList());
+                info.replicas().stream()
+                        .map(id -> describe(partition, id, knownEnd))
+                        .toList());
     }
 
-    private static Replica describe(PartitionSnapshot partition, int brokerId, long end) {
+    private static Replica describe(PartitionSnapshot partition, int brokerId, @Nullable Long end) {
         BrokerReport.Replica replica = partition.replica(brokerId);
         ClusterSnapshot.Status status = partition.snapshot().status(brokerId);
         return new Replica(
@@ -123,9 +131,11 @@ record PartitionRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
                 partition.info().isr().contains(brokerId),
                 status == ClusterSnapshot.Status.DOWN
                         || partition.info().offlineReplicas().contains(brokerId),
+                partition.isRunning(brokerId),
                 !partition.snapshot().reports().isFresh(brokerId),
+                replica == null ? null : partition.snapshot().reports().timeMsOf(brokerId),
                 ifKnown(replica, known -> Long.toString(known.end())),
-                ifKnown(replica, known -> end - known.end()),
+                end == null ? null : ifKnown(replica, known -> end - known.end()),
                 ifKnown(replica, BrokerReport.Replica::bytes));
     }
 }
