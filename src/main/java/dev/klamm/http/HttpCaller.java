@@ -6,7 +6,10 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 import dev.klamm.security.acl.AccessRights;
 import dev.klamm.security.acl.AuditLog;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
@@ -57,19 +60,29 @@ public final class HttpCaller {
     }
 
     void require(RouteAccess access, UnaryOperator<String> parameters) {
-        refuseIf(missingRight(access, parameters));
+        refuseIf(missingRight(access, parameters::apply));
     }
 
-    /** Whether the caller has the rights for {@code access}, which must not depend on a named topic or group. */
+    /** Whether the caller has the rights for {@code access}: if it is about a topic or a group, for every one. */
     public boolean has(RouteAccess access) {
-        return missingRight(access, UnaryOperator.identity()) == null;
+        return missingRight(access, name -> null) == null;
+    }
+
+    /** The kinds of route that the caller may use for this topic and this group. Null stands for every one. */
+    public List<RouteAccess> allowed(@Nullable String topic, @Nullable String group) {
+        return Stream.of(RouteAccess.values())
+                .filter(access -> !access.requiredRights().isEmpty())
+                .filter(access ->
+                        missingRight(access, name -> name.equals(RequiredRight.TOPIC_PARAMETER) ? topic : group)
+                                == null)
+                .toList();
     }
 
     void recordChange(String subject, String outcome) {
         audit.changed(actor, subject, outcome);
     }
 
-    private @Nullable String missingRight(RouteAccess access, UnaryOperator<String> parameters) {
+    private @Nullable String missingRight(RouteAccess access, Function<String, @Nullable String> parameters) {
         if (rights != null) {
             for (RequiredRight requiredRight : access.requiredRights()) {
                 String lacking = requiredRight.lackingIn(rights, parameters);

@@ -97,13 +97,27 @@ export function removeAcl(acl) {
   });
 }
 
+const names = {'user': 'User', 'client-id': 'Client id', 'ip': 'Address'};
+const inWords = entity => entity.map(({type, name}) => name ?? `each ${names[type].toLowerCase()}`).join(', ');
+
+export function removeQuotas({entity, values}) {
+  ask({
+    title: `Remove the quotas of ${inWords(entity)}?`,
+    verb: 'Remove',
+    fields: () => h('p', 'A more general quota then applies, if there is one. Otherwise there is no limit.'),
+    async run() {
+      await call('PATCH', '/quotas', {body: {entity, reset: Object.keys(values)}});
+      return 'Removed the quotas.';
+    },
+  });
+}
+
 /** With no quota, for a new entity. */
 export function changeQuotas(known) {
   const typesIn = ({types = 'user'}) => known?.entity.map(part => part.type) ?? types.split(' ');
   const quotasFor = values => QUOTAS.filter(({ofAddress = false}) => ofAddress === typesIn(values).includes('ip'));
-  const names = {'user': 'User', 'client-id': 'Client id', 'ip': 'Address'};
   ask({
-    title: known ? `Change the quotas of ${known.entity.map(({type, name}) => name ?? `each ${names[type].toLowerCase()}`).join(', ')}` : 'Add a quota',
+    title: known ? `Change the quotas of ${inWords(known.entity)}` : 'Add a quota',
     verb: 'Save',
     fields: values => [
       !known && row(
@@ -115,6 +129,7 @@ export function changeQuotas(known) {
     ],
     async run(values) {
       const keys = quotasFor(values).map(({key}) => key);
+      if (!known && !keys.some(key => values[key])) throw new Error('Give at least one limit.');
       await call('PATCH', '/quotas', {body: {
         entity: known?.entity ?? typesIn(values).map(type => ({type, name: values[type] || null})),
         set: Object.fromEntries(keys.filter(key => values[key]).map(key => [key, Number(values[key])])),

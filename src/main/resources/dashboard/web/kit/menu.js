@@ -4,7 +4,7 @@ import {h} from './dom.js';
 import {icon} from './icons.js';
 
 export function menu(label, ...actions) {
-  return h('details.menu', h('summary.button', label, icon('chevron')), h('div', actions));
+  return actions.flat().some(Boolean) && h('details.menu', h('summary.button', label, icon('chevron')), h('div', actions));
 }
 
 // This comes before the action that was clicked, so the focus returns from its dialog to the menu's own button.

@@ -5,7 +5,8 @@ import {UNKNOWN} from './format.js';
 import {icon} from './icons.js';
 import {href, hrefWith, here} from './route.js';
 import {redraw} from './screen.js';
-import {session} from './session.js';
+import {may, session} from './session.js';
+import {loading, notAllowed} from './states.js';
 
 const TOAST_MS = 5000;
 
@@ -23,14 +24,18 @@ export function card(title, body, aside) {
   return h('section.card', title && h('header', h('h2', title), aside), body);
 }
 
-/** The tabs under `base`, as `{name: [label, view]}`, and the view of the one in the address. The first is the default. */
+/**
+ * The tabs under `base`, as `{name: [label, view]}`, and the view of the one in the address. The first is the default.
+ * A tab that is what `may` gave instead is not offered.
+ */
 export function tabs(base, views) {
-  const names = Object.keys(views);
-  const current = names.find(name => name === here.segments[base.length]) ?? names[0];
+  const names = Object.keys(views).filter(name => views[name]);
+  const current = Object.keys(views).find(name => name === here.segments[base.length]) ?? names[0];
+  const withheld = () => (views[current] === null ? loading() : notAllowed('Your rights do not cover this page. Ask an administrator.'));
   return [
     h('nav.tabs', {'aria-label': 'Sections'}, names.map(name =>
       h('a', {href: href([...base, name]), 'aria-current': name === current && 'page'}, views[name][0]))),
-    h('div.stack', {key: current}, views[current][1]()),
+    h('div.stack', {key: current}, views[current] ? views[current][1]() : withheld()),
   ];
 }
 
@@ -84,7 +89,11 @@ export function copyButton(text) {
     () => toast('The browser refused to copy. Select the text instead.')), 'small');
 }
 
-export const brokerLink = id => (id == null ? UNKNOWN : h('a', {href: href(['brokers', id])}, `Broker ${id}`));
+export function brokerLink(id) {
+  if (id == null) return UNKNOWN;
+  return may('describeCluster') ? h('a', {href: href(['brokers', id])}, `Broker ${id}`) : `Broker ${id}`;
+}
+
 export const topicLink = name => h('a.name', {href: href(['topics', name])}, name);
 export const groupLink = id => h('a.name', {href: href(['groups', id])}, id === '' ? '(empty id)' : id);
 export const offset = text => h('span.mono', text ?? UNKNOWN);

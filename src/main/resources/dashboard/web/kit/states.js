@@ -33,7 +33,12 @@ export function empty(headline, advice, button) {
   return h('div.empty', h('h3', headline), advice && h('p', advice), button);
 }
 
+export function notAllowed(advice) {
+  return h('div.empty.failed', {role: 'alert'}, icon('warning'), h('h3', 'Not allowed'), h('p', advice));
+}
+
 export function failed(problem) {
+  if (problem.code === 'forbidden') return notAllowed(`${problem.message} ${problem.mend}`);
   return h('div.empty.failed', {role: 'alert'}, icon('warning'), h('h3', problem.message), h('p', problem.mend));
 }
 

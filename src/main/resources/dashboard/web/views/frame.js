@@ -6,13 +6,15 @@ import {setBrokerClock} from '../kit/format.js';
 import {icon} from '../kit/icons.js';
 import {badge, button, pageHeader, toast, toasts} from '../kit/parts.js';
 import {here, href} from '../kit/route.js';
-import {logOut, session} from '../kit/session.js';
+import {followSession, logOut, session} from '../kit/session.js';
 import {empty, isCutOff, outdated, pulse} from '../kit/states.js';
 import {themeButton} from './theme.js';
 
 const HEALTH = {ok: 'Healthy', warning: 'Needs a look', critical: 'In trouble'};
+const NO_HEALTH = {no_answer: ['critical', 'No answer'], forbidden: ['muted', 'Not allowed']};
 
 export function frame(sections, current, view) {
+  followSession();
   const cluster = session.views.cluster ? pulse() : {};
   const cutOff = isCutOff();
   if (cluster.data) setBrokerClock(cluster.data.nowMs, cluster.answeredMs);
@@ -31,8 +33,10 @@ export function frame(sections, current, view) {
 }
 
 function health({data, problem}) {
-  const [level, text] = problem ? ['critical', 'No answer'] : data ? [data.health.level, HEALTH[data.health.level]] : ['muted', 'Connecting'];
-  return h('a.pulse', {href: href([]), class: level, title: !problem && data?.health.summary}, text);
+  const [level, text] = problem
+    ? NO_HEALTH[problem.code] ?? ['warning', 'Health unknown']
+    : data ? [data.health.level, HEALTH[data.health.level]] : ['muted', 'Connecting'];
+  return h('a.pulse', {href: href([]), class: level, title: problem?.message ?? data?.health.summary}, text);
 }
 
 function about(cluster) {

@@ -1,13 +1,13 @@
 // Who can log in, what each may do, and how fast.
 
-import {addAcls, changeQuotas, deleteUser, OPERATIONS, QUOTAS, removeAcl, RESOURCE_TYPES, same, setPassword} from '../actions/security.js';
+import {addAcls, changeQuotas, deleteUser, OPERATIONS, QUOTAS, removeAcl, removeQuotas, RESOURCE_TYPES, same, setPassword} from '../actions/security.js';
 import {h} from '../kit/dom.js';
 import {field, input, row, select, valuesOf} from '../kit/fields.js';
 import {byteRate, count} from '../kit/format.js';
 import {live} from '../kit/live.js';
 import {action, badge, muted, pageHeader, tabs} from '../kit/parts.js';
 import {amend, here, href} from '../kit/route.js';
-import {session} from '../kit/session.js';
+import {may, session} from '../kit/session.js';
 import {empty, loaded, notice} from '../kit/states.js';
 import {buttons, column, figure, listing, table} from '../kit/table.js';
 
@@ -30,9 +30,10 @@ export function securityView() {
   return [
     pageHeader({title: 'Security'}),
     tabs(['security'], {
-      ...(cluster && {users: ['Users', users], acls: ['ACLs', acls]}),
-      ...(cluster && session.views.acls && {check: ['Check access', check]}),
-      ...((clusterSettings || !cluster) && {quotas: ['Quotas', quotas]}),
+      users: cluster && ['Users', users],
+      acls: cluster && ['ACLs', acls],
+      ...((session.views.acls || !cluster) && {check: cluster && ['Check access', check]}),
+      quotas: clusterSettings && ['Quotas', quotas],
     }),
   ];
 }
@@ -44,13 +45,13 @@ function users() {
     defaultSort: 'name',
     key: user => user.name,
     below: flawOf,
-    filters: action('Add user', () => setPassword(), 'primary'),
+    filters: may('alterCluster') && action('Add user', () => setPassword(), 'primary'),
     nothing: empty('There are no SCRAM users.', 'Those who log in with PLAIN, a token or a certificate are not listed here.'),
     columns: [
       column('User', ({name}) => h('span.name', name), 'name'),
       column('Mechanisms', ({mechanisms}) => mechanisms.map(each => [badge(each), ' '])),
       session.views.acls && column('Rights', ({name}) => h('a', {href: href(['security', 'acls'], {principal: `User:${name}`})}, 'Show ACLs')),
-      buttons(({name}) => [action('Set password', () => setPassword(name), 'small'), ' ', action('Delete', () => deleteUser(name), 'small')]),
+      may('alterCluster') && buttons(({name}) => [action('Set password', () => setPassword(name), 'small'), ' ', action('Delete', () => deleteUser(name), 'small')]),
     ],
   });
 }
@@ -77,10 +78,10 @@ function acls() {
           h('a.button', {href: href(['security', 'acls'])}, 'Show all'),
           h('a.button', {href: href(['security', 'check'], {principal})}, 'Check its access'),
         ],
-        action('Add ACLs', addAcls, 'primary'),
+        may('alterCluster') && action('Add ACLs', addAcls, 'primary'),
       ],
       nothing: empty(principal ? `No ACL applies to ${principal}.` : 'There are no ACLs yet.', 'Super users need none.'),
-      columns: [...ACL_COLUMNS, buttons(acl => action('Remove', () => removeAcl(acl), 'small'))],
+      columns: [...ACL_COLUMNS, may('alterCluster') && buttons(acl => action('Remove', () => removeAcl(acl), 'small'))],
     }),
   ];
 }
@@ -133,12 +134,13 @@ function quotas() {
     defaultSort: 'entity',
     key: quota => JSON.stringify(quota.entity),
     below: flawOf,
-    filters: action('Add quota', () => changeQuotas(), 'primary'),
+    filters: may('alterClusterSettings') && action('Add quota', () => changeQuotas(), 'primary'),
     nothing: empty('There are no quotas.', 'Every client may go as fast as the brokers can.'),
     columns: [
       column('For', ({entity}) => entity.map((part, index) => [index > 0 && ', ', entityPart(part)]), 'entity'),
       ...QUOTAS.map(({key, label, unit}) => figure(label, ({values}) => (key in values ? UNITS[unit](values[key]) : muted('Not set')))),
-      buttons(quota => action('Change', () => changeQuotas(quota), 'small')),
+      may('alterClusterSettings') &&
+        buttons(quota => [action('Change', () => changeQuotas(quota), 'small'), ' ', action('Remove', () => removeQuotas(quota), 'small')]),
     ],
   });
 }

@@ -5,6 +5,7 @@ import {path} from '../kit/api.js';
 import {h} from '../kit/dom.js';
 import {bytes, count} from '../kit/format.js';
 import {action, badge, card, topicLink} from '../kit/parts.js';
+import {may} from '../kit/session.js';
 import {empty} from '../kit/states.js';
 import {buttons, column, figure, listing, table} from '../kit/table.js';
 import {diskUse} from './brokers.js';
@@ -32,14 +33,16 @@ export function storage(broker) {
       noun: 'replicas',
       defaultSort: 'partition',
       key: ({topic, partition, directory}) => `${topic} ${partition} ${directory}`,
-      nothing: empty('This broker holds no replicas.', 'A rebalance gives it its share.'),
+      nothing: may('describeTopic')
+        ? empty('This broker holds no replicas.', 'A rebalance gives it its share.')
+        : empty('This broker holds no replicas, or none that you may see.'),
       columns: [
         column('Topic', replica => topicLink(replica.topic), 'partition'),
         figure('Partition', replica => replica.partition),
         column('Directory', ({directory, future, offsetLag}) =>
           [h('span.mono.wraps', directory), ' ', future && badge(`Being copied, ${count(offsetLag)} behind`, 'accent')], 'directory'),
         figure('Size', replica => bytes(replica.sizeBytes), 'sizeBytes'),
-        hasChoice && buttons(replica => !replica.future && action('Move', () => moveToDirectory(broker, replica), 'small')),
+        hasChoice && may('alterPlacement') && buttons(replica => !replica.future && action('Move', () => moveToDirectory(broker, replica), 'small')),
       ],
     }),
   ];

@@ -8,6 +8,7 @@ import {live} from '../kit/live.js';
 import {menu} from '../kit/menu.js';
 import {action, pageHeader, stat, stats, tabs} from '../kit/parts.js';
 import {here, href} from '../kit/route.js';
+import {may} from '../kit/session.js';
 import {loaded} from '../kit/states.js';
 import {groupList} from './groups.js';
 import {partitionList} from './partitions.js';
@@ -20,6 +21,7 @@ import {producerList} from './transactions.js';
 export function topicView(name) {
   const [, , tab, partition, offset] = here.segments;
   if (tab === 'records' && offset) return recordView(name, partition, offset);
+  const subject = {topic: name};
   const poll = live(path`/topics/${name}`);
   return [
     pageHeader({
@@ -32,25 +34,27 @@ export function topicView(name) {
       totals(topic),
       tabs(['topics', name], {
         partitions: ['Partitions', () => partitionList({topic: name})],
-        records: ['Records', () => recordBrowser(topic)],
+        records: may('readTopic', subject) && ['Records', () => recordBrowser(topic)],
         groups: ['Groups', () => groupList(name)],
-        producers: ['Producers', () => producerList(name)],
-        settings: ['Settings', () => settingList(path`/topics/${name}/settings`, 'topic')],
+        producers: may('readTopic', subject) && ['Producers', () => producerList(name)],
+        settings: may('describeTopicSettings', subject) &&
+          ['Settings', () => settingList(path`/topics/${name}/settings`, 'topic', may('alterTopicSettings', subject))],
       }),
     ]),
   ];
 }
 
 function actions(topic) {
+  const subject = {topic: topic.name};
   return [
-    !topic.internal && action('Produce a record', () => produceRecord(topic)),
+    !topic.internal && may('writeTopic', subject) && action('Produce a record', () => produceRecord(topic)),
     menu('More',
-      action('Set replicas', () => setReplicas(topic)),
-      action('Elect preferred leaders', () => electPreferredLeaders(topic.name)),
+      may('runPlan') && action('Set replicas', () => setReplicas(topic)),
+      may('alterPlacement') && action('Elect preferred leaders', () => electPreferredLeaders(topic.name)),
       !topic.internal && [
-        action('Add partitions', () => addPartitions(topic)),
-        action('Delete records', () => deleteRecords(topic), 'danger'),
-        action('Delete topic', () => deleteTopic(topic), 'danger'),
+        may('alterTopic', subject) && action('Add partitions', () => addPartitions(topic)),
+        may('deleteTopic', subject) && action('Delete records', () => deleteRecords(topic), 'danger'),
+        may('deleteTopic', subject) && action('Delete topic', () => deleteTopic(topic), 'danger'),
       ]),
   ];
 }

@@ -2,12 +2,13 @@ import {createTopic} from '../actions/topics.js';
 import {byteRate, bytes, count, rate} from '../kit/format.js';
 import {action, badge, groupLink, pageHeader, segments, someOf, staleBadge, topicLink} from '../kit/parts.js';
 import {here} from '../kit/route.js';
+import {may} from '../kit/session.js';
 import {empty} from '../kit/states.js';
 import {column, figure, ifAny, listing} from '../kit/table.js';
 
 export function topicsView() {
   return [
-    pageHeader({title: 'Topics', actions: action('Create topic', createTopic, 'primary')}),
+    pageHeader({title: 'Topics', actions: may('createTopic') && action('Create topic', createTopic, 'primary')}),
     listing({
       route: '/topics',
       query: {internal: here.query.internal},
@@ -15,7 +16,9 @@ export function topicsView() {
       defaultSort: 'name',
       key: topic => topic.name,
       filters: segments('Which topics', 'internal', [['false', 'Yours'], ['true', 'With internal']]),
-      nothing: empty('There are no topics yet.', 'Create one here, or from any Kafka client.'),
+      nothing: empty(
+        may('describeTopic') ? 'There are no topics yet.' : 'There are no topics, or none that you may see.',
+        may('createTopic') && 'Create one here, or from any Kafka client.'),
       columns: [
         column('Topic', topic => topicLink(topic.name), 'name'),
         column('Health', topicBadges, 'health'),

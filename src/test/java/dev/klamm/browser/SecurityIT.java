@@ -1,6 +1,9 @@
 package dev.klamm.browser;
 
+import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
+import static org.apache.kafka.common.acl.AclOperation.READ;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
 import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
@@ -9,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.security.acl.AccessRights;
 import dev.klamm.testing.AclCluster;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -79,6 +83,10 @@ class SecurityIT {
             browser.click("Save");
             browser.awaitText("main table", "user carol", "B/s");
             browser.look("quotas");
+            browser.click("Remove");
+            browser.awaitText("dialog", "Remove the quotas of carol?");
+            browser.click("Remove");
+            browser.awaitText("main", "There are no quotas.");
 
             browser.click("Log out");
             browser.awaitText(".gate", "Log in");
@@ -94,6 +102,65 @@ class SecurityIT {
             browser.look("forbidden");
             browser.assertQuietConsole();
         }
+    }
+
+    @Test
+    void anOpenPageFollowsItsUsersRightsAndOffersNothingElse() {
+        try (var guarded = new AclCluster(1, Map.of());
+                var browser = new Browser()) {
+            guarded.createTopics("orders");
+            guarded.allow("alice", CLUSTER, AccessRights.CLUSTER_NAME, DESCRIBE);
+            guarded.allow("alice", TOPIC, "orders", WRITE);
+            browser.visit(guarded.cluster().broker(1).dashboard(), "/topics/orders");
+            logIn(browser, "alice", "alice-password");
+            awaitOffers(browser, "Produce a record", "Partitions", "Groups");
+            browser.open("/topics/orders/records");
+            browser.awaitText("main", "Not allowed");
+            browser.look("withheld-tab");
+
+            guarded.allow("alice", TOPIC, "orders", READ, DELETE, DESCRIBE_CONFIGS);
+            browser.open("/topics/orders/settings");
+            browser.awaitText("main table", "retention.ms");
+            awaitOffers(
+                    browser,
+                    "Produce a record",
+                    "More",
+                    "Delete records",
+                    "Delete topic",
+                    "Partitions",
+                    "Records",
+                    "Groups",
+                    "Producers",
+                    "Settings");
+            browser.open("/brokers/1");
+            awaitOffers(browser, "Summary", "Partitions", "Storage", "Events");
+            browser.open("/security/acls");
+            browser.awaitText("main table", "User:alice");
+            awaitOffers(browser, "Users", "ACLs", "Check access");
+            browser.open("/brokers");
+            browser.awaitText("main table", "Broker 1");
+            awaitOffers(browser);
+
+            browser.expectFailedRequest("403");
+            guarded.removeAcls();
+            browser.awaitText("main", "Not allowed", "This needs Describe on the cluster.");
+            browser.eventually(() -> browser.assertText(".sidebar").doesNotContain("Brokers", "No answer"));
+            browser.look("rights-removed");
+            browser.click("Topics");
+            browser.awaitText("main", "none that you may see");
+            awaitOffers(browser);
+            browser.click("Partitions");
+            browser.awaitText("main", "no partitions here, or none that you may see");
+            browser.assertQuietConsole();
+        }
+    }
+
+    /** The buttons, menu entries and tabs of the view. */
+    private static void awaitOffers(Browser browser, String... labels) {
+        browser.eventually(() -> assertThat(browser.<List<String>>script(
+                        "return [...document.querySelectorAll('main :is(button, summary, .tabs a)')]"
+                                + ".map(each => each.textContent)"))
+                .containsExactly(labels));
     }
 
     private static void logIn(Browser browser, String name, String password) {

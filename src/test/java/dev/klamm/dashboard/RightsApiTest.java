@@ -154,6 +154,22 @@ class RightsApiTest {
     }
 
     @Test
+    void theSessionSaysWhatItsUserMayDoWithEachTopicAndGroup() {
+        assertThat(alice.get("/session").getJsonArray("allowed")).isEmpty();
+        guarded.allow("alice", TOPIC, "*", DESCRIBE);
+        guarded.allow("alice", TOPIC, "own-", READ);
+        guarded.allow("alice", GROUP, "own-", READ);
+
+        assertThat(alice.get("/session").getJsonArray("allowed")).containsExactly("describeTopic");
+        assertThat(alice.get("/session?topic=own-a&group=secret").getJsonArray("allowed"))
+                .containsExactly("describeTopic", "readTopic");
+        assertThat(alice.get("/session?topic=secret&group=own-readers").getJsonArray("allowed"))
+                .containsExactly("describeTopic", "describeGroup", "commitOffsets");
+        assertThat(anonymous.get("/session?topic=own-a").getJsonArray("allowed"))
+                .isEmpty();
+    }
+
+    @Test
     void zooKeeperAndTheMetricsNeedEveryTopicAndGroup() {
         guarded.allow("alice", CLUSTER, AccessRights.CLUSTER_NAME, DESCRIBE, DESCRIBE_CONFIGS);
         guarded.allow("alice", TOPIC, "*", DESCRIBE, DESCRIBE_CONFIGS);

@@ -62,7 +62,7 @@ final class LogDirsCommand implements Runnable {
                                     info.isFuture())));
                 }));
         replicas.sort(comparing(Replica::topic).thenComparingInt(Replica::partition));
-        session.print(eachReplica ? replicas : directories, "There are no replicas.");
+        session.print(eachReplica ? replicas : directories, "There are no replicas, or none that you may see.");
     }
 
     private static Directory summary(int broker, String path, LogDirDescription directory) {

@@ -10,7 +10,7 @@ import io.vertx.core.Future;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Logs in and out, and tells the pages what the caller may see. */
+/** Logs in and out, and tells the pages what the caller may see and do. */
 public record SessionRoutes(HttpAccessControl accessControl, int brokerId) {
     private enum State {
         OPEN,
@@ -25,7 +25,8 @@ public record SessionRoutes(HttpAccessControl accessControl, int brokerId) {
             @Nullable String username,
             int brokerId,
             @Nullable Problem problem,
-            @Nullable Views views) {}
+            @Nullable Views views,
+            List<RouteAccess> allowed) {}
 
     /** The pages that the caller may open, and which the navigation therefore links. */
     private record Views(boolean cluster, boolean clusterSettings, boolean moves, boolean zooKeeper, boolean acls) {}
@@ -55,7 +56,8 @@ public record SessionRoutes(HttpAccessControl accessControl, int brokerId) {
         if (user == null && !accessControl.admitsAnonymous()) {
             boolean canLogIn = accessControl.logins().isPossible();
             Problem problem = canLogIn ? null : Problem.of(HttpAccessControl.loginNotConfigured());
-            return new Session(canLogIn ? State.LOGIN_NEEDED : State.REFUSED, readOnly, null, brokerId, problem, null);
+            return new Session(
+                    canLogIn ? State.LOGIN_NEEDED : State.REFUSED, readOnly, null, brokerId, problem, null, List.of());
         }
         HttpCaller caller = accessControl.callerOf(call.request(), user);
         var views = new Views(
@@ -64,6 +66,13 @@ public record SessionRoutes(HttpAccessControl accessControl, int brokerId) {
                 caller.has(RouteAccess.DESCRIBE_PLACEMENT),
                 caller.has(RouteAccess.READ_ZOOKEEPER),
                 caller.isUnderAcls() && caller.has(RouteAccess.DESCRIBE_CLUSTER));
-        return new Session(user == null ? State.OPEN : State.LOGGED_IN, readOnly, user, brokerId, null, views);
+        return new Session(
+                user == null ? State.OPEN : State.LOGGED_IN,
+                readOnly,
+                user,
+                brokerId,
+                null,
+                views,
+                caller.allowed(call.find("topic"), call.find("group")));
     }
 }
