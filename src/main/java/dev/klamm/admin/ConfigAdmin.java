@@ -12,6 +12,7 @@ import dev.klamm.config.LiveConfig;
 import dev.klamm.config.LiveValues;
 import dev.klamm.config.ReplicationDefaults;
 import dev.klamm.config.TopicConfigValidator;
+import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.zookeeper.ConfigWatcher;
@@ -101,11 +102,8 @@ public final class ConfigAdmin {
             }
             if (resource.type() == ConfigResource.Type.BROKER && !resource.isDefault()) {
                 requireThisBroker(resource);
-                // Some clients create topics with the replication factor they read here, so it must fit the cluster.
-                return Future.succeededFuture(ReplicationDefaults.of(
-                                features.isFinalized(),
-                                metadata.image().brokers().size())
-                        .applyTo(DescribedSetting.ofBroker(live.current(), ownId)));
+                return Future.succeededFuture(
+                        replicationDefaults().applyTo(DescribedSetting.ofBroker(live.current(), ownId)));
             }
             if (resource.type() == ConfigResource.Type.TOPIC) {
                 Topic.validate(resource.name());
@@ -141,6 +139,22 @@ public final class ConfigAdmin {
             throw new InvalidRequestException(
                     "This is broker " + ownIdText + ". Ask broker " + resource.name() + " for its own settings.");
         }
+    }
+
+    /**
+     * Some clients create topics with the replication factor they read here, so it must fit the live brokers. The
+     * minimum ISR of existing topics stays as it is while a broker is down.
+     */
+    private ReplicationDefaults replicationDefaults() {
+        ClusterImage image = metadata.image();
+        int brokers = image.brokers().size();
+        int mostReplicas = image.topics().stream()
+                .flatMap(topic -> topic.partitions().values().stream())
+                .mapToInt(partition -> partition.replicas().size())
+                .reduce(brokers, Math::max);
+        return new ReplicationDefaults(
+                ReplicationDefaults.of(features.isFinalized(), brokers).replicationFactor(),
+                ReplicationDefaults.of(features.isFinalized(), mostReplicas).minInsyncReplicas());
     }
 
     /** If partitions differ in their number of replicas, the default minimum ISR is that of the smallest. */

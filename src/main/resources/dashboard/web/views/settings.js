@@ -3,24 +3,26 @@
 import {editSetting, setLogLevel} from '../actions/settings.js';
 import {path} from '../kit/api.js';
 import {h} from '../kit/dom.js';
-import {bytes, duration} from '../kit/format.js';
+import {brokerList, bytes, duration} from '../kit/format.js';
 import {action, badge, muted, pageHeader, segments, withCode} from '../kit/parts.js';
 import {here} from '../kit/route.js';
+import {may} from '../kit/session.js';
 import {empty} from '../kit/states.js';
 import {buttons, column, listing} from '../kit/table.js';
 
 const EVERY_MS = 10_000;
 const SOURCES = {liveBroker: 'run time, this broker', liveCluster: 'run time, all brokers'};
+const OF_BROKERS = {default: 'by default', broker: 'given at the start', liveBroker: 'set at run time', liveCluster: 'set for all'};
 
 export function clusterSettingsView() {
   return [
     pageHeader({title: 'Settings'}),
-    h('p.muted', 'A value set here applies to every broker at once, unless it has a run-time value of its own. A broker’s page shows what it uses.'),
+    h('p.muted', 'These are the values that the brokers use. One that is set here applies to every broker at once, unless it has a run-time value of its own.'),
     settingList('/cluster/settings', 'liveCluster'),
   ];
 }
 
-export function settingList(route, ownSource) {
+export function settingList(route, ownSource, changeable = may('alterClusterSettings')) {
   return listing({
     route,
     query: {changed: here.query.changed},
@@ -33,8 +35,8 @@ export function settingList(route, ownSource) {
     columns: [
       column('Setting', setting => [h('span.mono.name', setting.name), h('div.note.prose', withCode(setting.description))], 'name'),
       column('Value', value),
-      column('From', ({source}) => (source === 'default' ? muted('default') : badge(SOURCES[source] ?? source, 'accent')), 'source'),
-      buttons(setting => setting.editable && action('Change', () => editSetting(route, ownSource, setting), 'small')),
+      column('From', origin, 'source'),
+      changeable && buttons(setting => setting.editable && action('Change', () => editSetting(route, ownSource, setting), 'small')),
     ],
   });
 }
@@ -49,13 +51,29 @@ export function loggerList(broker) {
     columns: [
       column('Logger', logger => h('span.mono', logger.name), 'name'),
       column('Level', logger => badge(logger.level, ['TRACE', 'DEBUG'].includes(logger.level) && 'warning'), 'level'),
-      buttons(logger => action('Change', () => setLogLevel(broker, logger), 'small')),
+      may('alterClusterSettings') && buttons(logger => action('Change', () => setLogLevel(broker, logger), 'small')),
     ],
   });
 }
 
+function origin({source, byBroker}) {
+  if (byBroker.length > 0) return badge('differs by broker', 'warning');
+  return source === 'default' ? muted('default') : badge(SOURCES[source] ?? source, 'accent');
+}
+
+function valuesByBroker({name, value: forAll, source, byBroker}) {
+  return [
+    byBroker.map(each => h('div',
+      each.value ? h('span.mono.wraps', each.value) : muted('None'),
+      inPlainUnits({name, value: each.value}),
+      muted(` on ${brokerList(each.brokers)}, ${OF_BROKERS[each.source]}`))),
+    source === 'liveCluster' && h('div.note', 'Set for all brokers: ', h('span.mono', forAll)),
+  ];
+}
+
 function value(setting) {
   if (setting.sensitive) return muted('Hidden');
+  if (setting.byBroker.length > 0) return valuesByBroker(setting);
   const differs = setting.source !== 'default' && setting.defaultValue != null && setting.defaultValue !== setting.value;
   return [
     setting.value ? h('span.mono.wraps', setting.value) : muted('None'),

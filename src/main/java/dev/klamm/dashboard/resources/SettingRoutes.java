@@ -1,7 +1,10 @@
 package dev.klamm.dashboard.resources;
 
+import dev.klamm.config.DescribedSetting.Level;
+import dev.klamm.config.ReportedSettings;
 import dev.klamm.config.Setting;
-import dev.klamm.config.Settings;
+import dev.klamm.config.SettingRisks;
+import dev.klamm.config.ValueInForce;
 import dev.klamm.dashboard.client.ClusterClient;
 import dev.klamm.dashboard.client.ConfigClient;
 import dev.klamm.http.HttpCall;
@@ -10,10 +13,11 @@ import dev.klamm.http.Listing;
 import dev.klamm.http.Page;
 import dev.klamm.http.Route;
 import dev.klamm.http.RouteAccess;
+import dev.klamm.metadata.BrokerInfo;
 import dev.klamm.monitor.BrokerReporter;
 import dev.klamm.monitor.ClusterMonitor;
-import dev.klamm.monitor.ClusterSnapshot;
 import io.vertx.core.Future;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +25,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
@@ -31,12 +34,16 @@ import org.jspecify.annotations.Nullable;
 /** The settings of topics, brokers and the cluster, with where each value comes from; and log levels. */
 record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient configs) {
     private static final String DEFAULT = "default";
+    /** Stands for a broker's file, variables and flags alike, outside that broker's own list. */
+    private static final String GIVEN_AT_START = "broker";
+
     private static final ConfigResource ALL_BROKERS = new ConfigResource(ConfigResource.Type.BROKER, "");
     private static final Listing<Entry> SETTINGS =
             new Listing<>(Entry::name).by("name", Entry::name).by("source", Entry::source);
     private static final Listing<LogLevel> LOGGERS =
             new Listing<>(LogLevel::name).by("name", LogLevel::name).by("level", LogLevel::level);
 
+    /** {@code byBroker} is empty unless this is a setting of the cluster, and some broker uses another value. */
     private record Entry(
             String name,
             @Nullable String value,
@@ -44,12 +51,18 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
             String source,
             boolean sensitive,
             boolean editable,
-            String description) {}
+            String description,
+            List<BrokersValue> byBroker) {}
+
+    private record BrokersValue(
+            List<Integer> brokers, @Nullable String value, String source) {}
 
     private record LogLevel(String name, String level) {}
 
     private record Changes(
-            @Nullable Map<String, String> set, @Nullable List<String> reset) {}
+            @Nullable Map<String, String> set,
+            @Nullable List<String> reset,
+            @Nullable Boolean onlyIfSafe) {}
 
     List<Route> routes() {
         return List.of(
@@ -72,25 +85,52 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
                         call -> change(call, topic(call))));
     }
 
-    /** DescribeConfigs returns only the cluster-wide settings that are set, so the defaults are added here. */
+    /** DescribeConfigs for the cluster returns only what is set for all brokers, so each is asked what it uses. */
     private Future<Page<Entry>> ofCluster(HttpCall call) {
         var pager = pager(call);
-        return describe(ALL_BROKERS).map(stored -> {
-            Map<String, Entry> entries = new TreeMap<>();
-            for (Setting<?> setting : Settings.all()) {
-                if (setting.scope() == Setting.Scope.CLUSTER_WIDE) {
-                    String byDefault = setting.defaultText().orElse(null);
-                    var entry = new Entry(
-                            setting.key(), byDefault, byDefault, DEFAULT, setting.sensitive(), true, setting.doc());
-                    entries.put(setting.key(), entry);
-                }
-            }
-            for (DescribeConfigsResourceResult setting : stored) {
-                String byDefault = ClusterSnapshot.ifKnown(entries.get(setting.name()), Entry::defaultValue);
-                entries.put(setting.name(), entry(setting, sourceOf(setting, DEFAULT), byDefault));
-            }
-            return pager.apply(entries.values().stream());
-        });
+        List<Integer> live = liveBrokers();
+        List<Setting<?>> settings = ValueInForce.clusterWide();
+        Future<Map<Integer, ReportedSettings>> reports =
+                configs.reportOfEach(live, settings.stream().map(Setting::key).toList());
+        return describe(ALL_BROKERS)
+                .compose(stored -> reports.map(brokers -> {
+                    Map<String, Entry> entries = new TreeMap<>();
+                    stored.forEach(setting -> entries.put(setting.name(), entry(setting, GIVEN_AT_START)));
+                    requireSome(brokers);
+                    settings.forEach(setting ->
+                            entries.put(setting.key(), inCluster(setting, entries.get(setting.key()), brokers)));
+                    return pager.apply(entries.values().stream())
+                            .withStale(live.stream()
+                                    .filter(id -> !brokers.containsKey(id))
+                                    .toList());
+                }));
+    }
+
+    /** Its value is the one stored for all brokers, or else the one that all use, or else null. */
+    private static Entry inCluster(Setting<?> setting, @Nullable Entry stored, Map<Integer, ReportedSettings> brokers) {
+        List<BrokersValue> used = ValueInForce.of(setting, brokers).stream()
+                .map(each -> new BrokersValue(each.brokers(), each.value(), sourceOf(each.level(), GIVEN_AT_START)))
+                .toList();
+        String value = stored == null ? used.get(0).value() : stored.value();
+        boolean agreed = used.stream().allMatch(each -> Objects.equals(each.value(), value));
+        String source = used.stream()
+                .map(BrokersValue::source)
+                .filter(each -> !each.equals(DEFAULT))
+                .findFirst()
+                .orElse(DEFAULT);
+        return new Entry(
+                setting.key(),
+                agreed || stored != null ? value : null,
+                brokers.values().stream()
+                        .flatMap(broker -> broker.defaultOf(setting.key()).stream())
+                        .findFirst()
+                        .or(setting::defaultText)
+                        .orElse(null),
+                stored == null ? source : stored.source(),
+                setting.sensitive(),
+                true,
+                setting.doc(),
+                agreed ? List.of() : used);
     }
 
     private Future<Page<Entry>> ofBroker(HttpCall call) {
@@ -102,17 +142,13 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
                 .otherwise(Map.of());
         return describe(broker)
                 .compose(settings -> sources.map(given -> pager.apply(settings.stream()
-                        .map(setting -> entry(
-                                setting,
-                                sourceOf(setting, given.getOrDefault(setting.name(), "file")),
-                                defaultOf(setting))))));
+                        .map(setting -> entry(setting, given.getOrDefault(setting.name(), "file"))))));
     }
 
     private Future<Page<Entry>> ofTopic(HttpCall call) {
         var pager = pager(call);
         return describe(topic(call))
-                .map(settings -> pager.apply(settings.stream()
-                        .map(setting -> entry(setting, sourceOf(setting, "broker"), defaultOf(setting)))));
+                .map(settings -> pager.apply(settings.stream().map(setting -> entry(setting, GIVEN_AT_START))));
     }
 
     private Future<Page<LogLevel>> loggers(HttpCall call) {
@@ -136,7 +172,39 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
             });
         }
         call.addAuditSubject(String.join(",", values.keySet()));
-        return configs.alter(Map.of(resource, values));
+        Future<List<String>> risks = Boolean.TRUE.equals(changes.onlyIfSafe())
+                ? risksOf(resource, values)
+                : Future.succeededFuture(List.of());
+        return risks.compose(found -> {
+            if (!found.isEmpty()) {
+                throw HttpError.Kind.CONFIRMATION_NEEDED.because(
+                        String.join(" ", found), "Nothing was changed. To go ahead, leave out onlyIfSafe.");
+            }
+            return configs.alter(Map.of(resource, values));
+        });
+    }
+
+    private Future<List<String>> risksOf(ConfigResource resource, Map<String, Optional<String>> values) {
+        List<String> keys =
+                values.keySet().stream().filter(SettingRisks::covers).toList();
+        if (keys.isEmpty()) {
+            return Future.succeededFuture(List.of());
+        }
+        Future<Collection<ReportedSettings>> affected = resource.isDefault()
+                ? configs.reportOfEach(liveBrokers(), keys).map(SettingRoutes::requireSome)
+                : configs.report(resource, keys.stream()).map(List::of);
+        return affected.map(settings -> SettingRisks.of(resource, values, settings));
+    }
+
+    private static Collection<ReportedSettings> requireSome(Map<Integer, ReportedSettings> brokers) {
+        if (brokers.isEmpty()) {
+            throw HttpError.unavailable("No broker has said which settings it uses.");
+        }
+        return brokers.values();
+    }
+
+    private List<Integer> liveBrokers() {
+        return client.image().brokers().stream().map(BrokerInfo::id).toList();
     }
 
     private ConfigResource broker(HttpCall call, ConfigResource.Type type) {
@@ -162,37 +230,30 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
                         all.filter(entry -> !changedOnly || !entry.source().equals(DEFAULT)));
     }
 
-    private static Entry entry(DescribeConfigsResourceResult setting, String source, @Nullable String byDefault) {
+    private static Entry entry(DescribeConfigsResourceResult setting, String ifGivenAtStart) {
+        Level level = ConfigClient.levelOf(setting.configSource());
         return new Entry(
                 setting.name(),
                 setting.value(),
-                byDefault,
-                source,
+                level == Level.DEFAULT
+                        ? setting.value()
+                        : ConfigClient.reported(List.of(setting))
+                                .defaultOf(setting.name())
+                                .orElse(null),
+                sourceOf(level, ifGivenAtStart),
                 setting.isSensitive(),
                 !setting.readOnly(),
-                Objects.toString(setting.documentation(), ""));
+                Objects.toString(setting.documentation(), ""),
+                List.of());
     }
 
-    private static String sourceOf(DescribeConfigsResourceResult setting, String ifGivenAtStart) {
-        return switch (setting.configSource()) {
-            case ConfigClient.OF_TOPIC -> "topic";
-            case ConfigClient.OF_BROKER_LIVE -> "liveBroker";
-            case ConfigClient.OF_CLUSTER_LIVE -> "liveCluster";
-            case ConfigClient.OF_BROKER_START -> ifGivenAtStart;
-            default -> DEFAULT;
+    private static String sourceOf(Level level, String ifGivenAtStart) {
+        return switch (level) {
+            case TOPIC -> "topic";
+            case LIVE_BROKER -> "liveBroker";
+            case LIVE_CLUSTER -> "liveCluster";
+            case BROKER -> ifGivenAtStart;
+            case DEFAULT, LOGGER -> DEFAULT;
         };
-    }
-
-    private static @Nullable String defaultOf(DescribeConfigsResourceResult setting) {
-        if (setting.configSource() == ConfigClient.OF_DEFAULT) {
-            return setting.value();
-        }
-        return setting.synonyms().stream()
-                .filter(synonym -> synonym.source() == ConfigClient.OF_DEFAULT && synonym.value() != null)
-                .map(synonym -> setting.name().endsWith(".ms") && synonym.name().endsWith(".hours")
-                        ? Long.toString(TimeUnit.HOURS.toMillis(Long.parseLong(synonym.value())))
-                        : synonym.value())
-                .findFirst()
-                .orElse(null);
     }
 }
