@@ -60,7 +60,6 @@ final class BrokerConnection implements AutoCloseable {
         return open(config, broker, config.getInt(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG));
     }
 
-    /** The same, with a timeout of its own for each step. */
     static BrokerConnection open(CommandSession session, Node broker, int timeoutMs) {
         return open(new AdminClientConfig(session.connection.clientSettings()), broker, timeoutMs);
     }
@@ -96,7 +95,10 @@ final class BrokerConnection implements AutoCloseable {
 
     /** Sends the latest version of the request, and waits for its response. */
     <Q, R> R send(Api<Q, R> api, Q request) {
-        short version = api.latestVersion();
+        return send(api, api.latestVersion(), request);
+    }
+
+    <Q, R> R send(Api<Q, R> api, short version, Q request) {
         var out = new HeapWriter();
         FrameHeaders.writeRequest(out, api, version, ++correlationId, CLIENT_ID);
         api.request().write(request, out, version);

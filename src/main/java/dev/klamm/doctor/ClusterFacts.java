@@ -1,0 +1,52 @@
+package dev.klamm.doctor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.monitor.BrokerReport;
+import dev.klamm.monitor.BrokerVitals;
+import dev.klamm.monitor.ClusterSnapshot;
+import dev.klamm.monitor.PartitionSnapshot;
+import dev.klamm.zookeeper.server.EnsembleStatus;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the rules go by.
+ *
+ * @param vitals of the brokers that have just given them, which those of an earlier release do not
+ * @param unreachable the addresses of running brokers at which this broker, or the client that asks, got no response
+ */
+record ClusterFacts(
+        ClusterSnapshot snapshot,
+        List<PartitionSnapshot> partitions,
+        EnsembleStatus zooKeeper,
+        SortedMap<Integer, BrokerVitals> vitals,
+        List<Unreachable> unreachable,
+        Viewer viewer) {
+
+    /** {@code from} says who tried, such as "broker 2". */
+    record Unreachable(int brokerId, String address, String from, String reason) {}
+
+    /** Null if too few brokers are up to take this one's replicas. */
+    @Nullable
+    String drainCommand(int brokerId) {
+        int live = snapshot.image().brokers().size();
+        boolean fits = partitions.stream()
+                .map(partition -> partition.info().replicas())
+                .allMatch(replicas -> !replicas.contains(brokerId) || replicas.size() <= live);
+        return fits ? "klamm cluster drain " + brokerId : null;
+    }
+
+    /** The reports of the brokers that are up and run Klamm. */
+    SortedMap<Integer, BrokerReport> reports() {
+        SortedMap<Integer, BrokerReport> reports = new TreeMap<>();
+        for (int id : snapshot.reports().fresh()) {
+            if (snapshot.image().broker(id) != null) {
+                reports.put(id, requireNonNull(snapshot.reports().of(id)));
+            }
+        }
+        return reports;
+    }
+}
