@@ -16,7 +16,7 @@ import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +74,8 @@ public final class HttpAccessControl {
     }
 
     /** @param parameters looks up the request's path and query parameters by name */
-    Future<HttpCaller> admit(HttpServerRequest request, RouteAccess access, UnaryOperator<String> parameters) {
+    Future<HttpCaller> admit(
+            HttpServerRequest request, RouteAccess access, Function<String, @Nullable String> parameters) {
         checkOrigin(request);
         if (access == RouteAccess.OPEN) {
             return Future.succeededFuture(callerOf(request, null));
@@ -108,7 +109,7 @@ public final class HttpAccessControl {
                         ? ScrapeScope.ALL
                         : ScrapeScope.PUBLIC;
             }
-            caller.require(RouteAccess.SCRAPE_METRICS, UnaryOperator.identity());
+            caller.require(RouteAccess.SCRAPE_METRICS, name -> null);
             return ScrapeScope.ALL;
         });
     }

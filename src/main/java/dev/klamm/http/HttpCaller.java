@@ -8,7 +8,6 @@ import dev.klamm.security.acl.AccessRights;
 import dev.klamm.security.acl.AuditLog;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
@@ -59,8 +58,8 @@ public final class HttpCaller {
         }
     }
 
-    void require(RouteAccess access, UnaryOperator<String> parameters) {
-        refuseIf(missingRight(access, parameters::apply));
+    void require(RouteAccess access, Function<String, @Nullable String> parameters) {
+        refuseIf(missingRight(access, parameters));
     }
 
     /** Whether the caller has the rights for {@code access}: if it is about a topic or a group, for every one. */
