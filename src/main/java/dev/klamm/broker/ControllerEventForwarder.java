@@ -2,6 +2,8 @@ package dev.klamm.broker;
 
 import dev.klamm.controller.ControllerListener;
 import dev.klamm.controller.term.ClusterEvent;
+import dev.klamm.metadata.BrokerInfo;
+import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.monitor.Timeline;
@@ -12,15 +14,17 @@ import io.vertx.core.Future;
 final class ControllerEventForwarder implements ControllerListener {
     private final Partitions partitions;
     private final Timeline timeline;
+    private final MetadataCache metadata;
     private final Counter elections;
     private final Counter uncleanElections;
     private final Counter isrShrinks;
     private final Counter isrExpansions;
     private volatile boolean active;
 
-    ControllerEventForwarder(Partitions partitions, Timeline timeline, Metrics metrics) {
+    ControllerEventForwarder(Partitions partitions, Timeline timeline, MetadataCache metadata, Metrics metrics) {
         this.partitions = partitions;
         this.timeline = timeline;
+        this.metadata = metadata;
         elections = metrics.counter("klamm_controller_leader_changes_total", "Changes of a partition's leader.");
         uncleanElections = metrics.counter(
                 "klamm_controller_unclean_elections_total", "Leaders chosen that may lack committed records.");
@@ -53,6 +57,10 @@ final class ControllerEventForwarder implements ControllerListener {
             active = true;
         } else if (event instanceof ClusterEvent.ControllerResigned) {
             active = false;
+        } else if (event instanceof ClusterEvent.BrokersFound found) {
+            // This controller has announced nothing yet, so the metadata is still its predecessor's.
+            timeline.recordTakeover(
+                    metadata.image().brokers().stream().map(BrokerInfo::id).toList(), found.brokerIds());
         }
         timeline.record(event);
     }

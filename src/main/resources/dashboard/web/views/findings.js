@@ -4,13 +4,14 @@ import {h} from '../kit/dom.js';
 import {icon} from '../kit/icons.js';
 import {brokerLink, copyButton, facts, groupLink, topicLink} from '../kit/parts.js';
 import {href} from '../kit/route.js';
+import {may} from '../kit/session.js';
 
 export function healthSection({health: {level, summary, findings}, topics}) {
   return h('section.health', {class: level, 'aria-label': 'Health'},
     findings.length === 0 && h('div.finding', icon(level), h('p', {role: 'status'}, h('strong', summary))),
     findings.map(findingItem),
     topics === 0 && h('p', 'There are no topics yet.',
-      h('a', {href: href(['topics'])}, 'Create one'), h('a', {href: href(['connect'])}, 'Connect a client')));
+      may('createTopic') && h('a', {href: href(['topics'])}, 'Create one'), h('a', {href: href(['connect'])}, 'Connect a client')));
 }
 
 /** The key keeps a finding's details open while its figures and its rank change. */
