@@ -33,6 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Causes the faults that need load, or a process with limits and a clock of its own. */
 @Tag("external")
+@SuppressWarnings("FutureReturnValueIgnored") // A write that fails shows as a finding that does not come.
 class DoctorIT {
     private static final String KILOBYTE = "x".repeat(1000);
 
