@@ -5,6 +5,7 @@ import {age, ago, byteRate, bytes, count, millis} from '../kit/format.js';
 import {live} from '../kit/live.js';
 import {action, card, facts, muted, pageHeader, stat, stats, tabs} from '../kit/parts.js';
 import {href} from '../kit/route.js';
+import {may} from '../kit/session.js';
 import {loaded, notice} from '../kit/states.js';
 import {brokerBadges} from './brokers.js';
 import {clientList, connectionList} from './clients.js';
@@ -22,7 +23,7 @@ export function brokerView(id) {
       title: `Broker ${id}`,
       parents: [['Brokers', href(['brokers'])]],
       badges: poll.data && brokerBadges(poll.data),
-      actions: poll.data && action('Drain', () => drain(poll.data.id)),
+      actions: poll.data && may('runPlan') && action('Drain', () => drain(poll.data.id)),
     }),
     loaded(poll, broker => [
       broker.status !== 'up' && silence(broker),
@@ -32,10 +33,10 @@ export function brokerView(id) {
         partitions: ['Partitions', () => partitionList({broker: id})],
         replication: ['Replication', () => replication(id)],
         storage: ['Storage', () => storage(broker)],
-        clients: ['Clients', () => clientList(id)],
-        connections: ['Connections', () => connectionList(id)],
-        settings: ['Settings', () => settingList(path`/brokers/${id}/settings`, 'liveBroker')],
-        loggers: ['Log levels', () => loggerList(id)],
+        clients: may('describeClients') && ['Clients', () => clientList(id)],
+        connections: may('describeClients') && ['Connections', () => connectionList(id)],
+        settings: may('describeClusterSettings') && ['Settings', () => settingList(path`/brokers/${id}/settings`, 'liveBroker')],
+        loggers: may('describeClusterSettings') && ['Log levels', () => loggerList(id)],
         events: ['Events', () => eventList(id)],
       }),
     ]),
