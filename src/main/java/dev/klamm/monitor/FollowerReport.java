@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** How far each broker is behind, over all the partitions that the reporting broker leads. */
 public record FollowerReport(List<Follower> followers) {
     /**
+     * One broker as a follower.
+     *
      * @param unknown the partitions whose position it has not reported. With any, the lags are lower bounds.
      * @param lagRecords the sum over the partitions
      * @param lagMs the greatest of the partitions

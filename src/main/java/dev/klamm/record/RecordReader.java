@@ -18,6 +18,8 @@ import org.apache.kafka.common.utils.internals.CloseableIterator;
  */
 public record RecordReader(int maxExpandedBytes, int maxRecordBytes) {
     /**
+     * Gives each record to the action. {@code batch} and {@code bytes} are the same batch.
+     *
      * @throws RecordTooLargeException at a limit
      * @throws KafkaException at a record that is malformed
      */
