@@ -24,6 +24,7 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
             BrokerRules::silent,
             QuorumRules::members,
             ReplicaRules::damaged,
+            ReplicaRules::moving,
             DiskRules::filling,
             BrokerRules::certificates,
             BrokerRules::limits,

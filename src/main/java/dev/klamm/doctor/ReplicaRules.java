@@ -14,12 +14,17 @@ import dev.klamm.monitor.ClusterSnapshot;
 import dev.klamm.monitor.DiskOutlook;
 import dev.klamm.monitor.PartitionSnapshot;
 import dev.klamm.monitor.PartitionSnapshot.State;
+import dev.klamm.monitor.Severity;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Findings about partitions that lack a leader, replicas or records. */
@@ -54,6 +59,49 @@ final class ReplicaRules {
         }
     }
 
+    /** A move is no fault, unless it waits for a broker that cannot copy. */
+    static void moving(ClusterFacts facts, Consumer<Finding> findings) {
+        List<PartitionSnapshot> copying = new ArrayList<>();
+        Set<Integer> targets = new HashSet<>();
+        SortedMap<Integer, Fault> blocked = new TreeMap<>();
+        for (PartitionSnapshot partition : facts.partitions()) {
+            List<Integer> adding = partition.adding();
+            for (int id : adding) {
+                Fault fault = faultOf(facts, partition, id);
+                if (fault == Fault.BEHIND) {
+                    targets.add(id);
+                } else if (fault != null) {
+                    blocked.put(id, fault);
+                }
+            }
+            if (!partition.info().isr().containsAll(adding)) {
+                copying.add(partition);
+            }
+        }
+        blocked.forEach((id, fault) -> findings.accept(Finding.of(
+                        WARNING,
+                        "moveBlocked",
+                        "A move of replicas waits because broker " + id + " is " + fault.words + ".",
+                        "A move ends only once its new replicas are in sync.")
+                .evidence(describe(
+                        facts,
+                        copying.stream().filter(partition -> partition.adding().contains(id))))
+                .broker(id)
+                .fix(
+                        "Bring broker " + id + " back into service, or take the moves back.",
+                        "klamm cluster moves --cancel")));
+        if (blocked.isEmpty() && !targets.isEmpty()) {
+            findings.accept(Finding.of(
+                            Severity.OK,
+                            "moving",
+                            Words.countAre(copying.size(), "partition") + " being moved to " + Words.brokers(targets)
+                                    + ".",
+                            "The new replicas are still copying. The others stay until those are in sync.")
+                    .evidence(describe(facts, copying.stream()))
+                    .fix("Nothing needs doing. You can follow the moves.", "klamm cluster moves --wait"));
+        }
+    }
+
     static void damaged(ClusterFacts facts, Consumer<Finding> findings) {
         facts.reports().forEach((id, report) -> {
             for (BrokerReport.Damage damage : requireNonNullElse(report.damage(), List.<BrokerReport.Damage>of())) {
@@ -80,7 +128,7 @@ final class ReplicaRules {
         for (PartitionSnapshot partition : affected) {
             for (int id : partition.info().replicas()) {
                 Fault fault = faultOf(facts, partition, id);
-                if (fault != null) {
+                if (fault != null && !partition.adding().contains(id)) {
                     brokersByFault
                             .computeIfAbsent(fault, key -> new TreeSet<>())
                             .add(id);
@@ -104,9 +152,7 @@ final class ReplicaRules {
                         state == State.OFFLINE
                                 ? "No replica that is known to hold all committed records can lead."
                                 : "A replica leaves the in-sync replicas when it stops fetching, or falls behind.")
-                .evidence(affected.stream()
-                        .filter(partition -> facts.viewer().seesTopic(partition.topic()))
-                        .map(ReplicaRules::describe))
+                .evidence(describe(facts, affected.stream()))
                 .partitions(state);
         if (brokersByFault.isEmpty()) {
             return finding.fix("An election takes seconds. If this lasts, see the log of the controller.");
@@ -139,6 +185,12 @@ final class ReplicaRules {
                         && vitals.disks().stream().allMatch(DiskOutlook::refusesWrites)
                 ? Fault.DISK_FULL
                 : Fault.BEHIND;
+    }
+
+    private static Stream<String> describe(ClusterFacts facts, Stream<PartitionSnapshot> partitions) {
+        return partitions
+                .filter(partition -> facts.viewer().seesTopic(partition.topic()))
+                .map(ReplicaRules::describe);
     }
 
     private static String describe(PartitionSnapshot partition) {

@@ -47,9 +47,9 @@ public final class BrokerGauges {
                 "klamm_partitions_led", "Partitions that this broker leads.", () -> countLed((replica, info) -> true));
         metrics.gauge(
                 "klamm_partitions_under_replicated",
-                "Led partitions with a replica out of sync.",
-                () -> countLed(
-                        (replica, info) -> info.isr().size() < info.replicas().size()));
+                "Led partitions with a replica out of sync, other than one that a move is adding.",
+                () -> countLed((replica, info) -> info.isr().size()
+                        < Math.min(replica.established().size(), info.replicas().size())));
         metrics.gauge(
                 "klamm_partitions_under_min_isr",
                 "Led partitions with fewer in-sync replicas than min.insync.replicas.",

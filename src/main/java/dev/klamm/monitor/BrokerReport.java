@@ -66,6 +66,7 @@ public record BrokerReport(
      * One replica. The names are short JSON keys, since a report may hold tens of thousands. {@code start}, {@code
      * stable}, {@code committed} and {@code end} are the log start offset, last stable offset, high watermark and log
      * end offset. Only a tiered leader has {@code remote} and {@code backlog}: bytes uploaded, and still to upload.
+     * Only a leader has {@code established}: the replicas that no reassignment is still adding.
      */
     public record Replica(
             int index,
@@ -75,7 +76,8 @@ public record BrokerReport(
             long end,
             long bytes,
             @Nullable Long remote,
-            @Nullable Long backlog) {}
+            @Nullable Long backlog,
+            @Nullable List<Integer> established) {}
 
     public @Nullable Replica replica(String topic, int partition) {
         TopicReplicas held = replicas.get(topic);
@@ -84,7 +86,7 @@ public record BrokerReport(
         }
         int at = Collections.binarySearch(
                 held.replicas(),
-                new Replica(partition, 0, 0, 0, 0, 0, null, null),
+                new Replica(partition, 0, 0, 0, 0, 0, null, null, null),
                 Comparator.comparingInt(Replica::index));
         return at < 0 ? null : held.replicas().get(at);
     }

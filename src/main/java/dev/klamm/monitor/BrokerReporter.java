@@ -171,7 +171,8 @@ public final class BrokerReporter {
                     status.endOffset(),
                     status.sizeBytes(),
                     remote == null ? null : remote.sizeBytes(),
-                    remote == null ? null : remote.backlogBytes()));
+                    remote == null ? null : remote.backlogBytes(),
+                    status.leads() ? status.established() : null));
         }
         return new BrokerReport.TopicReplicas(minInSync, otherMinInSync, reported);
     }

@@ -24,7 +24,7 @@ public record PartitionSnapshot(ClusterSnapshot snapshot, String topic, Partitio
         return switch (state) {
             case OFFLINE -> !led;
             case UNDER_MIN_ISR -> led && info.isr().size() < Objects.requireNonNullElse(minInSync(), 0);
-            case UNDER_REPLICATED -> led && info.isr().size() < info.replicas().size();
+            case UNDER_REPLICATED -> led && info.isr().size() < info.replicas().size() - adding().size();
             case HEALTHY -> state() == State.HEALTHY;
         };
     }
@@ -34,6 +34,25 @@ public record PartitionSnapshot(ClusterSnapshot snapshot, String topic, Partitio
                 .filter(this::is)
                 .findFirst()
                 .orElse(State.HEALTHY);
+    }
+
+    /**
+     * The replicas that a reassignment is still adding, which Kafka does not count as missing. The leader reports the
+     * others, so that a report from just before a move gives the right answer too.
+     */
+    public List<Integer> adding() {
+        if (info.isr().size() == info.replicas().size()) {
+            return List.of();
+        }
+        return Stream.concat(Stream.of(info.leader()), info.replicas().stream())
+                .filter(snapshot.reports()::isFresh)
+                .flatMap(id ->
+                        Stream.ofNullable(ClusterSnapshot.ifKnown(replica(id), BrokerReport.Replica::established)))
+                .findFirst()
+                .map(established -> info.replicas().stream()
+                        .filter(id -> !established.contains(id))
+                        .toList())
+                .orElse(List.of());
     }
 
     public boolean isStale() {

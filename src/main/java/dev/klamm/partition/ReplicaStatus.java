@@ -6,7 +6,7 @@ import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** A snapshot of one local replica, for monitoring. Only a leader has {@code followers}. */
+/** A snapshot of one local replica, for monitoring. Only a leader has {@code followers}, and {@code established}: the replicas that no reassignment is still adding. */
 public record ReplicaStatus(
         TopicPartition partition,
         boolean leads,
@@ -18,7 +18,8 @@ public record ReplicaStatus(
         long sizeBytes,
         int minInSyncReplicas,
         @Nullable Remote remote,
-        List<FollowerLag> followers) {
+        List<FollowerLag> followers,
+        List<Integer> established) {
     /** The remote tier, as the leader of a tiered partition sees it. */
     public record Remote(long sizeBytes, long backlogBytes) {}
 
@@ -37,6 +38,7 @@ public record ReplicaStatus(
                 log.sizeBytes(),
                 replica.minIsr(),
                 tiering == null ? null : new Remote(tiering.remote().extent().sizeBytes(), tiering.backlogBytes()),
-                leadership == null ? List.of() : FollowerLag.allOf(leadership, log.endOffset(), nowMs));
+                leadership == null ? List.of() : FollowerLag.allOf(leadership, log.endOffset(), nowMs),
+                leadership == null ? List.of() : leadership.establishedReplicas());
     }
 }

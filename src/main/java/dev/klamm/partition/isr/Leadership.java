@@ -37,6 +37,7 @@ public final class Leadership {
     private final long lagMaxMs;
     private final int minIsrFromController;
     private final int replicasBeingAdded;
+    private final List<Integer> establishedReplicas;
     private final List<FollowerProgress> followers = new ArrayList<>();
 
     private int partitionEpoch;
@@ -58,6 +59,11 @@ public final class Leadership {
         this.lagMaxMs = lagMaxMs;
         this.minIsrFromController = state.minIsr();
         this.replicasBeingAdded = state.addingReplicas().size();
+        this.establishedReplicas = replicasBeingAdded == 0
+                ? state.replicas()
+                : state.replicas().stream()
+                        .filter(id -> !state.addingReplicas().contains(id))
+                        .toList();
         this.partitionEpoch = state.partitionEpoch();
         this.isr = state.isr();
         this.maximalIsr = Set.copyOf(isr);
@@ -67,6 +73,11 @@ public final class Leadership {
             // After an unclean election, the controller waits for an AlterPartition that reports recovery as done.
             pending = proposalOf(isr);
         }
+    }
+
+    /** The replicas without those that a reassignment is still adding. */
+    public List<Integer> establishedReplicas() {
+        return establishedReplicas;
     }
 
     public int leaderEpoch() {
