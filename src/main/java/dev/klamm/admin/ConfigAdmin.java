@@ -103,8 +103,7 @@ public final class ConfigAdmin {
                 requireThisBroker(resource);
                 // Some clients create topics with the replication factor they read here, so it must fit the cluster.
                 return Future.succeededFuture(ReplicationDefaults.of(
-                                features.isFinalized(),
-                                metadata.image().brokers().size())
+                                features.isFinalized(), CordonChecks.brokersForDefaults(metadata.image()))
                         .applyTo(DescribedSetting.ofBroker(live.current(), ownId)));
             }
             if (resource.type() == ConfigResource.Type.TOPIC) {

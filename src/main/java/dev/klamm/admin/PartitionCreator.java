@@ -96,7 +96,7 @@ record PartitionCreator(TopicStore store, MetadataCache metadata, int defaultFac
         List<List<Integer>> given = request.assignment();
         Set<Integer> growing = new HashSet<>(topic.growing());
         if (given == null && growing.contains(partitions.firstKey())) {
-            factor = Math.min(Math.max(factor, defaultFactor), image.brokers().size());
+            factor = Math.min(Math.max(factor, defaultFactor), CordonChecks.brokersForDefaults(image));
             if (factor < defaultFactor) {
                 IntStream.range(partitions.size(), request.count()).forEach(growing::add);
             }
@@ -114,11 +114,12 @@ record PartitionCreator(TopicStore store, MetadataCache metadata, int defaultFac
                     "The topic has " + factor + " replicas of each partition, and only "
                             + image.brokers().size() + " brokers are up. Start the others first.");
         }
+        CordonChecks.requireEnoughUncordoned(factor, image);
         List<List<Integer>> existing = image.topics().stream()
                 .flatMap(topic -> topic.partitions().values().stream())
                 .map(PartitionInfo::replicas)
                 .toList();
-        return new ReplicaPlacement(image.brokers(), existing).place(added, factor);
+        return new ReplicaPlacement(image.uncordonedBrokers(), existing).place(added, factor);
     }
 
     private static List<List<Integer>> checked(List<List<Integer>> given, int added, int factor, ClusterImage image) {
@@ -133,6 +134,7 @@ record PartitionCreator(TopicStore store, MetadataCache metadata, int defaultFac
                 throw new InvalidReplicaAssignmentException("Each new partition needs " + factor
                         + " different brokers that are up, unlike " + replicas + ".");
             }
+            CordonChecks.requireNoneCordoned(replicas, image);
         }
         return given;
     }

@@ -51,7 +51,7 @@ final class TopicPlanner {
         this.config = config;
         this.finalized = finalized;
         this.image = image;
-        this.placement = new ReplicaPlacement(image.brokers(), List.of());
+        this.placement = new ReplicaPlacement(image.uncordonedBrokers(), List.of());
         for (TopicInfo topic : image.topics()) {
             namesByCollisionKey.put(Topic.unifyCollisionChars(topic.name()), topic.name());
             partitionCount += topic.partitions().size();
@@ -72,8 +72,7 @@ final class TopicPlanner {
             return new TopicRequest(name, UNSET, UNSET, List.of(), Map.of());
         }
         // The controller adds replicas as brokers join, so that coordinators work from the first broker on.
-        int factor = Math.min(
-                config.get(internal.replicationFactor()), image.brokers().size());
+        int factor = Math.min(config.get(internal.replicationFactor()), CordonChecks.brokersForDefaults(image));
         return new TopicRequest(
                 name, config.get(internal.partitions()), factor, List.of(), internal.topicConfigs(config));
     }
@@ -133,6 +132,7 @@ final class TopicPlanner {
                     "Replication factor: " + factor + " larger than available brokers: "
                             + image.brokers().size() + ". Ask for fewer replicas, or start more brokers.");
         }
+        CordonChecks.requireEnoughUncordoned(factor, image);
         checkSize(request.name(), partitions, factor);
         return placement.place(partitions, factor);
     }
@@ -140,7 +140,8 @@ final class TopicPlanner {
     private int defaultFactor() {
         return ReplicationDefaults.setsFactor(config)
                 ? config.get(Settings.DEFAULT_REPLICATION_FACTOR)
-                : ReplicationDefaults.of(finalized, image.brokers().size()).replicationFactor();
+                : ReplicationDefaults.of(finalized, CordonChecks.brokersForDefaults(image))
+                        .replicationFactor();
     }
 
     private List<List<Integer>> validatedAssignment(TopicRequest request) {
@@ -159,6 +160,7 @@ final class TopicPlanner {
                         "Partitions must be numbered from 0, with no gap and none twice.");
             }
             checkReplicas(assigned, factor);
+            CordonChecks.requireNoneCordoned(assigned.replicas(), image);
             assignment.add(List.copyOf(assigned.replicas()));
         }
         assignment.forEach(placement::addExisting);

@@ -37,6 +37,8 @@ public final class CopiedZnodes {
             new Tree("/kafka-acl-extended", 3),
             new Tree(ZnodePaths.CONSUMERS, 4),
             new Tree(ZnodePaths.LOGINS, 1),
+            // The settings hold a running plan's throttle, which only that plan takes back.
+            new Tree(ZnodePaths.PLAN, 2),
             new Tree(ZnodePaths.TIER, 2));
 
     private CopiedZnodes() {}

@@ -104,6 +104,15 @@ public final class BrokerConfig {
         return new BrokerConfig(this, liveValues, true);
     }
 
+    public LogDirCordons cordons() {
+        return directories.cordons();
+    }
+
+    /** Whether the log directory takes no new replicas. Ask the {@link #live} settings. */
+    public boolean isCordoned(Path logDir) {
+        return cordons().pathsIn(get(Settings.CORDONED_LOG_DIRS)).contains(logDir.toString());
+    }
+
     public boolean isFinalized() {
         return finalized;
     }

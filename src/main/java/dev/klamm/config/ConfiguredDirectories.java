@@ -7,19 +7,26 @@ import java.util.List;
 import java.util.Optional;
 
 /** The directories in a broker's settings: absolute, and not nested, except for ZooKeeper's default folder. */
-record ConfiguredDirectories(List<Path> logs, Optional<Path> embeddedZooKeeper) {
+record ConfiguredDirectories(List<Path> logs, LogDirCordons cordons, Optional<Path> embeddedZooKeeper) {
     static ConfiguredDirectories of(ParsedConfig config) {
         Setting<String> setting = config.isSet(Settings.LOG_DIRS) ? Settings.LOG_DIRS : Settings.LOG_DIR;
         List<Path> logs = new ArrayList<>();
-        for (String entry : ValueType.LIST.parse(config.get(setting))) {
+        List<String> spellings = ValueType.LIST.parse(config.get(setting));
+        for (String entry : spellings) {
             logs.add(apartFrom(logs, config, setting, parse(config, setting, entry)));
         }
         if (logs.isEmpty()) {
             throw config.refuse(setting, "names no directory", "Give it a path, as in ./data.");
         }
+        var cordons = new LogDirCordons(
+                logs.stream().map(Path::toString).toList(), spellings, config.get(Settings.CORDONED_LOG_DIRS));
+        cordons.faultOf(cordons.atStart()).ifPresent(fault -> {
+            throw config.refuse(Settings.CORDONED_LOG_DIRS, fault, cordons.fix());
+        });
         Setting<String> zooKeeper = Settings.ZOOKEEPER_EMBEDDED_DIR;
         return new ConfiguredDirectories(
                 List.copyOf(logs),
+                cordons,
                 config.find(zooKeeper)
                         .map(text -> parse(config, zooKeeper, text))
                         .map(path -> isZooKeeperFolder(logs, path) ? path : apartFrom(logs, config, zooKeeper, path)));

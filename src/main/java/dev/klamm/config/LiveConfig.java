@@ -82,6 +82,9 @@ public final class LiveConfig {
                         && Settings.named(key).orElseThrow().defaultValue().isEmpty()) {
                     throw new InvalidRequestException(key + " needs a value. To take one back, delete it.");
                 }
+                if (key.equals(Settings.CORDONED_LOG_DIRS.key())) {
+                    requireOwnDirectories(value);
+                }
                 usable.put(key, value);
             }
         });
@@ -93,6 +96,14 @@ public final class LiveConfig {
         } catch (StartupException invalid) {
             throw new InvalidRequestException(invalid.oneLine());
         }
+    }
+
+    /** Checked only here, so that a stored value stays in force when one of its directories is retired. */
+    private void requireOwnDirectories(String cordoned) {
+        LogDirCordons cordons = current.cordons();
+        cordons.faultOf(ValueType.LIST.parse(cordoned)).ifPresent(fault -> {
+            throw new InvalidRequestException(Settings.CORDONED_LOG_DIRS + " " + fault + ". " + cordons.fix());
+        });
     }
 
     private static void requireChangeable(String key, boolean forAllBrokers) {

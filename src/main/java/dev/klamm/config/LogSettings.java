@@ -7,11 +7,19 @@ import static dev.klamm.config.ValueType.intFrom;
 import static dev.klamm.config.ValueType.longFrom;
 import static dev.klamm.config.ValueType.oneOf;
 
+import java.util.List;
+
 /** The log directories, and the topic defaults for writing logs. A part of {@link Settings}. */
 interface LogSettings {
     Setting<String> LOG_DIR =
             Setting.of("log.dir", STRING, "./data", "The directory of the logs, where log.dirs is not set.");
     Setting<String> LOG_DIRS = Setting.optional("log.dirs", STRING, "The directories of the logs, between commas.");
+    Setting<List<String>> CORDONED_LOG_DIRS = Setting.<List<String>>dynamic(
+                    "cordoned.log.dirs",
+                    ValueType.LIST,
+                    List.of(),
+                    "The log directories that take no new replicas, or * for all. With all, the broker takes none.")
+            .perBroker();
     Setting<Long> LOG_DIR_MIN_FREE_BYTES = Setting.dynamicOptional(
             "log.dir.min.free.bytes",
             longFrom(0),

@@ -8,6 +8,7 @@ import dev.klamm.controller.election.ControllerEpoch;
 import dev.klamm.controller.election.FailureDetector;
 import dev.klamm.controller.mirror.AdminZnode;
 import dev.klamm.controller.mirror.BrokerReader;
+import dev.klamm.controller.mirror.BrokerSettingsReader;
 import dev.klamm.controller.mirror.FencedWriter;
 import dev.klamm.controller.mirror.MirrorReader;
 import dev.klamm.controller.mirror.MirroredPartition;
@@ -21,6 +22,7 @@ import dev.klamm.controller.operations.ControlledShutdowns;
 import dev.klamm.controller.operations.CurrentReplicaFacts;
 import dev.klamm.controller.operations.LeaderElections;
 import dev.klamm.controller.operations.PartitionStateChanges;
+import dev.klamm.controller.operations.PlanManager;
 import dev.klamm.controller.operations.ProducerIdAllocator;
 import dev.klamm.controller.operations.ReassignmentManager;
 import dev.klamm.controller.operations.TopicDeletionManager;
@@ -48,6 +50,7 @@ import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -92,6 +95,8 @@ final class Controller {
     private final TopicDeletionManager deletion;
     private final Supplier<Uuid> randomIds;
     private final ReassignmentManager reassignments;
+    private final BrokerSettingsReader brokerSettings;
+    private final PlanManager plans;
     private final LeaderElections elections;
     private final List<AdminZnode> adminZnodes;
     private final ControlledShutdowns shutdowns;
@@ -134,6 +139,7 @@ final class Controller {
         this.brokerReader = new BrokerReader(zookeeper, mirror, config.interBrokerListenerName(), this::onBrokersRead);
         this.policies =
                 new TopicPolicies(zookeeper, mirror, config, controllerEpoch.brokerId(), pending::reconsiderAll);
+        this.brokerSettings = new BrokerSettingsReader(zookeeper, mirror);
         this.topicReader = new TopicReader(zookeeper, mirror, policies, context.loop(), this::wake);
         this.notifications = List.of(
                 new NotificationReader(zookeeper, ZnodePaths.ISR_CHANGES, writer, this::onIsrChangeNotification),
@@ -154,6 +160,16 @@ final class Controller {
                 reassignmentZnode,
                 inboxOf(ControllerApi.ALTER_REASSIGNMENTS),
                 inboxOf(ControllerApi.LIST_REASSIGNMENTS));
+        this.plans = new PlanManager(
+                context,
+                logEnds,
+                channels,
+                brokerSettings,
+                new PlanManager.Inboxes(
+                        inboxOf(ControllerApi.DESCRIBE_PLAN),
+                        inboxOf(ControllerApi.START_PLAN),
+                        inboxOf(ControllerApi.ALTER_PLAN),
+                        inboxOf(ControllerApi.ALTER_CORDON)));
         this.elections = new LeaderElections(context, channels, electionZnode, inboxOf(ControllerApi.ELECT_LEADERS));
         this.shutdowns = new ControlledShutdowns(context, channels, inboxOf(ControllerApi.CONTROLLED_SHUTDOWN));
         this.producerIds = new ProducerIdAllocator(context, zookeeper, inboxOf(ControllerApi.ALLOCATE_PRODUCER_IDS));
@@ -175,6 +191,7 @@ final class Controller {
         watchCancellers.forEach(Runnable::run);
         topicReader.close();
         elections.close();
+        plans.close();
         channels.close();
         refuseAll(Errors.NOT_CONTROLLER);
     }
@@ -244,6 +261,7 @@ final class Controller {
             mirror.markStale(change.entityName());
         } else if (change.entityType().equals(ZnodePaths.BROKER_ENTITIES)) {
             policies.markStale();
+            brokerSettings.markStale();
         }
     }
 
@@ -260,7 +278,7 @@ final class Controller {
     private Future<Void> round() {
         return then(
                         read(),
-                        () -> Future.join(policies.refresh(), topicReader.refreshTopics())
+                        () -> Future.join(policies.refresh(), brokerSettings.refresh(), topicReader.refreshTopics())
                                 .mapEmpty())
                 .compose(done -> then(firstPingVerdicts.future(), this::act));
     }
@@ -288,6 +306,7 @@ final class Controller {
         });
         step = then(step, elections::finish);
         step = then(step, reassignments::advance);
+        step = then(step, plans::advance);
         return then(step, deletion::finish);
     }
 
@@ -299,7 +318,11 @@ final class Controller {
     private Future<Void> decideAndStore() {
         applyPingVerdicts();
         shutdowns.begin();
-        Map<MirroredPartition, ElectionKind> requested = elections.begin();
+        Map<MirroredPartition, ElectionKind> requested = new HashMap<>(elections.begin());
+        for (MirroredPartition partition : plans.takeElectionsDue()) {
+            requested.putIfAbsent(partition, ElectionKind.PREFERRED);
+            pending.reconsider(partition);
+        }
         var changes = new PartitionStateChanges(context);
         for (MirroredPartition partition : pending.takeUndecided()) {
             ElectionKind electionKind = requested.getOrDefault(partition, ElectionKind.IF_NEEDED);
@@ -390,5 +413,6 @@ final class Controller {
     private void refuseAll(Errors error) {
         List.copyOf(inboxes.values()).forEach(inbox -> inbox.refuseAll(error));
         elections.refuseAll(error);
+        plans.refuseAll(error);
     }
 }

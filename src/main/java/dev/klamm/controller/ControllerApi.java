@@ -7,6 +7,7 @@ import dev.klamm.controller.operations.ProducerIdAllocator;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ControlledShutdown;
+import dev.klamm.protocol.Plans;
 import java.util.function.BiFunction;
 import org.apache.kafka.common.message.AllocateProducerIdsRequestData;
 import org.apache.kafka.common.message.AllocateProducerIdsResponseData;
@@ -43,4 +44,12 @@ public record ControllerApi<Q, R>(Api<Q, R> api, BiFunction<Q, Errors, R> refusa
                     (request, error) -> new ListPartitionReassignmentsResponseData()
                             .setErrorCode(error.code())
                             .setErrorMessage(error.message()));
+    public static final ControllerApi<Plans.Describe, Plans.Response> DESCRIBE_PLAN = ofPlans(Apis.DESCRIBE_PLAN);
+    public static final ControllerApi<Plans.Start, Plans.Response> START_PLAN = ofPlans(Apis.START_PLAN);
+    public static final ControllerApi<Plans.Alter, Plans.Response> ALTER_PLAN = ofPlans(Apis.ALTER_PLAN);
+    public static final ControllerApi<Plans.AlterCordon, Plans.Response> ALTER_CORDON = ofPlans(Apis.ALTER_CORDON);
+
+    private static <Q> ControllerApi<Q, Plans.Response> ofPlans(Api<Q, Plans.Response> api) {
+        return new ControllerApi<>(api, (request, error) -> Plans.Response.refusal(error));
+    }
 }

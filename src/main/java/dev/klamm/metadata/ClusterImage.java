@@ -48,6 +48,11 @@ public final class ClusterImage {
         return Collections.unmodifiableCollection(brokers.values());
     }
 
+    /** The live brokers that take new replicas. */
+    public List<BrokerInfo> uncordonedBrokers() {
+        return brokers.values().stream().filter(broker -> !broker.cordoned()).toList();
+    }
+
     public @Nullable BrokerInfo broker(int id) {
         return brokers.get(id);
     }
@@ -80,7 +85,7 @@ public final class ClusterImage {
             List<Endpoint> endpoints = broker.endpoints().stream()
                     .map(e -> new Endpoint(e.listener(), e.host(), e.port(), e.securityProtocol()))
                     .toList();
-            liveBrokers.put(broker.id(), new BrokerInfo(broker.id(), endpoints, broker.rack()));
+            liveBrokers.put(broker.id(), new BrokerInfo(broker.id(), endpoints, broker.rack(), broker.cordoned()));
         }
         var topics = new HashMap<String, TopicInfo>(update.type() == UpdateMetadata.FULL ? Map.of() : topicsByName);
         for (UpdateMetadata.Topic topic : update.topics()) {

@@ -41,7 +41,14 @@ public final class UpdateMetadata {
             List<Integer> offlineReplicas) {}
 
     public record Broker(
-            int id, List<Endpoint> endpoints, @Nullable String rack) {}
+            int id,
+            List<Endpoint> endpoints,
+            @Nullable String rack,
+            @Field(tag = Field.FIRST_OWN_TAG) boolean cordoned) {
+        public Broker(int id, List<Endpoint> endpoints, @Nullable String rack) {
+            this(id, endpoints, rack, false);
+        }
+    }
 
     public record Endpoint(int port, String host, String listener, short securityProtocol) {}
 

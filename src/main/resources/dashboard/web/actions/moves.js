@@ -30,7 +30,7 @@ export function rebalance() {
 export function drain(broker) {
   askToMove({
     title: `Drain broker ${broker}`,
-    fields: [h('p', 'Moves all its replicas to the other brokers, so that it can be removed.'), throttleField(USUAL_BYTES_PER_SECOND), rackChoice()],
+    fields: [h('p', 'Moves all its replicas to the other brokers, so that it can be removed. It stays cordoned until you undo that.'), throttleField(USUAL_BYTES_PER_SECOND), rackChoice()],
     goal: () => ({goal: 'drain', brokers: [broker]}),
   });
 }
@@ -60,15 +60,15 @@ function askToMove({title, confirm, fields, goal}) {
       view: plan => [plan.warning && notice('warning', 'ZooKeeper stays where it is.', plan.warning), planView(plan)],
       allows: hasWork,
     },
-    async run(values, {moves, elections, bytesPerSecond}) {
-      await call('POST', '/plans/run', {body: {moves, elections, bytesPerSecond}});
+    async run(values, {moves, elections, cordon, bytesPerSecond}) {
+      await call('POST', '/plans/run', {body: {moves, elections, cordon, bytesPerSecond}});
       go(href(['moves']));
       return 'The plan has started.';
     },
   });
 }
 
-const hasWork = ({moves, elections}) => moves.length + elections.length > 0;
+const hasWork = ({moves, elections, cordon}) => moves.length + elections.length + cordon.length > 0;
 
 function planView(plan) {
   if (!hasWork(plan)) return notice('ok', 'There is nothing to do.', 'The cluster is already as this would leave it.');
@@ -77,7 +77,8 @@ function planView(plan) {
   return [
     h('p', h('strong', `${plural(plan.replicasToCopy, 'replica')} (${bytes(plan.bytesToCopy)})`), ' will be copied',
       plan.estimateSeconds != null && ` in about ${duration(Math.max(1, plan.estimateSeconds))}`,
-      plan.elections.length > 0 && `, and ${plural(plan.elections.length, 'leader')} elected`, '.'),
+      plan.elections.length > 0 && `, and ${plural(plan.elections.length, 'leader')} elected`, '.',
+      plan.cordon.map(id => ` Broker ${id} will be cordoned.`)),
     table({
       rows: plan.brokers,
       key: broker => broker.id,
@@ -94,12 +95,12 @@ function planView(plan) {
 
 export function changeThrottle({state, bytesPerSecond}) {
   ask({
-    title: state === 'unattended' ? 'Follow the moves from this broker' : 'Change the throttle',
+    title: state === 'unattended' ? 'Follow the moves as a plan' : 'Change the throttle',
     verb: 'Save',
     fields: () => throttleField(bytesPerSecond ?? USUAL_BYTES_PER_SECOND),
     async run(values) {
       await call('PATCH', '/plans/run', {body: {bytesPerSecond: throttleIn(values)}});
-      return 'The throttle is set. It is removed when the moves end.';
+      return 'The throttle is set. The earlier one is put back when the moves end.';
     },
   });
 }

@@ -6,6 +6,7 @@ import {live} from '../kit/live.js';
 import {action, card, meter, muted, pageHeader} from '../kit/parts.js';
 import {empty, loaded, notice} from '../kit/states.js';
 import {buttons, listing} from '../kit/table.js';
+import {cordonList} from './cordons.js';
 import {MOVES} from './move-columns.js';
 
 const TITLES = {running: 'Moving replicas', done: 'The last plan is done', cancelled: 'The last plan was cancelled'};
@@ -14,6 +15,7 @@ export function movesView() {
   return [
     pageHeader({title: 'Moves', actions: balanceActions()}),
     loaded(live('/plans/run'), run => (run.state === 'unattended' ? unattended(run) : run.state !== 'none' && progress(run))),
+    cordonList(),
     listing({
       ...MOVES,
       columns: [...MOVES.columns, buttons(move => action('Take back', () => cancelMoves(move), 'small'))],
@@ -37,28 +39,29 @@ function controls(run, throttleLabel) {
 
 function unattended(run) {
   return card('Moves are under way',
-    h('p.padded.muted', 'They were started elsewhere. If whatever started them has stopped, follow them from here: '
-      + 'this broker then shows their progress and removes the throttle at the end.'),
-    controls(run, 'Follow from here'));
+    h('p.padded.muted', 'They belong to no plan: Kafka’s tool started them, or the controller is adding replicas. '
+      + 'Follow them as a plan to see their progress, throttle them, and have their leaders elected.'),
+    controls(run, 'Follow as a plan'));
 }
 
 function progress(run) {
-  const {state, fraction, remainingSeconds, bytesPerSecond, diverted, warning} = run;
+  const {state, fraction, remainingSeconds, bytesPerSecond, diverted, movesDiverted, warning} = run;
   const running = state === 'running';
   const throttle = bytesPerSecond ? `throttled to ${byteRate(bytesPerSecond)}` : bytesPerSecond === 0 && 'not throttled';
-  return card(TITLES[state], h('div.stack.padded.run',
+  return card(state === 'done' && movesDiverted > 0 ? 'The last plan is partly done' : TITLES[state], h('div.stack.padded.run',
     h('p',
       h('strong', `${Math.floor(100 * fraction)}%`),
       running && (remainingSeconds == null ? 'Measuring the pace' : `About ${duration(Math.max(1, remainingSeconds))} left`)),
-    meter(fraction, 'Progress of the moves', state === 'cancelled' && 'warning'),
+    meter(fraction, 'Progress of the moves', (state === 'cancelled' || (!running && movesDiverted > 0)) && 'warning'),
     muted([
       `${count(run.movesDone)} of ${plural(run.moves, 'move')}`,
+      movesDiverted > 0 && `${count(movesDiverted)} taken back`,
       `${bytes(run.bytesCopied)} of ${bytes(run.bytes)}`,
       `started ${ago(run.startedMs)}`,
       running && throttle,
     ].filter(Boolean).join(' · ')),
     warning && notice('warning', warning),
-    state !== 'cancelled' && diverted.length > 0 && notice('warning', `${plural(diverted.length, 'move')} did not end as planned.`,
+    state !== 'cancelled' && diverted.length > 0 && notice('warning', `${plural(movesDiverted, 'move')} did not end as planned.`,
       `They were cancelled or overruled, or their topics deleted. The first is ${diverted[0].topic}-${diverted[0].partition}.`)),
   running && controls(run, 'Change the throttle'));
 }

@@ -8,17 +8,19 @@ import {action, badge, card, topicLink} from '../kit/parts.js';
 import {empty} from '../kit/states.js';
 import {buttons, column, figure, listing, table} from '../kit/table.js';
 import {diskUse} from './brokers.js';
+import {cordonAction, cordonBadge} from './cordons.js';
 
-export function directories({disks, status}) {
+export function directories({id, disks, status}) {
   return card('Log directories', disks.length === 0 ? empty('The broker has not reported them.') : table({
     rows: disks,
     key: disk => disk.path,
     isStale: () => status !== 'up',
     columns: [
-      column('Path', disk => h('span.mono.wraps', disk.path)),
+      column('Path', disk => [h('span.mono.wraps', disk.path), ' ', cordonBadge(id, disk.path)]),
       column('Used', diskUse),
       figure('Free', disk => bytes(disk.freeBytes)),
       figure('Size', disk => bytes(disk.totalBytes)),
+      disks.length > 1 && status === 'up' && buttons(disk => cordonAction(id, disk.path, 'small')),
     ],
   }));
 }

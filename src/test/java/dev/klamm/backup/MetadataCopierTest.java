@@ -84,6 +84,21 @@ class MetadataCopierTest {
         assertThat(MetadataCopy.readWhole(second).topics()).containsOnlyKeys("last");
     }
 
+    @Test
+    void aPlanIsCopiedWithWhatItNeedsToTakeItsThrottleBack() {
+        cluster.startAll();
+        awaitCopy(first, copy -> true);
+        String topics = ZnodePaths.planThrottles(ZnodePaths.TOPIC_ENTITIES);
+        List<String> paths = List.of(
+                ZnodePaths.PLAN, topics, topics + "/a", ZnodePaths.PLAN_PARTS, ZnodePaths.PLAN_PARTS + "/000000");
+
+        try (var probe = new ZooKeeperProbe(zooKeeper.connectString() + "/chroot")) {
+            paths.forEach(path -> probe.write(Write.create(path)));
+        }
+
+        awaitCopy(first, copy -> copy.znodes().keySet().containsAll(paths));
+    }
+
     /** The change is made through another port, so that no watch of the broker's can see it. */
     @Test
     void aChangeWhileTheBrokerIsDisconnectedIsNotMissed() {

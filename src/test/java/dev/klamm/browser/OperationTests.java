@@ -100,6 +100,45 @@ abstract class OperationTests extends SharedFixtureTests {
     }
 
     @Test
+    void aLongPlanLeavesTheDialogsButtonsInView() {
+        fixture.clients.createTopic("catalog", 30, 1);
+        fixture.visit("/topics/catalog").click("More");
+        browser.resize(1280, 800);
+        browser.click("Set replicas");
+        browser.fill("replicas", "3" + Keys.ENTER);
+        browser.awaitText(".plan", "60 replicas");
+        browser.look("long-plan");
+
+        assertThat(browser.<Boolean>script("""
+                        return [...document.querySelectorAll('dialog footer button')].every(button => {
+                          const {left, width, bottom} = button.getBoundingClientRect();
+                          return document.elementFromPoint(left + width / 2, bottom - 2) === button;
+                        })"""))
+                .as("whether the buttons are in view")
+                .isTrue();
+        browser.press(Keys.ESCAPE);
+        done(fixture.workload.admin().deleteTopics(List.of("catalog")).all());
+    }
+
+    @Test
+    void aBrokerIsCordonedAndUncordoned() {
+        fixture.visit("/brokers/2").click("Cordon");
+        browser.awaitText("dialog", "Cordon broker 2?");
+        browser.click("Cordon");
+        browser.awaitText("main .badge.warning", "Cordoned");
+        awaitSetting(ConfigResource.Type.BROKER, "2", "cordoned.log.dirs", "*");
+        browser.look("cordoned-broker");
+
+        browser.open("/moves");
+        browser.awaitText("main", "Any directory");
+        browser.look("cordons");
+        browser.click("Uncordon");
+        browser.awaitText("dialog", "Uncordon broker 2?");
+        browser.click("Uncordon");
+        awaitSetting(ConfigResource.Type.BROKER, "2", "cordoned.log.dirs", "");
+    }
+
+    @Test
     void anOpenTransactionIsTracedFromThePartitionThatItHoldsBack() {
         fixture.clients.createTopic("transfers", 1, 3);
         fixture.clients.write("transfers", 0, numbered(0, 4));

@@ -105,10 +105,19 @@ class OperationsApiTest {
                 .containsExactly("copied");
         assertThat(api.send("POST", "/plans/preview", "{'goal':'rebalance'}").refusal())
                 .isEqualTo("409 conflict");
-        assertThat(new DashboardClient(cluster.broker(2).dashboard())
-                        .get("/plans/run")
-                        .getString("state"))
-                .isEqualTo("unattended");
+        var other = new DashboardClient(cluster.broker(2).dashboard());
+        eventually(() -> {
+            JsonObject here = api.get("/plans/run");
+            assertThat(here.getLong("bytesCopied")).isPositive();
+            assertThat(other.get("/plans/run").getMap())
+                    .containsEntry("state", "running")
+                    .containsEntry("bytesPerSecond", 1000)
+                    .containsEntry("bytesCopied", here.getValue("bytesCopied"));
+        });
+        patch("/brokers/1/settings", "{'set':{'leader.replication.throttled.rate':'5'}}");
+        eventually(() ->
+                assertThat(other.get("/plans/run").getString("warning")).contains("throttle of broker 1 was changed"));
+        patch("/brokers/1/settings", "{'reset':['leader.replication.throttled.rate']}");
 
         patch("/plans/run", "{'bytesPerSecond':1000000000}");
 
@@ -129,6 +138,37 @@ class OperationsApiTest {
         eventually(() -> assertThat(api.get("/topics/kept").getInteger("replicationFactor"))
                 .isEqualTo(1));
         assertNoThrottle("kept");
+    }
+
+    @Test
+    void aMoveThatIsTakenBackDoesNotCountAsCopied() {
+        startSlowMove("returned");
+
+        api.post("/reassignments/cancel", "{'partitions':[{'topic':'returned','partition':0}]}");
+
+        eventually(() -> assertThat(api.get("/plans/run").getMap())
+                .containsEntry("state", "cancelled")
+                .containsEntry("fraction", 0.0)
+                .containsEntry("bytesCopied", 0)
+                .containsEntry("movesDiverted", 1));
+        assertNoThrottle("returned");
+    }
+
+    @Test
+    void aCordonIsListedAndUndone() {
+        patch("/cordons", "{'broker':3,'cordoned':true}");
+        assertThat(objects(api.get("/cordons"), "cordons"))
+                .singleElement()
+                .satisfies(cordon ->
+                        assertThat(cordon.getMap()).containsEntry("broker", 3).containsEntry("whole", true));
+        assertThat(api.send("POST", "/topics", "{'name':'wide','replicationFactor':3}")
+                        .cause())
+                .contains("cordoned");
+
+        patch("/cordons", "{'broker':3,'cordoned':false}");
+        assertThat(objects(api.get("/cordons"), "cordons")).isEmpty();
+        assertThat(api.send("PATCH", "/cordons", "{'broker':9,'cordoned':true}").refusal())
+                .isEqualTo("404 not_found");
     }
 
     @Test

@@ -54,6 +54,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** One machine: its disk, and the product's controller, replicas, fetchers and handlers wired to the fakes. */
@@ -292,6 +293,9 @@ final class SimulatedBroker {
                                     cluster.disabledRule, new OffsetForLeaderEpochHandler(partitions))),
                     new ApiBinding<>(
                             Apis.LEADER_AND_ISR, (request, context) -> controllerRequests.leaderAndIsr(request)),
+                    new ApiBinding<>(
+                            Apis.DESCRIBE_LOG_DIRS,
+                            (request, context) -> Future.succeededFuture(new DescribeLogDirsResponseData())),
                     new ApiBinding<>(Apis.STOP_REPLICA, (request, context) -> controllerRequests.stopReplica(request)),
                     new ApiBinding<>(Apis.UPDATE_METADATA, (request, context) -> updateMetadata(request)),
                     new ApiBinding<>(
@@ -303,7 +307,11 @@ final class SimulatedBroker {
                             ControllerApi.ALLOCATE_PRODUCER_IDS,
                             ControllerApi.ELECT_LEADERS,
                             ControllerApi.ALTER_REASSIGNMENTS,
-                            ControllerApi.LIST_REASSIGNMENTS)
+                            ControllerApi.LIST_REASSIGNMENTS,
+                            ControllerApi.DESCRIBE_PLAN,
+                            ControllerApi.START_PLAN,
+                            ControllerApi.ALTER_PLAN,
+                            ControllerApi.ALTER_CORDON)
                     .forEach(type -> handlers.add(toController(type)));
             return handlers;
         }

@@ -77,6 +77,7 @@ record DescribeLogDirsHandler(LogDirAdmin logDirs)
         return new DescribeLogDirsResult()
                 .setLogDir(directory.path().toString())
                 .setErrorCode((directory.online() ? Errors.NONE : Errors.KAFKA_STORAGE_ERROR).code())
+                .setIsCordoned(directory.cordoned())
                 .setTotalBytes(directory.totalBytes())
                 .setUsableBytes(directory.usableBytes())
                 .setTopics(List.copyOf(topics.values()));

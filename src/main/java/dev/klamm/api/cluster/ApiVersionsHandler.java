@@ -10,6 +10,7 @@ import dev.klamm.network.RequestContext;
 import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Ping;
+import dev.klamm.protocol.Plans;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -76,6 +77,9 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
         if (context.version() >= FIRST_VERSION_WITH_SOFTWARE) {
             context.connection().identify(request.clientSoftwareName(), request.clientSoftwareVersion());
             addFeatures(response, context.version());
+            if (Plans.isMarked(request)) {
+                Plans.mark(response);
+            }
         }
         return Future.succeededFuture(response);
     }

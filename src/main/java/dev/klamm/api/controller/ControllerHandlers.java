@@ -17,6 +17,7 @@ public final class ControllerHandlers {
         registry.add(Apis.ELECT_LEADERS, new ElectLeadersHandler(controller));
         registry.add(Apis.ALTER_PARTITION_REASSIGNMENTS, new AlterPartitionReassignmentsHandler(controller));
         registry.add(Apis.LIST_PARTITION_REASSIGNMENTS, new ListPartitionReassignmentsHandler(controller));
+        PlanHandler.register(registry, controller);
     }
 
     private static <Q, R> void addInterBroker(

@@ -60,6 +60,11 @@ final class BrokerConnection implements AutoCloseable {
         return open(config, broker, config.getInt(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG));
     }
 
+    /** As {@link #open(CommandSession, Node)}, for a caller that would rather try again than wait for a frozen broker. */
+    static BrokerConnection open(CommandSession session, Node broker, int timeoutMs) {
+        return open(new AdminClientConfig(session.connection.clientSettings()), broker, timeoutMs);
+    }
+
     /** The response of the first bootstrap server that gives one. They share the timeout, since one may be frozen. */
     static <Q, R> R askBootstrapServers(CommandSession session, Api<Q, R> api, Q request) {
         var config = new AdminClientConfig(session.connection.clientSettings());
@@ -91,7 +96,10 @@ final class BrokerConnection implements AutoCloseable {
 
     /** Sends the latest version of the request, and waits for its response. */
     <Q, R> R send(Api<Q, R> api, Q request) {
-        short version = api.latestVersion();
+        return send(api, api.latestVersion(), request);
+    }
+
+    <Q, R> R send(Api<Q, R> api, short version, Q request) {
         var out = new HeapWriter();
         FrameHeaders.writeRequest(out, api, version, ++correlationId, CLIENT_ID);
         api.request().write(request, out, version);

@@ -3,14 +3,19 @@ package dev.klamm.cli.tool;
 import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.controller.PlanRequests;
 import dev.klamm.ops.plan.KafkaClusterAdmin;
-import dev.klamm.ops.plan.PlanRun;
+import dev.klamm.ops.plan.ReassignmentPlan;
 import dev.klamm.ops.plan.ReassignmentPlanner;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.Plans;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.DescribeClusterResult;
@@ -26,7 +31,14 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "cluster",
         description = "Show the brokers, move replicas and leaders among them, and check their logs.",
-        subcommands = {ElectLeadersCommand.class, LogDirsCommand.class, MoveReplicaCommand.class, ScrubCommand.class})
+        subcommands = {
+            CordonCommand.On.class,
+            CordonCommand.Off.class,
+            ElectLeadersCommand.class,
+            LogDirsCommand.class,
+            MoveReplicaCommand.class,
+            ScrubCommand.class
+        })
 record ClusterCommand(CommandSession session) {
     record Details(
             String cluster,
@@ -43,7 +55,8 @@ record ClusterCommand(CommandSession session) {
             @Nullable String address,
             @Nullable String rack,
             int replicas,
-            int leaders) {}
+            int leaders,
+            @Nullable Boolean cordoned) {}
 
     @Command(description = "Show the cluster's health and its brokers.")
     void describe() {
@@ -65,6 +78,7 @@ record ClusterCommand(CommandSession session) {
                 leaders.merge(leader, 1, Integer::sum);
             }
         }
+        Optional<Set<Integer>> cordoned = new PlanClient(session).cordonedIfKnown();
         List<Broker> brokers = new ArrayList<>();
         replicas.forEach((id, count) -> {
             Node node = up.get(id);
@@ -74,7 +88,8 @@ record ClusterCommand(CommandSession session) {
                     node == null ? null : node.host() + ":" + node.port(),
                     node == null ? null : node.rack(),
                     count,
-                    leaders.getOrDefault(id, 0)));
+                    leaders.getOrDefault(id, 0),
+                    cordoned.map(ids -> ids.contains(id)).orElse(null)));
         });
         Node controller = await(cluster.controller());
         session.print(new Details(
@@ -96,7 +111,7 @@ record ClusterCommand(CommandSession session) {
         planOptions.carryOut(ReassignmentPlanner::rebalance);
     }
 
-    @Command(description = "Move every replica off brokers, which may be down, so that they can be removed.")
+    @Command(description = "Cordon brokers, which may be down, and move every replica off them.")
     void drain(
             @Parameters(paramLabel = "ID", arity = "1..*") Set<Integer> brokers,
             @Mixin PlanOptions.RackOption racks,
@@ -116,9 +131,8 @@ record ClusterCommand(CommandSession session) {
 
     @Command(description = "List, follow, throttle or cancel the moves under way, whoever started them.")
     void moves(
-            @Option(names = "--wait", description = "Follow them; then elect their leaders and remove the throttle.")
-                    boolean wait,
-            @Option(names = "--cancel", description = "Take them back, and remove the throttle.") boolean cancel,
+            @Option(names = "--wait", description = "Follow them until their leaders are elected.") boolean wait,
+            @Option(names = "--cancel", description = "Take them back.") boolean cancel,
             @Option(
                             names = "--throttle",
                             paramLabel = "RATE",
@@ -129,16 +143,25 @@ record ClusterCommand(CommandSession session) {
         if (cancel && (wait || bytesPerSecond != null)) {
             throw new CommandFailure(Kind.USAGE, "--cancel goes with neither --wait nor --throttle.", "Choose one.");
         }
-        PlanRun run = PlanRun.resume(new KafkaClusterAdmin(session.admin()));
-        session.print(PlanOptions.Move.allOf(run.moves()), "No replicas are being moved.");
-        if (bytesPerSecond != null) {
-            run = run.throttled(bytesPerSecond);
-        }
+        var cluster = new KafkaClusterAdmin(session.admin());
+        var controller = new PlanClient(session);
+        List<ReassignmentPlan.Move> moves = cluster.layout().movesUnderWay();
+        session.print(PlanOptions.Move.allOf(moves), "No replicas are being moved.");
+        Optional<Plans.Response> plan =
+                controller.describe().filter(latest -> latest.status().state() == Plans.State.RUNNING);
         if (cancel) {
-            run.cancel();
-            session.note("Cancelled " + Units.count(run.moves().size(), "move") + ".");
-        } else if (wait) {
-            new ProgressBar(session).follow(run);
+            plan.ifPresent(running -> controller.send(Apis.ALTER_PLAN, Plans.Alter.CANCEL));
+            cluster.cancelAll();
+            session.note("Cancelled " + Units.count(moves.size(), "move") + ".");
+            return;
         }
+        if (plan.isPresent() && bytesPerSecond != null) {
+            plan = Optional.of(controller.send(Apis.ALTER_PLAN, new Plans.Alter(false, bytesPerSecond)));
+        } else if (plan.isEmpty() && !moves.isEmpty() && (wait || bytesPerSecond != null)) {
+            long rate = Objects.requireNonNullElse(bytesPerSecond, Plans.NO_RATE);
+            plan = Optional.of(controller.send(Apis.START_PLAN, PlanRequests.adopt(moves, rate)));
+        }
+        var bar = new ProgressBar(session);
+        plan.ifPresent(wait ? bar::follow : bar::show);
     }
 }

@@ -22,6 +22,7 @@ final class LogDirsCommand implements Runnable {
             long bytes,
             @Nullable Long freeBytes,
             @Nullable Long diskBytes,
+            boolean cordoned,
             @Nullable String error) {}
 
     /** {@code incoming} marks a future replica: a copy in another log directory that will replace the current one. */
@@ -75,6 +76,7 @@ final class LogDirsCommand implements Runnable {
                         .sum(),
                 orNull(directory.usableBytes()),
                 orNull(directory.totalBytes()),
+                directory.isCordoned(),
                 directory.error() == null ? null : directory.error().getMessage());
     }
 

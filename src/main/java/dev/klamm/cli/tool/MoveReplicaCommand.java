@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartitionReplica;
+import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -49,7 +50,14 @@ final class MoveReplicaCommand implements Runnable {
                     "Its replicas are on " + replicas + ".");
         }
         var replica = new TopicPartitionReplica(topic, partition, AdminLookups.broker(admin, broker));
-        await(admin.alterReplicaLogDirs(Map.of(replica, path)).all());
+        try {
+            await(admin.alterReplicaLogDirs(Map.of(replica, path)).all());
+        } catch (InvalidReplicaAssignmentException cordoned) {
+            throw new CommandFailure(
+                    Kind.FAILED,
+                    path + " is cordoned.",
+                    "Choose another directory, or run: klamm cluster uncordon " + broker + " --dir " + path);
+        }
         session.done(
                 "The replica is moving to " + path + ". Follow it: klamm cluster log-dirs --replicas --broker "
                         + broker,

@@ -1,13 +1,16 @@
 package dev.klamm.cli.tool;
 
-import dev.klamm.ops.plan.ClusterAdmin;
+import dev.klamm.controller.PlanRequests;
 import dev.klamm.ops.plan.ClusterLayout;
 import dev.klamm.ops.plan.KafkaClusterAdmin;
-import dev.klamm.ops.plan.PlanRun;
 import dev.klamm.ops.plan.ReassignmentPlan;
 import dev.klamm.ops.plan.ReassignmentPlanner;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.Plans;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -47,7 +50,7 @@ final class PlanOptions {
             long bytes,
             long newBytes) {}
 
-    record Shown(List<Move> moves, int elections, long copyBytes, List<Broker> brokers) {}
+    record Shown(List<Move> moves, int elections, long copyBytes, List<Broker> brokers, List<Integer> cordon) {}
 
     /** More moves would push the summary off the screen. A dry run shows all. */
     private static final int MOVES_SHOWN = 20;
@@ -57,7 +60,7 @@ final class PlanOptions {
             paramLabel = "RATE",
             converter = Units.Rate.class,
             description = "What each broker may copy in a second, or none. Default: 50MiB.")
-    long bytesPerSecond = PlanRun.DEFAULT_BYTES_PER_SECOND;
+    long bytesPerSecond = ReassignmentPlan.DEFAULT_BYTES_PER_SECOND;
 
     @Mixin
     ConfirmationOptions confirmation = new ConfirmationOptions();
@@ -69,17 +72,18 @@ final class PlanOptions {
     }
 
     void carryOut(Function<ClusterLayout, ReassignmentPlan> planner) {
-        ClusterAdmin cluster = new KafkaClusterAdmin(session.admin());
-        ReassignmentPlan plan = planner.apply(cluster.layout());
+        var controller = new PlanClient(session);
+        Optional<Plans.Response> latest = controller.describe();
+        ReassignmentPlan plan = planner.apply(new KafkaClusterAdmin(session.admin())
+                .layout()
+                .withCordoned(latest.map(Plans.Response::cordonedBrokers).orElse(Set.of())));
         show(plan);
         if (plan.isEmpty()) {
             session.note("There is nothing to move.");
-            if (!confirmation.dryRun) {
-                // Removes the throttle that an interrupted earlier run of this command may have left.
-                PlanRun.resume(cluster).poll(0);
-            }
         } else if (confirmation.isGiven(session, "Carry out this plan?")) {
-            new ProgressBar(session).follow(PlanRun.start(cluster, plan, bytesPerSecond));
+            Plans.Response started = controller.send(Apis.START_PLAN, PlanRequests.start(plan, bytesPerSecond));
+            plan.cordon().forEach(id -> session.note(CordonCommand.cordonedNote(id)));
+            new ProgressBar(session).follow(started);
         }
     }
 
@@ -97,7 +101,7 @@ final class PlanOptions {
                         broker.after().bytes()))
                 .toList();
         if (session.json) {
-            session.print(new Shown(moves, plan.elections().size(), plan.bytesToCopy(), brokers));
+            session.print(new Shown(moves, plan.elections().size(), plan.bytesToCopy(), brokers, plan.cordon()));
             return;
         }
         if (!moves.isEmpty()) {
@@ -113,15 +117,18 @@ final class PlanOptions {
     }
 
     private String summary(ReassignmentPlan plan) {
-        OptionalLong estimateMs = PlanRun.estimateMs(plan.moves(), bytesPerSecond);
+        OptionalLong estimateMs = ReassignmentPlan.estimateMs(plan.moves(), bytesPerSecond);
         String pace = estimateMs.isEmpty()
                 ? "unthrottled"
                 : "about " + Units.duration(estimateMs.getAsLong()) + " at " + Units.size(bytesPerSecond) + "/s";
-        return "%s to copy (%s, %s), %s to elect."
+        return "%s to copy (%s, %s), %s to elect%s."
                 .formatted(
                         Units.count(plan.replicasToCopy(), "replica"),
                         Units.size(plan.bytesToCopy()),
                         pace,
-                        Units.count(plan.elections().size(), "leader"));
+                        Units.count(plan.elections().size(), "leader"),
+                        plan.cordon().isEmpty()
+                                ? ""
+                                : ", " + Units.count(plan.cordon().size(), "broker") + " to cordon");
     }
 }

@@ -2,16 +2,15 @@ package dev.klamm.cli.tool;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.loop.Backoff;
-import dev.klamm.ops.plan.PlanProgress;
-import dev.klamm.ops.plan.PlanRun;
+import dev.klamm.protocol.Plans;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** Polls a reassignment until it ends, and shows its progress on standard error. */
+/** Polls the controller until a plan ends, and shows its progress on standard error. */
 final class ProgressBar {
-    private static final String MOVES_CONTINUE =
-            "The moves go on. Follow them, and remove their throttle: klamm cluster moves --wait";
+    private static final String PLAN_CONTINUES = "The plan goes on. Follow it: klamm cluster moves --wait";
     private static final long FIRST_PAUSE_MS = 100;
     private static final long LONGEST_PAUSE_MS = 1000;
     /** Polls are retried, so that a broker's restart or a controller failover does not end the command. */
@@ -25,71 +24,107 @@ final class ProgressBar {
         this.output = new ProgressLine(session);
     }
 
-    void follow(PlanRun run) {
-        var shutdownHook = new Thread(() -> session.writeError("\n" + MOVES_CONTINUE + "\n"));
+    /** Follows the plan that the response describes. */
+    void follow(Plans.Response first) {
+        var shutdownHook = new Thread(() -> session.writeError("\n" + PLAN_CONTINUES + "\n"));
         Runtime.getRuntime().addShutdownHook(shutdownHook);
-        PlanProgress end;
+        Plans.Response end;
         try {
-            end = pollToEnd(run);
+            end = pollToEnd(first);
         } catch (RuntimeException e) {
-            session.note(MOVES_CONTINUE);
+            session.note(PLAN_CONTINUES);
             throw e;
         } finally {
             Runtime.getRuntime().removeShutdownHook(shutdownHook);
         }
-        if (!end.diverted().isEmpty()) {
+        if (!end.status().id().equals(first.status().id())) {
             throw new CommandFailure(
                     Kind.FAILED,
-                    Units.count(end.diverted().size(), "move") + " did not end as planned, such as that of "
-                            + end.diverted().get(0) + ".",
+                    "The plan has ended and another has started, so its outcome is not known.",
+                    "Run the command again once that one has ended. It moves only what is left.");
+        }
+        if (end.progress().movesDiverted() > 0) {
+            String example = end.progress().diverted().stream()
+                    .findFirst()
+                    .map(partition -> ", such as that of " + partition.id())
+                    .orElse("");
+            throw new CommandFailure(
+                    Kind.FAILED,
+                    Units.count(end.progress().movesDiverted(), "move") + " did not end as planned" + example + ".",
                     "Someone cancelled or changed them, or deleted their topic. Plan again.");
         }
         session.note("Done.");
     }
 
-    static String line(PlanProgress progress) {
-        String remaining = progress.remainingMs().stream()
-                .filter(ms -> ms > 0)
-                .mapToObj(ms -> ", " + Units.duration(ms) + " left")
-                .findAny()
-                .orElse("");
-        return "%s %d/%d moves, %s of %s%s"
+    void show(Plans.Response plan) {
+        session.note(line(plan));
+        Optional.ofNullable(plan.status().warning()).ifPresent(session::note);
+    }
+
+    private static String line(Plans.Response plan) {
+        Plans.Progress progress = plan.progress();
+        Plans.Status status = plan.status();
+        var line = new StringBuilder("%s %d/%d moves, %s of %s"
                 .formatted(
                         ProgressLine.bar(progress.fraction()),
                         progress.movesDone(),
                         progress.moves(),
                         Units.size(progress.bytesCopied()),
-                        Units.size(progress.bytes()),
-                        remaining);
+                        Units.size(progress.bytes())));
+        if (progress.movesDiverted() > 0) {
+            line.append(", ").append(progress.movesDiverted()).append(" taken back");
+        }
+        if (status.state() == Plans.State.RUNNING && status.bytesPerSecond() != Plans.NO_RATE) {
+            line.append(
+                    status.bytesPerSecond() == 0
+                            ? ", unthrottled"
+                            : ", at most " + Units.size(status.bytesPerSecond()) + "/s");
+        }
+        if (status.remainingMs() > 0) {
+            line.append(", ").append(Units.duration(status.remainingMs())).append(" left");
+        }
+        return line.toString();
     }
 
-    private PlanProgress pollToEnd(PlanRun run) {
-        int failures = 0;
+    private Plans.Response pollToEnd(Plans.Response first) {
         var backoff = new Backoff(FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
-        while (true) {
-            try {
-                PlanProgress progress = run.poll(nowMs());
-                draw(progress);
-                if (progress.ended()) {
-                    return progress;
-                }
-                failures = 0;
-            } catch (RetriableException e) {
-                if (++failures == MAX_FAILURES_IN_A_ROW) {
-                    throw e;
-                }
+        String warned = null;
+        for (Plans.Response plan = first; ; plan = poll()) {
+            if (!plan.status().id().equals(first.status().id())) {
+                return plan;
             }
+            boolean ended = plan.status().state() != Plans.State.RUNNING;
+            String warning = plan.status().warning();
+            boolean warns = warning != null && !warning.equals(warned);
+            if (plan.progress().moves() > 0) {
+                output.show(line(plan), ended || warns);
+            }
+            if (warning != null && warns) {
+                session.note(warning);
+            }
+            if (ended) {
+                return plan;
+            }
+            warned = warning;
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(backoff.nextMs()));
         }
     }
 
-    private void draw(PlanProgress progress) {
-        if (progress.moves() > 0) {
-            output.show(line(progress), progress.ended());
+    private Plans.Response poll() {
+        for (int failures = 1; ; failures++) {
+            try {
+                return new PlanClient(session)
+                        .describe()
+                        .orElseThrow(
+                                () -> new CommandFailure(
+                                        Kind.FAILED,
+                                        "The controller now runs Kafka or an earlier Klamm. The moves that have begun go on.",
+                                        "The plan ends, and its throttle with it, once a broker of this release is the controller."));
+            } catch (RetriableException e) {
+                if (failures == MAX_FAILURES_IN_A_ROW) {
+                    throw e;
+                }
+            }
         }
-    }
-
-    private static long nowMs() {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 }

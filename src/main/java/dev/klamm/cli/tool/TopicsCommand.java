@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.ops.OffsetPosition;
-import dev.klamm.ops.plan.ClusterAdmin;
 import dev.klamm.ops.plan.ClusterLayout;
 import dev.klamm.ops.plan.KafkaClusterAdmin;
 import dev.klamm.ops.plan.ReassignmentPlanner;
@@ -169,7 +168,7 @@ record TopicsCommand(CommandSession session) {
      * not moved get a reassignment that changes nothing.
      */
     private void endGrowth(String name, int factor) {
-        ClusterAdmin cluster = new KafkaClusterAdmin(session.admin());
+        var cluster = new KafkaClusterAdmin(session.admin());
         cluster.reassign(cluster.layout().partitions().stream()
                 .filter(partition -> partition.id().topic().equals(name))
                 .filter(partition ->

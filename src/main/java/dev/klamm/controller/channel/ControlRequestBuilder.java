@@ -61,7 +61,7 @@ record ControlRequestBuilder(ControllerContext context, LiveBroker to, LongSuppl
                         topic.id(),
                         members.stream().map(member -> metadata(member, live)).toList())));
         List<UpdateMetadata.Broker> brokers =
-                live.values().stream().map(ControlRequestBuilder::metadata).toList();
+                live.values().stream().map(this::metadata).toList();
         byte type = full ? UpdateMetadata.FULL : UpdateMetadata.INCREMENTAL;
         return new UpdateMetadata.Request(
                 context.brokerId(), false, type, context.epoch(), to.epoch(), topics, brokers, sequence.getAsLong());
@@ -126,11 +126,12 @@ record ControlRequestBuilder(ControllerContext context, LiveBroker to, LongSuppl
                 offline);
     }
 
-    private static UpdateMetadata.Broker metadata(LiveBroker broker) {
+    private UpdateMetadata.Broker metadata(LiveBroker broker) {
         BrokerZnode details = broker.registration().details();
         List<UpdateMetadata.Endpoint> endpoints = details.endpoints().stream()
                 .map(e -> new UpdateMetadata.Endpoint(e.port(), e.host(), e.listener(), e.securityProtocol()))
                 .toList();
-        return new UpdateMetadata.Broker(broker.id(), endpoints, details.rack());
+        return new UpdateMetadata.Broker(
+                broker.id(), endpoints, details.rack(), context.mirror().isCordoned(broker.id()));
     }
 }

@@ -8,6 +8,7 @@ import dev.klamm.controller.term.ControllerContext;
 import dev.klamm.controller.term.LiveBroker;
 import dev.klamm.controller.term.PendingPartitions;
 import dev.klamm.controller.term.RequestInbox;
+import dev.klamm.protocol.Plans;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,6 +27,8 @@ public final class ControllerChannelManager {
     private final Map<LiveBroker, BrokerChannel> byBroker = new LinkedHashMap<>();
     /** The brokers that clients are told about. */
     private Set<LiveBroker> shownToClients = Set.of();
+    /** The cordons that the brokers were last told about. */
+    private List<Plans.Cordon> cordons = List.of();
     /** Numbers the requests to all brokers in the order in which they are built. */
     private long lastSequence;
 
@@ -62,7 +65,9 @@ public final class ControllerChannelManager {
                 requireNonNull(byBroker.remove(broker)).close();
             }
         }
-        boolean brokersChanged = updateShownToClients();
+        boolean brokersChanged =
+                updateShownToClients() || !cordons.equals(context.mirror().cordons());
+        cordons = context.mirror().cordons();
         PendingPartitions.Unsent unsent = context.pending().takeUnsent();
         byBroker.values().forEach(channel -> channel.addToBacklog(unsent.roles(), unsent.metadata(), brokersChanged));
         byBroker.values().forEach(BrokerChannel::send);

@@ -1,6 +1,10 @@
 package dev.klamm.controller.mirror;
 
+import dev.klamm.config.LogDirCordons;
+import dev.klamm.config.Settings;
+import dev.klamm.config.ValueType;
 import dev.klamm.controller.rules.PartitionRules;
+import dev.klamm.protocol.Plans;
 import dev.klamm.zookeeper.znode.PartitionStateZnode;
 import dev.klamm.zookeeper.znode.TopicDeletionZnode;
 import dev.klamm.zookeeper.znode.TopicZnode.Replicas;
@@ -9,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +57,9 @@ public final class ZooKeeperMirror {
     private Map<Integer, UntrustedMark> marks = new TreeMap<>();
     private Map<String, TopicDeletionZnode> deletionMarkers = new TreeMap<>();
 
+    private Map<Integer, Map<String, String>> brokerSettings = Map.of();
+    private Map<Integer, Plans.Cordon> cordons = Map.of();
+
     public void addListener(Listener listener) {
         listeners.add(listener);
     }
@@ -64,6 +72,27 @@ public final class ZooKeeperMirror {
     /** The untrusted marks of registered brokers, by id. Each is removed once the stored states reflect it. */
     Map<Integer, UntrustedMark> marks() {
         return Collections.unmodifiableMap(marks);
+    }
+
+    /** The broker's own dynamic settings. */
+    public Map<String, String> settingsOf(int brokerId) {
+        return brokerSettings.getOrDefault(brokerId, Map.of());
+    }
+
+    public LogDirCordons logDirsOf(int brokerId) {
+        RegisteredBroker broker = registrations.get(brokerId);
+        return broker == null ? LogDirCordons.UNKNOWN : broker.details().logDirs();
+    }
+
+    /** The brokers that have a cordoned directory, in order. */
+    public List<Plans.Cordon> cordons() {
+        return List.copyOf(cordons.values());
+    }
+
+    /** Whether the broker takes no new replicas. */
+    public boolean isCordoned(int brokerId) {
+        Plans.Cordon cordon = cordons.get(brokerId);
+        return cordon != null && cordon.whole();
     }
 
     public @Nullable UntrustedZnode markOf(int brokerId) {
@@ -126,6 +155,26 @@ public final class ZooKeeperMirror {
     void onBrokersRead(Map<Integer, RegisteredBroker> registered, Map<Integer, UntrustedMark> marked) {
         registrations = new TreeMap<>(registered);
         marks = new TreeMap<>(marked);
+        findCordons();
+    }
+
+    void onBrokerSettingsRead(Map<Integer, Map<String, String>> settings) {
+        brokerSettings = settings;
+        findCordons();
+    }
+
+    private void findCordons() {
+        cordons = new TreeMap<>();
+        Set<Integer> ids = new HashSet<>(registrations.keySet());
+        ids.addAll(brokerSettings.keySet());
+        for (int id : ids) {
+            LogDirCordons logDirs = logDirsOf(id);
+            String dynamic = settingsOf(id).get(Settings.CORDONED_LOG_DIRS.key());
+            List<String> value = dynamic == null ? logDirs.atStart() : ValueType.LIST.parse(dynamic);
+            if (logDirs.coversBroker(value) || !logDirs.pathsIn(value).isEmpty()) {
+                cordons.put(id, new Plans.Cordon(id, logDirs.coversBroker(value), logDirs.pathsIn(value)));
+            }
+        }
     }
 
     void onMarkRemoved(int brokerId) {

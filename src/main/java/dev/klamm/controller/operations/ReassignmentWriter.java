@@ -29,6 +29,9 @@ import org.slf4j.event.Level;
 
 /** Begins and finishes reassignments. A partition's replicas and its state change in one transaction. */
 record ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
+    /** For the moves that the controller begins. Each lengthens the topic's znode, which must stay under a megabyte. */
+    static final int MAX_MOVES_PER_TOPIC = 500;
+
     private static final Logger LOG = LoggerFactory.getLogger(ReassignmentWriter.class);
     /** A topic's znode and its partitions' states share one request, which must stay small. */
     private static final int MAX_PARTITIONS_PER_WRITE = 500;
@@ -85,6 +88,10 @@ record ReassignmentWriter(ControllerContext context, LogEndQueries logEnds) {
             if (!partition.isOn(id) && !context.mirror().registrations().containsKey(id)) {
                 return Optional.of("broker %d is not running. Choose among %s."
                         .formatted(id, context.mirror().registrations().keySet()));
+            }
+            if (!partition.isOn(id) && context.mirror().isCordoned(id)) {
+                return Optional.of(
+                        "broker %d is cordoned. Name another, or run: klamm cluster uncordon %d".formatted(id, id));
             }
         }
         return Optional.empty();

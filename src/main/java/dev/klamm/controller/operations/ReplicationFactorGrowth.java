@@ -26,15 +26,13 @@ import java.util.Map;
  * finds those of their partitions that can get more replicas now that brokers have joined.
  */
 record ReplicationFactorGrowth(ZooKeeperMirror mirror, LiveBrokers brokers, BrokerConfig config) {
-    /** Each move lengthens the topic's znode, which must stay under a megabyte. */
-    private static final int MAX_MOVES_PER_TOPIC = 500;
-
     Map<MirroredPartition, List<Integer>> targets() {
         Map<MirroredPartition, List<Integer>> targets = new LinkedHashMap<>();
         List<BrokerInfo> online = onlineBrokers();
         if (online.size() < 2) {
             return targets;
         }
+        online.removeIf(broker -> mirror.isCordoned(broker.id()));
         // Each internal topic is balanced on its own, since its leaders are the coordinators.
         for (InternalTopic internal : InternalTopic.ALL) {
             MirroredTopic topic = mirror.topic(internal.name());
@@ -65,7 +63,7 @@ record ReplicationFactorGrowth(ZooKeeperMirror mirror, LiveBrokers brokers, Brok
                 .count();
         return partitions.stream()
                 .filter(partition -> canGrow(partition, factor, online))
-                .limit(Math.max(0, MAX_MOVES_PER_TOPIC - moving))
+                .limit(Math.max(0, ReassignmentWriter.MAX_MOVES_PER_TOPIC - moving))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package dev.klamm.dashboard.client;
 
+import dev.klamm.http.HttpError;
 import dev.klamm.ops.PartitionLists;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
@@ -8,7 +9,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.TopicPartition;
@@ -22,7 +22,6 @@ import org.apache.kafka.common.message.DescribeLogDirsRequestData;
 import org.apache.kafka.common.message.ElectLeadersRequestData;
 import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
 import org.apache.kafka.common.protocol.Errors;
-import org.jspecify.annotations.Nullable;
 
 /** Where replicas and leaders are, and the requests that move them. */
 public record PlacementClient(ClusterClient client) {
@@ -56,16 +55,15 @@ public record PlacementClient(ClusterClient client) {
                 });
     }
 
-    /** A null target cancels the partition's move, if it has one. */
-    public Future<?> reassign(
-            Collection<TopicPartition> partitions, Function<TopicPartition, @Nullable List<Integer>> target) {
+    /** Takes back the moves of those partitions that have one. */
+    public Future<?> cancel(Collection<TopicPartition> partitions) {
         var request = new AlterPartitionReassignmentsRequestData()
                 .setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS)
                 .setTopics(PartitionLists.byTopic(
                         partitions,
                         id -> new ReassignablePartition()
                                 .setPartitionIndex(id.partition())
-                                .setReplicas(target.apply(id)),
+                                .setReplicas(null),
                         (topic, entries) ->
                                 new ReassignableTopic().setName(topic).setPartitions(entries)));
         return client.sendChange(client.controller(), Apis.ALTER_PARTITION_REASSIGNMENTS, REASSIGN_VERSION, request)
@@ -141,9 +139,17 @@ public record PlacementClient(ClusterClient client) {
         return client.sendChange(brokerId, Apis.ALTER_REPLICA_LOG_DIRS, ALTER_DIRS_VERSION, request)
                 .map(response -> {
                     response.results()
-                            .forEach(topic ->
-                                    topic.partitions().forEach(result -> KafkaErrors.check(result.errorCode())));
+                            .forEach(topic -> topic.partitions()
+                                    .forEach(result -> checkDirectoryMove(result.errorCode(), directory)));
                     return response;
                 });
+    }
+
+    /** The response has no message, and Kafka's text for this code does not name the cause. */
+    private static void checkDirectoryMove(short code, String directory) {
+        if (code == Errors.INVALID_REPLICA_ASSIGNMENT.code()) {
+            throw HttpError.Kind.CONFLICT.because(directory + " is cordoned.", "Choose another, or uncordon it.");
+        }
+        KafkaErrors.check(code);
     }
 }

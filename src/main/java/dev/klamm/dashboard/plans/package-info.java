@@ -1,7 +1,4 @@
-/**
- * Previews, runs and follows plans that move replicas. The planner and the run block, so they have one thread of their
- * own, whose requests are sent from the dashboard's event loop.
- */
+/** Previews plans that move replicas, and has the controller run them. Planning has one thread of its own. */
 @NullMarked
 package dev.klamm.dashboard.plans;
 

@@ -9,7 +9,8 @@ import org.apache.kafka.common.TopicPartition;
  *
  * @param totalBytes of its file system, or -1 if that is not known; so too {@code usableBytes}
  */
-public record LogDirStatus(Path path, boolean online, long totalBytes, long usableBytes, List<Folder> folders) {
+public record LogDirStatus(
+        Path path, boolean online, boolean cordoned, long totalBytes, long usableBytes, List<Folder> folders) {
     /** A future folder is a copy that is still {@code offsetLag} records behind the log in another directory. */
     public record Folder(TopicPartition partition, long sizeBytes, long offsetLag, boolean future) {}
 }

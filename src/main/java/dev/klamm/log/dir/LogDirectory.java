@@ -202,11 +202,11 @@ final class LogDirectory implements ParentDirectory {
         return space;
     }
 
-    LogDirStatus status(List<LogDirStatus.Folder> futures) {
+    LogDirStatus status(List<LogDirStatus.Folder> futures, boolean cordoned) {
         List<LogDirStatus.Folder> folders = new ArrayList<>(futures);
         logs.forEach((partition, log) ->
                 folders.add(new LogDirStatus.Folder(partition, log.files().sizeBytes(), 0, false)));
-        return new LogDirStatus(path(), true, space.totalBytes(), space.usableBytes(), folders);
+        return new LogDirStatus(path(), true, cordoned, space.totalBytes(), space.usableBytes(), folders);
     }
 
     /**

@@ -58,7 +58,7 @@ public final class LogManager implements AutoCloseable {
     private final LogDirLocks locks;
     private final long boot;
     private final List<Consumer<Path>> offlineListeners = new CopyOnWriteArrayList<>();
-    private final LogPlacement placement = new LogPlacement();
+    private final LogPlacement placement;
     private final LogMoves moves;
     private final ProducerIdCount producerIds;
     private volatile List<LogDirectory> directories = List.of();
@@ -98,6 +98,7 @@ public final class LogManager implements AutoCloseable {
         this.locks = locks;
         this.boot = boot;
         this.producerIds = new ProducerIdCount(Capacity.of(Limit.PRODUCER_IDS, config, Limit::heapBytesForLimits));
+        this.placement = new LogPlacement(config.live());
         this.moves = new LogMoves(() -> directories, config.logDirs(), placement);
     }
 
@@ -223,8 +224,8 @@ public final class LogManager implements AutoCloseable {
                 .map(path -> directories.stream()
                         .filter(directory -> directory.path().equals(path) && directory.isOnline())
                         .findAny()
-                        .map(directory -> directory.status(moves.futuresIn(directory)))
-                        .orElse(new LogDirStatus(path, false, -1, -1, List.of())))
+                        .map(directory -> directory.status(moves.futuresIn(directory), placement.isCordoned(path)))
+                        .orElse(new LogDirStatus(path, false, placement.isCordoned(path), -1, -1, List.of())))
                 .toList();
     }
 

@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
 import org.apache.kafka.common.errors.KafkaStorageException;
 import org.apache.kafka.common.errors.LogDirNotFoundException;
 import org.apache.kafka.common.errors.ReplicaNotAvailableException;
@@ -49,6 +50,9 @@ public final class LogMoves {
      */
     public synchronized void begin(TopicPartition partition, String path, boolean partitionExists) {
         LogDirectory target = onlineDirectoryAt(path);
+        if (placement.isCordoned(target.path()) && !target.holds(partition)) {
+            throw new InvalidReplicaAssignmentException("The log directory " + path + " is cordoned.");
+        }
         for (LogMove move : moves) {
             if (move.partition().equals(partition) && move.isCopyingTo(target) && move.sourceExists()) {
                 return;

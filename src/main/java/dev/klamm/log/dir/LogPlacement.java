@@ -1,5 +1,7 @@
 package dev.klamm.log.dir;
 
+import dev.klamm.config.LiveConfig;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -17,15 +19,25 @@ final class LogPlacement {
     /** Recounted whenever no creation is in progress, and raised by each choice in between. */
     private final Map<LogDirectory, Integer> logCounts = new HashMap<>();
 
+    private final LiveConfig config;
+
+    LogPlacement(LiveConfig config) {
+        this.config = config;
+    }
+
+    boolean isCordoned(Path directory) {
+        return config.current().isCordoned(directory);
+    }
+
     /** Sets the directory of a replica that is not yet assigned to this broker. */
     synchronized void prefer(TopicPartition partition, LogDirectory directory) {
         preferred.put(partition, directory);
     }
 
     /**
-     * Prefers, in this order, a directory that is not stalled, was requested, has room, has the fewest logs, and has
-     * the most space. Space alone would put all partitions of a new topic on one disk. The caller ends with
-     * {@link #release}.
+     * Prefers, in this order, a directory that is not stalled, is not cordoned, was requested, has room, has the fewest
+     * logs, and has the most space. Space alone would put all partitions of a new topic on one disk. A cordoned one is
+     * the last resort, since a replica that is assigned here must exist. The caller ends with {@link #release}.
      */
     synchronized LogDirectory choose(TopicPartition partition, List<LogDirectory> directories) {
         if (beingCreated.containsKey(partition)) {
@@ -43,6 +55,7 @@ final class LogPlacement {
                 .filter(LogDirectory::isOnline)
                 .min(Comparator.comparing(
                                 (LogDirectory directory) -> directory.work().isStalled())
+                        .thenComparing(directory -> isCordoned(directory.path()))
                         .thenComparing(directory -> !directory.equals(wanted))
                         .thenComparing(directory -> directory.space().isLow())
                         .thenComparingInt(directory -> logCounts.getOrDefault(directory, 0))

@@ -3,12 +3,40 @@ package dev.klamm.ops.plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Where a cluster keeps its replicas. A broker that partitions name but that is not listed is down. */
-public record ClusterLayout(List<Broker> brokers, List<Partition> partitions) {
+/**
+ * Where a cluster keeps its replicas. A broker that partitions name but that is not listed is down.
+ *
+ * @param cordoned the brokers that take no new replicas
+ */
+public record ClusterLayout(List<Broker> brokers, List<Partition> partitions, Set<Integer> cordoned) {
+    public ClusterLayout(List<Broker> brokers, List<Partition> partitions) {
+        this(brokers, partitions, Set.of());
+    }
+
+    public ClusterLayout withCordoned(Set<Integer> brokerIds) {
+        return new ClusterLayout(brokers, partitions, brokerIds);
+    }
+
+    /** The reassignments in progress. A new replica that is already in sync has nothing to copy, so it counts as old. */
+    public List<ReassignmentPlan.Move> movesUnderWay() {
+        List<ReassignmentPlan.Move> moves = new ArrayList<>();
+        for (Partition partition : partitions) {
+            if (partition.isMoving()) {
+                List<Integer> from = partition.replicas().stream()
+                        .filter(id -> partition.isr().contains(id)
+                                || !partition.target().contains(id))
+                        .toList();
+                moves.add(new ReassignmentPlan.Move(partition.id(), from, partition.target(), partition.bytes()));
+            }
+        }
+        return moves;
+    }
+
     public record Broker(int id, @Nullable String rack) {}
 
     /**

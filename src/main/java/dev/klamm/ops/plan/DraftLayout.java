@@ -21,16 +21,22 @@ final class DraftLayout {
         final int id;
         final @Nullable String rack;
         final boolean live;
+        final boolean cordoned;
         final List<DraftPartition> parts = new ArrayList<>();
         int leaders;
         long bytes;
         private final Map<String, Integer> replicasByTopic = new HashMap<>();
         private int searchPosition;
 
-        private DraftBroker(int id, @Nullable String rack, boolean live) {
+        private DraftBroker(int id, @Nullable String rack, boolean live, boolean cordoned) {
             this.id = id;
             this.rack = rack;
             this.live = live;
+            this.cordoned = cordoned;
+        }
+
+        boolean takesReplicas() {
+            return live && !cordoned;
         }
 
         int replicas() {
@@ -167,7 +173,14 @@ final class DraftLayout {
     private final Map<Integer, Load> loadsBefore = new HashMap<>();
 
     DraftLayout(ClusterLayout layout) {
-        layout.brokers().forEach(broker -> hosts.put(broker.id(), new DraftBroker(broker.id(), broker.rack(), true)));
+        layout.brokers()
+                .forEach(broker -> hosts.put(
+                        broker.id(),
+                        new DraftBroker(
+                                broker.id(),
+                                broker.rack(),
+                                true,
+                                layout.cordoned().contains(broker.id()))));
         parts = layout.partitions().stream()
                 .sorted(comparing((ClusterLayout.Partition partition) ->
                                 partition.id().topic())
@@ -177,7 +190,10 @@ final class DraftLayout {
         Map<Integer, Integer> leaderCounts = new HashMap<>();
         for (DraftPartition part : parts) {
             part.place(part.before.replicas().stream()
-                    .map(id -> hosts.computeIfAbsent(id, down -> new DraftBroker(down, null, false)))
+                    .map(id -> hosts.computeIfAbsent(
+                            id,
+                            down -> new DraftBroker(
+                                    down, null, false, layout.cordoned().contains(down))))
                     .toList());
             leaderCounts.merge(part.before.leader(), 1, Integer::sum);
         }
@@ -191,6 +207,11 @@ final class DraftLayout {
     /** All brokers, sorted by id, including those that are down. */
     List<DraftBroker> hosts() {
         return List.copyOf(hosts.values());
+    }
+
+    /** The brokers that take new replicas. */
+    List<DraftBroker> openHosts() {
+        return hosts.values().stream().filter(DraftBroker::takesReplicas).toList();
     }
 
     @Nullable
@@ -222,6 +243,6 @@ final class DraftLayout {
             brokers.add(new ReassignmentPlan.BrokerChange(
                     host.id, host.rack, loadsBefore.getOrDefault(host.id, after), after));
         }
-        return new ReassignmentPlan(List.copyOf(moves), List.copyOf(elections), List.copyOf(brokers));
+        return new ReassignmentPlan(List.copyOf(moves), List.copyOf(elections), List.copyOf(brokers), List.of());
     }
 }

@@ -3,42 +3,30 @@ package dev.klamm.ops.plan;
 import static java.util.Comparator.comparingInt;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
-import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
-import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.ConfigEntry.ConfigSource;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.LogDirDescription;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.ElectionNotNeededException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.NoReassignmentInProgressException;
-import org.apache.kafka.common.errors.PreferredLeaderNotAvailableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** The requests of a plan, sent by Kafka's admin client, whose timeouts bound each call. The caller closes it. */
-public record KafkaClusterAdmin(Admin admin) implements ClusterAdmin {
+/** Reads and changes where replicas lie, with Kafka's admin client, whose timeouts bound each call. The caller closes it. */
+public record KafkaClusterAdmin(Admin admin) {
     /** Waits for the future, and throws its failure unwrapped. */
     public static <T> T await(KafkaFuture<T> future) {
         try {
@@ -50,7 +38,7 @@ public record KafkaClusterAdmin(Admin admin) implements ClusterAdmin {
         }
     }
 
-    @Override
+    /** It knows of no cordons. */
     public ClusterLayout layout() {
         List<ClusterLayout.Broker> brokers = await(admin.describeCluster().nodes()).stream()
                 .map(node -> new ClusterLayout.Broker(node.id(), node.rack()))
@@ -72,59 +60,27 @@ public record KafkaClusterAdmin(Admin admin) implements ClusterAdmin {
         return new ClusterLayout(brokers, partitions);
     }
 
-    @Override
     public void reassign(Map<TopicPartition, List<Integer>> targets) {
         Map<TopicPartition, Optional<NewPartitionReassignment>> request = new HashMap<>();
         targets.forEach((id, replicas) -> request.put(id, Optional.of(new NewPartitionReassignment(replicas))));
         await(admin.alterPartitionReassignments(request).all());
     }
 
-    @Override
-    public void cancel(Collection<TopicPartition> partitions) {
+    /** Takes back every move that is under way. */
+    public void cancelAll() {
         Map<TopicPartition, Optional<NewPartitionReassignment>> request = new HashMap<>();
-        partitions.forEach(id -> request.put(id, Optional.empty()));
+        await(admin.listPartitionReassignments().reassignments())
+                .keySet()
+                .forEach(id -> request.put(id, Optional.empty()));
+        if (request.isEmpty()) {
+            return;
+        }
         for (KafkaFuture<Void> future :
                 admin.alterPartitionReassignments(request).values().values()) {
             try {
                 await(future);
             } catch (NoReassignmentInProgressException | UnknownTopicOrPartitionException alreadyOver) {
                 // Nothing is left to cancel.
-            }
-        }
-    }
-
-    @Override
-    public Map<ConfigResource, Map<String, String>> ownSettings(Collection<ConfigResource> resources) {
-        Map<ConfigResource, Map<String, String>> settings = new HashMap<>();
-        admin.describeConfigs(resources)
-                .values()
-                .forEach((resource, future) ->
-                        unlessDeleted(future).ifPresent(config -> settings.put(resource, own(config))));
-        return settings;
-    }
-
-    @Override
-    public void configure(Map<ConfigResource, Map<String, Optional<String>>> changes) {
-        Map<ConfigResource, Collection<AlterConfigOp>> request = new HashMap<>();
-        changes.forEach((resource, values) -> {
-            List<AlterConfigOp> operations = new ArrayList<>();
-            values.forEach((name, value) -> operations.add(new AlterConfigOp(
-                    new ConfigEntry(name, value.orElse(null)), value.isPresent() ? OpType.SET : OpType.DELETE)));
-            request.put(resource, operations);
-        });
-        admin.incrementalAlterConfigs(request).values().values().forEach(KafkaClusterAdmin::unlessDeleted);
-    }
-
-    @Override
-    public void electPreferred(Collection<TopicPartition> partitions) {
-        var elections = admin.electLeaders(ElectionType.PREFERRED, new HashSet<>(partitions));
-        for (Optional<Throwable> outcome : await(elections.partitions()).values()) {
-            Throwable failure = outcome.orElse(null);
-            if (!(failure == null
-                    || failure instanceof ElectionNotNeededException
-                    || failure instanceof PreferredLeaderNotAvailableException
-                    || failure instanceof UnknownTopicOrPartitionException)) {
-                throw failure instanceof KafkaException known ? known : new KafkaException(failure);
             }
         }
     }
@@ -151,14 +107,6 @@ public record KafkaClusterAdmin(Admin admin) implements ClusterAdmin {
             }
         });
         return sizes;
-    }
-
-    private static Map<String, String> own(Config config) {
-        return config.entries().stream()
-                .filter(entry -> entry.source() == ConfigSource.DYNAMIC_TOPIC_CONFIG
-                        || entry.source() == ConfigSource.DYNAMIC_BROKER_CONFIG)
-                .filter(entry -> entry.value() != null)
-                .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
     }
 
     private static List<Integer> ids(List<Node> nodes) {

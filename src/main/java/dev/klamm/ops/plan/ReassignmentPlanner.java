@@ -33,7 +33,7 @@ public final class ReassignmentPlanner {
 
     private ReassignmentPlanner() {}
 
-    /** Evens out the whole cluster. */
+    /** Evens out the brokers that are not cordoned. */
     public static ReassignmentPlan rebalance(ClusterLayout layout) {
         DraftLayout draft = draft(layout);
         for (DraftBroker host : draft.hosts()) {
@@ -41,38 +41,46 @@ public final class ReassignmentPlanner {
                 throw new BadPlanException("Broker " + host.id + " holds replicas and is down. Start it or drain it.");
             }
         }
-        var balancer = new ReplicaBalancer(draft.hosts(), (part, host) -> true);
+        if (draft.openHosts().isEmpty()) {
+            throw new BadPlanException("Every broker is cordoned. Uncordon those that are to take replicas.");
+        }
+        var balancer = new ReplicaBalancer(draft.openHosts(), (part, host) -> true);
         draft.parts.forEach(balancer::separateRacks);
         balancer.evenReplicasAndBytes();
         balancer.evenLeaders(part -> true);
         return validatedPlan(draft, Racks.KEEP_APART, part -> true);
     }
 
-    /** Moves every replica off some brokers, which may be down, and moves nothing else. */
+    /** Moves every replica off some brokers, which may be down, cordons them, and moves nothing else. */
     public static ReassignmentPlan drain(ClusterLayout layout, Set<Integer> brokerIds, Racks racks) {
         DraftLayout draft = draft(layout);
         List<DraftBroker> leaving =
                 brokerIds.stream().sorted().map(id -> requireBroker(draft, id)).toList();
-        List<DraftBroker> staying = draft.hosts().stream()
-                .filter(host -> host.live && !leaving.contains(host))
+        List<DraftBroker> staying = draft.openHosts().stream()
+                .filter(host -> !leaving.contains(host))
                 .toList();
         if (staying.isEmpty()) {
-            throw new BadPlanException("No broker would be left. Add one first.");
+            throw new BadPlanException("No broker would be left. Add one first." + cordonHint(draft, leaving));
         }
         var balancer = new ReplicaBalancer(staying, (part, host) -> !part.wasOn(host));
         for (DraftBroker host : leaving) {
             for (DraftPartition part : largestFirst(host.parts)) {
                 if (part.hosts.containsAll(staying)) {
                     throw new BadPlanException(("%s has %d replicas, and too few brokers would be left: %d. "
-                                    + "Add a broker, or give the topic fewer replicas.")
-                            .formatted(part.before.id(), part.hosts.size(), staying.size()));
+                                            + "Add a broker, or give the topic fewer replicas.")
+                                    .formatted(part.before.id(), part.hosts.size(), staying.size())
+                            + cordonHint(draft, leaving));
                 }
                 part.move(host, balancer.bestHost(part, host, ReplicaBalancer.byLoad(part)));
             }
         }
         balancer.evenReplicasAndBytes();
         balancer.evenLeaders(DraftPartition::hasChanged);
-        return validatedPlan(draft, racks, part -> false);
+        return validatedPlan(draft, racks, part -> false)
+                .cordoning(leaving.stream()
+                        .filter(host -> !host.cordoned)
+                        .map(host -> host.id)
+                        .toList());
     }
 
     /** Adds or removes replicas until each partition of a topic has {@code count}. Existing replicas are not moved. */
@@ -90,11 +98,16 @@ public final class ReassignmentPlanner {
                     "A partition cannot have %d replicas: with the brokers that are up, it can have 1 to %d."
                             .formatted(count, live.size()));
         }
-        var balancer = new ReplicaBalancer(live, (part, host) -> !part.wasOn(host));
+        List<DraftBroker> open = draft.openHosts();
+        var balancer = new ReplicaBalancer(open, (part, host) -> !part.wasOn(host));
         for (DraftPartition part : largestFirst(parts)) {
             Comparator<DraftBroker> load = comparingInt((DraftBroker host) -> host.replicasOfTopic(part))
                     .thenComparing(ReplicaBalancer.byLoad(part));
             while (part.hosts.size() < count) {
+                if (part.hosts.containsAll(open)) {
+                    throw new BadPlanException("Too few brokers are left to give " + part.before.id() + " " + count
+                            + " replicas." + cordonHint(draft, List.of()));
+                }
                 part.add(balancer.bestHost(part, null, load));
             }
             while (part.hosts.size() > count) {
@@ -129,7 +142,7 @@ public final class ReassignmentPlanner {
         return validatedPlan(draft, racks, part -> targets.containsKey(part.before.id()));
     }
 
-    static void refuseWhileMoving(ClusterLayout layout) {
+    private static void refuseWhileMoving(ClusterLayout layout) {
         layout.partitions().stream()
                 .filter(ClusterLayout.Partition::isMoving)
                 .findFirst()
@@ -145,6 +158,16 @@ public final class ReassignmentPlanner {
             throw new BadPlanException("No broker is up. Start one.");
         }
         return new DraftLayout(layout);
+    }
+
+    private static String cordonHint(DraftLayout draft, List<DraftBroker> except) {
+        List<Integer> ids = draft.hosts().stream()
+                .filter(host -> host.cordoned && !except.contains(host))
+                .map(host -> host.id)
+                .toList();
+        return ids.isEmpty()
+                ? ""
+                : " The brokers " + ids + " are cordoned, and take no replicas until you uncordon them.";
     }
 
     private static DraftBroker requireBroker(DraftLayout draft, int id) {
@@ -190,6 +213,10 @@ public final class ReassignmentPlanner {
             if (!host.live) {
                 throw new BadPlanException("The move of " + part.before.id() + " would wait for broker " + host.id
                         + ", which is down. Start it or drain it.");
+            }
+            if (host.cordoned && !part.wasOn(host)) {
+                throw new BadPlanException(part.before.id() + " cannot move to broker " + host.id
+                        + ", which is cordoned. Name another, or uncordon it.");
             }
         }
     }

@@ -1,6 +1,6 @@
 /**
- * Plans that move replicas, shared by the commands and the dashboard. Planning does no I/O. A run sends Kafka's admin
- * requests and blocks on them. Neither may run on an event loop.
+ * Plans that move replicas, which the commands and the dashboard make and the controller runs. Planning does no I/O,
+ * but takes too long for an event loop.
  */
 @NullMarked
 package dev.klamm.ops.plan;

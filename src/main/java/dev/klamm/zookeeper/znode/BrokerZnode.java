@@ -1,5 +1,6 @@
 package dev.klamm.zookeeper.znode;
 
+import dev.klamm.config.LogDirCordons;
 import dev.klamm.metadata.Endpoint;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -25,10 +26,14 @@ public record BrokerZnode(
      * @param machine the host name, taken to be the same for processes that share a loopback interface
      * @param aclRanges whether its release matches address ranges in ACLs
      */
-    public record Origin(String incarnation, String machine, boolean aclRanges) {
+    public record Origin(String incarnation, String machine, boolean aclRanges, LogDirCordons logDirs) {
         /** The origin of a process of this release, which supports address ranges. */
         public Origin(String incarnation, String machine) {
-            this(incarnation, machine, true);
+            this(incarnation, machine, true, LogDirCordons.UNKNOWN);
+        }
+
+        public Origin with(LogDirCordons ownLogDirs) {
+            return new Origin(incarnation, machine, aclRanges, ownLogDirs);
         }
     }
 
@@ -44,7 +49,8 @@ public record BrokerZnode(
                             : new Origin(
                                     ZnodeJson.text(klamm, "life"),
                                     ZnodeJson.text(klamm, "machine"),
-                                    klamm.getBoolean("aclRanges", false)));
+                                    klamm.getBoolean("aclRanges", false),
+                                    logDirsIn(klamm.getJsonObject("logDirs"))));
         });
     }
 
@@ -54,6 +60,10 @@ public record BrokerZnode(
 
     public boolean matchesAddressRanges() {
         return origin != null && origin.aclRanges();
+    }
+
+    public LogDirCordons logDirs() {
+        return origin == null ? LogDirCordons.UNKNOWN : origin.logDirs();
     }
 
     public byte[] toBytes() {
@@ -86,7 +96,25 @@ public record BrokerZnode(
                             .put("machine", origin.machine())
                             .put("aclRanges", origin.aclRanges()));
         }
+        if (!logDirs().equals(LogDirCordons.UNKNOWN)) {
+            json.getJsonObject("klamm")
+                    .put(
+                            "logDirs",
+                            JsonObject.of(
+                                    "paths", new JsonArray(logDirs().paths()),
+                                    "spellings", new JsonArray(logDirs().spellings()),
+                                    "cordoned", new JsonArray(logDirs().atStart())));
+        }
         return ZnodeJson.bytes(json);
+    }
+
+    private static LogDirCordons logDirsIn(@Nullable JsonObject json) {
+        return json == null
+                ? LogDirCordons.UNKNOWN
+                : new LogDirCordons(
+                        ZnodeJson.texts(json, "paths"),
+                        ZnodeJson.texts(json, "spellings"),
+                        ZnodeJson.texts(json, "cordoned"));
     }
 
     private static List<Endpoint> endpointsIn(JsonObject json) {

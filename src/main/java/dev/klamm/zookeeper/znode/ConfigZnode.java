@@ -1,7 +1,6 @@
 package dev.klamm.zookeeper.znode;
 
 import io.vertx.core.json.JsonObject;
-import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -12,12 +11,10 @@ public record ConfigZnode(Map<String, String> config) {
         if (data.length == 0) {
             return new ConfigZnode(Map.of());
         }
-        return ZnodeJson.parse(data, "an entity's config", json -> {
-            JsonObject values = json.getJsonObject("config", new JsonObject());
-            Map<String, String> config = new TreeMap<>();
-            values.fieldNames().forEach(key -> config.put(key, ZnodeJson.text(values, key)));
-            return new ConfigZnode(Collections.unmodifiableMap(config));
-        });
+        return ZnodeJson.parse(
+                data,
+                "an entity's config",
+                json -> new ConfigZnode(ZnodeJson.textsByKey(json.getJsonObject("config", new JsonObject()))));
     }
 
     public byte[] toBytes() {

@@ -5,9 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Helpers for reading and writing the JSON of znodes. */
 final class ZnodeJson {
@@ -32,6 +37,21 @@ final class ZnodeJson {
 
     static String text(JsonObject json, String field) {
         return Objects.requireNonNull(json.getString(field), field);
+    }
+
+    static List<String> texts(JsonObject json, String field) {
+        return json.getJsonArray(field).stream().map(String.class::cast).toList();
+    }
+
+    static Stream<JsonObject> objects(JsonObject json, String field) {
+        JsonArray array = json.getJsonArray(field);
+        return IntStream.range(0, array.size()).mapToObj(array::getJsonObject);
+    }
+
+    static Map<String, String> textsByKey(JsonObject json) {
+        Map<String, String> texts = new TreeMap<>();
+        json.fieldNames().forEach(key -> texts.put(key, text(json, key)));
+        return Collections.unmodifiableMap(texts);
     }
 
     static List<Integer> ints(JsonArray array) {

@@ -45,6 +45,11 @@ public final class ZnodePaths {
     /** Holds a {@link RestoreZnode}. Its ephemeral children are the reports of the brokers that wait for a restore. */
     public static final String RESTORE = "/klamm/restore";
 
+    /** Holds a {@link PlanZnode}. Its three children are empty unless that plan is running. */
+    public static final String PLAN = "/klamm/plan";
+    /** Has numbered children, each a {@link PlanPartZnode}. */
+    public static final String PLAN_PARTS = PLAN + "/parts";
+
     public static final String CLUSTER_BUS = "/klamm/vertx";
     /** Exists once features that block a rollback to Kafka may be used; from the start if Klamm created the cluster. */
     public static final String FINALIZED = "/klamm/finalized";
@@ -113,6 +118,11 @@ public final class ZnodePaths {
 
     public static String config(String entityType, String entityName) {
         return CONFIG + "/" + entityType + "/" + entityName;
+    }
+
+    /** Has a {@link PlanThrottleZnode} for each topic, or each broker, whose settings the plan has changed. */
+    public static String planThrottles(String entityType) {
+        return PLAN + "/" + entityType;
     }
 
     public static String topicConfig(String name) {

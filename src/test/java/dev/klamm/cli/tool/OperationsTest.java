@@ -2,14 +2,15 @@ package dev.klamm.cli.tool;
 
 import static dev.klamm.cli.tool.CommandRunner.rowsOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.ops.plan.ClusterAdmin;
 import dev.klamm.ops.plan.KafkaClusterAdmin;
-import dev.klamm.ops.plan.PlanRun;
-import dev.klamm.ops.plan.ReassignmentPlanner;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.Plans;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.WireClient;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,9 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -83,7 +87,29 @@ class OperationsTest {
         assertThat(drained.status()).as(drained.err()).isZero();
         assertThat(drained.err()).contains("[########################]", "Done.");
         eventually(() -> assertThat(brokers("replicas").get(2)).isZero());
+        assertThat(drained.err()).contains("klamm cluster uncordon 3");
+        assertThat(shell().ok("cluster describe")).containsPattern("\n3 +yes .* yes\n");
+        shell().ok("cluster rebalance --yes");
+        shell().ok("topics create later --partitions 6");
+        shell().ok("topics add-partitions later --total 12");
+        assertThat(brokers("replicas").get(2)).isZero();
+        assertThat(shell().fails(1, "topics create wide --replicas 3")).contains("[3] are cordoned");
+        try (Admin admin = cluster.clients().admin()) {
+            assertThat(List.of(
+                            admin.createTopics(List.of(new NewTopic("named", Map.of(0, List.of(1, 3)))))
+                                    .all(),
+                            admin.createPartitions(
+                                            Map.of("later", NewPartitions.increaseTo(13, List.of(List.of(1, 3)))))
+                                    .all()))
+                    .allSatisfy(refused -> assertThatThrownBy(refused::get)
+                            .hasCauseInstanceOf(InvalidReplicaAssignmentException.class));
+            assertThatThrownBy(() ->
+                            new KafkaClusterAdmin(admin).reassign(Map.of(new TopicPartition("moved", 0), List.of(3))))
+                    .isInstanceOf(InvalidReplicaAssignmentException.class);
+        }
+        shell().ok("topics delete later --yes");
 
+        shell().ok("cluster uncordon 3");
         shell().ok("cluster rebalance --yes");
         eventually(() -> {
             assertEven(brokers("replicas"));
@@ -101,6 +127,7 @@ class OperationsTest {
 
         startSlowMove();
         assertThat(shell().ok("cluster moves")).containsPattern("slow +0 +1 +2 ");
+        assertThat(shell().run("cluster moves").err()).contains("0/1 moves", "at most 1000 B/s");
         assertThat(shell().fails(1, "cluster rebalance")).contains("being moved already");
         shell().ok("cluster moves --cancel");
         eventually(() -> {
@@ -114,6 +141,58 @@ class OperationsTest {
             assertThat(partitions("slow").get(0).getJsonArray("replicas")).containsExactly(2);
             assertUnthrottled("slow");
         });
+    }
+
+    @Test
+    void movesOfKafkasToolAreThrottledAndFollowedAsAPlan() {
+        cluster.clients().createTopic(new NewTopic("foreign", Map.of(0, List.of(1))));
+        shell().withInput(("x".repeat(500_000) + "\n").repeat(8)).ok("produce foreign");
+        shell().ok("configs set --broker 2 follower.replication.throttled.rate=1000");
+        shell().ok("configs set --topic foreign follower.replication.throttled.replicas=*");
+        try (Admin admin = cluster.clients().admin()) {
+            new KafkaClusterAdmin(admin).reassign(Map.of(new TopicPartition("foreign", 0), List.of(2, 1)));
+        }
+
+        assertThat(shell().run("cluster moves --throttle none --wait").err()).contains("1/1 moves", "Done.");
+
+        assertThat(partitions("foreign").get(0).getInteger("leader")).isEqualTo(2);
+        eventually(() -> assertThat(shell().ok("configs describe --broker 2"))
+                .containsPattern("follower.replication.throttled.rate +1000 ")
+                .doesNotContain("leader.replication"));
+        assertThat(shell().ok("configs describe --topic foreign")).containsPattern("throttled.replicas +\\* ");
+        shell().ok("configs unset --broker 2 follower.replication.throttled.rate");
+    }
+
+    @Test
+    void aCordonedDirectoryTakesNoReplica() {
+        String first = cluster.plan().logDir(2).toString();
+        String second = first + "-second";
+        assertThat(shell().fails(4, "cluster cordon 2 --dir /absent")).contains(second);
+        shell().fails(4, "cluster cordon 9");
+        assertThat(shell().fails(1, "configs set --broker 2 cordoned.log.dirs=/absent"))
+                .contains("not in log.dirs");
+        assertThat(shell().fails(1, "configs set --cluster cordoned.log.dirs=*"))
+                .contains("Name one broker");
+
+        shell().ok("cluster cordon 2 --dir " + first);
+        eventually(() -> assertThat(shell().rows("cluster log-dirs --broker 2"))
+                .extracting(directory -> directory.getBoolean("cordoned"))
+                .containsExactly(true, false));
+        cluster.clients().createTopic("shelved", 4, 3);
+        eventually(() -> assertThat(shell().rows("cluster log-dirs --replicas --broker 2"))
+                .filteredOn(replica -> replica.getString("topic").equals("shelved"))
+                .extracting(replica -> replica.getString("path"))
+                .containsExactly(second, second, second, second));
+        assertThat(shell().fails(1, "cluster move-replica shelved -p 0 --broker 2 --to " + first))
+                .contains("is cordoned");
+
+        shell().ok("configs set --broker 2 cordoned.log.dirs=" + first + "," + second);
+        eventually(() -> assertThat(shell().ok("cluster describe")).containsPattern("\n2 +yes .* yes\n"));
+        assertThat(shell().object("cluster uncordon 2 --dir " + second).getBoolean("whole"))
+                .isFalse();
+        shell().ok("cluster uncordon 2");
+        eventually(() -> assertThat(shell().ok("configs describe --broker 2")).doesNotContain("cordoned"));
+        shell().ok("topics delete shelved --yes");
     }
 
     @Test
@@ -233,13 +312,16 @@ class OperationsTest {
 
     /** Starts a heavily throttled move, as a command would that is then killed. */
     private static void startSlowMove() {
-        try (Admin admin = cluster.clients().admin()) {
-            ClusterAdmin requests = new KafkaClusterAdmin(admin);
-            Map<TopicPartition, List<Integer>> target = Map.of(new TopicPartition("slow", 0), List.of(2));
-            PlanRun.start(
-                    requests,
-                    ReassignmentPlanner.assign(requests.layout(), target, ReassignmentPlanner.Racks.KEEP_APART),
-                    1000);
+        var move = new Plans.Move("slow", 0, List.of(1), List.of(2), 4_000_000);
+        int controller = cluster.broker(1).metadata().controllerId();
+        try (var client = new WireClient(cluster.broker(controller)
+                .metadata()
+                .broker(controller)
+                .endpoints()
+                .get(0)
+                .port())) {
+            var start = new Plans.Start(Uuid.randomUuid(), false, 1000, List.of(move), List.of(), List.of());
+            assertThat(client.send(Apis.START_PLAN, start).errorCode()).isZero();
         }
     }
 

@@ -282,6 +282,28 @@ class ReassignmentPlannerTest {
         return loads;
     }
 
+    @Test
+    void noPlanGivesACordonedBrokerAReplica() {
+        var layout = new ClusterLayout(brokers(5, 0), scattered(new Random(1), 70, 2, 3, 900), Set.of(2, 4));
+
+        for (ReassignmentPlan plan : List.of(
+                ReassignmentPlanner.rebalance(layout),
+                ReassignmentPlanner.drain(layout, Set.of(0), KEEP_APART),
+                ReassignmentPlanner.setReplicas(layout, "t0", 3, KEEP_APART))) {
+            assertThat(plan.moves())
+                    .flatMap(ReassignmentPlan.Move::added)
+                    .contains(3)
+                    .doesNotContain(2, 4);
+        }
+        assertThat(ReassignmentPlanner.drain(layout, Set.of(0, 4), KEEP_APART).cordon())
+                .containsExactly(0);
+        assertThatThrownBy(() -> ReassignmentPlanner.setReplicas(layout, "t0", 5, KEEP_APART))
+                .hasMessageContaining("[2, 4] are cordoned");
+        assertThatThrownBy(() ->
+                        ReassignmentPlanner.assign(layout, Map.of(new TopicPartition("t0", 0), List.of(4)), KEEP_APART))
+                .hasMessageContaining("broker 4, which is cordoned");
+    }
+
     private static long gap(ClusterLayout layout, ToLongFunction<ReassignmentPlan.Load> measure) {
         LongSummaryStatistics all = loads(layout).stream().mapToLong(measure).summaryStatistics();
         return all.getMax() - all.getMin();

@@ -1,0 +1,95 @@
+package dev.klamm.cli.tool;
+
+import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
+
+import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.controller.PlanRequests;
+import dev.klamm.loop.Backoff;
+import dev.klamm.protocol.Api;
+import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.Plans;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.errors.DisconnectException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.common.utils.Timer;
+
+/** Sends a command's requests about plans and cordons to the controller. Each is safe to repeat. It blocks. */
+record PlanClient(CommandSession session) {
+    /** Well under the command's timeout, so that there is time to turn from a frozen controller to its successor. */
+    private static final int ATTEMPT_MS = 10_000;
+
+    private static final int GLANCE_MS = 3000;
+
+    /** Empty if the controller has no plans. */
+    <Q> Optional<Plans.Response> sendIfSupported(Api<Q, Plans.Response> api, Q request) {
+        Timer timer = Time.SYSTEM.timer(session.connection.timeout);
+        var backoff = new Backoff(100, 1000);
+        while (true) {
+            try {
+                return attempt(api, request, (int) Math.min(ATTEMPT_MS, session.connection.timeout.toMillis()));
+            } catch (RetriableException e) {
+                timer.update();
+                if (timer.isExpired()) {
+                    throw e;
+                }
+            }
+            timer.sleep(backoff.nextMs());
+        }
+    }
+
+    <Q> Plans.Response send(Api<Q, Plans.Response> api, Q request) {
+        return sendIfSupported(api, request)
+                .orElseThrow(() -> new CommandFailure(
+                        Kind.FAILED, PlanRequests.unsupportedBy(controller().id()), PlanRequests.UNSUPPORTED_FIX));
+    }
+
+    Optional<Plans.Response> describe() {
+        return sendIfSupported(Apis.DESCRIBE_PLAN, new Plans.Describe());
+    }
+
+    /** Empty unless the controller tells at once, for a command that must work without one and with few rights. */
+    Optional<Set<Integer>> cordonedIfKnown() {
+        try {
+            return attempt(Apis.DESCRIBE_PLAN, new Plans.Describe(), GLANCE_MS).map(Plans.Response::cordonedBrokers);
+        } catch (CommandFailure | KafkaException unknown) {
+            return Optional.empty();
+        }
+    }
+
+    private <Q> Optional<Plans.Response> attempt(Api<Q, Plans.Response> api, Q request, int timeoutMs) {
+        Plans.Response response;
+        try (var connection = BrokerConnection.open(session, controller(), timeoutMs)) {
+            if (!Plans.isMarked(connection.send(Apis.API_VERSIONS, Plans.PROBE_VERSION, Plans.probe()))) {
+                return Optional.empty();
+            }
+            response = connection.send(api, request);
+        } catch (CommandFailure closed) {
+            throw new DisconnectException(closed.getMessage(), closed);
+        }
+        Errors error = Errors.forCode(response.errorCode());
+        return switch (error) {
+            case NONE -> Optional.of(response);
+            case NOT_CONTROLLER, REQUEST_TIMED_OUT -> throw new TimeoutException(response.cause());
+            case CLUSTER_AUTHORIZATION_FAILED, TOPIC_AUTHORIZATION_FAILED ->
+                throw new CommandFailure(Kind.NOT_ALLOWED, response.cause(), "Use a login that has it.");
+            case BROKER_ID_NOT_REGISTERED ->
+                throw new CommandFailure(Kind.NOT_FOUND, response.cause(), "See: klamm cluster describe");
+            case LOG_DIR_NOT_FOUND -> throw new CommandFailure(Kind.NOT_FOUND, response.cause(), "");
+            default -> throw new CommandFailure(Kind.FAILED, response.cause(), "Nothing was changed.");
+        };
+    }
+
+    private Node controller() {
+        Node controller = await(session.admin().describeCluster().controller());
+        if (controller == null || controller.id() < 0) {
+            throw new TimeoutException("the cluster has no controller");
+        }
+        return controller;
+    }
+}
