@@ -60,7 +60,6 @@ final class BrokerConnection implements AutoCloseable {
         return open(config, broker, config.getInt(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG));
     }
 
-    /** As {@link #open(CommandSession, Node)}, for a caller that would rather try again than wait for a frozen broker. */
     static BrokerConnection open(CommandSession session, Node broker, int timeoutMs) {
         return open(new AdminClientConfig(session.connection.clientSettings()), broker, timeoutMs);
     }
