@@ -51,7 +51,7 @@ function progress(run) {
   return card(state === 'done' && movesDiverted > 0 ? 'The last plan is partly done' : TITLES[state], h('div.stack.padded.run',
     h('p',
       h('strong', `${Math.floor(100 * fraction)}%`),
-      running && (remainingSeconds == null ? 'Measuring the pace' : `About ${duration(Math.max(1, remainingSeconds))} left`)),
+      running && (remainingSeconds == null ? !warning && 'Measuring the pace' : `About ${duration(Math.max(1, remainingSeconds))} left`)),
     meter(fraction, 'Progress of the moves', (state === 'cancelled' || (!running && movesDiverted > 0)) && 'warning'),
     muted([
       `${count(run.movesDone)} of ${plural(run.moves, 'move')}`,

@@ -10,7 +10,7 @@ import {buttons, column, figure, listing, table} from '../kit/table.js';
 import {diskUse} from './brokers.js';
 import {cordonAction, cordonBadge} from './cordons.js';
 
-export function directories({id, disks, status}) {
+export function directories({id, disks, status}, withActions) {
   return card('Log directories', disks.length === 0 ? empty('The broker has not reported them.') : table({
     rows: disks,
     key: disk => disk.path,
@@ -20,7 +20,7 @@ export function directories({id, disks, status}) {
       column('Used', diskUse),
       figure('Free', disk => bytes(disk.freeBytes)),
       figure('Size', disk => bytes(disk.totalBytes)),
-      disks.length > 1 && status === 'up' && buttons(disk => cordonAction(id, disk.path, 'small')),
+      withActions && disks.length > 1 && status === 'up' && buttons(disk => cordonAction(id, disk.path, 'small')),
     ],
   }));
 }
@@ -28,7 +28,7 @@ export function directories({id, disks, status}) {
 export function storage(broker) {
   const hasChoice = broker.disks.filter(disk => disk.online).length > 1;
   return [
-    directories(broker),
+    directories(broker, true),
     listing({
       route: path`/brokers/${broker.id}/replicas`,
       noun: 'replicas',

@@ -89,6 +89,7 @@ class PlanScenarioTest {
         assertThat(config("brokers", "4")).containsEntry(RATE, Long.toString(Long.MAX_VALUE));
         cluster.await("the plan warns", () -> describe().status().warning() != null);
         assertThat(describe().status().warning()).contains("broker 4, which is down");
+        assertThat(describe().status().remainingMs()).isEqualTo(-1);
 
         assertThat(send(Apis.ALTER_PLAN, Plans.Alter.CANCEL).status().state()).isEqualTo(Plans.State.CANCELLED);
         assertThat(config("brokers", "4")).isEqualTo(OF_BROKER);

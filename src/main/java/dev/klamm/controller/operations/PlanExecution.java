@@ -112,8 +112,11 @@ final class PlanExecution {
         }
         PlanMoves moves = moves();
         Plans.Progress progress = moves.progress(mirror, sizes);
-        long remainingMs = pace.remainingMs(context.loop().nowMs(), moves, progress, plan.bytesPerSecond());
-        String warning = missingBroker(moves).or(() -> otherRate(plan, moves)).orElse(null);
+        Optional<String> blocked = missingBroker(moves);
+        long remainingMs = blocked.isPresent()
+                ? -1
+                : pace.remainingMs(context.loop().nowMs(), moves, progress, plan.bytesPerSecond());
+        String warning = blocked.or(() -> otherRate(plan, moves)).orElse(null);
         return response(statusOf(plan, Plans.State.RUNNING, remainingMs, warning), progress);
     }
 
