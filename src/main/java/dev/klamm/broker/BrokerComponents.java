@@ -87,7 +87,7 @@ record BrokerComponents(
                         config,
                         base::zooKeeper,
                         base.peers(),
-                        new ControllerEventForwarder(data.partitions(), timeline, base.metrics())),
+                        new ControllerEventForwarder(data.partitions(), timeline, base.metadata(), base.metrics())),
                 newCopier(base, shutdown),
                 config.find(Settings.AUTHORIZER_CLASS_NAME).isPresent() ? AclComponents.start(base, shutdown) : null);
         deploy(base.loops().controller(), "the controller", components.controller(), shutdown);

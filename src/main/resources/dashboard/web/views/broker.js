@@ -5,6 +5,7 @@ import {UNKNOWN, age, ago, byteRate, bytes, count, millis} from '../kit/format.j
 import {live} from '../kit/live.js';
 import {action, card, facts, muted, pageHeader, stat, stats, tabs} from '../kit/parts.js';
 import {href} from '../kit/route.js';
+import {may} from '../kit/session.js';
 import {empty, loaded, notice} from '../kit/states.js';
 import {column, figure, listing} from '../kit/table.js';
 import {brokerBadges} from './brokers.js';
@@ -21,7 +22,7 @@ export function brokerView(id) {
       title: `Broker ${id}`,
       parents: [['Brokers', href(['brokers'])]],
       badges: poll.data && brokerBadges(poll.data),
-      actions: poll.data && action('Drain', () => drain(poll.data.id)),
+      actions: poll.data && may('runPlan') && action('Drain', () => drain(poll.data.id)),
     }),
     loaded(poll, broker => [
       broker.status !== 'up' && silence(broker),
@@ -30,9 +31,9 @@ export function brokerView(id) {
         summary: ['Summary', () => summary(broker)],
         partitions: ['Partitions', () => partitionList({broker: id})],
         storage: ['Storage', () => storage(broker)],
-        clients: ['Clients', () => clientList(id)],
-        settings: ['Settings', () => settingList(path`/brokers/${id}/settings`, 'liveBroker')],
-        loggers: ['Log levels', () => loggerList(id)],
+        clients: may('describeClients') && ['Clients', () => clientList(id)],
+        settings: may('describeClusterSettings') && ['Settings', () => settingList(path`/brokers/${id}/settings`, 'liveBroker')],
+        loggers: may('describeClusterSettings') && ['Log levels', () => loggerList(id)],
         events: ['Events', () => eventList(id)],
       }),
     ]),

@@ -64,7 +64,7 @@ record TopicsCommand(CommandSession session) {
                             .count(),
                     (long) partitions.size() - AdminLookups.online(topic).size()));
         }
-        session.print(rows, "There are no topics. Create one: klamm topics create NAME");
+        session.print(rows, "There are no topics, or none that you may see. Create one: klamm topics create NAME");
     }
 
     @Command(description = "Show a topic's partitions and its own settings.")
