@@ -153,7 +153,8 @@ public final class ConfigAdmin {
                 .mapToInt(partition -> partition.replicas().size())
                 .reduce(brokers, Math::max);
         return new ReplicationDefaults(
-                ReplicationDefaults.of(features.isFinalized(), brokers).replicationFactor(),
+                ReplicationDefaults.of(features.isFinalized(), CordonChecks.brokersForDefaults(image))
+                        .replicationFactor(),
                 ReplicationDefaults.of(features.isFinalized(), mostReplicas).minInsyncReplicas());
     }
 

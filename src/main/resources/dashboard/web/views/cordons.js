@@ -4,6 +4,7 @@ import {setCordon} from '../actions/cordons.js';
 import {h} from '../kit/dom.js';
 import {live} from '../kit/live.js';
 import {action, badge, brokerLink, card} from '../kit/parts.js';
+import {may} from '../kit/session.js';
 import {buttons, column, table} from '../kit/table.js';
 
 const cordons = () => live('/cordons').data?.cordons;
@@ -21,7 +22,8 @@ export function cordonBadge(broker, directory) {
 export function cordonAction(broker, directory, kind) {
   const cordoned = isCordoned(broker, directory);
   const label = cordoned ? 'Uncordon' : 'Cordon';
-  return cordons() && action(label, () => setCordon({broker, directory, cordoned: !cordoned}), kind);
+  const change = () => setCordon({broker, directory, cordoned: !cordoned});
+  return cordons() && may('alterClusterSettings') && action(label, change, kind);
 }
 
 export function cordonList() {
