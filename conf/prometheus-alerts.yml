@@ -96,6 +96,20 @@ groups:
         annotations:
           summary: "{{ $value }} partitions of {{ $labels.job }} have a replica out of sync."
           description: "Look for a broker that is down or slow. A move of replicas also counts."
+      - alert: KlammFollowerSlow
+        expr: max by (job, follower) (klamm_follower_lag_seconds{in_sync="true"}) > 2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Broker {{ $labels.follower }} of {{ $labels.job }} is in sync, but {{ $value | humanizeDuration }} behind."
+          description: "Writes with acks=all wait that long. Look at its disk and network. Its Replication tab names the partition that is furthest behind."
+      - alert: KlammFollowerNotCatchingUp
+        expr: deriv(sum by (job, follower) (klamm_follower_lag_records{in_sync="false"})[15m:1m]) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Broker {{ $labels.follower }} of {{ $labels.job }} is out of sync, and falls further behind."
+          description: "It copies more slowly than producers write. Start it, or raise the replication throttle."
       - alert: KlammUncleanElection
         expr: increase(klamm_controller_unclean_elections_total[10m]) > 0
         labels: {severity: critical}
@@ -188,6 +202,13 @@ groups:
         annotations:
           summary: "The group {{ $labels.group }} keeps falling behind."
           description: "Start its consumers, or add some."
+      - alert: KlammClientThrottled
+        expr: sum by (job, user, client_id) (rate(klamm_client_throttled_seconds_total[5m])) > 0.5
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: "A quota keeps holding back the client {{ $labels.client_id }} of {{ $labels.user }}."
+          description: "Raise the quota with klamm quotas, unless that is what you want."
       - alert: KlammTierWritesFailing
         expr: increase(klamm_tier_write_errors_total[10m]) > 0
         for: 15m

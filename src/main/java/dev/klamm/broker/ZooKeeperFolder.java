@@ -2,6 +2,7 @@ package dev.klamm.broker;
 
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.StartupException;
+import dev.klamm.log.dir.LockedLogDir;
 import dev.klamm.log.dir.LogDirIdentity;
 import dev.klamm.log.dir.LogManager;
 import dev.klamm.log.dir.MetaProperties;
@@ -42,23 +43,39 @@ public final class ZooKeeperFolder {
             return config.embeddedZooKeeperDir();
         }
         List<Path> logDirs = config.logDirs();
-        List<Path> outside = ZooKeeperFolderMove.sourcesBeside(logDirs);
+        Optional<Path> found = dataAround(logDirs);
+        if (found.filter(ZooKeeperFolderMove.sourcesBeside(logDirs)::contains).isPresent()) {
+            return Optional.of(ZooKeeperFolderMove.moveInside(found.get(), logDirs));
+        }
+        return ZooKeeperFolderMove.finishInterrupted(logDirs, found).or(() -> placeForNewData(config));
+    }
+
+    /** Throws what {@link #locate} would throw before it moves any data, and changes nothing. */
+    static void inspect(BrokerConfig config) {
+        List<Path> logDirs = config.logDirs();
+        if (config.runsZooKeeperServer()
+                && config.embeddedZooKeeperDir().isEmpty()
+                && dataAround(logDirs).isEmpty()
+                && logDirs.stream()
+                        .noneMatch(dir -> Files.isDirectory(dir.resolve(LockedLogDir.ZOOKEEPER_WHOLE_COPY)))) {
+            var unused = placeForNewData(config);
+        }
+    }
+
+    /** The one folder with data, in a log directory or beside one. */
+    private static Optional<Path> dataAround(List<Path> logDirs) {
         List<Path> found = logDirs.stream()
                 .map(ZooKeeperFolder::in)
                 .filter(folder -> Files.isDirectory(folder.resolve(DATABASE)))
                 .collect(Collectors.toCollection(ArrayList::new));
-        found.addAll(outside);
+        found.addAll(ZooKeeperFolderMove.sourcesBeside(logDirs));
         if (found.size() > 1) {
             throw new StartupException(
                     "The embedded ZooKeeper has data both in " + found.get(0) + " and in " + found.get(1) + ".",
                     "Keep the one with which this broker last served clients, and move the other elsewhere. A failed start"
                             + " of Klamm 0.1 leaves an empty one beside the log directory. Nothing was erased.");
         }
-        if (!outside.isEmpty()) {
-            return Optional.of(ZooKeeperFolderMove.moveInside(outside.get(0), logDirs));
-        }
-        return ZooKeeperFolderMove.finishInterrupted(logDirs, found.stream().findAny())
-                .or(() -> placeForNewData(config));
+        return found.stream().findAny();
     }
 
     /**

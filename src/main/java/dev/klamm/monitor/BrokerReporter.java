@@ -38,6 +38,7 @@ public final class BrokerReporter {
     public record Client(
             String listener,
             String address,
+            @Nullable String user,
             String clientId,
             String software,
             String softwareVersion,
@@ -69,7 +70,7 @@ public final class BrokerReporter {
                     startedMs,
                     runtime.totalMemory() - runtime.freeMemory(),
                     runtime.maxMemory(),
-                    (int) local.metrics().total("klamm_connections"),
+                    (int) local.metrics().total("klamm_client_connections"),
                     disks(),
                     sample,
                     rates,
@@ -176,10 +177,12 @@ public final class BrokerReporter {
     }
 
     private static Client client(ConnectionSummary open) {
+        String user = open.user();
         return new Client(
                 open.listener(),
                 NetUtil.toSocketAddressString(
                         open.address().getHostString(), open.address().getPort()),
+                user == null ? null : truncate(user),
                 truncate(open.clientId()),
                 truncate(open.software()),
                 truncate(open.softwareVersion()),

@@ -133,7 +133,7 @@ class SecurityIT {
                     "Producers",
                     "Settings");
             browser.open("/brokers/1");
-            awaitOffers(browser, "Summary", "Partitions", "Storage", "Events");
+            awaitOffers(browser, "Summary", "Partitions", "Replication", "Storage", "Events");
             browser.open("/security/acls");
             browser.awaitText("main table", "User:alice");
             awaitOffers(browser, "Users", "ACLs", "Check access");
