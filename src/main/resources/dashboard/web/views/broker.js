@@ -9,6 +9,7 @@ import {may} from '../kit/session.js';
 import {loaded, notice} from '../kit/states.js';
 import {brokerBadges} from './brokers.js';
 import {clientList, connectionList} from './clients.js';
+import {cordonAction} from './cordons.js';
 import {partitionList} from './partitions.js';
 import {replication} from './replication.js';
 import {loggerList, settingList} from './settings.js';
@@ -23,7 +24,7 @@ export function brokerView(id) {
       title: `Broker ${id}`,
       parents: [['Brokers', href(['brokers'])]],
       badges: poll.data && brokerBadges(poll.data),
-      actions: poll.data && may('runPlan') && action('Drain', () => drain(poll.data.id)),
+      actions: poll.data && [cordonAction(poll.data.id), may('runPlan') && action('Drain', () => drain(poll.data.id))],
     }),
     loaded(poll, broker => [
       broker.status !== 'up' && silence(broker),

@@ -2,6 +2,7 @@ import {h} from '../kit/dom.js';
 import {UNKNOWN, ago, byteRate, bytes, count} from '../kit/format.js';
 import {badge, brokerLink, meter, pageHeader} from '../kit/parts.js';
 import {column, figure, listing} from '../kit/table.js';
+import {cordonBadge} from './cordons.js';
 import {balanceActions} from './moves.js';
 
 const STATUS = {up: ['Up', 'ok'], stale: ['Stale', 'warning'], down: ['Down', 'critical']};
@@ -32,8 +33,8 @@ export function brokersView() {
   ];
 }
 
-export function brokerBadges({status, controller, software}) {
-  return [badge(...STATUS[status]), controller && badge('Controller', 'accent'), software === 'kafka' && badge('Kafka')];
+export function brokerBadges({id, status, controller, software}) {
+  return [badge(...STATUS[status]), controller && badge('Controller', 'accent'), software === 'kafka' && badge('Kafka'), cordonBadge(id)];
 }
 
 function lastHeard({status, lastHeardMs}) {
