@@ -32,7 +32,7 @@ record ClusterFacts(
     /** Null if too few brokers are up to take this one's replicas. */
     @Nullable
     String drainCommand(int brokerId) {
-        int live = snapshot.image().brokers().size();
+        int live = snapshot.image().uncordonedBrokers().size();
         boolean fits = partitions.stream()
                 .map(partition -> partition.info().replicas())
                 .allMatch(replicas -> !replicas.contains(brokerId) || replicas.size() <= live);

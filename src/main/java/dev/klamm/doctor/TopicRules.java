@@ -25,10 +25,10 @@ final class TopicRules {
 
     /** Whoever runs a lone broker knows that it is the only one. */
     static void notSurvivingALoss(ClusterFacts facts, Consumer<Finding> findings) {
-        int brokers = facts.snapshot().image().brokers().size();
-        if (brokers < 2) {
+        if (facts.snapshot().image().brokers().size() < 2) {
             return;
         }
+        int brokers = Math.max(2, facts.snapshot().image().uncordonedBrokers().size());
         SortedMap<String, PartitionSnapshot> unreplicated = new TreeMap<>();
         SortedMap<String, PartitionSnapshot> needingAll = new TreeMap<>();
         for (PartitionSnapshot partition : facts.partitions()) {

@@ -97,9 +97,9 @@ record ClusterCommand(CommandSession session) {
                 controller == null || controller.id() < 0 ? null : controller.id(),
                 topics.size(),
                 partitions.size(),
-                partitions.stream()
-                        .filter(each -> each.isr().size() < each.replicas().size())
-                        .count(),
+                topics.stream()
+                        .mapToLong(UnderReplication.among(session.admin(), topics)::countIn)
+                        .sum(),
                 partitions.stream()
                         .filter(each -> AdminLookups.leader(each) == null)
                         .count(),

@@ -9,6 +9,7 @@ import dev.klamm.ops.plan.ClusterLayout;
 import dev.klamm.ops.plan.KafkaClusterAdmin;
 import dev.klamm.ops.plan.ReassignmentPlanner;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,15 +54,15 @@ record TopicsCommand(CommandSession session) {
     @Command(description = "List the topics and their health.")
     void list(@Option(names = "--internal", description = "Include the cluster's own topics.") boolean internal) {
         List<Summary> rows = new ArrayList<>();
-        for (TopicDescription topic : AdminLookups.topics(session.admin(), internal)) {
+        Collection<TopicDescription> topics = AdminLookups.topics(session.admin(), internal);
+        var underReplication = UnderReplication.among(session.admin(), topics);
+        for (TopicDescription topic : topics) {
             List<TopicPartitionInfo> partitions = topic.partitions();
             rows.add(new Summary(
                     topic.name(),
                     partitions.size(),
                     shape(topic).replicas(),
-                    partitions.stream()
-                            .filter(each -> each.isr().size() < each.replicas().size())
-                            .count(),
+                    underReplication.countIn(topic),
                     (long) partitions.size() - AdminLookups.online(topic).size()));
         }
         session.print(rows, "There are no topics, or none that you may see. Create one: klamm topics create NAME");
