@@ -1,8 +1,10 @@
 import {call, path} from '../kit/api.js';
 import {ask} from '../kit/dialog.js';
 import {h} from '../kit/dom.js';
-import {DIGITS, checkbox, field, input, numberIn, pairsIn, row, select, textArea} from '../kit/fields.js';
+import {DIGITS, checkbox, field, input, numberIn, row, select, textArea} from '../kit/fields.js';
+import {plural} from '../kit/format.js';
 import {readAgain} from '../views/records.js';
+import {pairsIn} from './pairs.js';
 
 const FORMATS = [['text', 'Text'], ['hex', 'Hex']];
 
@@ -25,7 +27,7 @@ export function produceRecord({name, partitions}) {
         partition: numberIn(partition),
         key: key ? bytesOf(keyFormat, key) : null,
         value: tombstone ? null : bytesOf(valueFormat, value),
-        headers: pairsIn(headers).map(([header, text]) => ({key: header, value: text == null ? null : bytesOf('text', text)})),
+        headers: pairsIn(headers, 'headers').map(([header, text]) => ({key: header, value: bytesOf('text', text)})),
       }});
       readAgain();
       return `Written to partition ${written.partition} at offset ${written.offset}.`;
@@ -46,10 +48,11 @@ export function deleteRecords({name, partitions}) {
         ' will be erased. This cannot be undone.'),
     ],
     async run({partition, before, confirm}) {
-      await call('POST', path`/topics/${name}/records/delete`,
+      const {deletedRecords} = await call('POST', path`/topics/${name}/records/delete`,
         {body: {partition: numberIn(partition), beforeOffset: before || undefined, confirm}});
       readAgain();
-      return 'The records are deleted.';
+      if (deletedRecords > 0) return `Deleted ${plural(deletedRecords, 'record')}.`;
+      return `Nothing was deleted: there were no records${before ? ` before offset ${before}` : ''}.`;
     },
   });
 }

@@ -1,10 +1,11 @@
 import {call, path} from '../kit/api.js';
 import {ask} from '../kit/dialog.js';
 import {h} from '../kit/dom.js';
-import {field, input, numberIn, pairsIn, row, textArea} from '../kit/fields.js';
+import {field, input, numberIn, row, textArea} from '../kit/fields.js';
 import {bytes, plural} from '../kit/format.js';
 import {go, href} from '../kit/route.js';
 import {notice} from '../kit/states.js';
+import {pairsIn} from './pairs.js';
 
 export function createTopic() {
   const number = {type: 'number', min: 1, placeholder: 'The broker’s default'};
@@ -21,7 +22,7 @@ export function createTopic() {
         name: name.trim(),
         partitions: numberIn(partitions),
         replicationFactor: numberIn(replicas),
-        settings: Object.fromEntries(pairsIn(settings).map(([key, value]) => [key, value?.trim() ?? ''])),
+        settings: Object.fromEntries(pairsIn(settings, 'settings').map(([key, value]) => [key, value.trim()])),
       }});
       go(href(['topics', created.name]));
       return `Created ${created.name} with ${plural(created.partitions, 'partition')}.`;

@@ -2,6 +2,7 @@
 
 import {call, path} from '../kit/api.js';
 import {redraw} from '../kit/screen.js';
+import {PendingOutcomes} from './pending-outcomes.js';
 
 const PAGE = 50;
 const MOST_SHOWN = 500;
@@ -22,22 +23,28 @@ export class RecordReader {
   problem = null;
   /** The keys of opened rows. */
   opened = new Set();
-  /** Whether following has left records out to keep up. */
-  skipped = false;
+  /** How many records following has left out to keep up. The record after each gap has its size in `skippedBefore`. */
+  skipped = 0;
   #route;
   #query;
   #cursor;
   #run = 0;
+  #outcomes;
+  #mustJump = false;
+  /** The size of a gap after which no record has come yet. */
+  #gap = 0;
 
   constructor(topic, query) {
     this.#route = path`/topics/${topic}/records/read`;
     this.#query = query;
+    this.#outcomes = new PendingOutcomes(topic, () => this.records, query);
     this.resume();
   }
 
   /** New records would move what is being read, so they wait while a row is open, or text selected, or the top is away. */
   get held() {
-    return this.opened.size > 0 || scrollY > 300 || !getSelection().isCollapsed || document.hidden;
+    const topIsAway = document.querySelector('.records tbody tr')?.getBoundingClientRect().bottom < 0;
+    return this.opened.size > 0 || topIsAway || !getSelection().isCollapsed || document.hidden;
   }
 
   async resume() {
@@ -57,13 +64,14 @@ export class RecordReader {
   }
 
   stop() {
-    this.close();
+    this.#run++;
     this.state = 'more';
     redraw();
   }
 
   close() {
     this.#run++;
+    this.#outcomes.close();
   }
 
   async #readPage(wanted) {
@@ -89,20 +97,23 @@ export class RecordReader {
   /** Tells whether there is more to look through at once. */
   async #followOnce(wanted) {
     const starting = !this.#cursor;
-    const step = await this.#step(starting ? {from: 'end', limit: PAGE} : {limit: 2 * PAGE, cursor: this.#cursor});
+    const skipToLast = this.#mustJump ? PAGE : undefined;
+    const step = await this.#step(starting ? {from: 'end', limit: PAGE} : {limit: 2 * PAGE, cursor: this.#cursor, skipToLast});
     if (!wanted() || (this.progress && this.held)) return false;
     this.#adopt(step, starting ? step.liveCursor : step.cursor);
     const arrived = starting ? step.records : step.records.toReversed();
-    this.records = [...arrived, ...(starting ? [] : this.records)].slice(0, MOST_SHOWN);
+    this.skipped += step.skippedRecords;
+    this.#gap += step.skippedRecords;
+    if (arrived.length > 0) {
+      arrived.at(-1).skippedBefore = this.#gap;
+      this.#gap = 0;
+    }
+    this.records = [...arrived, ...this.records].slice(0, MOST_SHOWN);
     if (starting) return false;
     const farBehind = step.progress.remainingRecords > MOST_BEHIND;
     const full = step.records.length === 2 * PAGE;
-    if (farBehind && full) {
-      this.#cursor = undefined;
-      this.skipped = true;
-      return false;
-    }
-    return farBehind || full;
+    this.#mustJump = farBehind && full;
+    return !this.#mustJump && (farBehind || full);
   }
 
   #step(changes) {

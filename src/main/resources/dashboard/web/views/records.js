@@ -60,7 +60,7 @@ function queryForm(topic, query) {
       partition: values.partition || null,
       offset: values.from === 'offset' ? values.offset : null,
       time: values.from === 'time' ? momentIn(values.time) ?? Date.now() - 3_600_000 : null,
-      search: values.search || null,
+      search: values.search.trim() || null,
       in: values.in || null,
     });
   };
@@ -89,7 +89,11 @@ function recordTable(topic, reader, search) {
   return table({
     rows: reader.records,
     key: recordKey,
-    below: record => reader.opened.has(recordKey(record)) && recordDetails(topic.name, record, {linked: true}),
+    below: record => {
+      const details = reader.opened.has(recordKey(record)) && recordDetails(topic.name, record, {linked: true});
+      const gap = record.skippedBefore > 0 && h('p.gap.padded.muted', `${plural(record.skippedBefore, 'record')} skipped here.`);
+      return (details || gap) && [details, gap];
+    },
     columns: [
       column('Time', opener),
       figure('Partition', record => record.partition),
@@ -113,7 +117,7 @@ function followingBar(reader) {
   return reader.state === 'following' && h('div.following',
     reader.held ? badge('Paused') : badge('Live', 'ok'),
     muted(reader.held ? 'New records wait while you read.' : 'The newest are at the top.'),
-    reader.skipped && muted('They come faster than they can be shown, so some are left out.'));
+    reader.skipped > 0 && muted(`Skipped ${plural(reader.skipped, 'record')} to keep up.`));
 }
 
 function progressBar(reader, {search}) {

@@ -99,11 +99,107 @@ abstract class DataPageTests extends SharedFixtureTests {
             producer.beginTransaction();
             assertThat(producer.send(new ProducerRecord<>("refunds", "done"))).succeedsWithin(Clients.TIMEOUT);
             fixture.visit("/topics/refunds/records");
-            browser.eventually(
-                    () -> assertThat(browser.texts("td.value .badge")).containsExactly("Pending", "Aborted"));
+            awaitOutcomes("Pending", "Aborted");
             browser.look("outcomes");
+            browser.open("/topics/refunds/records?from=live");
+            browser.awaitText(".following", "Live");
+            assertThat(producer.send(new ProducerRecord<>("refunds", "done too")))
+                    .succeedsWithin(Clients.TIMEOUT);
+            awaitOutcomes("Pending", "Pending", "Aborted");
             producer.commitTransaction();
+            awaitOutcomes("Aborted");
+
+            producer.beginTransaction();
+            assertThat(producer.send(new ProducerRecord<>("refunds", "undone too")))
+                    .succeedsWithin(Clients.TIMEOUT);
+            awaitOutcomes("Pending", "Aborted");
+            producer.abortTransaction();
+            awaitOutcomes("Aborted", "Aborted");
         }
+    }
+
+    @Test
+    void followingGoesOnInASmallWindowAndCountsWhatItSkips() {
+        fixture.clients.createTopic("rush", 1, 3);
+        fixture.clients.write("rush", 0, numbered(0, 50));
+        browser.resize(420, 600);
+        fixture.visit("/topics/rush/records?from=live").awaitText("td.value", "entry 49");
+        browser.script("document.querySelector('.records tbody').scrollIntoView()");
+        assertThat(browser.<Number>script("return scrollY").intValue()).isGreaterThan(300);
+        for (int next : List.of(50, 55)) {
+            fixture.clients.write("rush", 0, numbered(next, next + 5));
+            browser.eventually(() -> assertThat(browser.column("Value")).startsWith("entry " + (next + 4)));
+        }
+
+        browser.script("scrollBy(0, 300)");
+        browser.awaitText(".following", "Paused");
+        fixture.clients.write("rush", 0, numbered(60, 2000));
+        browser.script("document.querySelector('.following').scrollIntoView()");
+
+        browser.awaitText(".following", "Skipped 1,790 records");
+        assertThat(browser.column("Value"))
+                .hasSize(210)
+                .startsWith("entry 1999")
+                .endsWith("entry 0");
+        assertThat(browser.texts("tr:has(+ tr .gap) td.value, .gap"))
+                .containsExactly("entry 1950", "1,790 records skipped here.");
+        browser.look("following");
+    }
+
+    @Test
+    void headersAreWrittenOnlyIfWellFormedAndMarkedWhereCut() {
+        fixture.clients.createTopic("parcels", 1, 3);
+        fixture.visit("/topics/parcels/records").click("Produce a record");
+        for (String malformed : List.of("a=1\ntrace", "a=1\n\n=2", "Accept: text/plain;q=1")) {
+            browser.fill("headers", malformed);
+            browser.click("Produce");
+            browser.awaitText("dialog .notice", "Line " + malformed.lines().count() + " of the headers");
+        }
+        browser.script(
+                "document.querySelector('[name=headers]').value = arguments[0]",
+                "long=" + "x".repeat(2048) + "\nhop=".repeat(119));
+        browser.click("Produce");
+        browser.awaitText(".toast", "at offset 0");
+
+        browser.clickOn(".opener");
+        browser.awaitText(".headers .badge", "The start of 2 KiB", "Only the first 100 of 120");
+        browser.look("cut-headers");
+        browser.click("Show the whole record");
+        browser.eventually(() -> assertThat(browser.texts(".headers dt")).hasSize(120));
+        assertThat(browser.texts(".headers .badge")).isEmpty();
+    }
+
+    @Test
+    void aPastedNameIsFoundAndADeletionSaysWhatItDid() {
+        fixture.clients.createTopic("letters", 1, 3);
+        fixture.clients.write("letters", 0, numbered(0, 3));
+        fixture.visit("/topics").awaitText("main table", "letters");
+        browser.press("/", " letters ");
+        browser.eventually(() -> assertThat(browser.column("Topic")).containsExactly("letters"));
+        browser.open("/topics/letters/records");
+        browser.fill("search", "entry 1 " + Keys.ENTER);
+        browser.eventually(() -> assertThat(browser.column("Value")).containsExactly("entry 1"));
+
+        for (String outcome : List.of("Deleted 3 records.", "Nothing was deleted")) {
+            browser.click("More");
+            browser.click("Delete records");
+            browser.fill("confirm", "letters" + Keys.ENTER);
+            browser.awaitText(".toast", outcome);
+        }
+    }
+
+    @Test
+    void snippetsUseTheTopicThatIsPicked() {
+        fixture.visit("/connect").awaitText("pre mark", "YOUR_TOPIC");
+        browser.fill("topic", "ord");
+        browser.eventually(() -> assertThat(browser.<List<String>>script(
+                        "return [...document.querySelectorAll('datalist option')].map(each => each.value)"))
+                .contains("orders"));
+        browser.press("ers ");
+        browser.click("Python");
+
+        browser.awaitText("pre", "produce(\"orders\"");
+        assertThat(browser.texts("mark")).isEmpty();
     }
 
     @Test
@@ -173,6 +269,10 @@ abstract class DataPageTests extends SharedFixtureTests {
         browser.click("Preview");
         browser.awaitText(".plan .notice", "member");
         assertThat(browser.texts("dialog button:disabled")).containsExactly("Reset");
+    }
+
+    private void awaitOutcomes(String... newestFirst) {
+        browser.eventually(() -> assertThat(browser.texts("td.value .badge")).containsExactly(newestFirst));
     }
 
     private void assertNothingInjected() {

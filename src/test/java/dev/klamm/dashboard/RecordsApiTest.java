@@ -152,6 +152,79 @@ class RecordsApiTest {
     }
 
     @Test
+    void followingSkipsToTheLastRecordsOfEachPartitionAndCountsTheRest() {
+        api.post("/topics", "{'name':'rush','partitions':2}");
+        String cursor = api.post("/topics/rush/records/read", "{}").getString("liveCursor");
+        cluster.clients().write("rush", 1, List.of("quiet"));
+        cluster.clients()
+                .write("rush", 0, IntStream.range(0, 99).mapToObj(n -> "" + n).toList());
+
+        JsonObject step =
+                api.post("/topics/rush/records/read", JsonObject.of("from", "live", "cursor", cursor, "skipToLast", 3));
+
+        assertThat(objects(step, "records"))
+                .extracting(record -> record.getJsonObject("value").getString("data"))
+                .containsExactlyInAnyOrder("quiet", "96", "97", "98");
+        assertThat(step.getLong("skippedRecords")).isEqualTo(96);
+    }
+
+    @Test
+    void headersThatAreCutSaySoAndTheRecordItselfHasThem() {
+        api.post("/topics", "{'name':'headed','partitions':1}");
+        var headers =
+                JsonArray.of(JsonObject.of("key", "k".repeat(500), "value", JsonObject.of("data", "v".repeat(500))));
+        IntStream.range(1, 120).forEach(n -> headers.add(JsonObject.of("key", "h" + n)));
+        api.post("/topics/headed/records", JsonObject.of("headers", headers));
+
+        JsonObject listed = objects(api.post("/topics/headed/records/read", "{}"), "records")
+                .get(0);
+        assertThat(listed.getInteger("headerCount")).isEqualTo(120);
+        assertThat(objects(listed, "headers"))
+                .hasSize(100)
+                .filteredOn(header -> header.getBoolean("keyTruncated"))
+                .singleElement()
+                .matches(header -> header.getJsonObject("value").getBoolean("truncated"));
+        assertThat(objects(api.get("/topics/headed/records/0/0"), "headers"))
+                .hasSize(120)
+                .noneMatch(header -> header.getBoolean("keyTruncated"));
+    }
+
+    @Test
+    void aDeletionCountsWhatItDeletedOrSaysWhyItCannot() {
+        api.post("/topics", "{'name':'cut','partitions':2}");
+        cluster.clients().write("cut", 0, List.of("a", "b", "c"));
+        cluster.clients().write("cut", 1, List.of("d"));
+        String path = "/topics/cut/records/delete";
+        String before = "{'confirm':'cut','partition':0,'beforeOffset':'%d'}";
+
+        assertThat(api.post(path, before.formatted(2)).getLong("deletedRecords"))
+                .isEqualTo(2);
+        assertThat(api.post(path, before.formatted(1)).getLong("deletedRecords"))
+                .isZero();
+        assertThat(api.send("POST", path, before.formatted(4)).raw().body()).contains("beyond cut-0", "from 2 to 3");
+        assertThat(api.post(path, "{'confirm':'cut'}").getLong("deletedRecords"))
+                .isEqualTo(2);
+        assertThat(api.post(path, "{'confirm':'cut'}").getLong("deletedRecords"))
+                .isZero();
+
+        api.post("/topics", "{'name':'kept','settings':{'cleanup.policy':'compact'}}");
+        assertThat(api.send("POST", "/topics/kept/records/delete", "{'confirm':'kept'}")
+                        .cause())
+                .contains("only compaction");
+    }
+
+    @Test
+    void aWriteToAFullDiskSaysSo() {
+        try (var full = LocalCluster.start(1, Map.of("log.dir.min.free.bytes", Long.toString(Long.MAX_VALUE / 2)))) {
+            var itsApi = new DashboardClient(full.broker(1).dashboard());
+            itsApi.post("/topics", "{'name':'full'}");
+
+            assertThat(itsApi.send("POST", "/topics/full/records", "{}").cause())
+                    .contains("disk", "is nearly full");
+        }
+    }
+
+    @Test
     void aProducedRecordComesBackAsItWasWritten() {
         api.post("/topics", "{'name':'typed','partitions':5}");
         String markup = "<script>alert(\"日本語\")</script>" + "é".repeat(3000);
@@ -203,6 +276,8 @@ class RecordsApiTest {
                 "{'cursor':'!'}",
                 "{'cursor':'e30'}",
                 "{'cursor':'W10'}",
+                "{'skipToLast':5}",
+                "{'from':'live','skipToLast':0}",
                 "{'searchIn':[null]}"
             })
     void aBadQueryIsRefused(String query) {

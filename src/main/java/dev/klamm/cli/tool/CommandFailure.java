@@ -1,15 +1,21 @@
 package dev.klamm.cli.tool;
 
 import dev.klamm.security.acl.AclProblem;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.DisconnectException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.GroupNotEmptyException;
+import org.apache.kafka.common.errors.KafkaStorageException;
 import org.apache.kafka.common.errors.LogDirNotFoundException;
+import org.apache.kafka.common.errors.NotEnoughReplicasException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -18,6 +24,8 @@ import org.apache.kafka.common.errors.UnsupportedVersionException;
 /** Why a command ends without having done its work: the cause, the fix, and the exit code. */
 final class CommandFailure extends RuntimeException {
     private static final long serialVersionUID = 1;
+
+    static final String SEE_DOCTOR = "See: klamm doctor";
 
     enum Kind {
         FAILED(1),
@@ -49,6 +57,11 @@ final class CommandFailure extends RuntimeException {
 
     /** Maps an exception to a message and an exit code. It follows causes, since Kafka's clients wrap errors. */
     static CommandFailure of(Throwable thrown) {
+        return of(thrown, Map.of());
+    }
+
+    /** The metrics are those of the client that failed. They show whether a timeout is for want of a connection. */
+    static CommandFailure of(Throwable thrown, Map<MetricName, ? extends Metric> clientMetrics) {
         if (thrown instanceof CommandFailure failure) {
             return failure;
         }
@@ -83,7 +96,18 @@ final class CommandFailure extends RuntimeException {
                     Kind.USAGE, cause, "Correct --bootstrap-server, or the file of --command-config.");
         }
         if (thrown.getCause() instanceof KafkaException inner) {
-            return of(inner);
+            return of(inner, clientMetrics);
+        }
+        if (thrown instanceof KafkaStorageException || thrown instanceof NotEnoughReplicasException) {
+            return new CommandFailure(Kind.FAILED, cause, SEE_DOCTOR);
+        }
+        if (thrown instanceof TimeoutException && reachedBrokers(clientMetrics)) {
+            return new CommandFailure(
+                    Kind.UNREACHABLE,
+                    "The cluster was reached, but did not finish in time (" + cause
+                            + "). A change may still take effect.",
+                    "A partition may have no leader, or a broker may be stalled or have a full disk. --timeout waits"
+                            + " longer. " + SEE_DOCTOR);
         }
         if (thrown instanceof TimeoutException || thrown instanceof DisconnectException) {
             return new CommandFailure(
@@ -98,5 +122,16 @@ final class CommandFailure extends RuntimeException {
                         ? cause
                         : cause + ": " + of(thrown.getCause()).getMessage(),
                 "");
+    }
+
+    /** Whether the client has tried advertised addresses, and each has responded. Bootstrap servers have negative ids. */
+    private static boolean reachedBrokers(Map<MetricName, ? extends Metric> clientMetrics) {
+        List<Object> responses = clientMetrics.values().stream()
+                .filter(metric -> metric.metricName().name().equals("response-total"))
+                .filter(metric ->
+                        metric.metricName().tags().getOrDefault("node-id", "").matches("node-[^-].*"))
+                .map(Metric::metricValue)
+                .toList();
+        return !responses.isEmpty() && !responses.contains(0.0);
     }
 }

@@ -44,6 +44,10 @@ final class CommandSession implements AutoCloseable {
         return admin;
     }
 
+    CommandFailure explain(Throwable thrown) {
+        return admin == null ? CommandFailure.of(thrown) : CommandFailure.of(thrown, admin.metrics());
+    }
+
     void print(List<? extends Record> rows, String ifEmpty) {
         if (json) {
             write(OutputFormat.json(rows));

@@ -51,30 +51,45 @@ final class ConnectionOptions {
             description = "How long to wait for each response. Default: 30s.")
     Duration timeout = Duration.ofSeconds(30);
 
+    /** The settings of the file and the bootstrap servers, once a broker was found to listen there. */
     private @Nullable Map<String, Object> checked;
+
+    int timeoutMs() {
+        return (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE / 2);
+    }
 
     /** The first call fails at once if no broker listens. Kafka's clients would retry until their timeout. */
     Map<String, Object> clientSettings() {
+        return clientSettings(Map.of());
+    }
+
+    /** The file of {@code --command-config} overrides the command's own defaults. */
+    Map<String, Object> clientSettings(Map<String, Object> defaults) {
+        Map<String, Object> settings = new HashMap<>();
+        settings.put("client.id", "klamm");
+        settings.put("metric.reporters", "");
+        settings.put("enable.metrics.push", false);
+        settings.put("request.timeout.ms", timeoutMs());
+        settings.put("max.block.ms", timeoutMs());
+        settings.putAll(defaults);
+        settings.putAll(given());
+        settings.putIfAbsent("default.api.timeout.ms", settings.get("request.timeout.ms"));
+        return settings;
+    }
+
+    private Map<String, Object> given() {
         if (checked == null) {
-            Map<String, Object> settings = new HashMap<>();
-            int timeoutMs = (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE / 2);
-            settings.put(SERVERS, DEFAULT_SERVER);
-            settings.put("client.id", "klamm");
-            settings.put("metric.reporters", "");
-            settings.put("enable.metrics.push", false);
-            settings.put("request.timeout.ms", timeoutMs);
-            settings.put("max.block.ms", timeoutMs);
+            Map<String, Object> settings = new HashMap<>(Map.of(SERVERS, DEFAULT_SERVER));
             if (file != null) {
                 read(file).forEach((key, value) -> settings.put(key.toString(), value));
             }
             if (servers != null) {
                 settings.put(SERVERS, servers);
             }
-            settings.putIfAbsent("default.api.timeout.ms", settings.get("request.timeout.ms"));
-            requireListener(String.valueOf(settings.get(SERVERS)), timeoutMs);
+            requireListener(String.valueOf(settings.get(SERVERS)), timeoutMs());
             checked = settings;
         }
-        return new HashMap<>(checked);
+        return checked;
     }
 
     /** Reads a file in any encoding that a broker's config file may have. */

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -20,7 +21,10 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.common.utils.Timer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -31,6 +35,8 @@ import picocli.CommandLine.Parameters;
 final class ConsumeCommand implements Runnable {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final long LEAVE_TIMEOUT_SECONDS = 5;
+    private static final long UNKNOWN = -1;
+    private static final int TOLERATED_FAILED_REBALANCES = 3;
 
     @Parameters(paramLabel = "TOPIC")
     String topic = "";
@@ -80,7 +86,7 @@ final class ConsumeCommand implements Runnable {
             throw new CommandFailure(
                     Kind.USAGE, "A group's members are assigned their partitions.", "Leave out --partition.");
         }
-        List<TopicPartition> partitions = choice.in(session, topic);
+        List<TopicPartition> partitions = choice.ledIn(session, topic);
         Map<TopicPartition, Long> starts = AdminLookups.offsets(session.admin(), partitions, from);
         // On Ctrl-C, let the consumer leave its group, which would otherwise wait for the session timeout.
         var closed = new CompletableFuture<Boolean>();
@@ -92,16 +98,70 @@ final class ConsumeCommand implements Runnable {
         Runtime.getRuntime().addShutdownHook(shutdownHook);
         var bytes = new ByteArrayDeserializer();
         try (var consumer = new KafkaConsumer<>(settings(), bytes, bytes)) {
-            Map<TopicPartition, Long> ends = exitAtEnd ? consumer.endOffsets(partitions) : Map.of();
-            begin(consumer, starts);
-            while (!stopping && remaining > 0 && !(exitAtEnd && hasReached(consumer, ends))) {
-                printNext(consumer, ends);
+            try {
+                read(consumer, starts);
+            } catch (TimeoutException e) {
+                CommandFailure failure = CommandFailure.of(e, consumer.metrics());
+                // An orderly close would wait for the same brokers again.
+                consumer.close(CloseOptions.timeout(Duration.ZERO));
+                throw failure;
             }
         } catch (CommandSession.OutputClosed enough) {
             // As with `| head`: the reader has what it wanted.
         } finally {
             closed.complete(true);
         }
+    }
+
+    private void read(Consumer<byte[], byte[]> consumer, Map<TopicPartition, Long> starts) {
+        Map<TopicPartition, Long> ends = exitAtEnd ? consumer.endOffsets(starts.keySet()) : Map.of();
+        begin(consumer, starts);
+        Timer stalled = Time.SYSTEM.timer(session.connection.timeout);
+        long leftBefore = UNKNOWN;
+        while (!stopping && remaining > 0) {
+            if (!assigned) {
+                join(consumer, ends);
+                leftBefore = UNKNOWN;
+                continue;
+            }
+            if (exitAtEnd) {
+                long left = leftToRead(consumer, ends);
+                stalled.update();
+                if (left == 0) {
+                    return;
+                } else if (left != leftBefore) {
+                    stalled.reset(session.connection.timeoutMs());
+                } else if (stalled.isExpired()) {
+                    throw new TimeoutException("no record came, with up to " + left + " left to read");
+                }
+                leftBefore = left;
+            }
+            printNext(consumer, ends);
+        }
+    }
+
+    /**
+     * A rebalance may rightly outlast the timeout, as when it waits for a dead member. But the consumer also repeats one
+     * that fails, as on a coordinator's full disk, for ever and in silence.
+     */
+    private void join(Consumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
+        Timer timer = Time.SYSTEM.timer(session.connection.timeout);
+        long failedBefore = failedRebalances(consumer);
+        while (!stopping && !assigned) {
+            timer.update();
+            long failed = failedRebalances(consumer) - failedBefore;
+            if (timer.isExpired() && failed > TOLERATED_FAILED_REBALANCES) {
+                throw new TimeoutException(failed + " attempts to join the group " + group + " failed");
+            }
+            printNext(consumer, ends);
+        }
+    }
+
+    private static long failedRebalances(Consumer<byte[], byte[]> consumer) {
+        return consumer.metrics().values().stream()
+                .filter(metric -> metric.metricName().name().equals("failed-rebalance-total"))
+                .mapToLong(metric -> ((Number) metric.metricValue()).longValue())
+                .sum();
     }
 
     private Map<String, Object> settings() {
@@ -125,6 +185,8 @@ final class ConsumeCommand implements Runnable {
             assigned = true;
             return;
         }
+        // This fails within the timeout if the group has no coordinator, for which polling would wait for ever.
+        consumer.committed(starts.keySet());
         consumer.subscribe(List.of(topic), new ConsumerRebalanceListener() {
             @Override
             public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
@@ -142,9 +204,10 @@ final class ConsumeCommand implements Runnable {
         });
     }
 
-    private boolean hasReached(Consumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
-        return assigned
-                && consumer.assignment().stream().allMatch(id -> consumer.position(id) >= ends.getOrDefault(id, 0L));
+    private static long leftToRead(Consumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
+        return consumer.assignment().stream()
+                .mapToLong(id -> Math.max(0, ends.getOrDefault(id, 0L) - consumer.position(id)))
+                .sum();
     }
 
     /** Commits only after printing, so that the group never skips a record that was not printed. */

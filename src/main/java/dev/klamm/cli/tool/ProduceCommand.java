@@ -11,15 +11,19 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -32,6 +36,10 @@ final class ProduceCommand implements Runnable {
 
     /** Bounds the memory for input with no line ends. It exceeds the default of socket.request.max.bytes. */
     private static final int MAX_LINE_BYTES = 128 << 20;
+
+    private static final long MIN_BACKOFF_MS = 100;
+    private static final long MAX_BACKOFF_MS = 1000;
+    private static final int DEFAULT_DELIVERY_TIMEOUT_MS = 120_000;
 
     @Parameters(index = "0", paramLabel = "TOPIC")
     String topic = "";
@@ -61,8 +69,7 @@ final class ProduceCommand implements Runnable {
             names = {"-H", "--header"},
             paramLabel = "KEY=VALUE",
             description = "A header of every record; may be repeated.")
-    @Nullable
-    Map<String, String> headers;
+    List<String> headers = new ArrayList<>();
 
     @Option(
             names = {"-p", "--partition"},
@@ -72,8 +79,6 @@ final class ProduceCommand implements Runnable {
     Integer partition;
 
     private final CommandSession session;
-    private final AtomicLong acknowledged = new AtomicLong();
-    private final AtomicReference<@Nullable Exception> firstFailure = new AtomicReference<>();
 
     ProduceCommand(CommandSession session) {
         this.session = session;
@@ -85,53 +90,95 @@ final class ProduceCommand implements Runnable {
                 || (fromJson && (key != null || separator != null || nullMarker != null))) {
             throw new CommandFailure(Kind.USAGE, "The options name the key or the value in two ways.", "Choose one.");
         }
+        List<Header> common = headers.stream().map(ProduceCommand::header).toList();
         if (partition != null) {
-            AdminLookups.partitions(session.admin(), topic, List.of(partition));
+            PartitionOption.awaitLeaders(session, topic, List.of(partition));
         }
-        var serializer = new ByteArraySerializer();
-        try (var producer = new KafkaProducer<>(session.connection.clientSettings(), serializer, serializer)) {
-            sendAll(producer);
-        } catch (RuntimeException e) {
-            firstFailure.compareAndSet(null, e);
-        }
-        String outcome = Units.count(acknowledged.get(), "record") + " to " + topic;
-        Exception failure = firstFailure.get();
+        var deliveries = new Deliveries(session.connection.timeout);
+        CommandFailure failure = write(common, deliveries);
+        String outcome = Units.count(deliveries.acknowledged(), "record") + " to " + topic;
         if (failure != null) {
-            if (acknowledged.get() > 0) {
+            if (deliveries.acknowledged() > 0) {
                 session.note("Wrote only " + outcome + ".");
             }
-            throw CommandFailure.of(failure);
+            throw failure;
         }
-        session.done("Wrote " + outcome + ".", new Written(topic, acknowledged.get()));
+        session.done("Wrote " + outcome + ".", new Written(topic, deliveries.acknowledged()));
     }
 
-    private void sendAll(Producer<byte[], byte[]> producer) {
+    /** The input is read on a thread of its own, so that a failure ends the command while no line comes. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The deliveries get the outcome.
+    private @Nullable CommandFailure write(List<Header> common, Deliveries deliveries) {
+        var serializer = new ByteArraySerializer();
+        var producer = new KafkaProducer<>(settings(), serializer, serializer);
+        try {
+            CompletableFuture.runAsync(() -> sendAll(producer, common, deliveries), ProduceCommand::startDaemon)
+                    .whenComplete(
+                            (done, wrapped) -> deliveries.onInputEnded(wrapped == null ? null : wrapped.getCause()));
+            Throwable failure = deliveries.await();
+            if (failure instanceof KafkaStorageException) {
+                return new CommandFailure(
+                        Kind.FAILED,
+                        "The leader's disk refuses writes to " + topic + ". " + failure.getMessage(),
+                        CommandFailure.SEE_DOCTOR);
+            }
+            return failure == null ? null : CommandFailure.of(failure, producer.metrics());
+        } finally {
+            producer.close(Duration.ZERO);
+        }
+    }
+
+    /**
+     * The producer reports a broker's refusal only when it runs out of retries: at a timeout it drops the reason. So the
+     * retries take about two thirds of the timeout. A request gets half, which leaves time to try a new leader.
+     */
+    private Map<String, Object> settings() {
+        int timeoutMs = session.connection.timeoutMs();
+        long backoffMs = Math.max(MIN_BACKOFF_MS, Math.min(MAX_BACKOFF_MS, timeoutMs / 20));
+        Map<String, Object> defaults = new HashMap<>(Map.of(
+                "retry.backoff.max.ms",
+                backoffMs,
+                "retries",
+                (int) Math.max(1, timeoutMs * 2L / 3 / backoffMs),
+                "request.timeout.ms",
+                timeoutMs / 2));
+        if (timeoutMs > DEFAULT_DELIVERY_TIMEOUT_MS) {
+            defaults.put("delivery.timeout.ms", timeoutMs);
+        }
+        return session.connection.clientSettings(defaults);
+    }
+
+    private static void startDaemon(Runnable task) {
+        var thread = new Thread(task, "klamm-input");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback has the outcome.
+    private void sendAll(Producer<byte[], byte[]> producer, List<Header> common, Deliveries deliveries) {
         if (values.isEmpty() && session.terminal.inIsTty()) {
             session.note("Type one record a line, and Ctrl-D to end.");
         }
         var in = new BufferedInputStream(session.terminal.in());
-        for (long number = 1; firstFailure.get() == null; number++) {
+        for (long number = 1; deliveries.takesMore(); number++) {
             byte[] line = values.isEmpty() ? readLine(in) : argument(number);
             if (line == null) {
                 return;
             }
             ProducerRecord<byte[], byte[]> record = record(line, "line " + number);
-            if (headers != null) {
-                headers.forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
-            }
-            send(producer, record);
+            common.forEach(record.headers()::add);
+            deliveries.onSending();
+            producer.send(record, (position, failure) -> deliveries.onResult(failure));
+            deliveries.onSent();
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback has the outcome.
-    private void send(Producer<byte[], byte[]> producer, ProducerRecord<byte[], byte[]> record) {
-        producer.send(record, (position, failure) -> {
-            if (failure == null) {
-                acknowledged.incrementAndGet();
-            } else {
-                firstFailure.compareAndSet(null, failure);
-            }
-        });
+    private static Header header(String text) {
+        int at = text.indexOf('=');
+        if (at <= 0) {
+            throw new CommandFailure(Kind.USAGE, "A header lacks its name or its \"=\".", "Write --header KEY=VALUE.");
+        }
+        return new RecordHeader(text.substring(0, at), text.substring(at + 1).getBytes(UTF_8));
     }
 
     private byte @Nullable [] argument(long number) {

@@ -16,9 +16,19 @@ import org.jspecify.annotations.Nullable;
  */
 record FoundRecord(
         int partition, RecordBatch batch, @Nullable Outcome outcome, Record record, int index) {
-    private static final int MAX_HEADERS = 100;
+    private static final int MIN_SHOWN_HEADERS = 100;
+    /** A larger size limit, such as that of a record's own page, shows one header for so many of its bytes. */
+    private static final int BYTES_PER_SHOWN_HEADER = 256;
 
-    record ShownHeader(String key, @Nullable Payload value) {}
+    record ShownHeader(String key, @Nullable Payload value, boolean keyTruncated) {
+        static ShownHeader of(Header header, int maxBytes) {
+            String key = header.key();
+            return new ShownHeader(
+                    key.substring(0, Math.min(key.length(), maxBytes)),
+                    header.value() == null ? null : Payload.of(ByteBuffer.wrap(header.value()), maxBytes),
+                    key.length() > maxBytes);
+        }
+    }
 
     record Shown(
             int partition,
@@ -28,6 +38,7 @@ record FoundRecord(
             @Nullable Payload key,
             @Nullable Payload value,
             List<ShownHeader> headers,
+            int headerCount,
             String compression,
             boolean transactional,
             @Nullable Outcome outcome) {}
@@ -35,7 +46,8 @@ record FoundRecord(
     /** The headers share one size limit, so that many headers cannot make the response large. */
     Shown show(int maxBytes) {
         Header[] headers = record.headers();
-        int headerBytes = maxBytes / Math.max(1, Math.min(MAX_HEADERS, headers.length) / 4);
+        int shownHeaders = Math.min(headers.length, Math.max(MIN_SHOWN_HEADERS, maxBytes / BYTES_PER_SHOWN_HEADER));
+        int headerBytes = maxBytes / Math.max(1, shownHeaders / 4);
         return new Shown(
                 partition,
                 Long.toString(record.offset()),
@@ -44,13 +56,10 @@ record FoundRecord(
                 record.hasKey() ? Payload.of(record.key(), maxBytes) : null,
                 record.hasValue() ? Payload.of(record.value(), maxBytes) : null,
                 Arrays.stream(headers)
-                        .limit(MAX_HEADERS)
-                        .map(header -> new ShownHeader(
-                                header.key().substring(0, Math.min(header.key().length(), headerBytes)),
-                                header.value() == null
-                                        ? null
-                                        : Payload.of(ByteBuffer.wrap(header.value()), headerBytes)))
+                        .limit(shownHeaders)
+                        .map(header -> ShownHeader.of(header, headerBytes))
                         .toList(),
+                headers.length,
                 batch.compressionType().name,
                 batch.isTransactional(),
                 outcome);

@@ -41,6 +41,25 @@ record ReadCursor(String topicId, List<Span> spans, long scannedRecords, long sc
                 .sum();
     }
 
+    /**
+     * Skips all but about the last {@code kept} offsets. Each partition keeps its share, rounded up, so that a busy one
+     * does not hide the newest record of a quiet one.
+     */
+    ReadCursor skipToLast(int kept) {
+        long total = remainingRecords();
+        if (total <= kept) {
+            return this;
+        }
+        return withSpans(spans.stream()
+                .map(span -> {
+                    long share = (long) Math.ceil((double) (span.high() - span.low()) * kept / total);
+                    return span.isEmpty()
+                            ? span
+                            : new Span(span.partition(), span.high() - share, span.high(), span.window());
+                })
+                .toList());
+    }
+
     String encode() {
         return Base64.getUrlEncoder()
                 .withoutPadding()

@@ -39,6 +39,7 @@ final class ReadStep {
             @Nullable String cursor,
             @Nullable String liveCursor,
             Progress progress,
+            long skippedRecords,
             List<String> warnings) {}
 
     record Options(String topic, boolean backwards, boolean live, RecordSearch search, int limit, long scanLimit) {}
@@ -88,7 +89,7 @@ final class ReadStep {
                 });
     }
 
-    Result result(@Nullable ReadCursor liveCursor) {
+    Result result(@Nullable ReadCursor liveCursor, long skippedRecords) {
         List<Span> left = spans.values().stream()
                 .filter(span -> options.live() || !span.isEmpty())
                 .toList();
@@ -104,6 +105,7 @@ final class ReadStep {
                 state == State.END ? null : cursor.encode(),
                 liveCursor == null ? null : liveCursor.encode(),
                 new Progress(scannedRecords, scannedBytes, cursor.remainingRecords()),
+                skippedRecords,
                 List.copyOf(warnings));
     }
 

@@ -51,6 +51,7 @@ public final class RecordRoutes {
             @Nullable List<RecordSearch.Part> searchIn,
             @Nullable Integer limit,
             @Nullable Integer scanLimit,
+            @Nullable Integer skipToLast,
             @Nullable String cursor) {}
 
     private final ClusterClient client;
@@ -104,6 +105,10 @@ public final class RecordRoutes {
                 RecordSearch.of(query.search(), query.searchIn()),
                 HttpCall.positive("limit", query.limit(), MAX_LIMIT, DEFAULT_LIMIT),
                 HttpCall.positive("scanLimit", query.scanLimit(), Integer.MAX_VALUE, DEFAULT_SCAN_LIMIT));
+        int kept = HttpCall.positive("skipToLast", query.skipToLast(), Integer.MAX_VALUE, 0);
+        if (kept > 0 && from != From.LIVE) {
+            throw HttpError.badRequest("Only a live read can skip.", "Leave out skipToLast.");
+        }
         List<TopicPartition> chosen =
                 client.partitions(topic.name(), query.partition() == null ? null : List.of(query.partition()));
         String given = query.cursor();
@@ -117,9 +122,11 @@ public final class RecordRoutes {
                     given == null && from == From.END ? cursorAt(topic, chosen, end, options.limit()) : null;
             List<Integer> leaderless = new ArrayList<>();
             ReadCursor fitted = clampToRanges(cursor, options, chosen, ranges, leaderless);
-            return new ReadStep(client, scanner, options, fitted, warningsOf(leaderless))
+            ReadCursor rest = kept > 0 ? fitted.skipToLast(kept) : fitted;
+            long skipped = fitted.remainingRecords() - rest.remainingRecords();
+            return new ReadStep(client, scanner, options, rest, warningsOf(leaderless))
                     .run()
-                    .compose(workers.then(step -> step.result(liveCursor)));
+                    .compose(workers.then(step -> step.result(liveCursor, skipped)));
         }));
     }
 

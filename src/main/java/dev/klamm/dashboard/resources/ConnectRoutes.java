@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import dev.klamm.config.ListenerSettings;
+import dev.klamm.config.Settings;
 import dev.klamm.http.HttpCall;
 import dev.klamm.http.HttpError;
 import dev.klamm.http.Route;
@@ -22,6 +24,7 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.security.auth.SecurityProtocol;
+import org.jspecify.annotations.Nullable;
 
 /** How clients connect, and why they may not be able to. The warnings judge host names by their form, without DNS. */
 record ConnectRoutes(LocalBroker local) {
@@ -33,6 +36,8 @@ record ConnectRoutes(LocalBroker local) {
     private record ListenerGuide(
             String name,
             String securityProtocol,
+            List<String> mechanisms,
+            @Nullable String mechanism,
             String bootstrapServers,
             List<Warning> warnings,
             List<ClientSnippet> snippets) {}
@@ -44,7 +49,7 @@ record ConnectRoutes(LocalBroker local) {
     }
 
     private Future<Connect> connect(HttpCall call) {
-        String topic = Objects.requireNonNullElse(call.find("topic"), "my-topic");
+        String topic = Objects.requireNonNullElse(call.find("topic"), ClientSettings.Placeholder.YOUR_TOPIC.name());
         // The name goes into snippets that people paste into a shell, so a crafted link could inject a command.
         if (!TOPIC_NAME.matcher(topic).matches()) {
             throw HttpError.badRequest(
@@ -53,20 +58,43 @@ record ConnectRoutes(LocalBroker local) {
         Map<String, List<Endpoint>> byListener = local.image().brokers().stream()
                 .flatMap(broker -> broker.endpoints().stream())
                 .collect(groupingBy(Endpoint::listener, LinkedHashMap::new, toList()));
+        String wanted = call.choice("mechanism", ListenerSettings.MECHANISMS);
         return Future.succeededFuture(new Connect(byListener.values().stream()
-                .map(endpoints -> {
-                    String protocol = SecurityProtocol.forId(endpoints.get(0).securityProtocol())
-                            .name();
-                    String servers =
-                            endpoints.stream().map(Endpoint::address).distinct().collect(joining(","));
-                    return new ListenerGuide(
-                            endpoints.get(0).listener(),
-                            protocol,
-                            servers,
-                            warnings(endpoints, call.host()),
-                            ClientSnippet.all(servers, protocol, topic));
-                })
+                .map(endpoints -> guide(endpoints, wanted, topic, call.host()))
                 .toList()));
+    }
+
+    /** The mechanisms and the need for a certificate are this broker's, since registrations hold neither. */
+    private ListenerGuide guide(List<Endpoint> endpoints, @Nullable String wanted, String topic, String callersHost) {
+        String name = endpoints.get(0).listener();
+        SecurityProtocol protocol = SecurityProtocol.forId(endpoints.get(0).securityProtocol());
+        ListenerSettings settings = local.config().forListener(name);
+        List<String> mechanisms = protocol == SecurityProtocol.SASL_SSL || protocol == SecurityProtocol.SASL_PLAINTEXT
+                ? settings.find(Settings.SASL_ENABLED_MECHANISMS).orElse(ListenerSettings.MECHANISMS)
+                : List.of();
+        String mechanism = wanted != null && mechanisms.contains(wanted)
+                ? wanted
+                : mechanisms.stream().findFirst().orElse(null);
+        String servers = endpoints.stream().map(Endpoint::address).distinct().collect(joining(","));
+        var client = new ClientSettings(servers, protocol, mechanism, needsCertificate(protocol, settings));
+        return new ListenerGuide(
+                name,
+                protocol.name(),
+                mechanisms,
+                mechanism,
+                servers,
+                warnings(endpoints, callersHost),
+                ClientSnippet.all(client, topic));
+    }
+
+    /** Without SASL, a certificate that is only requested is still the one way not to be anonymous. */
+    private static boolean needsCertificate(SecurityProtocol protocol, ListenerSettings settings) {
+        String clientAuth = settings.get(Settings.SSL_CLIENT_AUTH);
+        return switch (protocol) {
+            case SSL -> !clientAuth.equalsIgnoreCase("none");
+            case SASL_SSL -> settings.isOwn(Settings.SSL_CLIENT_AUTH) && clientAuth.equalsIgnoreCase("required");
+            case PLAINTEXT, SASL_PLAINTEXT -> false;
+        };
     }
 
     static List<Warning> warnings(List<Endpoint> endpoints, String callersHost) {

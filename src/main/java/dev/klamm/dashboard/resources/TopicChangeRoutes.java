@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.klamm.dashboard.client.ClusterClient;
 import dev.klamm.dashboard.client.KafkaErrors;
+import dev.klamm.dashboard.client.OffsetClient;
 import dev.klamm.http.HttpCall;
 import dev.klamm.http.HttpError;
 import dev.klamm.http.Route;
@@ -11,12 +12,15 @@ import dev.klamm.http.RouteAccess;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.ops.CompactedTopics;
+import dev.klamm.ops.OffsetRange;
 import dev.klamm.ops.PartitionLists;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
@@ -61,11 +65,14 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
             @Nullable Integer partition,
             @Nullable String beforeOffset) {}
 
+    /** It counts offsets, so transaction markers and what compaction has removed are among them. */
+    private record Deleted(long deletedRecords) {}
+
     List<Route> routes() {
         return List.of(
                 Route.create("/topics", RouteAccess.CREATE_TOPIC, this::create),
                 Route.action("/topics/{topic}/partitions", RouteAccess.ALTER_TOPIC, this::addPartitions),
-                Route.action("/topics/{topic}/records/delete", RouteAccess.DELETE_TOPIC, this::deleteRecords),
+                Route.post("/topics/{topic}/records/delete", RouteAccess.DELETE_TOPIC, this::deleteRecords),
                 Route.delete("/topics/{topic}", RouteAccess.DELETE_TOPIC, this::delete));
     }
 
@@ -121,7 +128,7 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
                 });
     }
 
-    private Future<?> deleteRecords(HttpCall call) {
+    private Future<Deleted> deleteRecords(HttpCall call) {
         RecordDeletion body = call.body(RecordDeletion.class);
         String name = requireConfirmedUserTopic(call.text("topic"), body.confirm());
         long before =
@@ -129,13 +136,31 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
         List<Integer> indexes = body.partition() == null && before == HIGH_WATERMARK
                 ? null
                 : List.of(HttpCall.required("partition", body.partition()));
-        return Future.join(
-                client.partitions(name, indexes).stream().collect(groupingBy(client::leader)).entrySet().stream()
-                        .map(led -> deleteRecordsOn(led.getKey(), led.getValue(), before))
-                        .toList());
+        List<TopicPartition> partitions = client.partitions(name, indexes);
+        return new OffsetClient(client).ranges(partitions).compose(ranges -> {
+            partitions.forEach(partition -> requireWithin(partition, ranges.get(partition), before));
+            List<Future<Long>> counts = partitions.stream().collect(groupingBy(client::leader)).entrySet().stream()
+                    .map(led -> deleteRecordsOn(led.getKey(), led.getValue(), before, ranges))
+                    .toList();
+            return Future.join(counts)
+                    .map(all -> new Deleted(
+                            counts.stream().mapToLong(Future::result).sum()));
+        });
     }
 
-    private Future<?> deleteRecordsOn(int leader, List<TopicPartition> partitions, long before) {
+    private static void requireWithin(TopicPartition partition, @Nullable OffsetRange range, long before) {
+        if (range == null) {
+            throw HttpError.unavailable("Nothing was deleted: no leader answers for " + partition + ".");
+        } else if (before > range.end()) {
+            throw HttpError.badRequest(
+                    "Nothing was deleted: offset " + before + " lies beyond " + partition + ".",
+                    "Give an offset from " + range.start() + " to " + range.end() + ".");
+        }
+    }
+
+    /** Returns by how much the start offsets have moved from those in {@code ranges}. */
+    private Future<Long> deleteRecordsOn(
+            int leader, List<TopicPartition> partitions, long before, Map<TopicPartition, OffsetRange> ranges) {
         var request = new DeleteRecordsRequestData()
                 .setTimeoutMs(ClusterClient.ACTION_TIMEOUT_MS)
                 .setTopics(PartitionLists.byTopic(
@@ -147,10 +172,19 @@ record TopicChangeRoutes(Context context, MetadataCache metadata, ClusterClient 
                                 new DeleteRecordsTopic().setName(topic).setPartitions(entries)));
         return client.sendChange(leader, Apis.DELETE_RECORDS, DELETE_RECORDS_VERSION, request)
                 .map(response -> {
-                    for (var topic : response.topics()) {
-                        topic.partitions().forEach(result -> KafkaErrors.check(result.errorCode()));
+                    var topic = response.topics().iterator().next();
+                    long deleted = 0;
+                    for (var result : topic.partitions()) {
+                        if (result.errorCode() == Errors.POLICY_VIOLATION.code()) {
+                            throw HttpError.badRequest(CompactedTopics.refusal(topic.name()), CompactedTopics.FIX);
+                        }
+                        KafkaErrors.check(result.errorCode());
+                        var partition = new TopicPartition(topic.name(), result.partitionIndex());
+                        long start =
+                                Objects.requireNonNull(ranges.get(partition)).start();
+                        deleted += Math.max(0, result.lowWatermark() - start);
                     }
-                    return response;
+                    return deleted;
                 });
     }
 
