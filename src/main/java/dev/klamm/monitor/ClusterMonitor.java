@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -33,18 +34,24 @@ public final class ClusterMonitor {
     private final GroupLagMonitor groupLagMonitor;
     private final BrokerGauges gauges;
     private final BrokerPoll<BrokerReport> brokers;
+    private final WorkerPool workers;
+    private final VitalsReporter vitalsReporter;
+    private final BrokerPoll<BrokerVitals> vitals;
+    private final AddressProbe addresses;
     private final BrokerPoll<GroupReport.All> groups;
     private final BusQueries.Query<WhichPart, GroupReport.Part> groupPart;
     private final BusQueries.Query<GroupReport.Id, GroupReport.Found> group;
     private final IntFunction<Future<BrokerReporter.Clients>> clients;
     private final IntFunction<Future<SettingSources>> settingSources;
+    private Future<?> samplingVitals = Future.succeededFuture();
     private @Nullable TrafficSample latestSample;
-    private @Nullable KafkaBrokers kafkaBrokers;
+    private @Nullable Registrations registrations;
 
     /** Call it on the context. The sampling timer stops when the context is closed. */
     public ClusterMonitor(Context context, LocalBroker local, WorkerPool workers, RangeLookup leaders) {
         this.context = context;
         this.local = local;
+        this.workers = workers;
         var reporter = new BrokerReporter(context, local, workers);
         sampler = new TrafficSampler(local.metrics(), local.traffic(), System.nanoTime());
         var queries = new BusQueries(context, local, workers);
@@ -54,6 +61,13 @@ public final class ClusterMonitor {
         var report = queries.serve(
                 "klamm.broker", BrokerReport.class, () -> reporter.report(latestSample, sampler.topicRates()));
         brokers = new BrokerPoll<>(context, local, (id, onPart) -> report.apply(id));
+        vitalsReporter = new VitalsReporter(local);
+        var askVitals = queries.serve("klamm.vitals", BrokerVitals.class, () -> workers.run(vitalsReporter::report));
+        vitals = new BrokerPoll<>(context, local, (id, onPart) -> {
+            long askedMs = System.currentTimeMillis();
+            return askVitals.apply(id).map(answer -> answer.askedBetween(askedMs, System.currentTimeMillis()));
+        });
+        addresses = new AddressProbe(context, local, report::apply);
         groupPart = queries.serve("klamm.groups", WhichPart.class, GroupReport.Part.class, groupLagMonitor::part);
         groups = new BrokerPoll<>(
                 context, local, (id, onPart) -> groupsFrom(id, new WhichPart(null, null), new ArrayList<>(), onPart));
@@ -72,14 +86,19 @@ public final class ClusterMonitor {
     }
 
     public Future<ClusterSnapshot> snapshot() {
-        if (kafkaBrokers == null) {
-            kafkaBrokers = new KafkaBrokers(local.zooKeeper().apply(context));
-        }
         Timeline timeline = local.timeline();
-        return kafkaBrokers
-                .ids()
+        return registrations()
+                .kafkaIds()
                 .compose(kafka -> brokers.poll()
                         .map(reports -> new ClusterSnapshot(local.image(), reports, timeline.suspects(), kafka)));
+    }
+
+    public Future<PollResult<BrokerVitals>> vitals() {
+        return vitals.poll();
+    }
+
+    public Future<List<AddressProbe.Failure>> unreachableAddresses(long patienceMs) {
+        return registrations().all().compose(registered -> addresses.failuresAmong(registered, patienceMs));
     }
 
     public Map<Integer, Long> lastSampleMs() {
@@ -105,7 +124,15 @@ public final class ClusterMonitor {
     /** Drops the cached reports after a change, so that the next page shows its effect. */
     public void expire() {
         brokers.expire();
+        vitals.expire();
         groups.expire();
+    }
+
+    private Registrations registrations() {
+        if (registrations == null) {
+            registrations = new Registrations(local.zooKeeper().apply(context));
+        }
+        return registrations;
     }
 
     /** Fetches this part of a broker's groups into {@code reports}, and then each later part. */
@@ -134,6 +161,13 @@ public final class ClusterMonitor {
     private void takeSample(long timeMs) {
         latestSample = sampler.sample(timeMs, System.nanoTime());
         historyExchange.publish(latestSample);
+        if (samplingVitals.isComplete()) {
+            Map<String, TrafficRates> rates = sampler.topicRates();
+            samplingVitals = workers.run(() -> {
+                vitalsReporter.sample(TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), rates);
+                return rates;
+            });
+        }
         ClusterImage image = local.image();
         local.traffic().retain(topic -> image.topic(topic) != null);
         if (timeMs % LagSeries.STEP_MS == 0 && image.topic(InternalTopic.CONSUMER_OFFSETS) != null) {
