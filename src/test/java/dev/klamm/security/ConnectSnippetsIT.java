@@ -65,6 +65,7 @@ class ConnectSnippetsIT {
         int tokenPort = identityProvider
                 .createHttpServer()
                 .requestHandler(request -> request.response()
+                        .putHeader("Content-Type", "application/json")
                         .end(JsonObject.of("access_token", issuer.signed("dave", claims -> {}))
                                 .encode()))
                 .listen(0, "127.0.0.1")
