@@ -5,6 +5,7 @@ import {UNKNOWN, ago, count, ranges, rate, short} from '../kit/format.js';
 import {live} from '../kit/live.js';
 import {action, badge, brokerLink, muted, offset, pageHeader, stat, stats, tabs, topicLink} from '../kit/parts.js';
 import {href} from '../kit/route.js';
+import {may} from '../kit/session.js';
 import {empty, loaded} from '../kit/states.js';
 import {column, figure, listing} from '../kit/table.js';
 import {groupBadges, outlook} from './groups.js';
@@ -19,8 +20,8 @@ export function groupView(id) {
       parents: [['Groups', href(['groups'])]],
       badges: poll.data && [groupBadges(poll.data), badge(`${poll.data.type} protocol`)],
       actions: poll.data && [
-        action('Reset offsets', () => resetOffsets(poll.data)),
-        action('Delete group', () => deleteGroup(poll.data), 'danger'),
+        may('commitOffsets', {group: id}) && action('Reset offsets', () => resetOffsets(poll.data)),
+        may('deleteGroup', {group: id}) && action('Delete group', () => deleteGroup(poll.data), 'danger'),
       ],
     }),
     loaded(poll, group => [

@@ -4,6 +4,7 @@ import {h} from '../kit/dom.js';
 import {ago, byteRate, bytes, count, duration, plural} from '../kit/format.js';
 import {live} from '../kit/live.js';
 import {action, card, meter, muted, pageHeader} from '../kit/parts.js';
+import {may} from '../kit/session.js';
 import {empty, loaded, notice} from '../kit/states.js';
 import {buttons, listing} from '../kit/table.js';
 import {MOVES} from './move-columns.js';
@@ -16,7 +17,7 @@ export function movesView() {
     loaded(live('/plans/run'), run => (run.state === 'unattended' ? unattended(run) : run.state !== 'none' && progress(run))),
     listing({
       ...MOVES,
-      columns: [...MOVES.columns, buttons(move => action('Take back', () => cancelMoves(move), 'small'))],
+      columns: [...MOVES.columns, may('runPlan') && buttons(move => action('Take back', () => cancelMoves(move), 'small'))],
       route: '/reassignments',
       noun: 'moves',
       defaultSort: 'partition',
@@ -26,11 +27,11 @@ export function movesView() {
 }
 
 export function balanceActions() {
-  return [action('Elect preferred leaders', () => electPreferredLeaders()), action('Rebalance', rebalance, 'primary')];
+  return [may('alterPlacement') && action('Elect preferred leaders', () => electPreferredLeaders()), may('runPlan') && action('Rebalance', rebalance, 'primary')];
 }
 
 function controls(run, throttleLabel) {
-  return h('div.actions',
+  return may('runPlan') && h('div.actions',
     action(throttleLabel, () => changeThrottle(run), 'small'),
     action('Take all back', () => cancelMoves(), 'small danger'));
 }
