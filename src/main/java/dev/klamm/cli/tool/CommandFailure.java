@@ -95,6 +95,10 @@ final class CommandFailure extends RuntimeException {
             return new CommandFailure(
                     Kind.USAGE, cause, "Correct --bootstrap-server, or the file of --command-config.");
         }
+        if (thrown instanceof TimeoutException && thrown.getCause() instanceof DisconnectException closed) {
+            // The client itself closes the connection of a request that is under way at the deadline.
+            return of(new TimeoutException(closed.getMessage()), clientMetrics);
+        }
         if (thrown.getCause() instanceof KafkaException inner) {
             return of(inner, clientMetrics);
         }

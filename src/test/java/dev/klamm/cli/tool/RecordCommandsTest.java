@@ -19,6 +19,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.errors.DisconnectException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.junit.jupiter.api.AfterAll;
@@ -102,6 +104,16 @@ class RecordCommandsTest {
 
         assertThat(errors).allSatisfy(each -> assertThat(each).contains("was reached", "no leader"));
         assertThat(errors.get(0)).contains("Wrote only 1 record");
+    }
+
+    @Test
+    void aRequestThatIsCutOffAtTheDeadlineIsATimeoutLikeAnyOther() {
+        try (Admin admin = cluster.clients().admin()) {
+            done(admin.describeCluster().nodes());
+            var cutOff = new TimeoutException("timed out", new DisconnectException("cancelled"));
+
+            assertThat(CommandFailure.of(cutOff, admin.metrics())).hasMessageContaining("was reached");
+        }
     }
 
     @Test
