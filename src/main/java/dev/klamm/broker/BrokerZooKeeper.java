@@ -268,7 +268,7 @@ final class BrokerZooKeeper {
     }
 
     /** The connect string of an external ZooKeeper, or of the embedded ensemble's members. */
-    private static String connectString(BrokerConfig config) {
+    static String connectString(BrokerConfig config) {
         Optional<String> external = config.find(Settings.ZOOKEEPER_CONNECT);
         external.ifPresent(BrokerZooKeeper::requireWellFormed);
         return external.orElseGet(() -> config.embeddedEnsemble().stream()

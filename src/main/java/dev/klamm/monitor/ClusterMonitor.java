@@ -30,6 +30,7 @@ public final class ClusterMonitor {
     private final LocalBroker local;
     private final SampleHistory history = new SampleHistory();
     private final TrafficSampler sampler;
+    private final ClientSampler clientSampler;
     private final HistoryExchange historyExchange;
     private final GroupLagMonitor groupLagMonitor;
     private final BrokerGauges gauges;
@@ -42,6 +43,8 @@ public final class ClusterMonitor {
     private final BusQueries.Query<WhichPart, GroupReport.Part> groupPart;
     private final BusQueries.Query<GroupReport.Id, GroupReport.Found> group;
     private final IntFunction<Future<BrokerReporter.Clients>> clients;
+    private final IntFunction<Future<ClientRates>> clientRates;
+    private final BrokerPoll<FollowerReport> followers;
     private final IntFunction<Future<SettingSources>> settingSources;
     private Future<?> samplingVitals = Future.succeededFuture();
     private @Nullable TrafficSample latestSample;
@@ -73,6 +76,14 @@ public final class ClusterMonitor {
                 context, local, (id, onPart) -> groupsFrom(id, new WhichPart(null, null), new ArrayList<>(), onPart));
         group = queries.serve("klamm.group", GroupReport.Id.class, GroupReport.Found.class, groupLagMonitor::one);
         clients = queries.serve("klamm.clients", BrokerReporter.Clients.class, reporter::clients);
+        clientSampler = new ClientSampler(local.clientTraffic(), System.nanoTime());
+        clientRates = queries.serve(
+                "klamm.client-rates", ClientRates.class, () -> Future.succeededFuture(clientSampler.rates()));
+        var followerReport = queries.serve(
+                "klamm.followers",
+                FollowerReport.class,
+                () -> reporter.replicas().compose(workers.then(FollowerReport::of)));
+        followers = new BrokerPoll<>(context, local, (id, onPart) -> followerReport.apply(id));
         settingSources = queries.serve("klamm.origins", SettingSources.class, reporter::settingSources);
         scheduleNextSample();
     }
@@ -115,6 +126,14 @@ public final class ClusterMonitor {
 
     public Future<BrokerReporter.Clients> clients(int brokerId) {
         return clients.apply(brokerId);
+    }
+
+    public Future<ClientRates> clientRates(int brokerId) {
+        return clientRates.apply(brokerId);
+    }
+
+    public Future<PollResult<FollowerReport>> followers() {
+        return followers.poll();
     }
 
     public Future<SettingSources> settingSources(int brokerId) {
@@ -161,6 +180,7 @@ public final class ClusterMonitor {
     private void takeSample(long timeMs) {
         latestSample = sampler.sample(timeMs, System.nanoTime());
         historyExchange.publish(latestSample);
+        clientSampler.sample(System.nanoTime());
         if (samplingVitals.isComplete()) {
             Map<String, TrafficRates> rates = sampler.topicRates();
             samplingVitals = workers.run(() -> {

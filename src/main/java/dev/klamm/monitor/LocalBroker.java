@@ -7,6 +7,7 @@ import dev.klamm.log.dir.LogManager;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.MetadataCache;
+import dev.klamm.metrics.ClientTraffic;
 import dev.klamm.metrics.Metrics;
 import dev.klamm.metrics.TopicTraffic;
 import dev.klamm.network.ConnectionSummary;
@@ -34,6 +35,7 @@ public record LocalBroker(
         MetadataCache metadata,
         Metrics metrics,
         TopicTraffic traffic,
+        ClientTraffic clientTraffic,
         ClusterBus bus,
         Timeline timeline,
         Peers peers,

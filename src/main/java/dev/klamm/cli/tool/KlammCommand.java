@@ -59,6 +59,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             BackupCommand.class,
             RestoreCommand.class,
             StraysCommand.class,
+            DumpCommand.class,
             CheckCommand.class,
             FinalizeCommand.class,
         })
