@@ -4,6 +4,7 @@ import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import static java.util.stream.Collectors.toMap;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.ops.CompactedTopics;
 import dev.klamm.ops.OffsetPosition;
 import dev.klamm.ops.plan.ClusterLayout;
 import dev.klamm.ops.plan.KafkaClusterAdmin;
@@ -24,6 +25,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -188,7 +190,7 @@ record TopicsCommand(CommandSession session) {
                     OffsetPosition position,
             @Mixin PartitionOption choice) {
         List<Offset> rows = new ArrayList<>();
-        AdminLookups.offsets(session.admin(), choice.in(session, name), position)
+        AdminLookups.offsets(session.admin(), choice.ledIn(session, name), position)
                 .forEach((id, offset) -> rows.add(new Offset(name, id.partition(), offset)));
         session.print(rows, "");
     }
@@ -201,7 +203,7 @@ record TopicsCommand(CommandSession session) {
             @Mixin PartitionOption choice,
             @Mixin ConfirmationOptions confirmation) {
         Admin admin = session.admin();
-        List<TopicPartition> partitions = choice.in(session, name);
+        List<TopicPartition> partitions = choice.ledIn(session, name);
         Map<TopicPartition, Long> starts = AdminLookups.offsets(admin, partitions, OffsetPosition.START);
         Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
         List<Deletion> deletions = new ArrayList<>();
@@ -210,15 +212,22 @@ record TopicsCommand(CommandSession session) {
             if (position.anchor() == OffsetPosition.Anchor.OFFSET && position.value() > offset) {
                 throw new CommandFailure(
                         Kind.FAILED,
-                        "Offset " + position.value() + " lies beyond " + id + ", which ends at " + offset + ".",
+                        "Offset " + position.value() + " lies beyond " + id + ", which starts at " + starts.get(id)
+                                + " and ends at " + offset + ".",
                         "Choose partitions with --partition, or write --before end.");
             }
             request.put(id, RecordsToDelete.beforeOffset(offset));
             deletions.add(new Deletion(name, id.partition(), starts.getOrDefault(id, offset), offset));
         });
         session.print(deletions, "");
-        if (confirmation.isGiven(session, "Delete the records before the new start offsets?")) {
-            await(admin.deleteRecords(request).all());
+        if (deletions.stream().allMatch(each -> each.newStartOffset() <= each.startOffset())) {
+            session.note("No record lies before that position, so there is nothing to delete.");
+        } else if (confirmation.isGiven(session, "Delete the records before the new start offsets?")) {
+            try {
+                await(admin.deleteRecords(request).all());
+            } catch (PolicyViolationException e) {
+                throw new CommandFailure(Kind.FAILED, CompactedTopics.refusal(name), CompactedTopics.FIX);
+            }
             session.note("Deleted the records.");
         }
     }
