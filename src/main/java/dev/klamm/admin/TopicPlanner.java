@@ -72,7 +72,8 @@ final class TopicPlanner {
             return new TopicRequest(name, UNSET, UNSET, List.of(), Map.of());
         }
         // The controller adds replicas as brokers join, so that coordinators work from the first broker on.
-        int factor = Math.min(config.get(internal.replicationFactor()), CordonChecks.brokersForDefaults(image));
+        int brokers = (ignoresCordons(name) ? image.brokers() : image.uncordonedBrokers()).size();
+        int factor = Math.min(config.get(internal.replicationFactor()), brokers);
         return new TopicRequest(
                 name, config.get(internal.partitions()), factor, List.of(), internal.topicConfigs(config));
     }
@@ -132,9 +133,17 @@ final class TopicPlanner {
                     "Replication factor: " + factor + " larger than available brokers: "
                             + image.brokers().size() + ". Ask for fewer replicas, or start more brokers.");
         }
-        CordonChecks.requireEnoughUncordoned(factor, image);
         checkSize(request.name(), partitions, factor);
+        if (ignoresCordons(request.name())) {
+            return new ReplicaPlacement(image.brokers(), List.of()).place(partitions, factor);
+        }
+        CordonChecks.requireEnoughUncordoned(factor, image);
         return placement.place(partitions, factor);
+    }
+
+    /** Without its internal topic no group or transaction works, and clients only wait for a coordinator. */
+    private boolean ignoresCordons(String topic) {
+        return TopicInfo.isInternal(topic) && image.uncordonedBrokers().isEmpty();
     }
 
     private int defaultFactor() {

@@ -12,6 +12,7 @@ import dev.klamm.zookeeper.znode.ConfigZnode;
 import dev.klamm.zookeeper.znode.ControllerEpochZnode;
 import dev.klamm.zookeeper.znode.CounterZnode;
 import dev.klamm.zookeeper.znode.PartitionStateZnode;
+import dev.klamm.zookeeper.znode.PlanPartZnode;
 import dev.klamm.zookeeper.znode.ProducerIdBlockZnode;
 import dev.klamm.zookeeper.znode.TopicZnode;
 import dev.klamm.zookeeper.znode.ZnodePaths;
@@ -103,6 +104,9 @@ final class MetadataMerge {
         List.of(ZnodePaths.TOPICS, ZnodePaths.DELETE_TOPICS, ZnodePaths.CONFIG + "/" + ZnodePaths.TOPIC_ENTITIES)
                 .forEach(parent -> MetadataCopy.below(parent, znodes).clear());
         mergeTopics(logs);
+        if (isCopyOutdated) {
+            MetadataCopy.below(ZnodePaths.PLAN_PARTS, znodes).replaceAll((path, part) -> withNoMoveWaiting(part));
+        }
         // Kafka can use neither of these, so the cluster was finalized.
         if (config.embedsZooKeeper() || !remoteHeads.isEmpty()) {
             znodes.putIfAbsent(ZnodePaths.FINALIZED, new byte[0]);
@@ -202,6 +206,19 @@ final class MetadataMerge {
                     .map(data -> ConfigZnode.parse(data).config());
         } catch (IllegalArgumentException malformed) {
             return Optional.empty();
+        }
+    }
+
+    /**
+     * The copy's plan may have been cancelled or undone since, so it must begin no more moves. It is kept, to end those
+     * that the disks show to be under way and to take its throttle back.
+     */
+    private static byte[] withNoMoveWaiting(byte[] planPart) {
+        try {
+            PlanPartZnode part = PlanPartZnode.parse(planPart);
+            return part.withBegun(part.waiting()).toBytes();
+        } catch (IllegalArgumentException malformed) {
+            return planPart;
         }
     }
 

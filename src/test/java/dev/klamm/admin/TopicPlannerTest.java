@@ -118,6 +118,19 @@ class TopicPlannerTest {
                 .hasSize(50);
     }
 
+    @ParameterizedTest
+    @CsvSource({"1,1,1", "4,4,3", "3,2,1"})
+    void anInternalTopicGoesToCordonedBrokersOnlyIfThereAreNoOthers(int brokers, int cordoned, int factor) {
+        var planner = new TopicPlanner(CONFIG, true, imageOf(brokers, cordoned), List.of());
+
+        TopicPlan plan = plan(planner, planner.automatic(InternalTopic.CONSUMER_OFFSETS));
+
+        assertThat(plan.replicationFactor()).isEqualTo(factor);
+        assertThat(plan.replicas()).allMatch(replicas -> cordoned == brokers || replicas.get(0) >= cordoned);
+        assertThatThrownBy(() -> plan(planner, request("t", 1, brokers - cordoned + 1)))
+                .hasMessageContaining("are cordoned");
+    }
+
     private static TopicPlan plan(TopicPlanner planner, TopicRequest request) {
         return planner.plan(request, Uuid.randomUuid());
     }
@@ -135,8 +148,13 @@ class TopicPlannerTest {
     }
 
     private static ClusterImage imageOf(int brokers) {
+        return imageOf(brokers, 0);
+    }
+
+    /** The first {@code cordoned} brokers are cordoned. */
+    private static ClusterImage imageOf(int brokers, int cordoned) {
         var live = IntStream.range(0, brokers)
-                .mapToObj(id -> new UpdateMetadata.Broker(id, List.of(), null))
+                .mapToObj(id -> new UpdateMetadata.Broker(id, List.of(), null, id < cordoned))
                 .toList();
         return ClusterImage.EMPTY.with(
                 new UpdateMetadata.Request(0, false, UpdateMetadata.FULL, 1, 1, List.of(), live, 0));

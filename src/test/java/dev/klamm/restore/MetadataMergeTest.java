@@ -13,9 +13,11 @@ import dev.klamm.log.dir.LogInventory;
 import dev.klamm.log.dir.MetadataCounterFiles.Bounds;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.ops.plan.ReassignmentPlan;
 import dev.klamm.zookeeper.znode.ConfigZnode;
 import dev.klamm.zookeeper.znode.CounterZnode;
 import dev.klamm.zookeeper.znode.PartitionStateZnode;
+import dev.klamm.zookeeper.znode.PlanPartZnode;
 import dev.klamm.zookeeper.znode.ProducerIdBlockZnode;
 import dev.klamm.zookeeper.znode.TopicZnode;
 import dev.klamm.zookeeper.znode.TopicZnode.Replicas;
@@ -30,6 +32,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
 
@@ -356,6 +359,22 @@ class MetadataMergeTest {
         logs.removeIf(held -> held.brokerId() == 1);
         counters.remove(1);
         assertThat(topic().id()).as("while a missing broker may have its log").isEqualTo(ID);
+    }
+
+    @Test
+    void onlyACurrentCopysPlanBeginsMoreMoves() {
+        var move = new ReassignmentPlan.Move(new TopicPartition("t", 0), List.of(1, 2, 3), List.of(1), 0);
+        PlanPartZnode part =
+                PlanPartZnode.split(List.of(move), false, List.of()).get(0);
+        String path = ZnodePaths.PLAN_PARTS + "/000000";
+        copied.put(path, part.toBytes());
+        copied.put(ZnodePaths.PLAN_PARTS + "/000001", new byte[] {'{'});
+        assertThat(PlanPartZnode.parse(merge().znodes().get(path))).isEqualTo(part);
+
+        copyFile = CopyFiles.BACKUP;
+        PlanPartZnode restored = PlanPartZnode.parse(merge().znodes().get(path));
+        assertThat(restored.waiting()).isEmpty();
+        assertThat(restored.moves()).containsExactly(move);
     }
 
     private void copyTopic(Replicas... partitions) {

@@ -7,6 +7,8 @@ import dev.klamm.protocol.Api;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.Plans;
 import dev.klamm.zookeeper.znode.ConfigZnode;
+import dev.klamm.zookeeper.znode.PlanPartZnode;
+import dev.klamm.zookeeper.znode.PlanZnode;
 import dev.klamm.zookeeper.znode.TopicZnode;
 import dev.klamm.zookeeper.znode.Write;
 import dev.klamm.zookeeper.znode.Znode;
@@ -16,6 +18,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -194,6 +197,68 @@ class PlanScenarioTest {
         assertThat(cluster.controllerEpoch()).isEqualTo(2);
     }
 
+    @Test
+    void theThrottleOfAPlanThatCannotBeReadIsTakenBack() {
+        cluster.createPartition("a", List.of(2), OF_TOPIC);
+        setBroker(4, OF_BROKER);
+        startHeld(plan(List.of(move("a", 0, List.of(2), List.of(4)))));
+
+        cluster.broker(1).kill();
+        cluster.zooKeeper.write(Write.set(ZnodePaths.PLAN, new byte[] {'{'}, Write.ANY_VERSION));
+        describe();
+
+        assertThat(config("topics", "a")).isEqualTo(OF_TOPIC);
+        assertThat(config("brokers", "4")).isEqualTo(OF_BROKER);
+        assertOnlyTheOutcomeIsStored();
+    }
+
+    @Test
+    void aCancelTakesBackAMoveThatTheLastControllerBeganAndDidNotMark() {
+        TopicPartition partition = cluster.createPartition("a", List.of(2), Map.of());
+        startHeld(plan(List.of(move("a", 0, List.of(2), List.of(4)))));
+        cluster.await("the move begins", () -> cluster.replicas(partition).isMoving());
+
+        cluster.broker(1).kill();
+        String path = ZnodePaths.PLAN_PARTS + "/000000";
+        PlanPartZnode part = PlanPartZnode.parse(dataOf(path));
+        var unmarked = new PlanPartZnode(part.moves(), Set.of(partition), part.elections());
+        PlanZnode cancelled = PlanZnode.parse(dataOf(ZnodePaths.PLAN)).asCancelled();
+        cluster.zooKeeper.write(
+                Write.set(path, unmarked.toBytes(), Write.ANY_VERSION),
+                Write.set(ZnodePaths.PLAN, cancelled.toBytes(), Write.ANY_VERSION));
+
+        assertThat(awaitEnd().status().state()).isEqualTo(Plans.State.CANCELLED);
+        assertThat(cluster.replicas(partition)).isEqualTo(TopicZnode.Replicas.of(List.of(2)));
+    }
+
+    @Test
+    void aFailoverDoesNotWaitForTheThrottlesOfManyTopics() {
+        TopicPartition led = cluster.createPartition("led", List.of(4, 2), Map.of());
+        List<String> topics = IntStream.range(100, 700).mapToObj(i -> "t" + i).toList();
+        topics.forEach(topic -> cluster.createTopic(topic, List.of(List.of(2)), OF_TOPIC));
+        cluster.settle();
+        String lastNote = ZnodePaths.planThrottles("topics") + "/t699";
+
+        Future<Plans.Response> started = cluster.clients.call(
+                1,
+                Apis.START_PLAN,
+                plan(topics.stream()
+                        .map(topic -> move(topic, 0, List.of(2), List.of(3)))
+                        .toList()));
+        cluster.await("the throttling begins", () -> cluster.has(ZnodePaths.planThrottles("brokers") + "/2"));
+        cluster.broker(4).kill();
+        cluster.broker(4).session().expire();
+        cluster.awaitLeader(led, 2);
+
+        assertThat(cluster.has(lastNote)).isFalse();
+        cluster.await(started.otherwiseEmpty());
+        cluster.await("the last topic is throttled", () -> cluster.has(lastNote));
+        assertThat(awaitEnd().progress().movesDone()).isEqualTo(topics.size());
+        assertThat(topics).allMatch(topic -> config("topics", topic).equals(OF_TOPIC));
+        assertThat(config("brokers", "2")).isEmpty();
+        assertOnlyTheOutcomeIsStored();
+    }
+
     /** Starts a plan whose moves to broker 4 cannot end, since that broker is killed as the plan is stored. */
     private void startHeld(Plans.Start start) {
         Future<Plans.Response> response = cluster.clients.call(1, Apis.START_PLAN, start);
@@ -246,11 +311,11 @@ class PlanScenarioTest {
     }
 
     private Map<String, String> config(String type, String name) {
-        return ConfigZnode.parse(cluster.zooKeeper
-                        .get(ZnodePaths.config(type, name))
-                        .orElseThrow()
-                        .data())
-                .config();
+        return ConfigZnode.parse(dataOf(ZnodePaths.config(type, name))).config();
+    }
+
+    private byte[] dataOf(String path) {
+        return cluster.zooKeeper.get(path).orElseThrow().data();
     }
 
     private static Plans.Start plan(List<Plans.Move> moves) {

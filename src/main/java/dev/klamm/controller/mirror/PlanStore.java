@@ -40,10 +40,16 @@ public final class PlanStore extends MirrorReader {
     private final FencedWriter writer;
     private final Map<String, PlanPartZnode> partsByPath = new LinkedHashMap<>();
     private Optional<PlanZnode> header = Optional.empty();
+    private boolean hasZnode;
 
     public PlanStore(ZooKeeperClient zookeeper, FencedWriter writer) {
         this.zookeeper = zookeeper;
         this.writer = writer;
+    }
+
+    /** False in a cluster that has never had a plan. The znode may be empty or malformed. */
+    public boolean hasZnode() {
+        return hasZnode;
     }
 
     public Optional<PlanZnode> latest() {
@@ -65,6 +71,7 @@ public final class PlanStore extends MirrorReader {
     @Override
     Future<?> read() {
         return zookeeper.get(ZnodePaths.PLAN).compose(node -> {
+            hasZnode = node.isPresent();
             header = parsed(ZnodePaths.PLAN, node, PlanZnode::parse);
             partsByPath.clear();
             return node.isEmpty() ? Future.succeededFuture() : readParts();
@@ -73,6 +80,7 @@ public final class PlanStore extends MirrorReader {
 
     /** No plan may be running. */
     public Future<Void> create(PlanZnode plan, List<PlanPartZnode> parts) {
+        hasZnode = true;
         return removeParts()
                 .compose(removed -> zookeeper.getAll(PARENTS))
                 .compose(nodes -> {

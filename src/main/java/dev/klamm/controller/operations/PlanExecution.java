@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -55,7 +56,11 @@ final class PlanExecution {
     private List<MirroredPartition> electionsDue = List.of();
     private OptionalLong electingSinceMs = OptionalLong.empty();
     private Loop.@Nullable Timer nextTick;
+    /** Whether the latest round has set or taken back only a part of the throttle. */
+    private boolean throttleUnfinished;
+    /** Whether the throttle was set less than {@link #THROTTLE_DELAY_MS} ago. */
     private boolean awaitingThrottle;
+
     private boolean closed;
 
     PlanExecution(ControllerContext context, ZooKeeperClient zookeeper, PlanStore store, ReassignmentWriter writer) {
@@ -69,25 +74,26 @@ final class PlanExecution {
 
     Future<Void> advance() {
         PlanZnode plan = store.running().orElse(null);
+        throttleUnfinished = false;
         if (plan == null || closed) {
             stopTicking();
-            return plan == null ? store.removeParts() : Future.succeededFuture();
+            return closed || !store.hasZnode() ? Future.succeededFuture() : removeLeftovers();
         }
         if (nextTick == null) {
             tick();
         }
         if (plan.cancelled()) {
-            return takeBack(moves()).compose(done -> endIfOver(plan));
+            return takeBack().compose(done -> endIfOver(plan));
         }
         if (!plan.throttled()) {
-            return setThrottle(plan).compose(done -> advance());
+            return setThrottle(plan);
         }
         return awaitingThrottle ? Future.succeededFuture() : beginMoves(moves()).compose(done -> endIfOver(plan));
     }
 
-    /** Whether a new throttle is still on its way to the brokers. */
+    /** Whether a change of the throttle is still on its way to the brokers. */
     boolean isAwaitingThrottle() {
-        return awaitingThrottle;
+        return throttleUnfinished || awaitingThrottle;
     }
 
     List<MirroredPartition> takeElectionsDue() {
@@ -125,15 +131,32 @@ final class PlanExecution {
         stopTicking();
     }
 
+    /** A throttle outlives its plan only if the plan's znode is malformed, or was restored from a copy. */
+    private Future<Void> removeLeftovers() {
+        return onceFinished(throttle.restoreSome(), store::removeParts);
+    }
+
+    /** Goes on if the step has finished its change of the throttle. Otherwise the next round repeats the step. */
+    private Future<Void> onceFinished(Future<Boolean> step, Supplier<Future<Void>> next) {
+        return step.compose(finished -> {
+            if (finished) {
+                return next.get();
+            }
+            throttleUnfinished = true;
+            context.wake().run();
+            return Future.succeededFuture();
+        });
+    }
+
     private Future<Void> setThrottle(PlanZnode plan) {
         pace.reset();
         boolean needed = plan.bytesPerSecond() != Plans.NO_RATE
                 && store.moves().stream().anyMatch(move -> !move.added().isEmpty());
         PlanZnode throttled = plan.withRate(plan.bytesPerSecond(), true);
         if (!needed) {
-            return store.update(throttled);
+            return store.update(throttled).compose(stored -> advance());
         }
-        return throttle.set(store.moves(), plan.bytesPerSecond()).compose(set -> {
+        return onceFinished(throttle.setSome(plan, store.moves()), () -> {
             awaitingThrottle = true;
             context.loop().schedule(THROTTLE_DELAY_MS, () -> {
                 awaitingThrottle = false;
@@ -164,21 +187,25 @@ final class PlanExecution {
                 begun.add(move.partition());
             }
         }
-        return reassign(targets, begun);
+        // The moves come first: one that is marked as begun and has not would count as taken back.
+        return reassign(targets).compose(stored -> store.markBegun(begun));
     }
 
-    private Future<Void> takeBack(PlanMoves moves) {
-        Map<MirroredPartition, List<Integer>> targets = new LinkedHashMap<>();
-        moves.movingPartitions(mirror)
-                .forEach(
-                        partition -> targets.put(partition, partition.replicas().origin()));
-        return reassign(targets, moves.waiting().stream().map(Move::partition).collect(Collectors.toSet()));
+    /** The marks come first, since an earlier controller may have begun a move that is still marked as waiting. */
+    private Future<Void> takeBack() {
+        Set<TopicPartition> waiting =
+                moves().waiting().stream().map(Move::partition).collect(Collectors.toSet());
+        return store.markBegun(waiting).compose(marked -> {
+            Map<MirroredPartition, List<Integer>> origins = new LinkedHashMap<>();
+            for (MirroredPartition partition : moves().movingPartitions(mirror)) {
+                origins.put(partition, partition.replicas().origin());
+            }
+            return reassign(origins);
+        });
     }
 
-    /** The moves come first: one that is marked as begun and has not would count as taken back. */
-    private Future<Void> reassign(Map<MirroredPartition, List<Integer>> targets, Set<TopicPartition> begun) {
-        Future<Void> stored = targets.isEmpty() ? Future.succeededFuture() : writer.advance(targets, Map.of());
-        return begun.isEmpty() ? stored : stored.compose(done -> store.markBegun(begun));
+    private Future<Void> reassign(Map<MirroredPartition, List<Integer>> targets) {
+        return targets.isEmpty() ? Future.succeededFuture() : writer.advance(targets, Map.of());
     }
 
     private Future<Void> endIfOver(PlanZnode plan) {
@@ -188,12 +215,14 @@ final class PlanExecution {
             return Future.succeededFuture();
         }
         Plans.Progress outcome = moves.progress(mirror, sizes);
-        return throttle.restore()
-                .compose(restored -> store.update(plan.endedWith(outcome)))
-                .compose(ended -> {
-                    LOG.info("The plan has ended, with {} of its {} moves done.", outcome.movesDone(), outcome.moves());
-                    return advance();
-                });
+        return onceFinished(throttle.restoreSome(), () -> end(plan, outcome));
+    }
+
+    private Future<Void> end(PlanZnode plan, Plans.Progress outcome) {
+        return store.update(plan.endedWith(outcome)).compose(ended -> {
+            LOG.info("The plan has ended, with {} of its {} moves done.", outcome.movesDone(), outcome.moves());
+            return advance();
+        });
     }
 
     private boolean awaitsElections(PlanZnode plan, PlanMoves moves) {
@@ -256,7 +285,7 @@ final class PlanExecution {
     }
 
     private Optional<String> otherRate(PlanZnode plan, PlanMoves moves) {
-        if (plan.bytesPerSecond() == Plans.NO_RATE || !plan.throttled() || awaitingThrottle) {
+        if (plan.bytesPerSecond() == Plans.NO_RATE || !plan.throttled() || isAwaitingThrottle()) {
             return Optional.empty();
         }
         return ThrottleRules.ofBrokers(moves.unfinished(), plan.bytesPerSecond()).entrySet().stream()
