@@ -69,7 +69,7 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
         if (request.memberId().isEmpty()) {
             ConsumerMember predecessor = members().findInstance(request.instanceId());
             if (predecessor != null) {
-                group.replace(predecessor, memberId);
+                group.replace(predecessor, memberId, now);
             } else if (request.instanceId() == null && request.takesIdFirst()) {
                 return ClassicJoin.refusal(memberId, Errors.MEMBER_ID_REQUIRED);
             }
@@ -83,7 +83,8 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
                         request.clientHost(),
                         request.rebalanceTimeoutMs(),
                         classic,
-                        subscription));
+                        subscription),
+                now);
         ConsumerMember member = group.reconcile(
                 memberId,
                 members().get(memberId).epoch(),

@@ -20,6 +20,7 @@ import dev.klamm.group.consumer.ConsumerGroup;
 import dev.klamm.group.consumer.ConsumerMember;
 import dev.klamm.group.consumer.MemberAssignment;
 import dev.klamm.group.consumer.MemberProfile;
+import dev.klamm.group.rebalance.RebalanceCause;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -71,7 +72,7 @@ record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter classicMembe
             String memberId = identity.memberId().isEmpty() && instance != null ? instance.id() : identity.memberId();
             Errors error = group.members().check(memberId, identity.groupInstanceId());
             if (error == Errors.NONE) {
-                group.remove(memberId, "a member left", now);
+                group.remove(memberId, RebalanceCause.ofLeave(identity.reason()), now);
             }
             outcomes.add(error);
         }

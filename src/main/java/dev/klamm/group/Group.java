@@ -164,6 +164,7 @@ final class Group {
 
     /** Deletes the offsets that are past their retention. What fails is found again by the next check. */
     void expire(Now now) {
+        protocolSwitch.rebalances().expire(now.wallMs());
         // A tombstone would follow the commit in flight in the log, and undo it.
         if (deleting || offsets.isCommitting()) {
             return;

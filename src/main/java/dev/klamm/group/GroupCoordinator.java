@@ -245,6 +245,12 @@ public final class GroupCoordinator extends VerticleBase {
         return read(groupId, GroupDescription.ofMissing(groupId), shard -> shard.describe(groupId));
     }
 
+    /** One group with all its offsets. It is in the state {@code DEAD} if there is no such group. */
+    public Future<GroupResult<GroupSnapshot>> snapshot(String groupId) {
+        var missing = new GroupSnapshot(GroupDescription.ofMissing(groupId), Map.of(), null);
+        return read(groupId, missing, shard -> shard.snapshot(groupId));
+    }
+
     /** The epochs and target assignments of a KIP-848 group. */
     public Future<DescribedGroup> describeConsumers(String groupId) {
         return runIfIdNotEmpty(

@@ -264,7 +264,11 @@ public final class GroupShard implements CoordinatorShard {
     }
 
     GroupSnapshot snapshot(String groupId) {
-        return new GroupSnapshot(describe(groupId), offsets(groupId, null));
+        Group group = groups.get(groupId);
+        return new GroupSnapshot(
+                describe(groupId),
+                offsets(groupId, null),
+                group == null ? null : group.protocol().rebalances().repeated());
     }
 
     public List<String> ids() {

@@ -15,6 +15,7 @@ import dev.klamm.group.consumer.ConsumerGroupConfig;
 import dev.klamm.group.consumer.ConsumerHeartbeat;
 import dev.klamm.group.consumer.ConsumerState;
 import dev.klamm.group.consumer.HeartbeatExchange;
+import dev.klamm.group.rebalance.RebalanceHistory;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -31,28 +32,34 @@ import org.apache.kafka.common.protocol.Errors;
 final class ProtocolSwitch {
     private final String id;
     private final GroupContext context;
+    private final RebalanceHistory rebalances = new RebalanceHistory();
     private GroupMembership current;
     private List<CoordinatorRecord> oldTombstones = List.of();
 
     ProtocolSwitch(String id, GroupContext context) {
         this.id = id;
         this.context = context;
-        this.current = new ClassicGroup(id, context, this::write);
+        this.current = new ClassicGroup(id, context, rebalances, this::write);
     }
 
     GroupMembership current() {
         return current;
     }
 
+    RebalanceHistory rebalances() {
+        return rebalances;
+    }
+
     ClassicGroup restore(GroupValue stored, Now now) {
-        var classic = new ClassicGroup(id, context, this::write);
+        var classic = new ClassicGroup(id, context, rebalances, this::write);
         replaceWith(classic);
         classic.restore(stored, now);
         return classic;
     }
 
     void restore(ConsumerState state, boolean isLogged, Now now) {
-        var consumerContext = new ConsumerGroup.Context(config(), context.topics(), context.timers(), this::write);
+        var consumerContext =
+                new ConsumerGroup.Context(config(), context.topics(), context.timers(), rebalances, this::write);
         var group = new ConsumerGroup(id, consumerContext, state, isLogged, now);
         replaceWith(new ConsumerMembership(group, new ClassicMemberAdapter(group, context.uuids())));
     }

@@ -3,8 +3,11 @@ package dev.klamm.monitor;
 import dev.klamm.group.GroupSnapshot;
 import dev.klamm.group.common.CommittedOffset;
 import dev.klamm.group.common.GroupDescription;
+import dev.klamm.group.rebalance.RepeatedRebalances;
 import dev.klamm.monitor.GroupReport.TopicLag;
-import dev.klamm.ops.OffsetRange;
+import dev.klamm.monitor.TopicRanges.KnownRange;
+import dev.klamm.ops.OffsetProblems;
+import dev.klamm.ops.OpenTransaction;
 import dev.klamm.ops.PartitionLists;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,44 +20,104 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** One group's lag at one moment, from its committed offsets and the partitions' offset ranges. */
+/**
+ * One group's lag at one moment, from its committed offsets and the partitions' offset ranges. A group reads all
+ * partitions of each topic in which it has an offset or an assignment. Only {@link #positions} visits the others, since
+ * many groups may each have one offset in a topic of thousands of partitions.
+ */
 final class GroupLag {
-    /** {@code fresh} is false if the leader did not respond, and the range is the last known. */
-    record KnownRange(OffsetRange range, boolean fresh) {}
-
     private final GroupDescription group;
     private final Map<TopicPartition, CommittedOffset> offsets;
-    private final Map<TopicPartition, @Nullable KnownRange> ranges;
+    private final @Nullable RepeatedRebalances rebalances;
+    private final Map<String, TopicRanges> ranges;
     private final Map<TopicPartition, GroupDescription.MemberDescription> owners = new HashMap<>();
+
+    /** Those with an offset or an owner. */
     private final NavigableSet<TopicPartition> partitions = new TreeSet<>(PartitionLists.BY_NAME);
 
-    GroupLag(GroupSnapshot snapshot, Map<TopicPartition, @Nullable KnownRange> ranges) {
+    private final List<TopicLag> topics;
+
+    GroupLag(GroupSnapshot snapshot, Map<String, TopicRanges> ranges) {
         this.group = snapshot.description();
         this.offsets = snapshot.offsets();
+        this.rebalances = snapshot.rebalances();
         this.ranges = ranges;
         group.members()
                 .forEach(member -> group.partitionsOf(member).forEach(partition -> owners.put(partition, member)));
         partitions.addAll(offsets.keySet());
         partitions.addAll(owners.keySet());
+        this.topics = PartitionLists.byTopic(partitions, id -> id, (topic, ids) -> {
+            OffsetProblems problems = problemsIn(topic, ids);
+            return new TopicLag(topic, lagIn(ids), problems.equals(OffsetProblems.NONE) ? null : problems);
+        });
     }
 
-    static Stream<TopicPartition> partitionsOf(GroupSnapshot snapshot) {
+    /** The topics whose ranges are missing, or so old that the group has passed their end since. */
+    static Stream<String> topicsToLookUp(GroupSnapshot snapshot, Map<String, TopicRanges> ranges) {
         GroupDescription group = snapshot.description();
-        return Stream.concat(
-                snapshot.offsets().keySet().stream(),
-                group.members().stream().flatMap(member -> group.partitionsOf(member).stream()));
+        Stream<String> assigned = group.members().stream()
+                .flatMap(member -> group.partitionsOf(member).stream())
+                .map(TopicPartition::topic)
+                .filter(topic -> !ranges.containsKey(topic));
+        Stream<String> committed = snapshot.offsets().entrySet().stream()
+                .filter(entry -> {
+                    TopicRanges topic = ranges.get(entry.getKey().topic());
+                    KnownRange known = topic == null
+                            ? null
+                            : topic.known().get(entry.getKey().partition());
+                    return topic == null
+                            || (known != null
+                                    && known.fresh()
+                                    && entry.getValue().offset() > known.range().end());
+                })
+                .map(entry -> entry.getKey().topic());
+        return Stream.concat(assigned, committed);
     }
 
     String id() {
         return group.id();
     }
 
+    @Nullable
+    RepeatedRebalances rebalances() {
+        return rebalances;
+    }
+
+    @Nullable
+    Long offsetOf(TopicPartition partition) {
+        return ClusterSnapshot.ifKnown(committed(partition), CommittedOffset::offset);
+    }
+
+    @Nullable
+    KnownRange rangeOf(TopicPartition partition) {
+        return rangesOf(partition.topic()).known().get(partition.partition());
+    }
+
+    /** The partitions in which a transaction, open since before that time, is in the group's way. */
+    Stream<TopicPartition> heldBackSince(long timeMs) {
+        return partitions.stream().filter(partition -> {
+            KnownRange known = rangeOf(partition);
+            return known != null
+                    && known.stableSinceMs() <= timeMs
+                    && OpenTransaction.holdsBack(
+                            offsetOf(partition),
+                            known.stableOffset(),
+                            known.range().end());
+        });
+    }
+
     /** Null if no partition has a known lag, or if any partition's offset range is stale or missing. */
     LagSeries.@Nullable Point point(long nowMs) {
         Long lag = lagIn(partitions);
+        if (lag == null || isStale()) {
+            return null;
+        }
         long committedSum =
                 offsets.values().stream().mapToLong(CommittedOffset::offset).sum();
-        return lag == null || isStale() ? null : new LagSeries.Point(nowMs, lag, committedSum, offsets.size());
+        OffsetProblems problems =
+                topics.stream().map(TopicLag::problemsOrNone).reduce(OffsetProblems.NONE, OffsetProblems::plus);
+        return new LagSeries.Point(
+                nowMs, lag, committedSum, offsets.size(), !group.members().isEmpty(), problems);
     }
 
     GroupReport report(LagSeries.Outlook outlook) {
@@ -65,15 +128,25 @@ final class GroupLag {
                 group.protocolType(),
                 group.protocol(),
                 group.members().size(),
-                partitions.size(),
-                topics(),
+                topics.stream()
+                        .mapToInt(topic -> rangesOf(topic.name()).partitions().size())
+                        .sum(),
+                topics,
                 lagIn(partitions),
                 outlook,
                 isStale());
     }
 
     GroupRotation.Figures figures() {
-        return new GroupRotation.Figures(group.id(), group.members().size(), topics());
+        List<GroupRotation.PartitionLag> lags = new ArrayList<>();
+        for (TopicPartition id : partitions) {
+            Long offset = offsetOf(id);
+            Long lag = lagOf(id);
+            if (offset != null && lag != null) {
+                lags.add(new GroupRotation.PartitionLag(id.topic(), id.partition(), offset, lag));
+            }
+        }
+        return new GroupRotation.Figures(group.id(), group.members().size(), topics, List.copyOf(lags));
     }
 
     List<GroupReport.Member> members() {
@@ -89,10 +162,14 @@ final class GroupLag {
     }
 
     List<GroupReport.Position> positions() {
-        return partitions.stream()
+        NavigableSet<TopicPartition> all = new TreeSet<>(partitions);
+        for (TopicLag topic : topics) {
+            rangesOf(topic.name()).partitions().forEach(index -> all.add(new TopicPartition(topic.name(), index)));
+        }
+        return all.stream()
                 .map(partition -> {
                     CommittedOffset committed = committed(partition);
-                    KnownRange known = ranges.get(partition);
+                    KnownRange known = rangeOf(partition);
                     GroupDescription.MemberDescription owner = owners.get(partition);
                     return new GroupReport.Position(
                             partition.topic(),
@@ -102,6 +179,7 @@ final class GroupLag {
                             known == null ? null : Long.toString(known.range().start()),
                             known == null ? null : Long.toString(known.range().end()),
                             lagOf(partition),
+                            known == null ? null : problemsOf(partition, known),
                             owner == null ? null : owner.id(),
                             owner == null ? null : owner.clientId(),
                             owner == null ? null : hostOf(owner),
@@ -110,8 +188,29 @@ final class GroupLag {
                 .toList();
     }
 
-    private List<TopicLag> topics() {
-        return PartitionLists.byTopic(partitions, id -> id, (topic, ids) -> new TopicLag(topic, lagIn(ids)));
+    private TopicRanges rangesOf(String topic) {
+        return ranges.getOrDefault(topic, TopicRanges.NONE);
+    }
+
+    private OffsetProblems problemsIn(String topic, List<TopicPartition> ids) {
+        OffsetProblems sum = OffsetProblems.NONE;
+        int othersWithRecords = rangesOf(topic).withRecords();
+        for (TopicPartition id : ids) {
+            KnownRange known = rangeOf(id);
+            if (known != null) {
+                sum = sum.plus(problemsOf(id, known));
+                othersWithRecords -= known.range().isEmpty() ? 0 : 1;
+            }
+        }
+        return sum.plus(new OffsetProblems(0, othersWithRecords, 0));
+    }
+
+    /** The group may have read past the end of a stale range. */
+    private OffsetProblems problemsOf(TopicPartition partition, KnownRange known) {
+        Long offset = offsetOf(partition);
+        return offset != null && offset > known.range().end() && !known.fresh()
+                ? OffsetProblems.NONE
+                : OffsetProblems.of(offset, known.range());
     }
 
     private @Nullable Long lagIn(Collection<TopicPartition> some) {
@@ -120,7 +219,7 @@ final class GroupLag {
 
     private @Nullable Long lagOf(TopicPartition partition) {
         CommittedOffset committed = committed(partition);
-        KnownRange known = ranges.get(partition);
+        KnownRange known = rangeOf(partition);
         return committed == null || known == null ? null : known.range().lagOf(committed.offset());
     }
 
@@ -134,7 +233,7 @@ final class GroupLag {
     }
 
     private boolean isStale(TopicPartition partition) {
-        KnownRange known = ranges.get(partition);
+        KnownRange known = rangeOf(partition);
         return known == null || !known.fresh();
     }
 

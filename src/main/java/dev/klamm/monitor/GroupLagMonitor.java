@@ -1,6 +1,7 @@
 package dev.klamm.monitor;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.klamm.group.GroupActivity;
@@ -8,7 +9,7 @@ import dev.klamm.group.GroupSnapshot;
 import dev.klamm.group.common.GroupState;
 import dev.klamm.loop.WorkerPool;
 import dev.klamm.metadata.ClusterImage;
-import dev.klamm.monitor.GroupLag.KnownRange;
+import dev.klamm.monitor.TopicRanges.KnownRange;
 import dev.klamm.ops.OffsetRange;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -19,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -45,13 +48,15 @@ final class GroupLagMonitor {
     private final Context context;
     private final LocalBroker local;
     private final WorkerPool workers;
-    private final ClusterMonitor.RangeLookup leaders;
-    private final Map<TopicPartition, OffsetRange> lastRanges = new ConcurrentHashMap<>();
+    private final GroupLookups leaders;
+    private final Map<TopicPartition, KnownRange> lastRanges = new ConcurrentHashMap<>();
     private final Map<String, LagSeries> histories = new HashMap<>();
     private final GroupRotation rotation = new GroupRotation(MAX_ACTIVE_PER_SAMPLE, MAX_IDLE_PER_SAMPLE);
+    private final GroupTroubleTracker tracker = new GroupTroubleTracker();
+    private GroupTroubles troubles = tracker.worst(0);
     private Future<?> sampling = Future.succeededFuture();
 
-    GroupLagMonitor(Context context, LocalBroker local, WorkerPool workers, ClusterMonitor.RangeLookup leaders) {
+    GroupLagMonitor(Context context, LocalBroker local, WorkerPool workers, GroupLookups leaders) {
         this.context = context;
         this.local = local;
         this.workers = workers;
@@ -67,8 +72,18 @@ final class GroupLagMonitor {
         if (sampling.isComplete()) {
             sampling = onContext(local.groups().takeChanges())
                     .compose(workers.then(this::chooseGroupsToMeasure))
-                    .compose(chosen -> measureInSlices(chosen, group -> recordMeasurement(group, timeMs)));
+                    .compose(chosen -> measureInSlices(chosen, group -> recordMeasurement(group, timeMs)))
+                    .compose(measured -> workers.run(() -> worstTroubles(timeMs)))
+                    .compose(worst -> {
+                        troubles = worst;
+                        return lookUpExpiringRecords(timeMs);
+                    });
         }
+    }
+
+    /** As of the last sample. Call it on the context. */
+    GroupTroubles troubles() {
+        return troubles;
     }
 
     Future<GroupReport.Part> part(GroupReport.WhichPart which) {
@@ -90,17 +105,12 @@ final class GroupLagMonitor {
     }
 
     Future<GroupReport.Found> one(GroupReport.Id asked) {
-        var description = onContext(local.groups().describe(asked.id()));
-        var committed = onContext(local.groups().offsets(asked.id(), null));
-        return Future.all(description, committed).compose(both -> {
-            description.result().error().maybeThrow();
-            committed.result().error().maybeThrow();
-            if (description.result().value().state() == GroupState.DEAD) {
+        return onContext(local.groups().snapshot(asked.id())).compose(group -> {
+            group.error().maybeThrow();
+            if (group.value().description().state() == GroupState.DEAD) {
                 return Future.succeededFuture(new GroupReport.Found(null));
             }
-            var group = new GroupSnapshot(
-                    description.result().value(), committed.result().value());
-            return measure(List.of(group), new HashMap<>())
+            return measure(List.of(group.value()), new HashMap<>())
                     .compose(workers.then(lags -> new GroupReport.Found(detail(lags.get(0)))));
         });
     }
@@ -114,10 +124,7 @@ final class GroupLagMonitor {
 
     /** Completes a promise instead of chaining futures, which would take a stack as deep as there are slices. */
     private void measureRest(
-            List<String> ids,
-            Map<TopicPartition, @Nullable KnownRange> ranges,
-            Consumer<GroupLag> action,
-            Promise<Void> done) {
+            List<String> ids, Map<String, TopicRanges> ranges, Consumer<GroupLag> action, Promise<Void> done) {
         if (ids.isEmpty()) {
             done.complete();
             return;
@@ -132,48 +139,101 @@ final class GroupLagMonitor {
                 .onComplete(rest -> measureRest(rest, ranges, action, done), done::fail);
     }
 
-    /** Fetches only the ranges that {@code ranges} lacks, and adds them to it. A null value is an unknown range. */
-    private Future<List<GroupLag>> measure(
-            List<GroupSnapshot> groups, Map<TopicPartition, @Nullable KnownRange> ranges) {
+    /** Fetches only the topics that {@code ranges} lacks or that are outdated there, and puts them into it. */
+    private Future<List<GroupLag>> measure(List<GroupSnapshot> groups, Map<String, TopicRanges> ranges) {
+        ClusterImage image = local.image();
         return workers.run(() -> groups.stream()
-                        .flatMap(GroupLag::partitionsOf)
-                        .filter(partition -> !ranges.containsKey(partition))
-                        .collect(toSet()))
-                .compose(wanted -> leaders.ranges(wanted).compose(workers.then(fresh -> {
-                    lastRanges.putAll(fresh);
-                    for (TopicPartition partition : wanted) {
-                        OffsetRange range = fresh.getOrDefault(partition, lastRanges.get(partition));
-                        boolean isFresh = fresh.containsKey(partition);
-                        ranges.put(partition, range == null ? null : new KnownRange(range, isFresh));
-                    }
-                    return groups.stream()
-                            .map(group -> new GroupLag(group, ranges))
-                            .toList();
-                })));
+                        .flatMap(group -> GroupLag.topicsToLookUp(group, ranges))
+                        .distinct()
+                        .flatMap(name -> Stream.ofNullable(image.topic(name)))
+                        .flatMap(topic -> topic.partitions().keySet().stream()
+                                .map(index -> new TopicPartition(topic.name(), index)))
+                        .toList())
+                .compose(wanted -> {
+                    // In this order, a last stable offset is below the end only while a transaction is open.
+                    var fresh = leaders.ranges(wanted);
+                    var stable = leaders.stableOffsets(wanted);
+                    return Future.all(fresh, stable).compose(workers.then(both -> {
+                        ranges.putAll(remember(wanted, fresh.result(), stable.result()));
+                        return groups.stream()
+                                .map(group -> new GroupLag(group, ranges))
+                                .toList();
+                    }));
+                });
+    }
+
+    private Map<String, TopicRanges> remember(
+            List<TopicPartition> wanted, Map<TopicPartition, OffsetRange> fresh, Map<TopicPartition, Long> stable) {
+        long nowMs = System.currentTimeMillis();
+        Map<String, TopicRanges> topics = new HashMap<>();
+        wanted.stream().collect(groupingBy(TopicPartition::topic)).forEach((topic, ids) -> {
+            Map<Integer, KnownRange> known = new HashMap<>();
+            for (TopicPartition id : ids) {
+                OffsetRange range = fresh.get(id);
+                KnownRange last = lastRanges.get(id);
+                if (range != null) {
+                    KnownRange present = KnownRange.of(range, stable.getOrDefault(id, range.end()), last, nowMs);
+                    lastRanges.put(id, present);
+                    known.put(id.partition(), present);
+                } else if (last != null) {
+                    known.put(id.partition(), last.stale());
+                }
+            }
+            topics.put(
+                    topic,
+                    new TopicRanges(ids.stream().map(TopicPartition::partition).collect(toSet()), known));
+        });
+        return topics;
     }
 
     private synchronized List<String> chooseGroupsToMeasure(List<GroupActivity> changes) {
         List<String> chosen = List.copyOf(rotation.choose(changes));
         ClusterImage image = local.image();
-        lastRanges.keySet().removeIf(partition -> image.partition(partition.topic(), partition.partition()) == null);
+        Predicate<TopicPartition> exists = id -> image.partition(id.topic(), id.partition()) != null;
+        lastRanges.keySet().removeIf(exists.negate());
+        tracker.retain(rotation::has, exists);
         histories.keySet().removeIf(id -> !rotation.deservesHistory(id));
         return chosen;
     }
 
     private synchronized void recordMeasurement(GroupLag group, long timeMs) {
         LagSeries.Point point = rotation.deservesHistory(group.id()) ? group.point(timeMs) : null;
+        LagSeries.Trend trend = outlook(group, point).trend();
         if (point != null && (histories.size() < MAX_HISTORIES || histories.containsKey(group.id()))) {
             histories.computeIfAbsent(group.id(), id -> new LagSeries()).add(point);
         }
-        rotation.onMeasured(group.figures());
+        GroupRotation.Figures before = rotation.onMeasured(group.figures());
+        if (before != null) {
+            tracker.onMeasured(group, before, rotation.isActive(group.id()), trend, timeMs);
+        }
+    }
+
+    private synchronized GroupTroubles worstTroubles(long timeMs) {
+        return tracker.worst(timeMs);
+    }
+
+    private Future<?> lookUpExpiringRecords(long timeMs) {
+        return workers.run(this::takeWantedLookups)
+                .compose(wanted -> leaders.expiring(wanted).compose(workers.then(found -> {
+                    synchronized (this) {
+                        tracker.onLookedUp(wanted.keySet(), found, timeMs);
+                    }
+                    return found;
+                })));
+    }
+
+    private synchronized Map<TopicPartition, OffsetRange> takeWantedLookups() {
+        return tracker.takeWanted();
     }
 
     private synchronized GroupReport report(GroupLag group) {
-        LagSeries.Point now = group.point(System.currentTimeMillis());
-        return group.report(
-                now == null
-                        ? new LagSeries.Outlook(LagSeries.Trend.UNKNOWN, null, null)
-                        : histories.getOrDefault(group.id(), NO_HISTORY).outlook(now));
+        return group.report(outlook(group, group.point(System.currentTimeMillis())));
+    }
+
+    private LagSeries.Outlook outlook(GroupLag group, LagSeries.@Nullable Point now) {
+        return now == null
+                ? new LagSeries.Outlook(LagSeries.Trend.UNKNOWN, null, null)
+                : histories.getOrDefault(group.id(), NO_HISTORY).outlook(now);
     }
 
     private synchronized GroupReport.Detail detail(GroupLag group) {

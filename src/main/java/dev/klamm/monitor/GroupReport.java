@@ -1,5 +1,6 @@
 package dev.klamm.monitor;
 
+import dev.klamm.ops.OffsetProblems;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,13 @@ public record GroupReport(
         return new GroupReport(id, state, type, protocolType, protocol, members, partitions, kept, lag, outlook, stale);
     }
 
-    public record TopicLag(String name, @Nullable Long lag) {}
+    /** {@code problems} is null if there are none, or the coordinator does not report them. */
+    public record TopicLag(
+            String name, @Nullable Long lag, @Nullable OffsetProblems problems) {
+        public OffsetProblems problemsOrNone() {
+            return problems == null ? OffsetProblems.NONE : problems;
+        }
+    }
 
     /** All the groups of one coordinator. */
     public record All(List<GroupReport> groups) {}
@@ -83,6 +90,7 @@ public record GroupReport(
             @Nullable String startOffset,
             @Nullable String highWatermark,
             @Nullable Long lag,
+            @Nullable OffsetProblems problems,
             @Nullable String memberId,
             @Nullable String clientId,
             @Nullable String host,

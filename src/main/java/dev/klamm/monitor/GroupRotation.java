@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the groups that each sample measures, and keeps every group's last figures. Measuring copies a group, so a
@@ -14,7 +15,9 @@ import java.util.function.Consumer;
  */
 final class GroupRotation {
     /** What the metrics show of a group. */
-    record Figures(String id, int members, List<GroupReport.TopicLag> topics) {}
+    record Figures(String id, int members, List<GroupReport.TopicLag> topics, List<PartitionLag> partitions) {}
+
+    record PartitionLag(String topic, int partition, long offset, long lag) {}
 
     private final int maxActive;
     private final int maxIdle;
@@ -52,11 +55,23 @@ final class GroupRotation {
         return chosen;
     }
 
-    void onMeasured(Figures figures) {
-        Map<String, Figures> queue = active.containsKey(figures.id()) ? active : idle;
-        if (queue.remove(figures.id()) != null) {
+    /** Returns the figures that these replace, or null if the group is gone. */
+    @Nullable
+    Figures onMeasured(Figures figures) {
+        Map<String, Figures> queue = isActive(figures.id()) ? active : idle;
+        Figures before = queue.remove(figures.id());
+        if (before != null) {
             queue.put(figures.id(), figures);
         }
+        return before;
+    }
+
+    boolean isActive(String id) {
+        return active.containsKey(id);
+    }
+
+    boolean has(String id) {
+        return isActive(id) || idle.containsKey(id);
     }
 
     /** Idle groups get a history only while one sample covers them all. Otherwise they are measured too rarely. */
@@ -72,6 +87,6 @@ final class GroupRotation {
 
     private static void move(String id, Map<String, Figures> from, Map<String, Figures> to) {
         Figures known = from.remove(id);
-        to.computeIfAbsent(id, absent -> known == null ? new Figures(id, 0, List.of()) : known);
+        to.computeIfAbsent(id, absent -> known == null ? new Figures(id, 0, List.of(), List.of()) : known);
     }
 }

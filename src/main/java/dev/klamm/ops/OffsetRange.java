@@ -6,8 +6,17 @@ public record OffsetRange(long start, long end) {
         return Math.max(start, Math.min(end, offset));
     }
 
-    /** How many records a consumer at the offset has yet to read. Those before the start do not count. */
+    public boolean isEmpty() {
+        return start >= end;
+    }
+
+    /** Kafka's lag, in which deleted records count too. It is 0 beyond the end, so that it hides no other lag in a sum. */
     public long lagOf(long offset) {
-        return end - clamp(offset);
+        return Math.max(0, end - offset);
+    }
+
+    /** How many records from this offset on are deleted. */
+    public long deletedFrom(long offset) {
+        return Math.max(0, start - offset);
     }
 }

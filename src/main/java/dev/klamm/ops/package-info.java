@@ -1,4 +1,4 @@
-/** The logic that the commands and the dashboard share: positions for offset resets, lag, and lists of partitions. */
+/** The logic that the commands and the dashboard share: offset resets, lag, open transactions and lists of partitions. */
 @NullMarked
 package dev.klamm.ops;
 

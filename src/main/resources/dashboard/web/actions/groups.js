@@ -47,9 +47,11 @@ export function resetOffsets({id, topics}) {
 }
 
 function resetPlan({changes, replayed, skipped, blocker}) {
+  const unset = changes.filter(change => change.currentOffset == null).length;
   return [
     blocker && notice('warning', blocker.cause, blocker.mend),
-    h('p', h('strong', plural(replayed, 'record')), ' will be read again, and ', h('strong', count(skipped)), ' skipped.'),
+    h('p', h('strong', plural(replayed, 'record')), ' will be read again, and ', h('strong', count(skipped)), ' skipped.',
+      unset > 0 && ` That leaves out ${plural(unset, 'partition')} in which the group has no offset yet.`),
     excerpt({
       rows: changes,
       key: change => `${change.topic} ${change.partition}`,

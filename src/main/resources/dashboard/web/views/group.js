@@ -1,15 +1,18 @@
 import {deleteGroup, resetOffsets} from '../actions/groups.js';
 import {chart} from '../kit/chart.js';
 import {h} from '../kit/dom.js';
-import {UNKNOWN, ago, count, ranges, rate, short} from '../kit/format.js';
+import {UNKNOWN, age, ago, count, dateTime, plural, ranges, rate, short} from '../kit/format.js';
 import {live} from '../kit/live.js';
 import {action, badge, brokerLink, muted, offset, pageHeader, stat, stats, tabs, topicLink} from '../kit/parts.js';
 import {href} from '../kit/route.js';
-import {empty, loaded} from '../kit/states.js';
+import {empty, loaded, notice} from '../kit/states.js';
 import {column, figure, listing} from '../kit/table.js';
-import {groupBadges, outlook} from './groups.js';
+import {groupBadges, outlook, problemBadges} from './groups.js';
 
 const HISTORY_EVERY_MS = 5000;
+/** The transactions of a healthy application come and go faster than anyone could read of them. */
+const BRIEF_TRANSACTION_MS = 5000;
+const NAMED_TRANSACTIONS = 3;
 
 export function groupView(id) {
   const poll = live('/group', {id});
@@ -24,6 +27,8 @@ export function groupView(id) {
       ],
     }),
     loaded(poll, group => [
+      problemNotices(group.problems),
+      transactionNotices(id),
       totals(group),
       loaded(live('/group/history', {id}, HISTORY_EVERY_MS), ({timeMs, lag}) =>
         chart({title: 'Lag', timeMs, lines: [['Records', lag]], format: short})),
@@ -33,6 +38,40 @@ export function groupView(id) {
       }),
     ]),
   ];
+}
+
+function problemNotices({deletedUnread, uncommitted, beyondEnd}) {
+  return [
+    deletedUnread > 0 && notice('critical', `Deleted unread: ${plural(deletedUnread, 'record')} of the lag.`,
+      'Retention or Delete records has passed the group. It goes on where its auto.offset.reset says, unless you reset its offsets.'),
+    beyondEnd > 0 && notice('warning', `The group’s offset is beyond the end of ${plural(beyondEnd, 'partition')}.`,
+      'The log was cut back, or a wrong offset was committed. The group may miss new records until you reset its offsets.'),
+    uncommitted > 0 && notice('warning', `The group has no offset in ${plural(uncommitted, 'partition')} with records.`,
+      'The lag leaves those out. A consumer starts there where its auto.offset.reset says.'),
+  ];
+}
+
+function transactionNotices(id) {
+  const {items = [], nowMs} = live('/group/transactions', {id}).data ?? {};
+  const lasting = items.filter(each => each.state === 'hanging' || nowMs - (each.startedMs ?? each.lastWriteMs) >= BRIEF_TRANSACTION_MS);
+  return [
+    lasting.slice(0, NAMED_TRANSACTIONS).map(transactionNotice),
+    lasting.length > NAMED_TRANSACTIONS && muted(`Transactions hold back ${plural(lasting.length - NAMED_TRANSACTIONS, 'more partition')}.`),
+  ];
+}
+
+function transactionNotice({topic, partition, startOffset, state, transactionalId, startedMs, timesOutMs}) {
+  const whose = transactionalId == null ? 'A transaction' : `The transaction of ${transactionalId}`;
+  const abort = h('code', `klamm transactions abort --topic ${topic} --partition ${partition} --start-offset ${startOffset}`);
+  const ending = 'It ends once each of its partitions has a leader and enough replicas in sync.';
+  const [condition, mend] = {
+    open: [`has been open for ${age(startedMs)}`, [`It times out at ${dateTime(timesOutMs)}. To end it now: `, abort]],
+    hanging: ['hangs', ['No coordinator will end it. Abort it: ', abort]],
+    committing: ['is being committed', ending],
+    aborting: ['is being aborted', ending],
+  }[state] ?? ['is open', 'A coordinator that may know it does not answer.'];
+  return notice(state === 'hanging' ? 'critical' : 'warning',
+    `${whose} ${condition}, and with read_committed the group cannot read past offset ${startOffset} of ${topic}-${partition}.`, mend);
 }
 
 function totals(group) {
@@ -57,7 +96,7 @@ function offsetList(id) {
     columns: [
       column('Topic', each => topicLink(each.topic), 'partition'),
       figure('Partition', each => each.partition),
-      figure('Lag', each => count(each.lag), 'lag'),
+      figure('Lag', each => [each.problems && problemBadges(each.problems), ' ', count(each.lag)], 'lag'),
       figure('Committed', nextRecordLink),
       figure('High watermark', each => offset(each.highWatermark)),
       figure('Last commit', each => ago(each.committedMs), 'committedMs'),

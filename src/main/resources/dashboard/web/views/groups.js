@@ -27,6 +27,7 @@ export function groupsView() {
 /** Those that read a topic, or all. */
 export function groupList(topic) {
   const {state} = here.query;
+  const visible = '';
   return listing({
     route: '/groups',
     query: {topic, state},
@@ -34,8 +35,8 @@ export function groupList(topic) {
     defaultSort: 'id',
     key: group => group.id,
     filters: segments('State', 'state', [['', 'All'], ...['Stable', 'Empty'].map(each => [each, STATES[each][0]])]),
-    nothing: state ? empty('No group is in this state.') : empty(
-      topic ? 'No group reads this topic.' : 'There are no groups yet.',
+    nothing: state ? empty(`No group${visible} is in this state.`) : empty(
+      topic ? `No group${visible} reads this topic.` : `There are no groups${visible || ' yet'}.`,
       'A group appears when a consumer with a group.id joins or commits.',
       h('a.button', {href: href(['connect'], {topic})}, 'Connect a consumer')),
     columns: [
@@ -51,8 +52,16 @@ export function groupList(topic) {
   });
 }
 
-export function groupBadges({state, stale}) {
-  return [badge(...(STATES[state] ?? [state])), stale && staleBadge()];
+export function groupBadges({state, stale, problems}) {
+  return [badge(...(STATES[state] ?? [state])), problemBadges(problems), stale && staleBadge()];
+}
+
+export function problemBadges({deletedUnread, uncommitted, beyondEnd}) {
+  return [
+    deletedUnread > 0 && [' ', badge(`${count(deletedUnread)} deleted unread`, 'critical', 'These records were deleted before the group committed them.')],
+    beyondEnd > 0 && [' ', badge('Beyond the end', 'warning', 'A committed offset is above the high watermark.')],
+    uncommitted > 0 && [' ', badge('Offset missing', 'warning', 'A partition has records and no committed offset, so the lag leaves it out.')],
+  ];
 }
 
 export function outlook({trend, catchUpSeconds}) {

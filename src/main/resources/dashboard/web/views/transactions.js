@@ -24,7 +24,7 @@ export function transactionsView() {
       noun: 'transactions',
       defaultSort: 'startedMs',
       key: transaction => transaction.id,
-      nothing: empty('No transaction is open.', 'They are listed here from their first write until they are committed or aborted.'),
+      nothing: empty(`No transaction is open.`, 'They are listed here from their first write until they are committed or aborted.'),
       columns: [
         column('Transactional id', ({id}) => h('span.name', id), 'id'),
         column('State', ({state}) => badge(STATES[state] ?? state, 'accent'), 'state'),
@@ -65,7 +65,7 @@ function transactionOf({transactionStartOffset, transactionalId, holdsStableOffs
   if (transactionStartOffset == null) return muted('None');
   return [
     transactionalId == null
-      ? badge('May be hanging', 'critical', 'No coordinator knows of it. If that lasts, abort it with kafka-transactions.sh.')
+      ? badge('May be hanging', 'critical', 'No coordinator knows of it. If that lasts, abort it with klamm transactions abort.')
       : h('a.name', {href: href(['transactions'], {search: transactionalId})}, transactionalId),
     ' ',
     holdsStableOffset && badge('Holds back the stable offset', 'warning', 'Consumers with read_committed wait here until it ends.'),

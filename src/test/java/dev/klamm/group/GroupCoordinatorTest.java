@@ -197,7 +197,8 @@ class GroupCoordinatorTest {
         assertThat(get(coordinator.snapshots(Set.of(GROUP, "other"))))
                 .containsExactly(new GroupSnapshot(
                         new GroupDescription(GROUP, GroupType.CLASSIC, GroupState.EMPTY, "", "", List.of()),
-                        Map.of(new TopicPartition("orders", 0), committed(5))));
+                        Map.of(new TopicPartition("orders", 0), committed(5)),
+                        null));
     }
 
     @Test

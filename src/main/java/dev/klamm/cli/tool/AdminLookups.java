@@ -1,6 +1,7 @@
 package dev.klamm.cli.tool;
 
 import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
@@ -11,11 +12,15 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
@@ -40,6 +45,21 @@ final class AdminLookups {
         Collection<String> names = await(admin.listTopics(new ListTopicsOptions().listInternal(withInternal))
                 .names());
         return new TreeMap<>(await(admin.describeTopics(names).allTopicNames())).values();
+    }
+
+    /** The topics of these partitions, without those that are gone or hidden. */
+    static Collection<TopicDescription> topicsOf(Admin admin, Collection<TopicPartition> partitions) {
+        Set<String> names = partitions.stream().map(TopicPartition::topic).collect(toCollection(TreeSet::new));
+        names.retainAll(await(
+                admin.listTopics(new ListTopicsOptions().listInternal(true)).names()));
+        return await(admin.describeTopics(names).allTopicNames()).values();
+    }
+
+    static List<TopicPartition> partitionsOf(Collection<TopicDescription> topics) {
+        return topics.stream()
+                .flatMap(topic ->
+                        topic.partitions().stream().map(each -> new TopicPartition(topic.name(), each.partition())))
+                .toList();
     }
 
     /** The partitions that were asked for, or all if none was. */
@@ -78,22 +98,40 @@ final class AdminLookups {
     }
 
     static Map<TopicPartition, Long> offsets(Admin admin, Collection<TopicPartition> partitions, OffsetSpec spec) {
+        return offsets(admin, partitions, spec, IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    static Map<TopicPartition, Long> stableOffsets(Admin admin, Collection<TopicPartition> partitions) {
+        return offsets(admin, partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+    }
+
+    private static Map<TopicPartition, Long> offsets(
+            Admin admin, Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
         Map<TopicPartition, Long> offsets = new TreeMap<>(PartitionLists.BY_NAME);
-        await(admin.listOffsets(partitions.stream().collect(toMap(id -> id, id -> spec)))
+        await(admin.listOffsets(
+                                partitions.stream().collect(toMap(id -> id, id -> spec)),
+                                new ListOffsetsOptions(isolation))
                         .all())
                 .forEach((id, found) -> offsets.put(id, found.offset()));
         return offsets;
     }
 
+    static Map<TopicPartition, OffsetRange> ranges(Admin admin, Collection<TopicPartition> partitions) {
+        Map<TopicPartition, Long> starts = offsets(admin, partitions, OffsetSpec.earliest());
+        Map<TopicPartition, OffsetRange> ranges = new TreeMap<>(PartitionLists.BY_NAME);
+        offsets(admin, partitions, OffsetSpec.latest())
+                .forEach((id, end) -> ranges.put(id, new OffsetRange(Objects.requireNonNull(starts.get(id)), end)));
+        return ranges;
+    }
+
     static Map<TopicPartition, Long> offsets(
             Admin admin, Collection<TopicPartition> partitions, OffsetPosition position) {
-        Map<TopicPartition, Long> starts = offsets(admin, partitions, OffsetSpec.earliest());
-        Map<TopicPartition, Long> offsets = offsets(admin, partitions, OffsetSpec.latest());
+        Map<TopicPartition, OffsetRange> ranges = ranges(admin, partitions);
         Map<TopicPartition, Long> byTime = position.anchor() == OffsetPosition.Anchor.TIME
                 ? offsets(admin, partitions, OffsetSpec.forTimestamp(position.value()))
                 : Map.of();
-        offsets.replaceAll((id, end) -> position.resolve(
-                new OffsetRange(Objects.requireNonNull(starts.get(id)), end), byTime.getOrDefault(id, -1L)));
+        Map<TopicPartition, Long> offsets = new TreeMap<>(PartitionLists.BY_NAME);
+        ranges.forEach((id, range) -> offsets.put(id, position.resolve(range, byTime.getOrDefault(id, -1L))));
         return offsets;
     }
 

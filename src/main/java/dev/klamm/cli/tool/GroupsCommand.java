@@ -4,26 +4,33 @@ import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import static java.util.Comparator.comparing;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.json.JsonMapper;
 import dev.klamm.ops.OffsetPosition;
+import dev.klamm.ops.OffsetProblems;
 import dev.klamm.ops.OffsetRange;
+import dev.klamm.ops.OpenTransaction;
 import dev.klamm.ops.PartitionLists;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.MemberDescription;
-import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,7 +42,7 @@ record GroupsCommand(CommandSession session) {
     record Summary(
             String group, @Nullable String state, @Nullable String type, String protocol) {}
 
-    /** The total lag is null if the end offset of any partition with a committed offset is unknown. */
+    /** The total lag is null if nothing is committed, or if the end offset of any partition with a committed offset is unknown. */
     record Details(
             String group,
             String state,
@@ -43,7 +50,11 @@ record GroupsCommand(CommandSession session) {
             String assignor,
             @Nullable Long lag,
             List<Offset> offsets,
-            List<Member> members) {}
+            List<Member> members,
+            List<HeldBack> heldBack,
+            long deletedUnread,
+            int uncommittedPartitions,
+            int partitionsBeyondEnd) {}
 
     record Offset(
             String topic,
@@ -51,7 +62,18 @@ record GroupsCommand(CommandSession session) {
             @Nullable Long offset,
             @Nullable Long endOffset,
             @Nullable Long lag,
-            @Nullable String member) {}
+            @Nullable String member,
+            @Nullable Long deletedUnread) {}
+
+    /** A partition that read_committed consumers cannot read past {@code startOffset}, where a transaction begins. */
+    record HeldBack(
+            String topic,
+            int partition,
+            long startOffset,
+            String transaction,
+            @Nullable String transactionalId,
+            @Nullable Long producerId,
+            @Nullable Instant started) {}
 
     record Member(String member, @Nullable String instance, String client, String host, int partitions) {}
 
@@ -70,7 +92,7 @@ record GroupsCommand(CommandSession session) {
                                 group.type().map(Object::toString).orElse(null),
                                 group.protocol()))
                         .toList(),
-                "There are no groups.");
+                "There are no groups, or none that you may see.");
     }
 
     @Command(description = "Show a group's members, offsets and lag.")
@@ -93,25 +115,100 @@ record GroupsCommand(CommandSession session) {
         Set<TopicPartition> partitions = new TreeSet<>(PartitionLists.BY_NAME);
         partitions.addAll(committed.keySet());
         partitions.addAll(readers.keySet());
-        Map<TopicPartition, Long> ends = AdminLookups.offsets(session.admin(), online(partitions), OffsetSpec.latest());
+        Collection<TopicDescription> topics = AdminLookups.topicsOf(session.admin(), partitions);
+        partitions.addAll(AdminLookups.partitionsOf(topics));
+        Map<TopicPartition, OffsetRange> ranges = AdminLookups.ranges(
+                session.admin(),
+                topics.stream()
+                        .flatMap(topic -> AdminLookups.online(topic).stream())
+                        .toList());
         List<Offset> offsets = new ArrayList<>();
         long total = 0;
+        OffsetProblems problems = OffsetProblems.NONE;
         for (TopicPartition id : partitions) {
             Long offset = committed.get(id);
-            Long end = ends.get(id);
-            // As in Kafka's tool, records that retention has removed still count.
-            Long lag = offset == null || end == null ? null : new OffsetRange(0, end).lagOf(offset);
+            OffsetRange range = ranges.get(id);
+            Long end = range == null ? null : range.end();
+            Long lag = offset == null || range == null ? null : range.lagOf(offset);
+            Long deleted = offset == null || range == null ? null : range.deletedFrom(offset);
             total += Objects.requireNonNullElse(lag, 0L);
-            offsets.add(new Offset(id.topic(), id.partition(), offset, end, lag, readers.get(id)));
+            problems = range == null ? problems : problems.plus(OffsetProblems.of(offset, range));
+            offsets.add(new Offset(id.topic(), id.partition(), offset, end, lag, readers.get(id), deleted));
         }
+        List<HeldBack> heldBack = heldBack(committed, ranges);
         session.print(new Details(
                 name,
                 group.groupState().toString(),
                 group.coordinator().id(),
                 group.partitionAssignor(),
-                ends.keySet().containsAll(committed.keySet()) ? total : null,
+                !committed.isEmpty() && ranges.keySet().containsAll(committed.keySet()) ? total : null,
                 offsets,
-                members));
+                members,
+                heldBack,
+                problems.deletedUnread(),
+                problems.uncommitted(),
+                problems.beyondEnd()));
+        if (!session.json) {
+            explain(problems, heldBack);
+        }
+    }
+
+    private List<HeldBack> heldBack(Map<TopicPartition, Long> committed, Map<TopicPartition, OffsetRange> ranges) {
+        Map<TopicPartition, Long> stable = AdminLookups.stableOffsets(session.admin(), ranges.keySet());
+        stable.entrySet()
+                .removeIf(entry -> !OpenTransaction.holdsBack(
+                        committed.get(entry.getKey()),
+                        entry.getValue(),
+                        Objects.requireNonNull(ranges.get(entry.getKey())).end()));
+        try {
+            return OpenTransaction.oldestOfEachPartition(new AdminTransactions(session.admin()).find(stable.keySet()))
+                    .stream()
+                    .map(open -> new HeldBack(
+                            open.writes().partition().topic(),
+                            open.writes().partition().partition(),
+                            open.writes().startOffset(),
+                            JsonMapper.nameOf(open.state()),
+                            open.transactionalId(),
+                            open.writes().producerId(),
+                            Optional.ofNullable(open.startedMs())
+                                    .map(Instant::ofEpochMilli)
+                                    .orElse(null)))
+                    .toList();
+        } catch (AuthorizationException | TimeoutException cannotLookUp) {
+            // Producers need Read on their topic, and every broker must answer. The offsets are still worth showing.
+            String unknown = JsonMapper.nameOf(OpenTransaction.State.UNKNOWN);
+            return stable.entrySet().stream()
+                    .map(entry -> new HeldBack(
+                            entry.getKey().topic(),
+                            entry.getKey().partition(),
+                            entry.getValue(),
+                            unknown,
+                            null,
+                            null,
+                            null))
+                    .toList();
+        }
+    }
+
+    private void explain(OffsetProblems problems, List<HeldBack> heldBack) {
+        if (problems.deletedUnread() > 0) {
+            session.note("Deleted unread: " + Units.count(problems.deletedUnread(), "record")
+                    + " of the lag. The group goes on where its auto.offset.reset says.");
+        }
+        if (problems.uncommitted() > 0) {
+            session.note("The group has no offset in " + Units.count(problems.uncommitted(), "partition")
+                    + " with records, which the lag leaves out.");
+        }
+        if (problems.beyondEnd() > 0) {
+            session.note("The group's offset is beyond the end of " + Units.count(problems.beyondEnd(), "partition")
+                    + ", so it may miss new records. See: klamm groups reset-offsets");
+        }
+        if (!heldBack.isEmpty()) {
+            HeldBack first = heldBack.get(0);
+            session.note("With read_committed, the group cannot read past a transaction in "
+                    + Units.count(heldBack.size(), "partition") + ". If that lasts: "
+                    + OpenTransaction.abortCommand(first.topic(), first.partition(), first.startOffset()));
+        }
     }
 
     @Command(name = "reset-offsets", description = "Set where a group goes on reading. Its consumers must be stopped.")
@@ -119,7 +216,7 @@ record GroupsCommand(CommandSession session) {
             @Parameters(paramLabel = "GROUP") String name,
             @Option(names = "--to", required = true, paramLabel = "POSITION", description = Units.POSITIONS + ".")
                     OffsetPosition position,
-            @Option(names = "--topic", paramLabel = "TOPIC", description = "Default: those that it has offsets for.")
+            @Option(names = "--topic", paramLabel = "TOPIC", description = "Default: all in which it has offsets.")
                     @Nullable
                     String topic,
             @Mixin PartitionOption partitionOption,
@@ -133,7 +230,9 @@ record GroupsCommand(CommandSession session) {
                     "Stop its consumers first.");
         }
         Map<TopicPartition, Long> committed = committed(name);
-        Collection<TopicPartition> partitions = topic == null ? committed.keySet() : partitionOption.in(session, topic);
+        Collection<TopicPartition> partitions = topic == null
+                ? AdminLookups.partitionsOf(AdminLookups.topicsOf(session.admin(), committed.keySet()))
+                : partitionOption.in(session, topic);
         if (partitions.isEmpty()) {
             throw new CommandFailure(
                     Kind.NOT_FOUND, "Group " + name + " has no offsets.", "Name a topic with --topic.");
@@ -215,15 +314,5 @@ record GroupsCommand(CommandSession session) {
                     }
                 });
         return offsets;
-    }
-
-    private List<TopicPartition> online(Set<TopicPartition> partitions) {
-        Set<String> topics = new TreeSet<>();
-        partitions.forEach(id -> topics.add(id.topic()));
-        topics.retainAll(await(session.admin().listTopics().names()));
-        return await(session.admin().describeTopics(topics).allTopicNames()).values().stream()
-                .flatMap(topic -> AdminLookups.online(topic).stream())
-                .filter(partitions::contains)
-                .toList();
     }
 }

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "transactions", description = "Show transactional producers and what they have open.")
+@Command(
+        name = "transactions",
+        description = "Show transactional producers, and abort what they have open.",
+        subcommands = AbortTransactionCommand.class)
 record TransactionsCommand(CommandSession session) {
     record Summary(String transactionalId, String state, long producerId, int coordinator) {}
 
@@ -34,7 +37,7 @@ record TransactionsCommand(CommandSession session) {
                 .forEach((broker, listings) -> listings.forEach(each -> rows.add(
                         new Summary(each.transactionalId(), each.state().toString(), each.producerId(), broker))));
         rows.sort(comparing(Summary::transactionalId));
-        session.print(rows, "There are no transactional producers.");
+        session.print(rows, "There are no transactional producers, or none that you may see.");
     }
 
     @Command(description = "Show a transaction and the partitions that it has written to.")

@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
@@ -20,6 +21,8 @@ import org.apache.kafka.common.protocol.Errors;
 public record OffsetClient(ClusterClient client) {
     private static final int VERSION = 8;
     private static final int CONSUMER = -1;
+    private static final byte READ_UNCOMMITTED = 0;
+    private static final byte READ_COMMITTED = 1;
     private static final long LATEST = -1;
     private static final long EARLIEST = -2;
     private static final long EARLIEST_LOCAL = -4;
@@ -39,6 +42,11 @@ public record OffsetClient(ClusterClient client) {
         });
     }
 
+    /** The last stable offsets, at which consumers with read_committed stop. */
+    public Future<Map<TopicPartition, Long>> stableOffsets(Collection<TopicPartition> partitions) {
+        return listOffsets(partitions, partition -> LATEST, READ_COMMITTED);
+    }
+
     /** The local log start offsets, below which only the remote tier has records. */
     public Future<Map<TopicPartition, Long>> localStarts(Collection<TopicPartition> partitions) {
         return listOffsets(partitions, EARLIEST_LOCAL);
@@ -49,11 +57,26 @@ public record OffsetClient(ClusterClient client) {
         return listOffsets(partitions, Math.max(0, timeMs));
     }
 
+    /** With a time for each partition. */
+    public Future<Map<TopicPartition, Long>> after(Map<TopicPartition, Long> timesMs) {
+        return listOffsets(
+                timesMs.keySet(), partition -> Math.max(0, timesMs.getOrDefault(partition, 0L)), READ_UNCOMMITTED);
+    }
+
     private Future<Map<TopicPartition, Long>> listOffsets(Collection<TopicPartition> partitions, long timestamp) {
+        return listOffsets(partitions, partition -> timestamp, READ_UNCOMMITTED);
+    }
+
+    private Future<Map<TopicPartition, Long>> listOffsets(
+            Collection<TopicPartition> partitions, ToLongFunction<TopicPartition> timestamp, byte isolation) {
         Map<TopicPartition, Long> found = new HashMap<>();
         List<Future<?>> responses = new ArrayList<>();
         for (var led : client.byLeader(partitions).entrySet()) {
-            responses.add(client.sendRead(led.getKey(), Apis.LIST_OFFSETS, VERSION, request(led.getValue(), timestamp))
+            responses.add(client.sendRead(
+                            led.getKey(),
+                            Apis.LIST_OFFSETS,
+                            VERSION,
+                            request(led.getValue(), timestamp).setIsolationLevel(isolation))
                     .andThen(outcome -> {
                         if (outcome.succeeded()) {
                             collect(outcome.result(), found);
@@ -63,14 +86,15 @@ public record OffsetClient(ClusterClient client) {
         return Future.join(responses).transform(done -> Future.succeededFuture(found));
     }
 
-    private static ListOffsetsRequestData request(List<TopicPartition> partitions, long timestamp) {
+    private static ListOffsetsRequestData request(
+            List<TopicPartition> partitions, ToLongFunction<TopicPartition> timestamp) {
         return new ListOffsetsRequestData()
                 .setReplicaId(CONSUMER)
                 .setTopics(PartitionLists.byTopic(
                         partitions,
                         id -> new ListOffsetsPartition()
                                 .setPartitionIndex(id.partition())
-                                .setTimestamp(timestamp),
+                                .setTimestamp(timestamp.applyAsLong(id)),
                         (topic, entries) ->
                                 new ListOffsetsTopic().setName(topic).setPartitions(entries)));
     }

@@ -20,6 +20,7 @@ import dev.klamm.monitor.ClusterMonitor;
 import dev.klamm.monitor.GroupReport;
 import dev.klamm.monitor.KnownGroup;
 import dev.klamm.monitor.LagSeries;
+import dev.klamm.ops.OffsetProblems;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -76,6 +77,7 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
             List<String> topics,
             int partitions,
             @Nullable Long lag,
+            OffsetProblems problems,
             LagSeries.Trend trend,
             @Nullable Double catchUpSeconds,
             @Nullable Double consumedPerSecond,
@@ -99,6 +101,10 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                         "/group/history",
                         RouteAccess.DESCRIBE_GROUP,
                         call -> view(call, detail -> history(detail.history()))),
+                Route.get(
+                        "/group/transactions",
+                        RouteAccess.DESCRIBE_GROUP,
+                        new GroupTransactions(monitor, client)::list),
                 Route.delete("/group", RouteAccess.DELETE_GROUP, this::delete));
     }
 
@@ -113,21 +119,16 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                                 .filter(group -> state == null
                                         || state.equals(group.report().state()))
                                 .flatMap(group -> topic == null
-                                        ? Stream.of(
-                                                describe(group, group.report().lag()))
+                                        ? Stream.of(describe(group))
                                         : group.report().topics().stream()
                                                 .filter(read -> read.name().equals(topic))
-                                                .map(read -> describe(group, read.lag()))))
+                                                .map(read -> describe(group, read.lag(), read.problemsOrNone()))))
                         .withStale(pollResult.staleAmong(coordinators(image, InternalTopic.CONSUMER_OFFSETS)))));
     }
 
     private Future<Group> one(HttpCall call) {
         int coordinator = client.coordinator(call.text("id"));
-        return view(
-                call,
-                detail -> describe(
-                        new KnownGroup(detail.group(), coordinator, true),
-                        detail.group().lag()));
+        return view(call, detail -> describe(new KnownGroup(detail.group(), coordinator, true)));
     }
 
     private <T> Future<T> view(HttpCall call, Function<GroupReport.Detail, T> view) {
@@ -171,7 +172,14 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                 .collect(toSet());
     }
 
-    private static Group describe(KnownGroup known, @Nullable Long lag) {
+    private static Group describe(KnownGroup known) {
+        OffsetProblems problems = known.report().topics().stream()
+                .map(GroupReport.TopicLag::problemsOrNone)
+                .reduce(OffsetProblems.NONE, OffsetProblems::plus);
+        return describe(known, known.report().lag(), problems);
+    }
+
+    private static Group describe(KnownGroup known, @Nullable Long lag, OffsetProblems problems) {
         GroupReport group = known.report();
         return new Group(
                 group.id(),
@@ -188,6 +196,7 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                         .toList(),
                 group.partitions(),
                 lag,
+                problems,
                 group.outlook().trend(),
                 group.outlook().catchUpSeconds(),
                 group.outlook().consumedPerSecond(),

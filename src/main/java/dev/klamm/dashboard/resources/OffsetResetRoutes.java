@@ -8,6 +8,7 @@ import dev.klamm.dashboard.client.ClusterClient;
 import dev.klamm.dashboard.client.KafkaErrors;
 import dev.klamm.dashboard.client.OffsetClient;
 import dev.klamm.http.HttpCall;
+import dev.klamm.http.HttpCaller;
 import dev.klamm.http.HttpError;
 import dev.klamm.http.Route;
 import dev.klamm.http.RouteAccess;
@@ -24,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
@@ -108,7 +110,7 @@ record OffsetResetRoutes(ClusterMonitor monitor, ClusterClient client, OffsetCli
                 }
             }
             List<TopicPartition> chosen = query.topic() == null && query.partitions() == null
-                    ? List.copyOf(current.keySet())
+                    ? allRead(group.group(), query, current.keySet(), call.caller())
                     : client.partitions(HttpCall.required("topic", query.topic()), query.partitions());
             Problem blocker = group.group().members() > 0 ? Problem.of(KafkaErrors.groupHasMembers()) : null;
             Future<Map<TopicPartition, Long>> bases = query.to() == Target.TIME
@@ -121,6 +123,19 @@ record OffsetResetRoutes(ClusterMonitor monitor, ClusterClient client, OffsetCli
                 return Preview.of(changes, blocker);
             }));
         });
+    }
+
+    /** Every partition of the topics that the group reads. A shift applies only where there is an offset. */
+    private List<TopicPartition> allRead(
+            GroupReport group, Query query, Set<TopicPartition> committed, HttpCaller caller) {
+        if (query.to() == Target.SHIFT) {
+            return List.copyOf(committed);
+        }
+        return group.topics().stream()
+                .map(GroupReport.TopicLag::name)
+                .filter(topic -> caller.seesTopic(topic) && client.image().topic(topic) != null)
+                .flatMap(topic -> client.partitions(topic, null).stream())
+                .toList();
     }
 
     private Future<Done> reset(HttpCall call) {

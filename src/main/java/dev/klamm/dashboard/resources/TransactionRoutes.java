@@ -5,6 +5,7 @@ import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
 import dev.klamm.dashboard.client.ClusterClient;
 import dev.klamm.dashboard.client.KafkaErrors;
+import dev.klamm.dashboard.client.TransactionClient;
 import dev.klamm.http.HttpCall;
 import dev.klamm.http.HttpCaller;
 import dev.klamm.http.Listing;
@@ -14,9 +15,7 @@ import dev.klamm.http.RouteAccess;
 import dev.klamm.loop.WorkerPool;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.monitor.ClusterSnapshot;
-import dev.klamm.ops.PartitionLists;
 import dev.klamm.ops.PartitionName;
-import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,23 +27,19 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.message.DescribeProducersRequestData;
 import org.apache.kafka.common.message.DescribeProducersResponseData;
 import org.apache.kafka.common.message.DescribeProducersResponseData.ProducerState;
-import org.apache.kafka.common.message.DescribeTransactionsRequestData;
 import org.apache.kafka.common.message.DescribeTransactionsResponseData;
 import org.apache.kafka.common.message.ListTransactionsRequestData;
-import org.apache.kafka.common.message.ListTransactionsResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Open transactions, as their coordinators and the partitions see them. Unresponsive brokers are listed as stale. */
 record TransactionRoutes(ClusterClient client, WorkerPool workers) {
-    private static final int VERSION = 0;
     private static final int NAMED_PARTITIONS = 20;
 
     /** Replaces a transactional id that the caller may not describe. Null would mean that no coordinator knows it. */
-    private static final String HIDDEN = "(hidden)";
+    static final String HIDDEN = "(hidden)";
 
     private static final List<String> UNFINISHED =
             List.of("Ongoing", "PrepareCommit", "PrepareAbort", "PrepareEpochFence");
@@ -123,16 +118,9 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
         return askEachBroker(
                 GroupRoutes.coordinators(client.image(), InternalTopic.TRANSACTION_STATE),
                 stale,
-                coordinator -> client.sendRead(coordinator, Apis.LIST_TRANSACTIONS, VERSION, request)
-                        .compose(listed -> {
-                            KafkaErrors.check(listed.errorCode());
-                            List<String> ids = listed.transactionStates().stream()
-                                    .map(ListTransactionsResponseData.TransactionState::transactionalId)
-                                    .toList();
-                            var describe = new DescribeTransactionsRequestData().setTransactionalIds(ids);
-                            return client.sendRead(coordinator, Apis.DESCRIBE_TRANSACTIONS, VERSION, describe);
-                        })
-                        .map(described -> described.transactionStates().stream()
+                coordinator -> new TransactionClient(client)
+                        .describeTransactions(coordinator, request)
+                        .map(described -> described.stream()
                                 .filter(state -> state.errorCode() == Errors.NONE.code()
                                         && UNFINISHED.contains(state.transactionState()))
                                 .map(state -> describe(coordinator, state, caller))
@@ -141,14 +129,8 @@ record TransactionRoutes(ClusterClient client, WorkerPool workers) {
 
     private Future<List<DescribeProducersResponseData.PartitionResponse>> producersOn(
             int leader, List<TopicPartition> partitions) {
-        var request = new DescribeProducersRequestData();
-        request.topics()
-                .addAll(PartitionLists.byTopic(
-                        partitions,
-                        (topic, indexes) -> new DescribeProducersRequestData.TopicRequest()
-                                .setName(topic)
-                                .setPartitionIndexes(indexes)));
-        return client.sendRead(leader, Apis.DESCRIBE_PRODUCERS, VERSION, request)
+        return new TransactionClient(client)
+                .describeProducers(leader, partitions)
                 .map(response -> {
                     var responses = response.topics().get(0).partitions();
                     responses.forEach(partition -> KafkaErrors.check(partition.errorCode()));

@@ -18,6 +18,8 @@ import dev.klamm.group.common.GroupState;
 import dev.klamm.group.common.GroupType;
 import dev.klamm.group.common.JoinRequest;
 import dev.klamm.group.common.RequestingMember;
+import dev.klamm.group.rebalance.RebalanceCause;
+import dev.klamm.group.rebalance.RebalanceHistory;
 import dev.klamm.loop.FaultLog;
 import io.vertx.core.json.Json;
 import java.util.List;
@@ -48,6 +50,7 @@ public final class ClassicGroup implements GroupMembership {
 
     private final String id;
     private final GroupContext context;
+    private final RebalanceHistory history;
     private final BiConsumer<List<CoordinatorRecord>, CoordinatorWriter.Completion> write;
     private final ClassicMembers members = new ClassicMembers();
 
@@ -62,10 +65,14 @@ public final class ClassicGroup implements GroupMembership {
     private @Nullable String protocol;
 
     public ClassicGroup(
-            String id, GroupContext context, BiConsumer<List<CoordinatorRecord>, CoordinatorWriter.Completion> write) {
+            String id,
+            GroupContext context,
+            RebalanceHistory history,
+            BiConsumer<List<CoordinatorRecord>, CoordinatorWriter.Completion> write) {
         this.write = write;
         this.id = id;
         this.context = context;
+        this.history = history;
     }
 
     /** Each member gets a full session timeout in which to find this coordinator. */
@@ -141,12 +148,13 @@ public final class ClassicGroup implements GroupMembership {
     @Override
     public void leave(List<MemberIdentity> leavers, Now now, Consumer<GroupResult<List<Errors>>> reply) {
         reply.accept(GroupResult.of(leavers.stream()
-                .map(member -> leave(member.memberId(), member.groupInstanceId(), now))
+                .map(member -> leave(
+                        member.memberId(), member.groupInstanceId(), RebalanceCause.ofLeave(member.reason()), now))
                 .toList()));
     }
 
     /** An operator removes a static member by its instance id alone. */
-    private Errors leave(String memberId, @Nullable String instanceId, Now now) {
+    private Errors leave(String memberId, @Nullable String instanceId, RebalanceCause cause, Now now) {
         if (joinPhase != null && joinPhase.removePending(memberId)) {
             joinPhase().closeIfAllJoined(now);
             return Errors.NONE;
@@ -155,8 +163,8 @@ public final class ClassicGroup implements GroupMembership {
         String leaverId = memberId.isEmpty() && instance != null ? instance.id() : memberId;
         Errors error = members.check(leaverId, instanceId);
         if (error == Errors.NONE) {
-            removeMember(members.get(leaverId), Errors.UNKNOWN_MEMBER_ID);
-            rebalance("a member left", now);
+            depart(members.get(leaverId), cause, now);
+            rebalance(cause.reason(), now);
         }
         return error;
     }
@@ -249,9 +257,24 @@ public final class ClassicGroup implements GroupMembership {
     }
 
     /** The first member sets the group's protocol type. */
-    void admit(ClassicMember member, String memberProtocolType) {
+    void admit(ClassicMember member, String memberProtocolType, Now now) {
         protocolType = memberProtocolType;
         members.add(member);
+        history.onJoined(member.id(), now.wallMs());
+    }
+
+    /** Removes a member that has left or missed a deadline. The caller must start the rebalance. */
+    void depart(ClassicMember member, RebalanceCause cause, Now now) {
+        removeMember(member, Errors.UNKNOWN_MEMBER_ID);
+        history.onDeparted(member.id(), member.name(), cause, members.size() == 0, now.wallMs());
+    }
+
+    /** Other protocols rebalance in their ordinary work, as Kafka Connect does for each new connector. */
+    void rebalanceFor(ClassicMember member, RebalanceCause cause, Now now) {
+        if (state != GroupState.PREPARING_REBALANCE && protocolType.equals(ConsumerProtocol.TYPE)) {
+            history.onRequested(member.id(), member.name(), cause, now.wallMs());
+        }
+        rebalance(cause.reason(), now);
     }
 
     /** Removes a member, and fails its held requests with the error. The caller must start the rebalance. */
@@ -271,6 +294,7 @@ public final class ClassicGroup implements GroupMembership {
         members.add(successor);
         successor.assign(fenced.assignment());
         successor.renewSession(now);
+        history.onJoined(successor.id(), now.wallMs());
     }
 
     /** Starts the join phase, or if it is running, ends it once all members have joined. */
@@ -346,8 +370,8 @@ public final class ClassicGroup implements GroupMembership {
     private CoordinatorTimers.ShardTimer newSessionTimer(ClassicMember member) {
         return context.timers().create(now -> {
             if (!joinPhase().joins().holds(member) && !syncPhase().syncs().holds(member)) {
-                removeMember(member, Errors.UNKNOWN_MEMBER_ID);
-                rebalance("a member's session timed out", now);
+                depart(member, RebalanceCause.SESSION_TIMEOUT, now);
+                rebalance(RebalanceCause.SESSION_TIMEOUT.reason(), now);
             }
         });
     }

@@ -9,6 +9,7 @@ import dev.klamm.group.common.GroupConfig;
 import dev.klamm.group.common.GroupContext;
 import dev.klamm.group.common.GroupState;
 import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.rebalance.RebalanceCause;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -123,7 +124,7 @@ public record ClassicJoin(
 
     private void add(String memberId) {
         ClassicMember member = group.newMember(memberId, request);
-        group.admit(member, request.protocolType());
+        group.admit(member, request.protocolType(), now);
         joinPhase.joins().hold(member, reply);
         group.rebalance("a member joined", now);
     }
@@ -143,9 +144,11 @@ public record ClassicJoin(
         if (isRetry) {
             reply.accept(joinPhase.responseFor(member));
         } else {
+            Optional<Set<String>> topicsBefore = subscribedTopics(member);
             member.update(request);
             joinPhase.joins().hold(member, reply);
-            group.rebalance("a member asked for it", now);
+            boolean sameTopics = subscribedTopics(member).equals(topicsBefore);
+            group.rebalanceFor(member, sameTopics ? RebalanceCause.REQUESTED : RebalanceCause.SUBSCRIPTION, now);
         }
     }
 

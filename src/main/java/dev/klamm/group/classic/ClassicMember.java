@@ -5,6 +5,7 @@ import dev.klamm.coordinator.Now;
 import dev.klamm.group.common.GroupDescription;
 import dev.klamm.group.common.GroupRecords.MemberValue;
 import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.rebalance.MemberName;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.kafka.common.message.JoinGroupRequestData.JoinGroupRequestProtocol;
@@ -60,6 +61,10 @@ public final class ClassicMember {
     @Nullable
     String instanceId() {
         return instanceId;
+    }
+
+    MemberName name() {
+        return MemberName.of(clientId, clientHost, instanceId);
     }
 
     int rebalanceTimeoutMs() {

@@ -4,6 +4,7 @@ import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.common.GroupContext;
 import dev.klamm.group.common.GroupState;
+import dev.klamm.group.rebalance.RebalanceCause;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +104,7 @@ final class JoinPhase {
         ClassicMembers members = group.members();
         for (ClassicMember member : List.copyOf(members.all())) {
             if (member.instanceId() == null && !joins.holds(member)) {
-                group.removeMember(member, Errors.UNKNOWN_MEMBER_ID);
+                group.depart(member, RebalanceCause.REBALANCE_TIMEOUT, now);
             }
         }
         if (joins.size() == 0 && members.size() > 0) {

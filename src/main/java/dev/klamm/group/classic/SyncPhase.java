@@ -3,6 +3,7 @@ package dev.klamm.group.classic;
 import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.common.GroupState;
+import dev.klamm.group.rebalance.RebalanceCause;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -114,7 +115,7 @@ public final class SyncPhase {
     }
 
     private void onDeadline(Now now) {
-        List.copyOf(unsynced).forEach(member -> group.removeMember(member, Errors.UNKNOWN_MEMBER_ID));
+        List.copyOf(unsynced).forEach(member -> group.depart(member, RebalanceCause.REBALANCE_TIMEOUT, now));
         group.rebalance("a member never asked for its assignment", now);
     }
 }

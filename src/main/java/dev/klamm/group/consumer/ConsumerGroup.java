@@ -6,6 +6,8 @@ import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.assignor.Assignor;
 import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.group.rebalance.RebalanceCause;
+import dev.klamm.group.rebalance.RebalanceHistory;
 import io.vertx.core.json.Json;
 import java.util.Collection;
 import java.util.Collections;
@@ -97,30 +99,35 @@ public final class ConsumerGroup {
     }
 
     /** Adds a member, or updates the profile of a known one. */
-    public void update(String memberId, MemberProfile profile) {
+    public void update(String memberId, MemberProfile profile, Now now) {
         ConsumerMember known = members.find(memberId);
         if (known == null) {
             put(new ConsumerMember(memberId, profile, MemberAssignment.NONE, Set.of()));
             emptySinceMs = NEVER;
+            context.rebalances().onJoined(memberId, now.wallMs());
             raiseEpoch("a member joined");
         } else if (!known.profile().equals(profile)) {
             put(new ConsumerMember(memberId, profile, known.assignment(), known.target()));
             if (!known.profile().wantsSameAs(profile)) {
-                raiseEpoch("a member changed its subscription");
+                context.rebalances().onRequested(memberId, profile.name(), RebalanceCause.SUBSCRIPTION, now.wallMs());
+                raiseEpoch(RebalanceCause.SUBSCRIPTION.reason());
             }
         }
     }
 
     /** Passes a static member's partitions to its next instance, without raising the group epoch. */
-    public void replace(ConsumerMember predecessor, String memberId) {
+    public void replace(ConsumerMember predecessor, String memberId, Now now) {
+        context.rebalances().onJoined(memberId, now.wallMs());
         forget(predecessor.id());
         put(new ConsumerMember(
                 memberId, predecessor.profile(), predecessor.assignment().inherited(), predecessor.target()));
     }
 
-    public void remove(String memberId, String reason, Now now) {
+    public void remove(String memberId, RebalanceCause cause, Now now) {
+        MemberProfile profile = members.get(memberId).profile();
         forget(memberId);
-        raiseEpoch(reason);
+        context.rebalances().onDeparted(memberId, profile.name(), cause, members.size() == 0, now.wallMs());
+        raiseEpoch(cause.reason());
         if (members.size() == 0) {
             emptySinceMs = now.wallMs();
         }
@@ -268,8 +275,8 @@ public final class ConsumerGroup {
     }
 
     /** If the write fails, the member is restored with a new session, and expires again. */
-    void onExpired(String memberId, String reason, Now now) {
-        remove(memberId, reason, now);
+    void onExpired(String memberId, RebalanceCause cause, Now now) {
+        remove(memberId, cause, now);
         save(error -> {});
     }
 
@@ -278,5 +285,6 @@ public final class ConsumerGroup {
             ConsumerGroupConfig config,
             Supplier<AssignableTopics> topics,
             CoordinatorTimers timers,
+            RebalanceHistory rebalances,
             BiConsumer<List<CoordinatorRecord>, CoordinatorWriter.Completion> write) {}
 }

@@ -2,6 +2,7 @@ package dev.klamm.group.consumer;
 
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.group.rebalance.RebalanceCause;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
@@ -57,7 +58,7 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
                         Errors.UNRELEASED_INSTANCE_ID,
                         "Another member has this group.instance.id. It must leave, or its session must end, first.");
             }
-            group.replace(instance, request().memberId());
+            group.replace(instance, request().memberId(), now);
         } else if (known == null && group.isFull()) {
             return ConsumerHeartbeat.refusal(
                     Errors.GROUP_MAX_SIZE_REACHED,
@@ -70,7 +71,7 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
     private ConsumerGroupHeartbeatResponseData leave(ConsumerMember member) {
         int epoch = request().memberEpoch();
         if (epoch == ConsumerHeartbeat.LEAVE) {
-            group.remove(member.id(), "a member left", now);
+            group.remove(member.id(), RebalanceCause.LEFT, now);
         } else {
             group.suspend(member, now);
         }
@@ -79,7 +80,7 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
 
     private ConsumerGroupHeartbeatResponseData advance(
             @Nullable ConsumerMember known, @Nullable Set<PartitionId> owned) {
-        group.update(request().memberId(), heartbeat.applyTo(known == null ? null : known.profile()));
+        group.update(request().memberId(), heartbeat.applyTo(known == null ? null : known.profile()), now);
         group.rematch(request().memberId(), heartbeat.visibility());
         ConsumerMember member = group.reconcile(request().memberId(), request().memberEpoch(), owned);
         MemberAssignment before = known == null ? MemberAssignment.NONE : known.assignment();

@@ -1,5 +1,6 @@
 package dev.klamm.group.consumer;
 
+import dev.klamm.group.rebalance.MemberName;
 import dev.klamm.protocol.codec.Field;
 import java.util.List;
 import java.util.Objects;
@@ -30,6 +31,10 @@ public record MemberProfile(
 
     @SuppressWarnings("ArrayRecordComponent") // Compared by identity, so a member that rejoins is stored again.
     public record Protocol(String name, byte[] metadata) {}
+
+    MemberName name() {
+        return MemberName.of(clientId, clientHost, instanceId);
+    }
 
     String pattern() {
         return regex == null ? "" : regex;

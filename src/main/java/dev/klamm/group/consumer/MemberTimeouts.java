@@ -2,6 +2,7 @@ package dev.klamm.group.consumer;
 
 import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.Now;
+import dev.klamm.group.rebalance.RebalanceCause;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -21,14 +22,14 @@ public final class MemberTimeouts {
     public void renewSession(ConsumerMember member, Now now) {
         MemberProfile.Classic classic = member.profile().classic();
         sessionTimers
-                .computeIfAbsent(member.id(), id -> newTimer(id, "a member's session timed out"))
+                .computeIfAbsent(member.id(), id -> newTimer(id, RebalanceCause.SESSION_TIMEOUT))
                 .set(now, classic == null ? group.context().config().sessionTimeoutMs() : classic.sessionTimeoutMs());
     }
 
     /** Does nothing if the deadline is already running. */
     public void startDeadline(ConsumerMember member, Now now) {
         if (!rebalanceTimers.containsKey(member.id())) {
-            CoordinatorTimers.ShardTimer deadline = newTimer(member.id(), "a member missed its rebalance timeout");
+            CoordinatorTimers.ShardTimer deadline = newTimer(member.id(), RebalanceCause.REBALANCE_TIMEOUT);
             rebalanceTimers.put(member.id(), deadline);
             deadline.set(now, member.profile().rebalanceTimeoutMs());
         }
@@ -43,8 +44,8 @@ public final class MemberTimeouts {
         cancel(rebalanceTimers, memberId);
     }
 
-    private CoordinatorTimers.ShardTimer newTimer(String memberId, String reason) {
-        return group.context().timers().create(now -> group.onExpired(memberId, reason, now));
+    private CoordinatorTimers.ShardTimer newTimer(String memberId, RebalanceCause cause) {
+        return group.context().timers().create(now -> group.onExpired(memberId, cause, now));
     }
 
     private static void cancel(Map<String, CoordinatorTimers.ShardTimer> timers, String memberId) {

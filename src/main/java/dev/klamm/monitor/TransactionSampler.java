@@ -1,0 +1,105 @@
+package dev.klamm.monitor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.klamm.loop.WorkerPool;
+import dev.klamm.ops.OpenTransaction;
+import dev.klamm.ops.PartitionLists;
+import dev.klamm.partition.ReplicaStatus;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Finds the transactions that hold back the partitions that this broker leads. It sends requests only for a last stable
+ * offset that stays below the high watermark from one sample to the next, so short transactions cost none.
+ */
+final class TransactionSampler {
+    private static final int MAX_PARTITIONS = 100;
+
+    private record Held(long stableOffset, long highWatermark, long sinceMs) {}
+
+    private final Supplier<Future<List<ReplicaStatus>>> replicas;
+    private final WorkerPool workers;
+    private final GroupLookups lookups;
+
+    /** Only the running sample uses it. */
+    private Map<TopicPartition, Held> held = Map.of();
+
+    private List<GroupTroubles.Transaction> found = List.of();
+    private Future<?> sampling = Future.succeededFuture();
+
+    TransactionSampler(Supplier<Future<List<ReplicaStatus>>> replicas, WorkerPool workers, GroupLookups lookups) {
+        this.replicas = replicas;
+        this.workers = workers;
+        this.lookups = lookups;
+    }
+
+    List<GroupTroubles.Transaction> found() {
+        return found;
+    }
+
+    void sample(long timeMs) {
+        if (sampling.isComplete()) {
+            sampling = replicas.get()
+                    .compose(workers.then(statuses -> heldLongest(statuses, timeMs)))
+                    .compose(lookups::openTransactions)
+                    .map(open -> found = stillHolding(open));
+        }
+    }
+
+    private List<TopicPartition> heldLongest(List<ReplicaStatus> statuses, long timeMs) {
+        Map<TopicPartition, Held> now = new HashMap<>();
+        for (ReplicaStatus status : statuses) {
+            long stable = status.lastStableOffset();
+            if (status.leads() && !status.offline() && stable < status.highWatermark()) {
+                Held before = held.get(status.partition());
+                long sinceMs = before != null && before.stableOffset() == stable ? before.sinceMs() : timeMs;
+                now.put(status.partition(), new Held(stable, status.highWatermark(), sinceMs));
+            }
+        }
+        held = now;
+        return now.entrySet().stream()
+                .filter(entry -> entry.getValue().sinceMs() < timeMs)
+                .sorted(Map.Entry.<TopicPartition, Held>comparingByValue(Comparator.comparingLong(Held::sinceMs))
+                        .thenComparing(Map.Entry.comparingByKey(PartitionLists.BY_NAME)))
+                .limit(MAX_PARTITIONS)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** Leaves out a transaction that has become the oldest only since the sample began. */
+    private List<GroupTroubles.Transaction> stillHolding(List<OpenTransaction> open) {
+        long nowMs = System.currentTimeMillis();
+        List<GroupTroubles.Transaction> holding = new ArrayList<>();
+        for (OpenTransaction transaction : OpenTransaction.oldestOfEachPartition(open)) {
+            Held partition = requireNonNull(held.get(transaction.writes().partition()));
+            if (transaction.writes().startOffset() <= partition.stableOffset()) {
+                holding.add(describe(transaction, partition, nowMs));
+            }
+        }
+        return holding;
+    }
+
+    private static GroupTroubles.Transaction describe(OpenTransaction transaction, Held partition, long nowMs) {
+        OpenTransaction.Writes writes = transaction.writes();
+        Long startedMs = transaction.startedMs();
+        Long timesOutMs = transaction.timesOutMs();
+        return new GroupTroubles.Transaction(
+                writes.partition().topic(),
+                writes.partition().partition(),
+                writes.startOffset(),
+                partition.highWatermark() - partition.stableOffset(),
+                writes.producerId(),
+                transaction.transactionalId(),
+                transaction.state(),
+                nowMs - (startedMs == null ? Math.min(partition.sinceMs(), writes.lastWriteMs()) : startedMs),
+                nowMs - writes.lastWriteMs(),
+                startedMs == null || timesOutMs == null ? null : timesOutMs - startedMs);
+    }
+}
