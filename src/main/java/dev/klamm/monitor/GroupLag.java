@@ -93,11 +93,17 @@ final class GroupLag {
         return rangesOf(partition.topic()).known().get(partition.partition());
     }
 
+    /** A group keeps the offsets of a topic that its members have stopped reading. */
+    boolean mayRead(TopicPartition partition) {
+        return owners.isEmpty() || owners.containsKey(partition);
+    }
+
     /** The partitions in which a transaction, open since before that time, is in the group's way. */
     Stream<TopicPartition> heldBackSince(long timeMs) {
         return partitions.stream().filter(partition -> {
             KnownRange known = rangeOf(partition);
             return known != null
+                    && mayRead(partition)
                     && known.stableSinceMs() <= timeMs
                     && OpenTransaction.holdsBack(
                             offsetOf(partition),

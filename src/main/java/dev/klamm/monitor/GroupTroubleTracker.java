@@ -40,7 +40,13 @@ final class GroupTroubleTracker {
             List<Waiting> waiting,
             @Nullable Rebalancing rebalancing,
             @Nullable Behind behind,
-            long behindSinceMs) {}
+            long behindSinceMs) {
+        /** An idle group may be abandoned, so it is reported only for a day. */
+        @Nullable
+        Behind behindAt(long timeMs) {
+            return behind != null && (behind.active() || timeMs - behindSinceMs < IDLE_REPORTED_FOR_MS) ? behind : null;
+        }
+    }
 
     private record Lookup(@Nullable ExpiringRecords expiring, long timeMs) {}
 
@@ -87,7 +93,7 @@ final class GroupTroubleTracker {
         asked.forEach(partition -> lookups.put(partition, new Lookup(found.get(partition), timeMs)));
     }
 
-    /** An idle group may be abandoned, so it is reported as behind only for a day. The report has no transactions. */
+    /** With no transactions, which the partitions' leaders find. */
     GroupTroubles worst(long timeMs) {
         return new GroupTroubles(
                 List.of(),
@@ -96,15 +102,7 @@ final class GroupTroubleTracker {
                         .limit(MAX_WAITING)
                         .toList(),
                 first(Trouble::rebalancing, comparing(each -> -each.run().count())),
-                first(
-                        trouble -> trouble.behind() != null
-                                        && (trouble.behind().active()
-                                                || timeMs - trouble.behindSinceMs() < IDLE_REPORTED_FOR_MS)
-                                ? trouble.behind()
-                                : null,
-                        comparing((Behind each) -> !each.active())
-                                .thenComparing(each -> each.expiring() != null)
-                                .thenComparing(each -> -each.records())));
+                first(trouble -> trouble.behindAt(timeMs), Behind.WORST_FIRST));
     }
 
     private <T> List<T> first(Function<Trouble, @Nullable T> part, Comparator<T> order) {
@@ -132,7 +130,7 @@ final class GroupTroubleTracker {
             long safe = soon == null ? start : soon.endOffset();
             if (offset < safe) {
                 var behind = new Behind(
-                        group.id(), active, id.topic(), id.partition(), offset, safe, 1, safe - offset, soon);
+                        group.id(), active && group.mayRead(id), id.topic(), id.partition(), offset, safe, 1, safe - offset, soon);
                 (soon == null ? deleted : expiring).merge(id.topic(), behind, GroupTroubleTracker::sum);
             }
         }

@@ -2,6 +2,7 @@ package dev.klamm.monitor;
 
 import dev.klamm.group.rebalance.RepeatedRebalances;
 import dev.klamm.ops.OpenTransaction;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record GroupTroubles(
         List<Transaction> transactions, List<Waiting> waiting, List<Rebalancing> rebalancing, List<Behind> behind) {
+    GroupTroubles with(List<Transaction> found) {
+        return new GroupTroubles(found, waiting, rebalancing, behind);
+    }
+
     /**
      * The oldest open transaction of a partition, which has outlasted a sample.
      *
@@ -39,6 +44,7 @@ public record GroupTroubles(
     /**
      * A group that does not catch up, with records of a topic that are deleted or soon will be.
      *
+     * @param active whether it has members or recent commits, and has not left the topic
      * @param partition the one with the most such records, to which {@code offset} and {@code safeOffset} belong
      * @param safeOffset the log start offset if they are deleted, and otherwise the end of the expiring records
      * @param records in all of the topic's {@code partitions} that have any
@@ -53,5 +59,10 @@ public record GroupTroubles(
             long safeOffset,
             int partitions,
             long records,
-            @Nullable ExpiringRecords expiring) {}
+            @Nullable ExpiringRecords expiring) {
+        public static final Comparator<Behind> WORST_FIRST = Comparator.comparing((Behind each) -> !each.active())
+                .thenComparing(each -> each.expiring() != null)
+                .thenComparingLong(each -> -each.records())
+                .thenComparing(Behind::group);
+    }
 }

@@ -14,6 +14,7 @@ import dev.klamm.testing.AclCluster;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ class AbortTransactionTest {
     }
 
     @Test
-    void anOpenTransactionIsAbortedWholeAndAHangingOneInItsPartition() {
+    void anOpenTransactionIsAbortedWholeAndAHangingOneInItsPartition() throws IOException {
         try (LocalCluster cluster = LocalCluster.start(1, ONE_COORDINATOR)) {
             var shell = new CommandRunner(cluster.bootstrapServers());
             Clients clients = cluster.clients();
@@ -68,10 +69,19 @@ class AbortTransactionTest {
             shell.fails(4, "transactions abort payer --yes");
             shell.fails(4, "transactions abort --topic debits -p 0 --yes");
 
-            // Only a coordinator that has lost its records leaves a transaction hanging.
+            // Only a coordinator that has lost records leaves transactions hanging. This one forgets all of the
+            // producer "lost", and that "survivor" has written.
+            KafkaProducer<String, String> survivor = begin(clients, "survivor");
+            Path stateLog = cluster.plan().logDir(1).resolve("__transaction_state-0");
+            Path segment = stateLog.resolve("0".repeat(20) + ".log");
+            byte[] earlier = Files.readAllBytes(segment);
+            assertThat(survivor.send(new ProducerRecord<>("credits", "x"))).succeedsWithin(Clients.TIMEOUT);
             begin(clients, "lost", "debits").close(Duration.ZERO);
             cluster.stopBroker(1);
-            LocalCluster.delete(cluster.plan().logDir(1).resolve("__transaction_state-0"));
+            LocalCluster.delete(stateLog);
+            Files.createDirectory(stateLog);
+            Files.write(segment, earlier);
+            Files.createFile(stateLog.resolve("accept-loss"));
             cluster.startAll();
             clients.write("debits", 0, List.of("c"));
             shell.ok("groups reset-offsets readers --topic debits --to 3 --yes");
@@ -82,6 +92,12 @@ class AbortTransactionTest {
 
             shell.ok("transactions abort --topic debits -p 0 --start-offset 3 --yes");
             assertThat(committed(clients, "debits", 6)).containsExactly("a", "c");
+
+            assertThat(shell.fails(2, "transactions abort --topic credits -p 0"))
+                    .contains("fence the producer survivor");
+            shell.ok("transactions abort --topic credits -p 0 --yes");
+            assertThat(committed(clients, "credits", 5)).containsExactly("b");
+            assertThat(survivor.send(new ProducerRecord<>("credits", "y"))).failsWithin(Clients.TIMEOUT);
         }
     }
 
