@@ -1,9 +1,9 @@
 package dev.klamm.doctor;
 
-import dev.klamm.metadata.InternalTopic;
 import static java.util.stream.Collectors.groupingBy;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.monitor.GroupTroubles.Transaction;
 import dev.klamm.monitor.GroupTroubles.Waiting;
 import dev.klamm.monitor.Severity;
@@ -91,7 +91,8 @@ final class TransactionRules {
                         causeOf(state) + " Consumers with read_committed cannot read past its first record.")
                 .evidence(ageOf(blocker))
                 .evidence(partitions.stream()
-                        .map(each -> "In " + partitionOf(each) + " it begins at offset " + each.startOffset() + ", and holds back " + Words.count(each.records(), "record") + "."))
+                        .map(each -> "In " + partitionOf(each) + " it begins at offset " + each.startOffset()
+                                + ", and holds back " + Words.count(each.records(), "record") + "."))
                 .evidence(
                         groups.size() < 2
                                 ? Stream.empty()

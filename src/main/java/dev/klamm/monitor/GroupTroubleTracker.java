@@ -130,7 +130,15 @@ final class GroupTroubleTracker {
             long safe = soon == null ? start : soon.endOffset();
             if (offset < safe) {
                 var behind = new Behind(
-                        group.id(), active && group.mayRead(id), id.topic(), id.partition(), offset, safe, 1, safe - offset, soon);
+                        group.id(),
+                        active && group.mayRead(id),
+                        id.topic(),
+                        id.partition(),
+                        offset,
+                        safe,
+                        1,
+                        safe - offset,
+                        soon);
                 (soon == null ? deleted : expiring).merge(id.topic(), behind, GroupTroubleTracker::sum);
             }
         }

@@ -27,7 +27,6 @@ export function groupsView() {
 /** Those that read a topic, or all. */
 export function groupList(topic) {
   const {state} = here.query;
-  const visible = '';
   return listing({
     route: '/groups',
     query: {topic, state},
@@ -35,8 +34,8 @@ export function groupList(topic) {
     defaultSort: 'id',
     key: group => group.id,
     filters: segments('State', 'state', [['', 'All'], ...['Stable', 'Empty'].map(each => [each, STATES[each][0]])]),
-    nothing: state ? empty(`No group${visible} is in this state.`) : empty(
-      topic ? `No group${visible} reads this topic.` : `There are no groups${visible || ' yet'}.`,
+    nothing: state ? empty('No group is in this state.') : empty(
+      topic ? 'No group reads this topic.' : 'There are no groups yet.',
       'A group appears when a consumer with a group.id joins or commits.',
       h('a.button', {href: href(['connect'], {topic})}, 'Connect a consumer')),
     columns: [

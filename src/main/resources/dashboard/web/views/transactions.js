@@ -24,7 +24,7 @@ export function transactionsView() {
       noun: 'transactions',
       defaultSort: 'startedMs',
       key: transaction => transaction.id,
-      nothing: empty(`No transaction is open.`, 'They are listed here from their first write until they are committed or aborted.'),
+      nothing: empty('No transaction is open.', 'They are listed here from their first write until they are committed or aborted.'),
       columns: [
         column('Transactional id', ({id}) => h('span.name', id), 'id'),
         column('State', ({state}) => badge(STATES[state] ?? state, 'accent'), 'state'),
