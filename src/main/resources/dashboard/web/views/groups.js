@@ -2,6 +2,7 @@ import {h} from '../kit/dom.js';
 import {UNKNOWN, count, duration, rate} from '../kit/format.js';
 import {badge, brokerLink, groupLink, pageHeader, segments, someOf, staleBadge, topicLink} from '../kit/parts.js';
 import {here, href} from '../kit/route.js';
+import {may} from '../kit/session.js';
 import {empty} from '../kit/states.js';
 import {column, figure, listing} from '../kit/table.js';
 
@@ -27,6 +28,7 @@ export function groupsView() {
 /** Those that read a topic, or all. */
 export function groupList(topic) {
   const {state} = here.query;
+  const orHidden = may('describeGroup') ? '' : ', or none that you may see';
   return listing({
     route: '/groups',
     query: {topic, state},
@@ -34,8 +36,8 @@ export function groupList(topic) {
     defaultSort: 'id',
     key: group => group.id,
     filters: segments('State', 'state', [['', 'All'], ...['Stable', 'Empty'].map(each => [each, STATES[each][0]])]),
-    nothing: state ? empty('No group is in this state.') : empty(
-      topic ? 'No group reads this topic.' : 'There are no groups yet.',
+    nothing: state ? empty(`No group is in this state${orHidden}.`) : empty(
+      topic ? `No group reads this topic${orHidden}.` : `There are no groups${orHidden || ' yet'}.`,
       'A group appears when a consumer with a group.id joins or commits.',
       h('a.button', {href: href(['connect'], {topic})}, 'Connect a consumer')),
     columns: [

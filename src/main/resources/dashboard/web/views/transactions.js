@@ -5,6 +5,7 @@ import {h} from '../kit/dom.js';
 import {age, ago, duration} from '../kit/format.js';
 import {badge, brokerLink, muted, offset, pageHeader, segments, someOf} from '../kit/parts.js';
 import {here, href} from '../kit/route.js';
+import {may} from '../kit/session.js';
 import {empty} from '../kit/states.js';
 import {column, figure, listing} from '../kit/table.js';
 
@@ -17,6 +18,8 @@ export function openProducersLink(topic, partition, text) {
 }
 
 export function transactionsView() {
+  // That access includes Describe on every transactional id.
+  const orHidden = may('describeClients') ? '' : ', or none that you may see';
   return [
     pageHeader({title: 'Transactions'}),
     listing({
@@ -24,7 +27,7 @@ export function transactionsView() {
       noun: 'transactions',
       defaultSort: 'startedMs',
       key: transaction => transaction.id,
-      nothing: empty('No transaction is open.', 'They are listed here from their first write until they are committed or aborted.'),
+      nothing: empty(`No transaction is open${orHidden}.`, 'They are listed here from their first write until they are committed or aborted.'),
       columns: [
         column('Transactional id', ({id}) => h('span.name', id), 'id'),
         column('State', ({state}) => badge(STATES[state] ?? state, 'accent'), 'state'),
