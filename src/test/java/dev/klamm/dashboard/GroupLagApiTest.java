@@ -1,5 +1,6 @@
 package dev.klamm.dashboard;
 
+import dev.klamm.testing.Clients;
 import static dev.klamm.dashboard.DashboardClient.eventually;
 import static dev.klamm.dashboard.DashboardClient.objects;
 import static dev.klamm.testing.AclCluster.done;
@@ -130,8 +131,7 @@ class GroupLagApiTest {
         try (KafkaProducer<String, String> producer = cluster.clients().producer(Map.of("transactional.id", "payer"))) {
             producer.initTransactions();
             producer.beginTransaction();
-            producer.send(new ProducerRecord<>("ledger", "pending"));
-            producer.flush();
+            assertThat(producer.send(new ProducerRecord<>("ledger", "pending"))).succeedsWithin(Clients.TIMEOUT);
             commit("careful", "ledger", 3);
             commit("hasty", "ledger", 4);
 

@@ -1,5 +1,6 @@
 package dev.klamm.doctor;
 
+import java.util.stream.Stream;
 import static dev.klamm.testing.AclCluster.done;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -147,7 +148,7 @@ class DoctorGroupsIT {
                 pause(100);
                 producer.commitTransaction();
                 producer.beginTransaction();
-                producer.send(new ProducerRecord<>("busy", "next"));
+                assertThat(producer.send(new ProducerRecord<>("busy", "next"))).succeedsWithin(Clients.TIMEOUT);
             }
         }
     }
@@ -169,9 +170,9 @@ class DoctorGroupsIT {
 
     private void fill(String topic, long ageMs) {
         try (KafkaProducer<String, String> producer = clients.producer()) {
-            for (int count = 0; count < 502; count++) {
-                producer.send(new ProducerRecord<>(topic, 0, System.currentTimeMillis() - ageMs, null, HUNDRED_BYTES));
-            }
+            var record = new ProducerRecord<String, String>(topic, 0, System.currentTimeMillis() - ageMs, null, HUNDRED_BYTES);
+            var acks = Stream.generate(() -> producer.send(record)).limit(502).toList();
+            acks.forEach(ack -> assertThat(ack).succeedsWithin(Clients.TIMEOUT));
         }
     }
 

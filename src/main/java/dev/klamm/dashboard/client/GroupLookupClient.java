@@ -143,12 +143,10 @@ public record GroupLookupClient(ClusterClient client) implements GroupLookups {
                         .map(localStarts -> {
                             sizesIn(response).forEach((id, sizeBytes) -> {
                                 OffsetRange range = ranges.get(id);
-                                if (range != null
-                                        && sizeBytes > 0
-                                        && localStarts.getOrDefault(id, range.end()) < range.end()) {
+                                Long localStart = localStarts.get(id);
+                                if (range != null && localStart != null && localStart < range.end() && sizeBytes > 0) {
                                     long limit = requireNonNull(limitsBytes.get(id.topic()));
-                                    double recordBytes =
-                                            (double) sizeBytes / (double) (range.end() - localStarts.get(id));
+                                    double recordBytes = (double) sizeBytes / (double) (range.end() - localStart);
                                     long safeRecords = (long) (ExpiringRecords.SHARE * (double) limit / recordBytes);
                                     keepLater(
                                             found,
