@@ -1,12 +1,12 @@
 package dev.klamm.dashboard;
 
-import dev.klamm.testing.Clients;
 import static dev.klamm.dashboard.DashboardClient.eventually;
 import static dev.klamm.dashboard.DashboardClient.objects;
 import static dev.klamm.testing.AclCluster.done;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.cli.tool.CommandRunner;
+import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import io.vertx.core.json.JsonObject;
 import java.util.Collections;

@@ -1,6 +1,5 @@
 package dev.klamm.doctor;
 
-import java.util.stream.Stream;
 import static dev.klamm.testing.AclCluster.done;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +15,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -170,7 +170,8 @@ class DoctorGroupsIT {
 
     private void fill(String topic, long ageMs) {
         try (KafkaProducer<String, String> producer = clients.producer()) {
-            var record = new ProducerRecord<String, String>(topic, 0, System.currentTimeMillis() - ageMs, null, HUNDRED_BYTES);
+            var record = new ProducerRecord<String, String>(
+                    topic, 0, System.currentTimeMillis() - ageMs, null, HUNDRED_BYTES);
             var acks = Stream.generate(() -> producer.send(record)).limit(502).toList();
             acks.forEach(ack -> assertThat(ack).succeedsWithin(Clients.TIMEOUT));
         }
