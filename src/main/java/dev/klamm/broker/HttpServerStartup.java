@@ -85,6 +85,7 @@ final class HttpServerStartup {
                 base.metadata(),
                 base.metrics(),
                 components.data().traffic(),
+                network.clientTraffic(),
                 bus,
                 components.timeline(),
                 base.peers(),

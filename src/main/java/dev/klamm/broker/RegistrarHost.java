@@ -31,7 +31,8 @@ record RegistrarHost(BrokerServices base, Incarnation incarnation, BrokerZnode s
                         .toList(),
                 base.config().find(Settings.BROKER_RACK).orElse(null),
                 System.currentTimeMillis(),
-                new BrokerZnode.Origin(incarnation.name(), PreviousProcessCheck.machine()));
+                new BrokerZnode.Origin(incarnation.name(), PreviousProcessCheck.machine())
+                        .with(base.config().cordons()));
         return new BrokerRegistrar(
                 base.loop(),
                 base.newZooKeeperClient(),

@@ -98,7 +98,7 @@ public final class HttpAccessControl {
     }
 
     /**
-     * An anonymous scrape may get only the public series. A logged-in one gets all, or fails if it lacks the rights.
+     * An anonymous scrape may get only the public series. A logged-in one fails without the rights for topics and groups. Only the series of clients are left out instead.
      */
     public Future<ScrapeScope> admitScrape(HttpServerRequest request) {
         checkOrigin(request);
@@ -106,12 +106,16 @@ public final class HttpAccessControl {
             HttpCaller caller = callerOf(request, user.orElse(null));
             if (user.isEmpty()) {
                 return anonymousAllowed && caller.has(RouteAccess.SCRAPE_METRICS)
-                        ? ScrapeScope.ALL
+                        ? scopeWithNames(caller)
                         : ScrapeScope.PUBLIC;
             }
             caller.require(RouteAccess.SCRAPE_METRICS, name -> null);
-            return ScrapeScope.ALL;
+            return scopeWithNames(caller);
         });
+    }
+
+    private static ScrapeScope scopeWithNames(HttpCaller caller) {
+        return caller.has(RouteAccess.DESCRIBE_CLIENTS) ? ScrapeScope.ALL : ScrapeScope.WITHOUT_CLIENTS;
     }
 
     /** The request's Host, in lower case, with no port and no brackets. */

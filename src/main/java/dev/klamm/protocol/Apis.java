@@ -174,6 +174,14 @@ public final class Apis {
             ownKey(4, "AlterEnsemble").declaredBy(AlterEnsemble.Request.class, AlterEnsemble.Response.class);
     public static final Api<DescribeHealth.Request, DescribeHealth.Response> DESCRIBE_HEALTH =
             ownKey(5, "DescribeHealth").declaredBy(DescribeHealth.Request.class, DescribeHealth.Response.class);
+    public static final Api<Plans.Describe, Plans.Response> DESCRIBE_PLAN =
+            ownKey(20, "DescribePlan").declaredBy(Plans.Describe.class, Plans.Response.class);
+    public static final Api<Plans.Start, Plans.Response> START_PLAN =
+            ownKey(21, "StartPlan").declaredBy(Plans.Start.class, Plans.Response.class);
+    public static final Api<Plans.Alter, Plans.Response> ALTER_PLAN =
+            ownKey(22, "AlterPlan").declaredBy(Plans.Alter.class, Plans.Response.class);
+    public static final Api<Plans.AlterCordon, Plans.Response> ALTER_CORDON =
+            ownKey(23, "AlterCordon").declaredBy(Plans.AlterCordon.class, Plans.Response.class);
 
     private Apis() {}
 }

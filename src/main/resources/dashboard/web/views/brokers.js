@@ -2,6 +2,7 @@ import {h} from '../kit/dom.js';
 import {UNKNOWN, ago, byteRate, bytes, count} from '../kit/format.js';
 import {badge, brokerLink, meter, pageHeader} from '../kit/parts.js';
 import {column, figure, listing} from '../kit/table.js';
+import {cordonBadge} from './cordons.js';
 import {balanceActions} from './moves.js';
 
 const STATUS = {up: ['Up', 'ok'], stale: ['Stale', 'warning'], down: ['Down', 'critical']};
@@ -24,7 +25,7 @@ export function brokersView() {
         figure('Replicas', replicas, 'replicas'),
         figure('Stored', broker => bytes(broker.sizeBytes), 'sizeBytes'),
         column('Disk', broker => broker.disks.map(diskUse)),
-        figure('Clients', broker => count(broker.connections), 'connections'),
+        figure('Connections', broker => count(broker.connections), 'connections'),
         figure('In', broker => byteRate(broker.bytesInPerSecond), 'bytesInPerSecond'),
         figure('Out', broker => byteRate(broker.bytesOutPerSecond), 'bytesOutPerSecond'),
       ],
@@ -32,8 +33,8 @@ export function brokersView() {
   ];
 }
 
-export function brokerBadges({status, controller, software}) {
-  return [badge(...STATUS[status]), controller && badge('Controller', 'accent'), software === 'kafka' && badge('Kafka')];
+export function brokerBadges({id, status, controller, software}) {
+  return [badge(...STATUS[status]), controller && badge('Controller', 'accent'), software === 'kafka' && badge('Kafka'), cordonBadge(id)];
 }
 
 function lastHeard({status, lastHeardMs}) {
