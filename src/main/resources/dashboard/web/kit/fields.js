@@ -34,11 +34,3 @@ export const valuesOf = form => Object.fromEntries(new FormData(form));
 export const numberIn = text => (text ? Number(text) : undefined);
 export const numbersIn = text => (text?.trim() ? text.split(',').map(Number) : undefined);
 export const momentIn = text => (text ? new Date(text).getTime() : undefined);
-
-/** Lines of `name=value`, as pairs. A line with no `=` has the value null. */
-export function pairsIn(text) {
-  return text.split(/\r?\n/).filter(line => line.trim()).map(line => {
-    const [, name, value = null] = line.match(/^([^=]*)(?:=(.*))?$/s);
-    return [name.trim(), value];
-  });
-}

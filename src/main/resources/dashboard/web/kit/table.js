@@ -77,7 +77,7 @@ let typing;
 export function searchBox(label) {
   const oninput = ({target}) => {
     clearTimeout(typing);
-    typing = setTimeout(() => target.isConnected && amend({search: target.value || null}), TYPING_PAUSE_MS);
+    typing = setTimeout(() => target.isConnected && amend({search: target.value.trim() || null}), TYPING_PAUSE_MS);
   };
   return h('label.search', icon('search'),
     h('input', {type: 'search', placeholder: label, 'aria-label': label, value: here.query.search ?? '', oninput}), h('kbd', '/'));

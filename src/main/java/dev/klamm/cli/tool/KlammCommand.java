@@ -145,7 +145,7 @@ public final class KlammCommand {
             return 141;
         }
         LoggerFactory.getLogger(KlammCommand.class).debug("The command failed.", thrown);
-        CommandFailure failure = CommandFailure.of(thrown);
+        CommandFailure failure = session.explain(thrown);
         session.note(String.valueOf(failure.getMessage()));
         if (!failure.fix.isEmpty()) {
             session.note(failure.fix);
