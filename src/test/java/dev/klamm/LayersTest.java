@@ -49,7 +49,7 @@ class LayersTest {
             entry("config", List.of("load", ".")),
             entry("controller", List.of(".", "operations", "channel", "term", "election", "mirror", "rules")),
             entry("dashboard", List.of(".", "resources", "plans records security", "client")),
-            entry("group", List.of(".", "classic offsets", "common", "consumer", "assignor")),
+            entry("group", List.of(".", "classic offsets", "common", "consumer", "assignor rebalance")),
             entry("log", List.of("dir", ".", "cleaner repair", "files", "producer", "segment", "io")),
             entry("network", List.of(".", "limit")),
             entry("ops", List.of(". plan")),

@@ -1,7 +1,7 @@
 package dev.klamm.dashboard;
 
 import dev.klamm.dashboard.client.ClusterClient;
-import dev.klamm.dashboard.client.OffsetClient;
+import dev.klamm.dashboard.client.GroupLookupClient;
 import dev.klamm.dashboard.resources.DashboardRoutes;
 import dev.klamm.doctor.Doctor;
 import dev.klamm.doctor.Viewer;
@@ -169,7 +169,7 @@ public final class DashboardVerticle extends VerticleBase {
 
     private ClusterMonitor monitor(LocalBroker serving) {
         if (monitor == null) {
-            monitor = new ClusterMonitor(context, serving, workers(), new OffsetClient(client(serving))::ranges);
+            monitor = new ClusterMonitor(context, serving, workers(), new GroupLookupClient(client(serving)));
         }
         return monitor;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.klamm.monitor.BrokerReport;
 import dev.klamm.monitor.BrokerVitals;
 import dev.klamm.monitor.ClusterSnapshot;
+import dev.klamm.monitor.GroupTroubles;
 import dev.klamm.monitor.PartitionSnapshot;
 import dev.klamm.zookeeper.server.EnsembleStatus;
 import java.util.List;
@@ -23,6 +24,7 @@ record ClusterFacts(
         List<PartitionSnapshot> partitions,
         EnsembleStatus zooKeeper,
         SortedMap<Integer, BrokerVitals> vitals,
+        List<GroupTroubles> groupTroubles,
         List<Unreachable> unreachable,
         Viewer viewer) {
 

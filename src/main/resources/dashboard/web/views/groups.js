@@ -2,6 +2,7 @@ import {h} from '../kit/dom.js';
 import {UNKNOWN, count, duration, rate} from '../kit/format.js';
 import {badge, brokerLink, groupLink, pageHeader, segments, someOf, staleBadge, topicLink} from '../kit/parts.js';
 import {here, href} from '../kit/route.js';
+import {may} from '../kit/session.js';
 import {empty} from '../kit/states.js';
 import {column, figure, listing} from '../kit/table.js';
 
@@ -27,6 +28,7 @@ export function groupsView() {
 /** Those that read a topic, or all. */
 export function groupList(topic) {
   const {state} = here.query;
+  const orHidden = may('describeGroup') ? '' : ', or none that you may see';
   return listing({
     route: '/groups',
     query: {topic, state},
@@ -34,8 +36,8 @@ export function groupList(topic) {
     defaultSort: 'id',
     key: group => group.id,
     filters: segments('State', 'state', [['', 'All'], ...['Stable', 'Empty'].map(each => [each, STATES[each][0]])]),
-    nothing: state ? empty('No group is in this state.') : empty(
-      topic ? 'No group reads this topic.' : 'There are no groups yet.',
+    nothing: state ? empty(`No group is in this state${orHidden}.`) : empty(
+      topic ? `No group reads this topic${orHidden}.` : `There are no groups${orHidden || ' yet'}.`,
       'A group appears when a consumer with a group.id joins or commits.',
       h('a.button', {href: href(['connect'], {topic})}, 'Connect a consumer')),
     columns: [
@@ -51,8 +53,16 @@ export function groupList(topic) {
   });
 }
 
-export function groupBadges({state, stale}) {
-  return [badge(...(STATES[state] ?? [state])), stale && staleBadge()];
+export function groupBadges({state, stale, problems}) {
+  return [badge(...(STATES[state] ?? [state])), problemBadges(problems), stale && staleBadge()];
+}
+
+export function problemBadges({deletedUnread, uncommitted, beyondEnd}) {
+  return [
+    deletedUnread > 0 && [' ', badge(`${count(deletedUnread)} deleted unread`, 'critical', 'These records were deleted before the group committed them.')],
+    beyondEnd > 0 && [' ', badge('Beyond the end', 'warning', 'A committed offset is above the high watermark.')],
+    uncommitted > 0 && [' ', badge('Offset missing', 'warning', 'A partition has records and no committed offset, so the lag leaves it out.')],
+  ];
 }
 
 export function outlook({trend, catchUpSeconds}) {

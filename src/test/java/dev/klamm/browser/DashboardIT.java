@@ -34,6 +34,10 @@ class DashboardIT {
     class Data extends DataPageTests {}
 
     @Nested
+    @Order(1)
+    class Groups extends GroupPageTests {}
+
+    @Nested
     @Order(2)
     class Operating extends OperationTests {}
 
