@@ -209,6 +209,14 @@ groups:
         annotations:
           summary: "A quota keeps holding back the client {{ $labels.client_id }} of {{ $labels.user }}."
           description: "Raise the quota with klamm quotas, unless that is what you want."
+      - alert: KlammRecordsDeletedUnread
+        # Not 1, which may be only a transaction's marker. The second half lets an abandoned group fall silent.
+        expr: klamm_group_deleted_unread_records > 1 unless klamm_group_deleted_unread_records offset 1d > 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Records of {{ $labels.topic }} were deleted before the group {{ $labels.group }} read them."
+          description: "Raise the topic's retention, and start the group's consumers or reset its offsets. Delete a group that is no longer used."
       - alert: KlammTierWritesFailing
         expr: increase(klamm_tier_write_errors_total[10m]) > 0
         for: 15m

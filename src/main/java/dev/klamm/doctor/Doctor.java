@@ -10,6 +10,7 @@ import dev.klamm.monitor.AddressProbe;
 import dev.klamm.monitor.BrokerVitals;
 import dev.klamm.monitor.ClusterMonitor;
 import dev.klamm.monitor.ClusterSnapshot;
+import dev.klamm.monitor.GroupTroubles;
 import dev.klamm.monitor.LocalBroker;
 import dev.klamm.monitor.PartitionSnapshot;
 import dev.klamm.monitor.PollResult;
@@ -67,8 +68,9 @@ public final class Doctor {
         Future<ClusterSnapshot> snapshot = monitor.snapshot();
         Future<EnsembleStatus> zooKeeper = local.ensemble().describe();
         Future<PollResult<BrokerVitals>> vitals = monitor.vitals();
+        Future<PollResult<GroupTroubles>> groupTroubles = monitor.groupTroubles();
         Future<List<AddressProbe.Failure>> ownFailures = monitor.unreachableAddresses(patienceMs);
-        return Future.all(snapshot, zooKeeper, vitals, ownFailures)
+        return Future.all(snapshot, zooKeeper, vitals, groupTroubles, ownFailures)
                 .compose(all -> workers.run(() -> {
                     ClusterSnapshot cluster = snapshot.result();
                     List<Unreachable> unreachable = Stream.concat(
@@ -88,6 +90,7 @@ public final class Doctor {
                             cluster.topics().flatMap(cluster::partitions).toList(),
                             zooKeeper.result(),
                             freshOf(vitals.result()),
+                            List.copyOf(freshOf(groupTroubles.result()).values()),
                             unreachable,
                             viewer);
                     return new Examination(

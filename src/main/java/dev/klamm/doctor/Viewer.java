@@ -12,6 +12,10 @@ import org.apache.kafka.common.resource.ResourceType;
 public record Viewer(BiPredicate<ResourceType, String> describes, boolean seesSettings) {
     public static final Viewer UNRESTRICTED = new Viewer((type, name) -> true, true);
 
+    boolean seesGroup(String id) {
+        return describes.test(ResourceType.GROUP, id);
+    }
+
     boolean seesTopic(String name) {
         return describes.test(ResourceType.TOPIC, name);
     }

@@ -45,6 +45,11 @@ final class Words {
         return name.startsWith("-") ? "-- " + name : name;
     }
 
+    /** For a name that a client has chosen, as the last word of a command. */
+    static String nameArgument(String name) {
+        return (name.startsWith("-") ? "-- " : "") + shellWord(name);
+    }
+
     /** People paste commands into a shell, and clients choose some of the names in them. */
     static String shellWord(String text) {
         return PLAIN_WORD.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";

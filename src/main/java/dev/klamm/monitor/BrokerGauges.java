@@ -72,20 +72,7 @@ public final class BrokerGauges {
         diskGauge("klamm_log_dir_stray_bytes", "Size of the records that are set aside.", Disk::strayBytes);
         local.logs().producerIds().exportTo(metrics);
         local.groups().exportTo(metrics);
-        metrics.table(
-                "klamm_group_members",
-                "Members of a group.",
-                table -> groups.forEachSampled(group -> table.addDistinct(group.members(), "group", group.id())));
-        metrics.table(
-                "klamm_group_lag_records",
-                "Records of a topic beyond a group's committed offsets.",
-                table -> groups.forEachSampled(group -> {
-                    for (GroupReport.TopicLag topic : group.topics()) {
-                        if (topic.lag() != null) {
-                            table.addDistinct(topic.lag().doubleValue(), "group", group.id(), "topic", topic.name());
-                        }
-                    }
-                }));
+        new GroupGauges(metrics, groups).register();
     }
 
     /** Refreshes the statuses that the gauges read. Call it before a scrape. */

@@ -7,25 +7,17 @@ import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.monitor.BrokerReporter.SettingSources;
 import dev.klamm.monitor.GroupReport.WhichPart;
-import dev.klamm.ops.OffsetRange;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Samples this broker, serves other brokers' queries, and queries them. When unused, it only wakes to sample. */
 public final class ClusterMonitor {
-    /** Gets offset ranges from the leaders. Never fails: a partition whose leader does not respond is left out. */
-    public interface RangeLookup {
-        Future<Map<TopicPartition, OffsetRange>> ranges(Collection<TopicPartition> partitions);
-    }
-
     private final Context context;
     private final LocalBroker local;
     private final SampleHistory history = new SampleHistory();
@@ -33,6 +25,7 @@ public final class ClusterMonitor {
     private final ClientSampler clientSampler;
     private final HistoryExchange historyExchange;
     private final GroupLagMonitor groupLagMonitor;
+    private final TransactionSampler transactions;
     private final BrokerGauges gauges;
     private final BrokerPoll<BrokerReport> brokers;
     private final WorkerPool workers;
@@ -40,6 +33,7 @@ public final class ClusterMonitor {
     private final BrokerPoll<BrokerVitals> vitals;
     private final AddressProbe addresses;
     private final BrokerPoll<GroupReport.All> groups;
+    private final BrokerPoll<GroupTroubles> groupTroubles;
     private final BusQueries.Query<WhichPart, GroupReport.Part> groupPart;
     private final BusQueries.Query<GroupReport.Id, GroupReport.Found> group;
     private final IntFunction<Future<BrokerReporter.Clients>> clients;
@@ -51,7 +45,7 @@ public final class ClusterMonitor {
     private @Nullable Registrations registrations;
 
     /** Call it on the context. The sampling timer stops when the context is closed. */
-    public ClusterMonitor(Context context, LocalBroker local, WorkerPool workers, RangeLookup leaders) {
+    public ClusterMonitor(Context context, LocalBroker local, WorkerPool workers, GroupLookups leaders) {
         this.context = context;
         this.local = local;
         this.workers = workers;
@@ -60,6 +54,7 @@ public final class ClusterMonitor {
         var queries = new BusQueries(context, local, workers);
         historyExchange = new HistoryExchange(context, local, history, queries);
         groupLagMonitor = new GroupLagMonitor(context, local, workers, leaders);
+        transactions = new TransactionSampler(reporter::replicas, workers, leaders);
         gauges = new BrokerGauges(local, reporter, groupLagMonitor);
         var report = queries.serve(
                 "klamm.broker", BrokerReport.class, () -> reporter.report(latestSample, sampler.topicRates()));
@@ -75,6 +70,11 @@ public final class ClusterMonitor {
         groups = new BrokerPoll<>(
                 context, local, (id, onPart) -> groupsFrom(id, new WhichPart(null, null), new ArrayList<>(), onPart));
         group = queries.serve("klamm.group", GroupReport.Id.class, GroupReport.Found.class, groupLagMonitor::one);
+        var askTroubles = queries.serve(
+                "klamm.group-troubles",
+                GroupTroubles.class,
+                () -> Future.succeededFuture(groupLagMonitor.troubles().with(transactions.found())));
+        groupTroubles = new BrokerPoll<>(context, local, (id, onPart) -> askTroubles.apply(id));
         clients = queries.serve("klamm.clients", BrokerReporter.Clients.class, reporter::clients);
         clientSampler = new ClientSampler(local.clientTraffic(), System.nanoTime());
         clientRates = queries.serve(
@@ -118,6 +118,10 @@ public final class ClusterMonitor {
 
     public Future<PollResult<GroupReport.All>> groups() {
         return groups.poll();
+    }
+
+    public Future<PollResult<GroupTroubles>> groupTroubles() {
+        return groupTroubles.poll();
     }
 
     public Future<GroupReport.Found> group(int coordinator, String id) {
@@ -192,6 +196,9 @@ public final class ClusterMonitor {
         local.traffic().retain(topic -> image.topic(topic) != null);
         if (timeMs % LagSeries.STEP_MS == 0 && image.topic(InternalTopic.CONSUMER_OFFSETS) != null) {
             groupLagMonitor.sample(timeMs);
+        }
+        if (timeMs % LagSeries.STEP_MS == 0 && image.topic(InternalTopic.TRANSACTION_STATE) != null) {
+            transactions.sample(timeMs);
         }
     }
 }

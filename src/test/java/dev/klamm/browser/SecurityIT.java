@@ -151,6 +151,10 @@ class SecurityIT {
             awaitOffers(browser);
             browser.click("Partitions");
             browser.awaitText("main", "no partitions here, or none that you may see");
+            browser.click("Groups");
+            browser.awaitText("main", "There are no groups, or none that you may see.");
+            browser.click("Transactions");
+            browser.awaitText("main", "No transaction is open, or none that you may see.");
             browser.assertQuietConsole();
         }
     }

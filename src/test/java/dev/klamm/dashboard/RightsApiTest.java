@@ -142,6 +142,7 @@ class RightsApiTest {
                         "/groups",
                         "/group",
                         "/group/partitions",
+                        "/group/transactions",
                         "/transactions",
                         "/brokers/{broker}/replicas");
         assertThat(alice.items("/topics")).map(topic -> topic.getString("name")).containsExactly("own-a");

@@ -116,6 +116,7 @@ class ClusterHealthTest {
                 new EnsembleStatus(EnsembleStatus.Kind.EXTERNAL, "zk:2181", true, List.of()),
                 new TreeMap<>(),
                 List.of(),
+                List.of(),
                 new Viewer((type, name) -> !name.equals("hidden"), true)));
     }
 
