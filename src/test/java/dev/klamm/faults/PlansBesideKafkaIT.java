@@ -52,6 +52,12 @@ class PlansBesideKafkaIT {
                     .contains("1/1 moves", "Done.");
             awaitOutput(klamm, "configs describe --broker 0", "(?s)\\A(?!.*throttled)");
             assertThat(clients.read("a", 0)).hasSize(100);
+
+            // Kafka 3.9 does not know the setting that a cordon stores beside its own.
+            klamm.ok("cluster cordon 0");
+            klamm.ok("configs set --broker 0 log.retention.ms=123456789");
+            awaitOutput(klamm, "configs describe --broker 0", "log.retention.ms +123456789");
+            assertThat(klamm.fails(1, "topics set-replicas a 2 --yes")).contains("are cordoned");
         }
     }
 
