@@ -143,7 +143,9 @@ public final class DashboardVerticle extends VerticleBase {
         Future<?> measured = serving == null
                 ? Future.succeededFuture()
                 : monitor(serving).gauges().measure();
-        measured.transform(evenIfFailed -> workers().run(() -> metrics.apply(scope)))
+        // A timeout fires on no loop, and a worker that is started from there answers on any loop, even a stuck one.
+        Future.fromCompletionStage(measured.toCompletionStage(), context)
+                .transform(evenIfFailed -> workers().run(() -> metrics.apply(scope)))
                 .onComplete(
                         text -> request.response()
                                 .putHeader(HttpHeaders.CONTENT_TYPE, PrometheusExport.CONTENT_TYPE)

@@ -36,6 +36,7 @@ class PlansBesideKafkaIT {
                     .contains("broker 0, runs Kafka", "kafka-reassign-partitions");
             assertThat(klamm.ok("configs describe --broker 1")).doesNotContain("cordoned", "throttled");
             klamm.ok("cluster moves --cancel");
+            assertThat(klamm.run("cluster moves --wait").err()).contains("This controller runs no plans");
 
             mixed.makeController(1);
             awaitOutput(klamm, "cluster describe", "CONTROLLER +1");

@@ -5,6 +5,7 @@ import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 import dev.klamm.backup.MetadataCopy;
 import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.log.io.FileOps;
+import dev.klamm.ops.Quantities;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.BackUpMetadata;
 import java.io.IOException;
@@ -60,7 +61,7 @@ final class BackupCommand implements Runnable {
             session.done(
                     "Wrote the metadata of cluster " + written.cluster() + ", with "
                             + Units.count(written.topics(), "topic") + ", to " + file + " ("
-                            + Units.size(written.bytes()) + ").",
+                            + Quantities.size(written.bytes()) + ").",
                     written);
         } catch (IOException e) {
             throw new CommandFailure(

@@ -22,6 +22,7 @@ import org.apache.kafka.clients.admin.DescribeClusterResult;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.utils.Time;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -40,6 +41,8 @@ import picocli.CommandLine.Parameters;
             ScrubCommand.class
         })
 record ClusterCommand(CommandSession session) {
+    private static final long POLL_MS = 500;
+
     record Details(
             String cluster,
             @Nullable Integer controller,
@@ -147,8 +150,13 @@ record ClusterCommand(CommandSession session) {
         var controller = new PlanClient(session);
         List<ReassignmentPlan.Move> moves = cluster.layout().movesUnderWay();
         session.print(PlanOptions.Move.allOf(moves), "No replicas are being moved.");
+        Optional<Plans.Response> latestPlan = controller.describe();
+        if (latestPlan.isEmpty() && wait && bytesPerSecond == null) {
+            awaitMovesWithoutPlan();
+            return;
+        }
         Optional<Plans.Response> plan =
-                controller.describe().filter(latest -> latest.status().state() == Plans.State.RUNNING);
+                latestPlan.filter(latest -> latest.status().state() == Plans.State.RUNNING);
         if (cancel) {
             plan.ifPresent(running -> controller.send(Apis.ALTER_PLAN, Plans.Alter.CANCEL));
             cluster.cancelAll();
@@ -163,5 +171,15 @@ record ClusterCommand(CommandSession session) {
         }
         var bar = new ProgressBar(session);
         plan.ifPresent(wait ? bar::follow : bar::show);
+    }
+
+    /** Under a controller that runs no plans, such as Kafka's. */
+    private void awaitMovesWithoutPlan() {
+        while (!await(session.admin().listPartitionReassignments().reassignments())
+                .isEmpty()) {
+            Time.SYSTEM.sleep(POLL_MS);
+        }
+        session.note(
+                "No move is under way. This controller runs no plans, so no leader was elected and no throttle removed.");
     }
 }

@@ -1,5 +1,6 @@
 package dev.klamm.cli.tool;
 
+import dev.klamm.ops.Quantities;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.errors.InterruptException;
@@ -82,7 +83,7 @@ final class Deliveries {
         while (!isSettled()) {
             long leftNanos = TimeUnit.NANOSECONDS.convert(timeout) - (System.nanoTime() - waitingSinceNanos);
             if (unanswered > 0 && leftNanos <= 0) {
-                fail(new TimeoutException("no record was acknowledged for " + Units.duration(timeout.toMillis())));
+                fail(new TimeoutException("no record was acknowledged for " + Quantities.duration(timeout.toMillis())));
                 break;
             }
             try {

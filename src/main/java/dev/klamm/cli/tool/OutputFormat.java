@@ -3,6 +3,7 @@ package dev.klamm.cli.tool;
 import static java.util.stream.Collectors.joining;
 
 import dev.klamm.json.JsonMapper;
+import dev.klamm.ops.Quantities;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
@@ -77,7 +78,7 @@ final class OutputFormat {
         String text;
         if (value instanceof Long bytes
                 && column.getName().toLowerCase(Locale.ROOT).endsWith("bytes")) {
-            text = Units.size(bytes);
+            text = Quantities.size(bytes);
         } else if (value instanceof Collection<?> items) {
             text = items.stream().map(String::valueOf).collect(joining(","));
         } else if (value instanceof Boolean yes) {

@@ -1,6 +1,7 @@
 package dev.klamm.cli.tool;
 
 import dev.klamm.controller.PlanRequests;
+import dev.klamm.ops.Quantities;
 import dev.klamm.ops.plan.ClusterLayout;
 import dev.klamm.ops.plan.KafkaClusterAdmin;
 import dev.klamm.ops.plan.ReassignmentPlan;
@@ -120,11 +121,12 @@ final class PlanOptions {
         OptionalLong estimateMs = ReassignmentPlan.estimateMs(plan.moves(), bytesPerSecond);
         String pace = estimateMs.isEmpty()
                 ? "unthrottled"
-                : "about " + Units.duration(estimateMs.getAsLong()) + " at " + Units.size(bytesPerSecond) + "/s";
+                : "about " + Quantities.duration(estimateMs.getAsLong()) + " at " + Quantities.size(bytesPerSecond)
+                        + "/s";
         return "%s to copy (%s, %s), %s to elect%s."
                 .formatted(
                         Units.count(plan.replicasToCopy(), "replica"),
-                        Units.size(plan.bytesToCopy()),
+                        Quantities.size(plan.bytesToCopy()),
                         pace,
                         Units.count(plan.elections().size(), "leader"),
                         plan.cordon().isEmpty()

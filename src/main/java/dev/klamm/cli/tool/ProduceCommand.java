@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.ops.Quantities;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -224,7 +225,7 @@ final class ProduceCommand implements Runnable {
                 }
                 if (line.size() == MAX_LINE_BYTES) {
                     throw new CommandFailure(
-                            Kind.USAGE, "A line is longer than " + Units.size(MAX_LINE_BYTES) + ".", "");
+                            Kind.USAGE, "A line is longer than " + Quantities.size(MAX_LINE_BYTES) + ".", "");
                 }
                 line.write(next);
             }

@@ -2,6 +2,7 @@ package dev.klamm.cli.tool;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.loop.Backoff;
+import dev.klamm.ops.Quantities;
 import dev.klamm.protocol.Plans;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -69,8 +70,8 @@ final class ProgressBar {
                         ProgressLine.bar(progress.fraction()),
                         progress.movesDone(),
                         progress.moves(),
-                        Units.size(progress.bytesCopied()),
-                        Units.size(progress.bytes())));
+                        Quantities.size(progress.bytesCopied()),
+                        Quantities.size(progress.bytes())));
         if (progress.movesDiverted() > 0) {
             line.append(", ").append(progress.movesDiverted()).append(" taken back");
         }
@@ -78,10 +79,10 @@ final class ProgressBar {
             line.append(
                     status.bytesPerSecond() == 0
                             ? ", unthrottled"
-                            : ", at most " + Units.size(status.bytesPerSecond()) + "/s");
+                            : ", at most " + Quantities.size(status.bytesPerSecond()) + "/s");
         }
         if (status.remainingMs() > 0) {
-            line.append(", ").append(Units.duration(status.remainingMs())).append(" left");
+            line.append(", ").append(Quantities.duration(status.remainingMs())).append(" left");
         }
         return line.toString();
     }

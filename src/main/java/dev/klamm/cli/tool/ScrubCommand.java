@@ -4,6 +4,7 @@ import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.loop.Backoff;
+import dev.klamm.ops.Quantities;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.ScrubLogs;
 import dev.klamm.protocol.ScrubLogs.Response;
@@ -140,7 +141,7 @@ final class ScrubCommand implements Runnable {
                 long total = sum(latest, Response::totalBytes);
                 progress.show(
                         ProgressLine.bar(running.isEmpty() ? 1 : (double) checked / Math.max(1, total)) + " "
-                                + Units.size(checked) + " of " + Units.size(total),
+                                + Quantities.size(checked) + " of " + Quantities.size(total),
                         running.isEmpty());
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(running.isEmpty() ? 0 : backoff.nextMs()));
             }

@@ -6,6 +6,7 @@ import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.config.StartupException;
 import dev.klamm.config.load.ConfigLoader;
 import dev.klamm.log.dir.StrayFolder;
+import dev.klamm.ops.Quantities;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -82,7 +83,7 @@ record StraysCommand(CommandSession session) {
         List<Stray> rows = chosen.stream().map(Stray::of).toList();
         session.print(rows, "Nothing is set aside.");
         String what = Units.count(rows.size(), "stray folder") + " with "
-                + Units.size(rows.stream().mapToLong(Stray::bytes).sum());
+                + Quantities.size(rows.stream().mapToLong(Stray::bytes).sum());
         if (rows.isEmpty()
                 || !confirmation.isGiven(session, "Delete " + what + "? These records may exist nowhere else.")) {
             return;

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Sizes, durations and positions in a partition, as people write and read them. */
+/** Rates, durations and positions in a partition, as people write them. */
 final class Units {
     static final String POSITIONS = "start, end, an offset, end-N, a time (2026-01-31T12:00Z) or an age (15m)";
 
@@ -80,22 +80,6 @@ final class Units {
         } catch (DateTimeParseException | ArithmeticException e) {
             throw new TypeConversionException("'" + text + "' is not a position. Write " + POSITIONS + ".");
         }
-    }
-
-    static String size(long bytes) {
-        if (bytes < 1024) {
-            return bytes + " B";
-        }
-        int power = (63 - Long.numberOfLeadingZeros(bytes)) / 10;
-        return String.format(Locale.ROOT, "%.1f %ciB", bytes / Math.pow(1024, power), PREFIXES.charAt(power - 1));
-    }
-
-    static String duration(long ms) {
-        long seconds = (ms + 999) / 1000;
-        if (seconds < 120) {
-            return seconds + " s";
-        }
-        return seconds < 7200 ? seconds / 60 + " min" : seconds / 3600 + " h " + seconds / 60 % 60 + " min";
     }
 
     static String count(long count, String noun) {

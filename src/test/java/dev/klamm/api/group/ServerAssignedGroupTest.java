@@ -150,7 +150,8 @@ class ServerAssignedGroupTest {
             classic.awaitPartitions(4);
             writeToAll("c");
             eventually(() -> assertThat(classic.committed()).hasSize(10).contains("c0", "c1", "c2", "c3"));
-            assertThat(describe().type()).isEqualTo(GroupType.CLASSIC);
+            // The switch comes with a heartbeat, which may follow the new assignment.
+            eventually(() -> assertThat(describe().type()).isEqualTo(GroupType.CLASSIC));
         }
     }
 
