@@ -31,13 +31,14 @@ record ClusterFacts(
     /** {@code from} says who tried, such as "broker 2". */
     record Unreachable(int brokerId, String address, String from, String reason) {}
 
-    /** Null if too few brokers are up to take this one's replicas. */
+    /** Null if too few brokers are up to take this one's replicas, or if one of them has no leader to copy from. */
     @Nullable
     String drainCommand(int brokerId) {
         int live = snapshot.image().uncordonedBrokers().size();
         boolean fits = partitions.stream()
-                .map(partition -> partition.info().replicas())
-                .allMatch(replicas -> !replicas.contains(brokerId) || replicas.size() <= live);
+                .filter(partition -> partition.info().replicas().contains(brokerId))
+                .allMatch(partition ->
+                        partition.info().replicas().size() <= live && !partition.is(PartitionSnapshot.State.OFFLINE));
         return fits ? "klamm cluster drain " + brokerId : null;
     }
 

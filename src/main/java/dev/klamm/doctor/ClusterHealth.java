@@ -26,6 +26,7 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
             ReplicaRules::damaged,
             ReplicaRules::moving,
             DiskRules::filling,
+            DiskRules::tooSmallForCopies,
             TransactionRules::holdingBack,
             GroupRules::retention,
             GroupRules::rebalancing,

@@ -4,12 +4,16 @@ import static dev.klamm.monitor.Severity.CRITICAL;
 import static dev.klamm.monitor.Severity.WARNING;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.monitor.BrokerReport;
 import dev.klamm.monitor.BrokerVitals;
 import dev.klamm.monitor.DiskOutlook;
+import dev.klamm.monitor.PartitionSnapshot;
 import dev.klamm.ops.Quantities;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +103,30 @@ final class DiskRules {
         });
     }
 
+    /** The forecast leaves out the replicas that are catching up, since what they lack is known. */
+    static void tooSmallForCopies(ClusterFacts facts, Consumer<Finding> findings) {
+        Map<Integer, Long> lacking = bytesToCopyByBroker(facts);
+        facts.vitals().forEach((id, vitals) -> {
+            long toCopy = lacking.getOrDefault(id, 0L);
+            long room = vitals.disks().stream()
+                    .filter(disk -> !disk.refusesWrites())
+                    .mapToLong(disk -> disk.freeBytes() - disk.reserveBytes())
+                    .sum();
+            // With no room, the disks are full or their size is unknown.
+            if (room > 0 && toCopy > room) {
+                findings.accept(Finding.of(
+                                WARNING,
+                                "diskFilling",
+                                "Broker " + id + " will be full before its replicas have caught up.",
+                                "The replicas that it is copying are larger than its free space.")
+                        .evidence("It has yet to copy " + Quantities.size(toCopy) + ", and has room for "
+                                + Quantities.size(room) + ".")
+                        .broker(id)
+                        .fix("Make room on its disks, or take back the moves to it."));
+            }
+        });
+    }
+
     static void strays(ClusterFacts facts, Consumer<Finding> findings) {
         facts.reports().forEach((id, report) -> {
             for (BrokerReport.Disk disk : report.disks()) {
@@ -118,6 +146,21 @@ final class DiskRules {
                 }
             }
         });
+    }
+
+    private static Map<Integer, Long> bytesToCopyByBroker(ClusterFacts facts) {
+        Map<Integer, Long> lacking = new HashMap<>();
+        for (PartitionSnapshot partition : facts.partitions()) {
+            PartitionInfo info = partition.info();
+            for (int id : info.replicas()) {
+                BrokerReport.Replica own = info.isr().contains(id) ? null : partition.replica(id);
+                BrokerReport.Replica leader = own == null ? null : partition.replica(info.leader());
+                if (own != null && leader != null) {
+                    lacking.merge(id, Math.max(0, leader.bytes() - own.bytes()), Long::sum);
+                }
+            }
+        }
+        return lacking;
     }
 
     private static Finding withTopics(ClusterFacts facts, Finding.Builder finding, DiskOutlook outlook) {

@@ -54,6 +54,9 @@ public final class Doctor {
 
     /** The response to {@code klamm doctor}. The caller has checked the right to the details, which hide nothing. */
     public Future<DescribeHealth.Response> respondTo(DescribeHealth.Request request, Viewer viewer) {
+        if (!request.unreachable().isEmpty()) {
+            monitor.expire(); // Only a broker that answers after the client has tried it is known to run.
+        }
         return examine(viewer, request.unreachable(), COMMAND_PATIENCE_MS)
                 .compose(workers.then(found -> new DescribeHealth.Response(
                         Errors.NONE.code(),
@@ -73,29 +76,31 @@ public final class Doctor {
         return Future.all(snapshot, zooKeeper, vitals, groupTroubles, ownFailures)
                 .compose(all -> workers.run(() -> {
                     ClusterSnapshot cluster = snapshot.result();
-                    List<Unreachable> unreachable = Stream.concat(
-                                    ownFailures.result().stream()
-                                            .map(each -> new Unreachable(
-                                                    each.brokerId(),
-                                                    each.address(),
-                                                    "broker " + local.id(),
-                                                    each.reason())),
-                                    clientFailures.stream()
-                                            .filter(each -> !cluster.isGone(each.brokerId()))
-                                            .map(each -> new Unreachable(
-                                                    each.brokerId(), each.address(), "this client", each.reason())))
-                            .toList();
                     var facts = new ClusterFacts(
                             cluster,
                             cluster.topics().flatMap(cluster::partitions).toList(),
                             zooKeeper.result(),
                             freshOf(vitals.result()),
                             List.copyOf(freshOf(groupTroubles.result()).values()),
-                            unreachable,
+                            unreachableIn(cluster, ownFailures.result(), clientFailures),
                             viewer);
                     return new Examination(
                             ClusterHealth.of(facts), cluster, facts.partitions(), facts.zooKeeper(), facts.vitals());
                 }));
+    }
+
+    /** A client reaches no broker that has died or hangs, also before a controller suspects it. */
+    private List<Unreachable> unreachableIn(
+            ClusterSnapshot cluster, List<AddressProbe.Failure> own, List<DescribeHealth.Unreachable> ofClient) {
+        return Stream.concat(
+                        own.stream()
+                                .map(each -> new Unreachable(
+                                        each.brokerId(), each.address(), "broker " + local.id(), each.reason())),
+                        ofClient.stream()
+                                .filter(each -> cluster.status(each.brokerId()) == ClusterSnapshot.Status.UP)
+                                .map(each ->
+                                        new Unreachable(each.brokerId(), each.address(), "this client", each.reason())))
+                .toList();
     }
 
     private Map<String, Object> detailsOf(Examination found) {

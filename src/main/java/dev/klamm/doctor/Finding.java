@@ -86,7 +86,7 @@ public record Finding(
             return fix(advice, null);
         }
 
-        /** Pass each name in the command through {@link Words#shellWord}. */
+        /** Pass a name that a client has chosen through {@link Words#nameArgument}. */
         Finding fix(String advice, @Nullable String command) {
             return new Finding(
                     level,

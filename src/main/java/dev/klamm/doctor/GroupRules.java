@@ -105,7 +105,7 @@ final class GroupRules {
                         "retentionNearGroup",
                         "Retention will soon delete " + records + " that " + group + " has not read.",
                         pace + ", and they have used over " + Math.round(100 * ExpiringRecords.SHARE) + "% of "
-                                + limitOf(expiring) + ".");
+                                + (viewer.seesSettings() ? limitOf(expiring) : keyOf(expiring)) + ".");
         finding.evidence("In " + (namesTopic ? found.topic() + "-" + found.partition() : "one partition")
                         + " the group is at offset " + found.offset() + ", and "
                         + (expiring == null ? "the log starts at " : "those records end at ") + found.safeOffset() + "."
@@ -117,11 +117,11 @@ final class GroupRules {
                     "Start or add consumers, and keep the records longer until they have caught up. Delete a group that is no longer used.",
                     namesTopic
                             ? "klamm configs set --topic=" + found.topic() + " " + keyOf(expiring) + "="
-                                    + 2 * expiring.limit()
+                                    + (viewer.seesSettings() ? Long.toString(2 * expiring.limit()) : "VALUE")
                             : null);
         }
         return finding.fix(
-                "They are gone. Move the group to the oldest record that is left, or its consumers go on where auto.offset.reset says. Delete a group that is no longer used.",
+                "They are gone. Stop its consumers and move the group to the oldest record that is left, or they go on where auto.offset.reset says. Delete a group that is no longer used.",
                 namesGroup && namesTopic
                         ? "klamm groups reset-offsets --to start --topic=" + found.topic() + " -p " + found.partition()
                                 + " " + Words.nameArgument(found.group())

@@ -1,11 +1,14 @@
 package dev.klamm.doctor;
 
 import static dev.klamm.monitor.Severity.WARNING;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.monitor.BrokerReport;
 import dev.klamm.monitor.BrokerVitals;
 import dev.klamm.monitor.PartitionSnapshot;
+import dev.klamm.monitor.PollResult;
 import dev.klamm.monitor.TrafficRates;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +81,7 @@ final class TopicRules {
                 TopicInfo topic = facts.snapshot().image().topic(busiest.topic());
                 if (topic == null
                         || topic.partitions().size() < 2
-                        || facts.snapshot().partitions(topic).anyMatch(PartitionSnapshot::isStale)) {
+                        || !facts.snapshot().partitions(topic).allMatch(TopicRules::hasKnownRate)) {
                     continue;
                 }
                 double total = facts.snapshot()
@@ -113,6 +116,15 @@ final class TopicRules {
                 }
             }
         });
+    }
+
+    /** Each broker counts the records that it took as the leader, and any replica may have led in the last step. */
+    private static boolean hasKnownRate(PartitionSnapshot partition) {
+        PollResult<BrokerReport> reports = partition.snapshot().reports();
+        return !partition.isStale()
+                && partition.info().replicas().stream()
+                        .allMatch(id -> reports.isFresh(id)
+                                && requireNonNull(reports.of(id)).sample() != null);
     }
 
     /** Lowering the minimum is suggested only where two replicas still hold each write. */

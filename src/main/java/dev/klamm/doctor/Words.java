@@ -1,7 +1,11 @@
 package dev.klamm.doctor;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Collection;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The phrases that findings share. */
@@ -9,7 +13,11 @@ final class Words {
     /** A finding names this many of its kind, however many there are. */
     static final int MAX_LISTED = 5;
 
-    private static final Pattern PLAIN_WORD = Pattern.compile("[\\w./:@=+,-]+");
+    private static final Pattern NOT_PLAIN = Pattern.compile("[^\\w./:@+,-]");
+    private static final HexFormat BYTE_ESCAPES = HexFormat.of().withPrefix("\\x");
+
+    /** A terminal acts on a control character even between quotes, and shells differ on a backslash there. */
+    private static final Pattern UNQUOTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}\\\\]");
 
     private Words() {}
 
@@ -51,7 +59,16 @@ final class Words {
     }
 
     /** People paste commands into a shell, and clients choose some of the names in them. */
-    static String shellWord(String text) {
-        return PLAIN_WORD.matcher(text).matches() ? text : "'" + text.replace("'", "'\\''") + "'";
+    private static String shellWord(String text) {
+        if (!text.isEmpty() && !NOT_PLAIN.matcher(text).find()) {
+            return text;
+        } else if (UNQUOTABLE.matcher(text).find()) {
+            String escaped = NOT_PLAIN
+                    .matcher(text)
+                    .replaceAll(match -> Matcher.quoteReplacement(
+                            BYTE_ESCAPES.formatHex(match.group().getBytes(UTF_8))));
+            return "$'" + escaped + "'";
+        }
+        return "'" + text.replace("'", "'\\''") + "'";
     }
 }

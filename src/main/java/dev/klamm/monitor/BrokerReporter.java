@@ -86,6 +86,10 @@ public final class BrokerReporter {
         return Future.fromCompletionStage(local.replicas().get().toCompletionStage(), context);
     }
 
+    Future<FollowerReport> followers() {
+        return replicas().compose(workers.then(FollowerReport::of));
+    }
+
     Future<Clients> clients() {
         return Future.fromCompletionStage(local.connections().get().toCompletionStage(), context)
                 .compose(workers.then(open -> new Clients(open.stream()

@@ -36,4 +36,9 @@ record BusQueries(Context context, LocalBroker local, WorkerPool workers) {
         Query<NoParameters, A> query = serve(subject, NoParameters.class, type, none -> handler.get());
         return brokerId -> query.ask(brokerId, new NoParameters());
     }
+
+    /** For a query whose response comes in one part. */
+    <A extends Record> BrokerPoll<A> pollOf(IntFunction<Future<A>> query) {
+        return new BrokerPoll<>(context, local, (brokerId, onPart) -> query.apply(brokerId));
+    }
 }

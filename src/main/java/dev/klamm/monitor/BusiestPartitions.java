@@ -7,7 +7,9 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 
 /** Finds the partition that steadily gets the most records, in each of the topics that are busy on this broker. */
@@ -31,7 +33,7 @@ final class BusiestPartitions {
         Map<TopicPartition, List<Reading>> next = new HashMap<>();
         List<PartitionRate> found = new ArrayList<>();
         for (Map.Entry<String, TrafficRates> topic : busyTopics(topicRates)) {
-            List<PartitionRate> rates = new ArrayList<>();
+            Map<Integer, List<Reading>> led = new HashMap<>();
             highWatermarksOf.apply(topic.getKey()).forEach((index, highWatermark) -> {
                 var partition = new TopicPartition(topic.getKey(), index);
                 List<Reading> earlier = readings.getOrDefault(partition, List.of());
@@ -39,16 +41,9 @@ final class BusiestPartitions {
                         new ArrayList<>(earlier.subList(Math.max(0, earlier.size() - STEPS), earlier.size()));
                 latest.add(new Reading(nowMs, highWatermark));
                 next.put(partition, latest);
-                if (latest.size() > STEPS) {
-                    rates.add(new PartitionRate(topic.getKey(), index, lowestRate(latest)));
-                }
+                led.put(index, latest);
             });
-            double bytesPerRecord =
-                    topic.getValue().bytesIn() / topic.getValue().recordsIn();
-            rates.stream()
-                    .max(Comparator.comparingDouble(PartitionRate::recordsPerSecond))
-                    .filter(rate -> isBusy(rate.recordsPerSecond(), rate.recordsPerSecond() * bytesPerRecord))
-                    .ifPresent(found::add);
+            busiestOf(topic.getKey(), topic.getValue(), led).ifPresent(found::add);
         }
         readings = next;
         busiest = List.copyOf(found);
@@ -56,6 +51,22 @@ final class BusiestPartitions {
 
     List<PartitionRate> latest() {
         return busiest;
+    }
+
+    private static Optional<PartitionRate> busiestOf(
+            String topic, TrafficRates rates, Map<Integer, List<Reading>> led) {
+        double offsetsPerSecond = led.values().stream()
+                .filter(each -> each.size() > 1)
+                .mapToDouble(each -> rateOfStep(each, each.size() - 1))
+                .sum();
+        // The marker of a transaction takes an offset, and is no record.
+        double recordsPerOffset = offsetsPerSecond > rates.recordsIn() ? rates.recordsIn() / offsetsPerSecond : 1;
+        double bytesPerRecord = rates.bytesIn() / rates.recordsIn();
+        return led.entrySet().stream()
+                .filter(each -> each.getValue().size() > STEPS)
+                .map(each -> new PartitionRate(topic, each.getKey(), recordsPerOffset * lowestRate(each.getValue())))
+                .max(Comparator.comparingDouble(PartitionRate::recordsPerSecond))
+                .filter(rate -> isBusy(rate.recordsPerSecond(), rate.recordsPerSecond() * bytesPerRecord));
     }
 
     /** The internal topics are left out: each group and each transactional id has to use one partition. */
@@ -73,16 +84,18 @@ final class BusiestPartitions {
     }
 
     private static double lowestRate(List<Reading> readings) {
-        double lowest = Double.POSITIVE_INFINITY;
-        for (int i = 1; i < readings.size(); i++) {
-            Reading from = readings.get(i - 1);
-            Reading to = readings.get(i);
-            lowest = Math.min(
-                    lowest,
-                    1000.0
-                            * (double) (to.highWatermark() - from.highWatermark())
-                            / (double) Math.max(1, to.timeMs() - from.timeMs()));
-        }
-        return lowest;
+        return IntStream.rangeClosed(1, STEPS)
+                .mapToDouble(step -> rateOfStep(readings, step))
+                .min()
+                .orElseThrow();
+    }
+
+    /** Offsets a second, in the step that ends with this reading. */
+    private static double rateOfStep(List<Reading> readings, int step) {
+        Reading from = readings.get(step - 1);
+        Reading to = readings.get(step);
+        return 1000.0
+                * (double) (to.highWatermark() - from.highWatermark())
+                / (double) Math.max(1, to.timeMs() - from.timeMs());
     }
 }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * Predicts when one log directory will be full, from samples at even steps. It touches no clock or file.
  *
  * <p>Retention frees space in bursts, so a disk in a steady state loses space most of the time. The forecast therefore
- * counts each log's growth only up to the size at which its retention holds it.
+ * counts each log's growth only up to the size at which its retention holds it. A replica that is catching up grows
+ * only to its leader's size, so while such copies take most of what is written, the forecast starts again.
  */
 final class DiskForecast {
     /** 20 seconds, which show a runaway producer, and 30 minutes, which show a slow one. */
@@ -29,18 +30,19 @@ final class DiskForecast {
     /** The weight of the latest step in a log's rate. */
     private static final double SMOOTHING = 0.25;
 
-    /** {@code config} is null for a log that no replica uses. */
+    /** {@code config} is null for a log that no replica uses. One that is {@code catchingUp} is not in sync. */
     record LogSize(
             TopicPartition partition,
             long sizeBytes,
-            @Nullable TopicConfig config) {}
+            @Nullable TopicConfig config,
+            boolean catchingUp) {}
 
     private record Sample(long timeMs, long roomBytes) {}
 
     private record Trend(double bytesPerMs, long horizonMs) {}
 
-    /** The rate is null after a log's first sample. */
-    private record Growth(LogSize log, @Nullable Double bytesPerMs) {
+    /** The rate is null after a log's first sample. It is {@code ofCopy} if the log was catching up in that step. */
+    private record Growth(LogSize log, @Nullable Double bytesPerMs, boolean ofCopy) {
         double rate() {
             return bytesPerMs == null ? 0 : bytesPerMs;
         }
@@ -75,12 +77,26 @@ final class DiskForecast {
                 .toList();
         boolean ratesKnown = !growth.isEmpty();
         growth = trends.isEmpty() ? Map.of() : measure(logs.get(), stepMs);
+        if (growth.values().stream()
+                        .mapToDouble(each -> each.ofCopy() ? each.rate() : -each.rate())
+                        .sum()
+                > 0) {
+            restart();
+            return;
+        }
         forecast = ratesKnown || growth.isEmpty()
                 ? trends.stream()
                         .flatMap(trend -> Stream.ofNullable(project(trend, Math.max(0, roomBytes))))
                         .findFirst()
                         .orElse(null)
                 : null;
+    }
+
+    /** Forgets the space that was lost so far, since that loss will not go on. */
+    void restart() {
+        samples.clear();
+        growth = Map.of();
+        forecast = null;
     }
 
     @Nullable
@@ -119,7 +135,12 @@ final class DiskForecast {
                 double latest = (double) (log.sizeBytes() - before.log().sizeBytes()) / (double) Math.max(1, stepMs);
                 rate = rate == null ? latest : rate + SMOOTHING * (latest - rate);
             }
-            measured.put(log.partition(), new Growth(log, rate));
+            measured.put(
+                    log.partition(),
+                    new Growth(
+                            log,
+                            rate,
+                            log.catchingUp() || (before != null && before.log().catchingUp())));
         }
         return measured;
     }

@@ -1,6 +1,7 @@
 package dev.klamm.monitor;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.klamm.loop.WorkerPool;
 import dev.klamm.ops.OpenTransaction;
@@ -8,10 +9,13 @@ import dev.klamm.ops.PartitionLists;
 import dev.klamm.partition.ReplicaStatus;
 import io.vertx.core.Future;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 
@@ -24,33 +28,48 @@ final class TransactionSampler {
 
     private record Held(long stableOffset, long highWatermark, long sinceMs) {}
 
+    private record Start(TopicPartition partition, long offset) {
+        static Start of(OpenTransaction transaction) {
+            return new Start(
+                    transaction.writes().partition(), transaction.writes().startOffset());
+        }
+    }
+
     private final Supplier<Future<List<ReplicaStatus>>> replicas;
     private final WorkerPool workers;
-    private final GroupLookups lookups;
+    private final Function<Collection<TopicPartition>, Future<List<OpenTransaction>>> openTransactionsIn;
 
     /** Only the running sample uses it. */
     private Map<TopicPartition, Held> held = Map.of();
 
+    /** Those that the last sample found with no coordinator. */
+    private Set<Start> seemedToHang = Set.of();
+
     private List<GroupTroubles.Transaction> found = List.of();
     private Future<?> sampling = Future.succeededFuture();
 
-    TransactionSampler(Supplier<Future<List<ReplicaStatus>>> replicas, WorkerPool workers, GroupLookups lookups) {
+    TransactionSampler(
+            Supplier<Future<List<ReplicaStatus>>> replicas,
+            WorkerPool workers,
+            Function<Collection<TopicPartition>, Future<List<OpenTransaction>>> openTransactionsIn) {
         this.replicas = replicas;
         this.workers = workers;
-        this.lookups = lookups;
+        this.openTransactionsIn = openTransactionsIn;
     }
 
     List<GroupTroubles.Transaction> found() {
         return found;
     }
 
-    void sample(long timeMs) {
+    /** Starts none while the last is under way. */
+    Future<?> sample(long timeMs) {
         if (sampling.isComplete()) {
             sampling = replicas.get()
                     .compose(workers.then(statuses -> heldLongest(statuses, timeMs)))
-                    .compose(lookups::openTransactions)
+                    .compose(openTransactionsIn::apply)
                     .map(open -> found = stillHolding(open));
         }
+        return sampling;
     }
 
     private List<TopicPartition> heldLongest(List<ReplicaStatus> statuses, long timeMs) {
@@ -73,16 +92,25 @@ final class TransactionSampler {
                 .toList();
     }
 
-    /** Leaves out a transaction that has become the oldest only since the sample began. */
+    /**
+     * Leaves out a transaction that has become the oldest only since the sample began, and one that seems to hang for
+     * the first time: a broker may be named as its coordinator before it has begun to load it.
+     */
     private List<GroupTroubles.Transaction> stillHolding(List<OpenTransaction> open) {
         long nowMs = System.currentTimeMillis();
         List<GroupTroubles.Transaction> holding = new ArrayList<>();
         for (OpenTransaction transaction : OpenTransaction.oldestOfEachPartition(open)) {
             Held partition = requireNonNull(held.get(transaction.writes().partition()));
-            if (transaction.writes().startOffset() <= partition.stableOffset()) {
+            boolean certain = transaction.state() != OpenTransaction.State.HANGING
+                    || seemedToHang.contains(Start.of(transaction));
+            if (certain && transaction.writes().startOffset() <= partition.stableOffset()) {
                 holding.add(describe(transaction, partition, nowMs));
             }
         }
+        seemedToHang = open.stream()
+                .filter(each -> each.state() == OpenTransaction.State.HANGING)
+                .map(Start::of)
+                .collect(toSet());
         return holding;
     }
 

@@ -38,6 +38,10 @@ final class VitalsReporter {
                 .spaces()
                 .forEach((path, space) ->
                         forecastOf(path).add(nowMs, space.usableBytes() - space.reserveBytes(), () -> logsIn(path)));
+        local.logs()
+                .moves()
+                .next()
+                .ifPresent(move -> disregardCopyFrom(move.source().directory()));
         busiest.add(nowMs, topicRates, this::ledHighWatermarks);
     }
 
@@ -62,6 +66,19 @@ final class VitalsReporter {
                 SharedSettings.of(local.config().live().current()),
                 disks,
                 busiest.latest());
+    }
+
+    /**
+     * The copy of a log that moves between directories is among no directory's logs, and ends at a known size. The
+     * source keeps a forecast that its own logs explain: it may share its disk with the target.
+     */
+    private void disregardCopyFrom(Path source) {
+        forecasts.forEach((path, disk) -> {
+            DiskOutlook.Forecast forecast = disk.forecast();
+            if (!path.equals(source) || (forecast != null && !forecast.byTopics())) {
+                disk.restart();
+            }
+        });
     }
 
     private DiskForecast forecastOf(Path path) {
@@ -105,8 +122,14 @@ final class VitalsReporter {
     private List<LogSize> logsIn(Path path) {
         return local.logs().logs().stream()
                 .filter(log -> log.directory().equals(path))
-                .map(log -> new LogSize(log.partition(), log.files().sizeBytes(), log.config()))
+                .map(log -> new LogSize(
+                        log.partition(), log.files().sizeBytes(), log.config(), isCatchingUp(log.partition())))
                 .toList();
+    }
+
+    private boolean isCatchingUp(TopicPartition id) {
+        PartitionInfo partition = local.image().partition(id.topic(), id.partition());
+        return partition != null && !partition.isr().contains(local.id());
     }
 
     private Map<Integer, Long> ledHighWatermarks(String name) {

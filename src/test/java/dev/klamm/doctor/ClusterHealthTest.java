@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.monitor.BrokerReport;
+import dev.klamm.monitor.BrokerVitals;
 import dev.klamm.monitor.ClusterSnapshot;
 import dev.klamm.monitor.PollResult;
 import dev.klamm.monitor.Severity;
@@ -12,6 +13,7 @@ import dev.klamm.zookeeper.server.EnsembleStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
@@ -94,7 +96,12 @@ class ClusterHealthTest {
     /** Broker 1 is the controller, and the only one that responds. */
     private static ClusterHealth healthOf(
             BrokerReport report, List<Integer> live, Set<Integer> suspects, UpdateMetadata.Partition... partitions) {
-        ClusterImage image = ClusterImage.EMPTY.with(new UpdateMetadata.Request(
+        var reports = new PollResult<>(Map.of(1, new PollResult.TimedAnswer<>(report, 0)), Set.of(1));
+        return healthOf(new ClusterSnapshot(imageOf(live, partitions), reports, suspects, Set.of()), new TreeMap<>());
+    }
+
+    static ClusterImage imageOf(List<Integer> live, UpdateMetadata.Partition... partitions) {
+        return ClusterImage.EMPTY.with(new UpdateMetadata.Request(
                 1,
                 false,
                 UpdateMetadata.FULL,
@@ -105,23 +112,20 @@ class ClusterHealthTest {
                         .map(id -> new UpdateMetadata.Broker(id, List.of(), null))
                         .toList(),
                 0));
-        var snapshot = new ClusterSnapshot(
-                image,
-                new PollResult<>(Map.of(1, new PollResult.TimedAnswer<>(report, 0)), Set.of(1)),
-                suspects,
-                Set.of());
+    }
+
+    static ClusterHealth healthOf(ClusterSnapshot snapshot, SortedMap<Integer, BrokerVitals> vitals) {
         return ClusterHealth.of(new ClusterFacts(
                 snapshot,
                 snapshot.topics().flatMap(snapshot::partitions).toList(),
                 new EnsembleStatus(EnsembleStatus.Kind.EXTERNAL, "zk:2181", true, List.of()),
-                new TreeMap<>(),
+                vitals,
                 List.of(),
                 List.of(),
                 new Viewer((type, name) -> !name.equals("hidden"), true)));
     }
 
-    private static UpdateMetadata.Partition partition(
-            int index, int leader, List<Integer> replicas, List<Integer> isr) {
+    static UpdateMetadata.Partition partition(int index, int leader, List<Integer> replicas, List<Integer> isr) {
         return new UpdateMetadata.Partition(index, 1, leader, 0, isr, 0, replicas, List.of());
     }
 }

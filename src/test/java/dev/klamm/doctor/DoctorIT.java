@@ -15,7 +15,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -195,6 +197,51 @@ class DoctorIT {
                         .isEqualTo("Broker 2 advertises " + closed + ", which cannot be reached.");
                 assertThat(finding.evidence()).anyMatch(line -> line.startsWith("From broker 1: "));
             }
+        }
+    }
+
+    @Test
+    void aBrokerThatHangsIsNotSaidToAdvertiseAWrongAddress() {
+        // The controller does not suspect it, as none does when it is the controller that hangs.
+        try (var cluster = LocalCluster.planned(2, Map.of("failure.detection.timeout.ms", "600000"))) {
+            cluster.startBroker(1);
+            try (var doomed = BrokerProcess.launch(cluster.plan().settings(2)).awaitBanner()) {
+                var doctor = new Findings(cluster.broker(1).bootstrapServers());
+                doctor.await("versionsDiffer");
+
+                doomed.freeze();
+
+                assertThat(doctor.now().findings())
+                        .extracting(Finding::rule)
+                        .contains("busSilent")
+                        .doesNotContain("addressUnreachable");
+                doomed.kill();
+            }
+        }
+    }
+
+    @Test
+    void aRollingRestartIsNotTakenForAnotherFault() throws Exception {
+        try (var cluster = LocalCluster.start(3)) {
+            cluster.clients().createTopic("orders", 6, 3);
+            var doctor = new Findings(cluster.broker(1).bootstrapServers());
+            doctor.awaitNone();
+            Set<String> rules = ConcurrentHashMap.newKeySet();
+
+            underLoad(
+                    () -> Findings.ofTheCluster(doctor.now().findings()).forEach(each -> rules.add(each.rule())),
+                    () -> {
+                        for (int id : List.of(2, 3)) {
+                            cluster.restart(id);
+                            doctor.awaitNone();
+                        }
+                        return rules;
+                    });
+
+            assertThat(rules)
+                    .isNotEmpty()
+                    .doesNotContain(
+                            "addressUnreachable", "singleReplica", "noSpareReplica", "settingsDiffer", "logsSetAside");
         }
     }
 

@@ -51,7 +51,11 @@ class DoctorMovesTest {
 
             assertThat(doctor.await("underReplicated").message())
                     .isEqualTo("1 partition is under-replicated because broker 3 is down.");
-            assertThat(rulesOf(doctor)).startsWith("underReplicated").endsWith("moving");
+            // If that broker led ZooKeeper, the others take a moment to elect a leader.
+            assertThat(rulesOf(doctor))
+                    .filteredOn(rule -> !rule.equals("quorumLost"))
+                    .startsWith("underReplicated")
+                    .endsWith("moving");
             assertThat(get(cluster, "/metrics")).contains("klamm_partitions_under_replicated 1.0");
 
             cluster.stopBroker(4);

@@ -92,7 +92,9 @@ class DoctorSetUpTest {
 
             assertThat(result.out()).contains("refuses writes").doesNotContain("payroll");
             assertThat(result.err()).contains("without: brokers, timeline, topics");
-            assertThat(DoctorTest.unzip(folder.resolve("alice.zip")).toString()).doesNotContain("payroll");
+            Map<String, String> ofAlice = DoctorTest.unzip(folder.resolve("alice.zip"));
+            assertThat(ofAlice.toString()).doesNotContain("payroll");
+            assertThat(ofAlice.get("missing.json")).contains("broker-settings", "AuthorizationException");
             assertThat(DoctorTest.unzip(folder.resolve("root.zip")).toString())
                     .contains("payroll")
                     .doesNotContain("root-password", "alice-password");

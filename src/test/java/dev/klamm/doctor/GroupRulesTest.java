@@ -1,5 +1,6 @@
 package dev.klamm.doctor;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.group.rebalance.MemberName;
@@ -19,6 +20,7 @@ import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is made of the brokers' reports. {@code DoctorGroupsIT} causes the faults. */
 class GroupRulesTest {
@@ -83,6 +85,29 @@ class GroupRulesTest {
                         "klamm groups describe 'secret; group'",
                         "klamm groups reset-offsets --to start --topic=secret-topic -p 0 'secret; group'",
                         "klamm configs set --topic=secret-topic retention.ms=120000");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a'b $HOME `id`", "a\u0003echo b\r\n", "a\\'; echo b #", "=ls", "a\u202eb", "é\u0085f"})
+    void aShellReadsAPrintedNameAsItIs(String name) throws Exception {
+        String word = Words.nameArgument(name);
+        Process shell = new ProcessBuilder("bash").start();
+        try (var input = shell.getOutputStream()) {
+            input.write(("printf %s " + word).getBytes(UTF_8));
+        }
+
+        assertThat(new String(shell.getInputStream().readAllBytes(), UTF_8)).isEqualTo(name);
+        assertThat(word)
+                .as("a terminal acts on a pasted control character, zsh on a leading =, and fish on a quoted backslash")
+                .doesNotContainPattern("[\\p{Cc}\\p{Cf}]|^=|^'.*\\\\'\\\\");
+    }
+
+    @Test
+    void aRetentionIsShownOnlyToThoseWhoMaySeeSettings() {
+        assertThat(JsonMapper.encode(findings(Viewer.UNRESTRICTED, EVERY_KIND))).contains("retention.ms (60 s)");
+        assertThat(JsonMapper.encode(findings(new Viewer((type, name) -> true, false), EVERY_KIND)))
+                .contains("retention.ms=VALUE")
+                .doesNotContain("retention.ms (", "120000");
     }
 
     private static Transaction transaction(State state, int openSeconds, int idleSeconds) {

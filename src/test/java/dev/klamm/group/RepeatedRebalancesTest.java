@@ -11,6 +11,7 @@ import dev.klamm.group.rebalance.RebalanceCause;
 import dev.klamm.group.rebalance.RepeatedRebalances;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.junit.jupiter.api.Test;
 
@@ -135,6 +136,25 @@ class RepeatedRebalancesTest {
             }
         }
         assertRun("client", RebalanceCause.SESSION_TIMEOUT, 4);
+    }
+
+    @Test
+    void aNewTopicToWhichEachMemberSubscribesCountsOnce() {
+        group.setTopic("orders", 12);
+        FakeConsumer[] members = IntStream.range(0, 12)
+                .mapToObj(index -> new FakeConsumer(group, "member-" + index))
+                .toArray(FakeConsumer[]::new);
+        group.settle(members);
+
+        for (int round = 1; round <= 6; round++) {
+            assertThat(repeated()).isNull();
+            for (FakeConsumer member : members) {
+                member.subscribe("orders", "topic-" + round);
+                member.heartbeat();
+            }
+        }
+
+        assertRun("client", RebalanceCause.SUBSCRIPTION, 6);
     }
 
     private void leaveAlone(String reason) {

@@ -21,6 +21,7 @@ class DiskForecastTest {
     private long nowMs;
     private long roomBytes;
     private long logBytes;
+    private boolean catchingUp;
     private int timesListed;
 
     @Test
@@ -98,6 +99,20 @@ class DiskForecastTest {
         assertThat(disk.forecast()).isNull();
     }
 
+    @Test
+    void aReplicaThatCatchesUpMakesNoTrendButItsLaterWritesDo() {
+        roomBytes = 10_000 * MB;
+
+        for (int step = 0; step < 120; step++) {
+            catchingUp = step < 103;
+            steps(1, step <= 103 ? 50 * MB : MB, 0);
+            assertThat(disk.forecast()).as("after %d steps", step).isNull();
+        }
+
+        steps(15, 50 * MB, 0);
+        assertThat(disk.forecast()).isNotNull();
+    }
+
     private void steps(int count, long writtenBytes, long foreignBytes) {
         for (int step = 0; step < count; step++) {
             nowMs += STEP_MS;
@@ -105,7 +120,7 @@ class DiskForecastTest {
             roomBytes -= writtenBytes + foreignBytes;
             disk.add(nowMs, roomBytes, () -> {
                 timesListed++;
-                return List.of(new DiskForecast.LogSize(ORDERS, logBytes, config));
+                return List.of(new DiskForecast.LogSize(ORDERS, logBytes, config, catchingUp));
             });
         }
     }

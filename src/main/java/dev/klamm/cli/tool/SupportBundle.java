@@ -3,6 +3,7 @@ package dev.klamm.cli.tool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
+import dev.klamm.json.JsonMapper;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonObject;
@@ -25,6 +26,7 @@ import java.util.zip.ZipOutputStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListGroupsResult;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.TransactionState;
@@ -41,7 +43,9 @@ final class SupportBundle {
 
     private final CommandSession session;
     private final Map<String, Object> files = new TreeMap<>();
-    private final Map<String, String> missing = new TreeMap<>();
+
+    /** The admin client's thread adds to it too. */
+    private final Map<String, String> missing = new ConcurrentSkipListMap<>();
 
     SupportBundle(CommandSession session) {
         this.session = session;
@@ -79,19 +83,27 @@ final class SupportBundle {
         Admin admin = session.admin();
         Map<String, CompletionStage<?>> parts = new TreeMap<>();
         parts.put(
-                "broker-settings",
+                partOf(ConfigResource.Type.BROKER),
                 admin.describeCluster()
                         .nodes()
                         .toCompletionStage()
                         .thenCompose(nodes -> settingsOf(
                                 ConfigResource.Type.BROKER, nodes.stream().map(Node::idString))));
         parts.put(
-                "topic-settings",
+                partOf(ConfigResource.Type.TOPIC),
                 admin.listTopics(new ListTopicsOptions().listInternal(true))
                         .names()
                         .toCompletionStage()
                         .thenCompose(names -> settingsOf(ConfigResource.Type.TOPIC, names.stream())));
-        parts.put("groups", admin.listGroups().valid().toCompletionStage().thenApply(SupportBundle::asText));
+        ListGroupsResult groups = admin.listGroups();
+        parts.put(
+                "groups",
+                groups.valid()
+                        .toCompletionStage()
+                        .thenCombine(groups.errors().toCompletionStage(), (listed, failures) -> {
+                            failures.forEach(failure -> noteIncomplete("groups", failure));
+                            return asText(listed);
+                        }));
         parts.put(
                 "moves",
                 admin.listPartitionReassignments()
@@ -115,6 +127,7 @@ final class SupportBundle {
 
     /** By the name of the broker or topic. One that gives none has the reason in their place. */
     private CompletionStage<Map<String, Object>> settingsOf(ConfigResource.Type type, Stream<String> names) {
+        String part = partOf(type);
         Map<String, Object> settings = new ConcurrentSkipListMap<>();
         var described = session.admin()
                 .describeConfigs(
@@ -125,10 +138,20 @@ final class SupportBundle {
                                 .toCompletionStage()
                                 .handle((config, failure) -> settings.put(
                                         each.getKey().name(),
-                                        failure == null ? valuesSetIn(config, type) : failure.toString()))
+                                        failure == null ? valuesSetIn(config, type) : noteIncomplete(part, failure)))
                                 .toCompletableFuture())
                         .toArray(CompletableFuture<?>[]::new))
                 .thenApply(done -> settings);
+    }
+
+    private static String partOf(ConfigResource.Type type) {
+        return JsonMapper.nameOf(type) + "-settings";
+    }
+
+    /** Lists the part as missing with its first failure, and returns this failure in words. */
+    private String noteIncomplete(String part, Throwable failure) {
+        missing.putIfAbsent("some " + part, failure.toString());
+        return failure.toString();
     }
 
     private static Map<String, String> valuesSetIn(Config config, ConfigResource.Type type) {

@@ -14,14 +14,15 @@ import org.jspecify.annotations.Nullable;
  * that keeps dropping out counts each time. This needs no names, which members may share or change.
  *
  * <p>A member may also ask for a rebalance. The cooperative protocol does so after each change of members, so requests
- * count only while the members stay the same.
+ * count only while the members stay the same. Each member that follows a pattern asks once for one new topic, so a
+ * request counts only if its member has asked since the last one that counted, or made that one.
  */
 public final class RebalanceHistory {
     private static final long SPAN_MS = 30 * 60_000;
     private static final int REPEATED_DEPARTURES = 4;
     private static final int REPEATED_REQUESTS = 6;
     private static final int MAX_EVENTS = 16;
-    private static final int MAX_NEWCOMERS = 64;
+    private static final int MAX_ID_HASHES = 64;
 
     /** A member id may be long, and its hash is enough to tell members apart. */
     private record Event(long wallMs, int idHash, MemberName member, RebalanceCause cause) {}
@@ -32,6 +33,9 @@ public final class RebalanceHistory {
 
         /** The hashes of the ids that have joined since the last departure that counted. */
         final Deque<Integer> newcomers = new ArrayDeque<>(0);
+
+        /** The hashes of the ids that have asked for a rebalance, from the last request that counted on. */
+        final Deque<Integer> requesters = new ArrayDeque<>(0);
 
         @Nullable
         Event lastLeave;
@@ -58,7 +62,7 @@ public final class RebalanceHistory {
             known.lastLeave = null;
         }
         known.requests.clear();
-        addBounded(known.newcomers, memberId.hashCode(), MAX_NEWCOMERS);
+        addBounded(known.newcomers, memberId.hashCode(), MAX_ID_HASHES);
     }
 
     /** A last member that leaves by choice disturbs nobody: a job may read a little every minute. */
@@ -75,7 +79,12 @@ public final class RebalanceHistory {
     }
 
     public void onRequested(String memberId, MemberName member, RebalanceCause cause, long wallMs) {
-        addBounded(recentAt(wallMs).requests, new Event(wallMs, memberId.hashCode(), member, cause), MAX_EVENTS);
+        Recent known = recentAt(wallMs);
+        if (known.requests.isEmpty() || known.requesters.contains(memberId.hashCode())) {
+            known.requesters.clear();
+            addBounded(known.requests, new Event(wallMs, memberId.hashCode(), member, cause), MAX_EVENTS);
+        }
+        addBounded(known.requesters, memberId.hashCode(), MAX_ID_HASHES);
     }
 
     /** Frees a history that has become too old to matter. */
