@@ -66,7 +66,7 @@ final class TransactionSampler {
         if (sampling.isComplete()) {
             sampling = replicas.get()
                     .compose(workers.then(statuses -> heldLongest(statuses, timeMs)))
-                    .compose(openTransactionsIn::apply)
+                    .compose(openTransactionsIn)
                     .map(open -> found = stillHolding(open));
         }
         return sampling;
