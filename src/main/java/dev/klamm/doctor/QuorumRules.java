@@ -24,9 +24,9 @@ final class QuorumRules {
                             CRITICAL,
                             "quorumLost",
                             zooKeeper.summary(),
-                            "Too few of ZooKeeper's servers run, or reach each other.")
+                            "ZooKeeper's servers are electing a leader, or too few of them run and reach each other.")
                     .evidence(membersOf(zooKeeper))
-                    .fix("Start those that are missing. If they are gone for good, follow docs/recovery.md.", STATUS));
+                    .fix("An election takes seconds. Start those that are missing. If they are gone for good, follow docs/recovery.md.", STATUS));
         }
     }
 
