@@ -26,7 +26,9 @@ final class QuorumRules {
                             zooKeeper.summary(),
                             "ZooKeeper's servers are electing a leader, or too few of them run and reach each other.")
                     .evidence(membersOf(zooKeeper))
-                    .fix("An election takes seconds. Start those that are missing. If they are gone for good, follow docs/recovery.md.", STATUS));
+                    .fix(
+                            "An election takes seconds. Start those that are missing. If they are gone for good, follow docs/recovery.md.",
+                            STATUS));
         }
     }
 

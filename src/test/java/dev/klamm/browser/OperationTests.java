@@ -57,7 +57,7 @@ abstract class OperationTests extends SharedFixtureTests {
         browser.fill("partition", "0");
         browser.fill("before", "7");
         browser.fill("confirm", "shipments" + Keys.ENTER);
-        browser.awaitText(".toast", "deleted");
+        browser.awaitText(".toast", "Deleted 7 records.");
         assertThat(fixture.clients.read("shipments", 0)).isEqualTo(numbered(7, 10));
 
         browser.click("More");
