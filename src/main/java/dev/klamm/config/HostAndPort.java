@@ -1,5 +1,7 @@
 package dev.klamm.config;
 
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,5 +26,11 @@ public record HostAndPort(String host, int port) {
     @Override
     public String toString() {
         return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+
+    /** By its form alone, with no lookup in DNS. */
+    public static boolean isLoopback(String host) {
+        InetAddress address = NetUtil.createInetAddressFromIpAddressString(host);
+        return host.equals("localhost") || (address != null && address.isLoopbackAddress());
     }
 }

@@ -4,11 +4,10 @@ import static dev.klamm.monitor.Severity.CRITICAL;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import dev.klamm.config.HostAndPort;
 import dev.klamm.doctor.ClusterFacts.Unreachable;
 import dev.klamm.metadata.BrokerInfo;
 import dev.klamm.metadata.Endpoint;
-import io.netty.util.NetUtil;
-import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,7 +43,7 @@ final class AddressRules {
         for (BrokerInfo broker : facts.snapshot().image().brokers()) {
             for (Endpoint endpoint : broker.endpoints()) {
                 // Each broker may well have a listener on loopback for the tools of its own machine.
-                if (!isLoopback(endpoint.host())) {
+                if (!HostAndPort.isLoopback(endpoint.host())) {
                     advertisers
                             .computeIfAbsent(endpoint.address(), address -> new TreeSet<>())
                             .add(broker.id());
@@ -63,10 +62,5 @@ final class AddressRules {
                         .fix("Give each broker its own advertised.listeners, and restart it."));
             }
         });
-    }
-
-    private static boolean isLoopback(String host) {
-        InetAddress address = NetUtil.createInetAddressFromIpAddressString(host);
-        return host.equals("localhost") || (address != null && address.isLoopbackAddress());
     }
 }

@@ -43,7 +43,7 @@ final class BrokerRules {
                                 broker + " is down.",
                                 "It has stopped, or is cut off from the controller or ZooKeeper.")
                         .evidence("The controller does not count it as live, and it is assigned "
-                                + Words.count(replicas, "replica") + ".")
+                                + Quantities.count(replicas, "replica") + ".")
                         .broker(id)
                         .fix(
                                 "Start it. If it is gone for good, start a new one with its id, or drain it.",

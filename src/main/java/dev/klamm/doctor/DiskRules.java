@@ -135,7 +135,7 @@ final class DiskRules {
                     findings.accept(Finding.of(
                                     WARNING,
                                     "logsSetAside",
-                                    name(id, disk) + " holds " + Words.count(folders, "stray folder")
+                                    name(id, disk) + " holds " + Quantities.count(folders, "stray folder")
                                             + " of records that were set aside.",
                                     "ZooKeeper did not know those logs, or their leader lacked those records.")
                             .evidence("They take " + Quantities.size(requireNonNullElse(disk.strayBytes(), 0L)) + ".")

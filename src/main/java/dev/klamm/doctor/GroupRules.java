@@ -90,7 +90,7 @@ final class GroupRules {
         boolean namesGroup = viewer.seesGroup(found.group());
         boolean namesTopic = viewer.seesTopic(found.topic());
         String group = namesGroup ? "the group " + found.group() : "a group";
-        String records = Words.count(found.records(), "record") + (namesTopic ? " of " + found.topic() : "");
+        String records = Quantities.count(found.records(), "record") + (namesTopic ? " of " + found.topic() : "");
         String pace = found.active() ? "The group does not catch up" : "No member of the group reads them";
         ExpiringRecords expiring = found.expiring();
         Finding.Builder finding = expiring == null

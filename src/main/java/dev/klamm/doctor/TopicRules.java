@@ -10,6 +10,7 @@ import dev.klamm.monitor.BrokerVitals;
 import dev.klamm.monitor.PartitionSnapshot;
 import dev.klamm.monitor.PollResult;
 import dev.klamm.monitor.TrafficRates;
+import dev.klamm.ops.Quantities;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -48,7 +49,7 @@ final class TopicRules {
             findings.accept(Finding.of(
                             WARNING,
                             "singleReplica",
-                            Words.count(unreplicated.size(), "topic")
+                            Quantities.count(unreplicated.size(), "topic")
                                     + " would lose records with the disk of one broker.",
                             "A replication factor of 1 keeps no second copy.")
                     .evidence(named.stream()
@@ -62,7 +63,7 @@ final class TopicRules {
             Finding.Builder finding = Finding.of(
                             WARNING,
                             "noSpareReplica",
-                            Words.count(needingAll.size(), "topic")
+                            Quantities.count(needingAll.size(), "topic")
                                     + " would refuse writes with acks=all while any one replica is down.",
                             "min.insync.replicas is as high as the replication factor, so even a restart stops them.")
                     .evidence(named.stream()

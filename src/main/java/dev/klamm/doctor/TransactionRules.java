@@ -92,7 +92,7 @@ final class TransactionRules {
                 .evidence(ageOf(blocker))
                 .evidence(partitions.stream()
                         .map(each -> "In " + partitionOf(each) + " it begins at offset " + each.startOffset()
-                                + ", and holds back " + Words.count(each.records(), "record") + "."))
+                                + ", and holds back " + Quantities.count(each.records(), "record") + "."))
                 .evidence(
                         groups.size() < 2
                                 ? Stream.empty()

@@ -2,6 +2,7 @@ package dev.klamm.doctor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.klamm.ops.Quantities;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
@@ -21,14 +22,9 @@ final class Words {
 
     private Words() {}
 
-    /** As in "1 topic" and "2 topics". */
-    static String count(long count, String noun) {
-        return count + " " + noun + (count == 1 ? "" : "s");
-    }
-
     /** As in "1 topic is" and "2 topics are". */
     static String countAre(long count, String noun) {
-        return count(count, noun) + (count == 1 ? " is" : " are");
+        return Quantities.count(count, noun) + (count == 1 ? " is" : " are");
     }
 
     /** As in "broker 1" and "brokers 1, 2 and 3". */

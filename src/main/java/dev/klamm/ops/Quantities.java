@@ -2,11 +2,16 @@ package dev.klamm.ops;
 
 import java.util.Locale;
 
-/** Sizes and durations, rounded for people to read. */
+/** Counts, sizes and durations, written for people to read. */
 public final class Quantities {
     private static final String PREFIXES = "KMGTPE";
 
     private Quantities() {}
+
+    /** As in "1 topic" and "2 topics". */
+    public static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
 
     public static String size(long bytes) {
         if (bytes < 1024) {

@@ -60,7 +60,7 @@ final class BackupCommand implements Runnable {
                     new Written(file, copy.stamp().clusterId(), copy.topics().size(), Files.size(file));
             session.done(
                     "Wrote the metadata of cluster " + written.cluster() + ", with "
-                            + Units.count(written.topics(), "topic") + ", to " + file + " ("
+                            + Quantities.count(written.topics(), "topic") + ", to " + file + " ("
                             + Quantities.size(written.bytes()) + ").",
                     written);
         } catch (IOException e) {

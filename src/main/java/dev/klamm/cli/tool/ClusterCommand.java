@@ -4,6 +4,7 @@ import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.controller.PlanRequests;
+import dev.klamm.ops.Quantities;
 import dev.klamm.ops.plan.KafkaClusterAdmin;
 import dev.klamm.ops.plan.ReassignmentPlan;
 import dev.klamm.ops.plan.ReassignmentPlanner;
@@ -160,7 +161,7 @@ record ClusterCommand(CommandSession session) {
         if (cancel) {
             plan.ifPresent(running -> controller.send(Apis.ALTER_PLAN, Plans.Alter.CANCEL));
             cluster.cancelAll();
-            session.note("Cancelled " + Units.count(moves.size(), "move") + ".");
+            session.note("Cancelled " + Quantities.count(moves.size(), "move") + ".");
             return;
         }
         if (plan.isPresent() && bytesPerSecond != null) {

@@ -3,6 +3,7 @@ package dev.klamm.cli.tool;
 import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.log.segment.SegmentFileScan;
 import dev.klamm.log.segment.SegmentNames;
+import dev.klamm.ops.Quantities;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -76,7 +77,7 @@ final class DumpCommand implements Callable<Integer> {
         }
         output.flush();
         if (output.damageCount() > 0) {
-            session.note("Found damage in " + Units.count(output.damageCount(), "place") + ".");
+            session.note("Found damage in " + Quantities.count(output.damageCount(), "place") + ".");
         }
         if (skippedCount > 0) {
             session.note("Some records are left out. Give the command more heap, as with KLAMM_TOOL_OPTS=-Xmx8g.");

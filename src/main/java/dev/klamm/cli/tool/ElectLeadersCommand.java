@@ -4,6 +4,7 @@ import static dev.klamm.ops.plan.KafkaClusterAdmin.await;
 
 import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.ops.PartitionLists;
+import dev.klamm.ops.Quantities;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +69,7 @@ final class ElectLeadersCommand implements Runnable {
                 }
             });
         }
-        String question = "Elect leaders for " + Units.count(results.size(), "partition")
+        String question = "Elect leaders for " + Quantities.count(results.size(), "partition")
                 + ", at the risk of losing acknowledged records?";
         boolean electing =
                 !results.isEmpty() && (unclean ? confirmation.isGiven(session, question) : !confirmation.dryRun);

@@ -10,6 +10,7 @@ import dev.klamm.ops.OffsetProblems;
 import dev.klamm.ops.OffsetRange;
 import dev.klamm.ops.OpenTransaction;
 import dev.klamm.ops.PartitionLists;
+import dev.klamm.ops.Quantities;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -192,21 +193,22 @@ record GroupsCommand(CommandSession session) {
 
     private void explain(OffsetProblems problems, List<HeldBack> heldBack) {
         if (problems.deletedUnread() > 0) {
-            session.note("Deleted unread: " + Units.count(problems.deletedUnread(), "record")
+            session.note("Deleted unread: " + Quantities.count(problems.deletedUnread(), "record")
                     + " of the lag. The group goes on where its auto.offset.reset says.");
         }
         if (problems.uncommitted() > 0) {
-            session.note("The group has no offset in " + Units.count(problems.uncommitted(), "partition")
+            session.note("The group has no offset in " + Quantities.count(problems.uncommitted(), "partition")
                     + " with records, which the lag leaves out.");
         }
         if (problems.beyondEnd() > 0) {
-            session.note("The group's offset is beyond the end of " + Units.count(problems.beyondEnd(), "partition")
-                    + ", so it may miss new records. See: klamm groups reset-offsets");
+            session.note(
+                    "The group's offset is beyond the end of " + Quantities.count(problems.beyondEnd(), "partition")
+                            + ", so it may miss new records. See: klamm groups reset-offsets");
         }
         if (!heldBack.isEmpty()) {
             HeldBack first = heldBack.get(0);
             session.note("With read_committed, the group cannot read past a transaction in "
-                    + Units.count(heldBack.size(), "partition") + ". If that lasts: "
+                    + Quantities.count(heldBack.size(), "partition") + ". If that lasts: "
                     + OpenTransaction.abortCommand(first.topic(), first.partition(), first.startOffset()));
         }
     }
@@ -226,7 +228,7 @@ record GroupsCommand(CommandSession session) {
         if (group != null && !group.members().isEmpty()) {
             throw new CommandFailure(
                     Kind.FAILED,
-                    "Group " + name + " has " + Units.count(group.members().size(), "member") + ".",
+                    "Group " + name + " has " + Quantities.count(group.members().size(), "member") + ".",
                     "Stop its consumers first.");
         }
         Map<TopicPartition, Long> committed = committed(name);

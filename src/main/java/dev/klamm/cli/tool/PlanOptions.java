@@ -125,12 +125,12 @@ final class PlanOptions {
                         + "/s";
         return "%s to copy (%s, %s), %s to elect%s."
                 .formatted(
-                        Units.count(plan.replicasToCopy(), "replica"),
+                        Quantities.count(plan.replicasToCopy(), "replica"),
                         Quantities.size(plan.bytesToCopy()),
                         pace,
-                        Units.count(plan.elections().size(), "leader"),
+                        Quantities.count(plan.elections().size(), "leader"),
                         plan.cordon().isEmpty()
                                 ? ""
-                                : ", " + Units.count(plan.cordon().size(), "broker") + " to cordon");
+                                : ", " + Quantities.count(plan.cordon().size(), "broker") + " to cordon");
     }
 }

@@ -97,7 +97,7 @@ final class ProduceCommand implements Runnable {
         }
         var deliveries = new Deliveries(session.connection.timeout);
         CommandFailure failure = write(common, deliveries);
-        String outcome = Units.count(deliveries.acknowledged(), "record") + " to " + topic;
+        String outcome = Quantities.count(deliveries.acknowledged(), "record") + " to " + topic;
         if (failure != null) {
             if (deliveries.acknowledged() > 0) {
                 session.note("Wrote only " + outcome + ".");

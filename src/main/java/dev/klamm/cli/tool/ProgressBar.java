@@ -51,7 +51,8 @@ final class ProgressBar {
                     .orElse("");
             throw new CommandFailure(
                     Kind.FAILED,
-                    Units.count(end.progress().movesDiverted(), "move") + " did not end as planned" + example + ".",
+                    Quantities.count(end.progress().movesDiverted(), "move") + " did not end as planned" + example
+                            + ".",
                     "Someone cancelled or changed them, or deleted their topic. Plan again.");
         }
         session.note("Done.");

@@ -82,7 +82,7 @@ record StraysCommand(CommandSession session) {
                         .toList();
         List<Stray> rows = chosen.stream().map(Stray::of).toList();
         session.print(rows, "Nothing is set aside.");
-        String what = Units.count(rows.size(), "stray folder") + " with "
+        String what = Quantities.count(rows.size(), "stray folder") + " with "
                 + Quantities.size(rows.stream().mapToLong(Stray::bytes).sum());
         if (rows.isEmpty()
                 || !confirmation.isGiven(session, "Delete " + what + "? These records may exist nowhere else.")) {

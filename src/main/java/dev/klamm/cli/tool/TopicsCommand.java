@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.klamm.cli.tool.CommandFailure.Kind;
 import dev.klamm.ops.CompactedTopics;
 import dev.klamm.ops.OffsetPosition;
+import dev.klamm.ops.Quantities;
 import dev.klamm.ops.plan.ClusterLayout;
 import dev.klamm.ops.plan.KafkaClusterAdmin;
 import dev.klamm.ops.plan.ReassignmentPlanner;
@@ -122,7 +123,8 @@ record TopicsCommand(CommandSession session) {
             return;
         }
         var shape = new Shape(name, await(result.numPartitions(name)), await(result.replicationFactor(name)));
-        String layout = Units.count(shape.partitions(), "partition") + ", " + Units.count(shape.replicas(), "replica");
+        String layout = Quantities.count(shape.partitions(), "partition") + ", "
+                + Quantities.count(shape.replicas(), "replica");
         session.done("Created topic " + name + ": " + layout + " each.", shape);
     }
 

@@ -81,8 +81,4 @@ final class Units {
             throw new TypeConversionException("'" + text + "' is not a position. Write " + POSITIONS + ".");
         }
     }
-
-    static String count(long count, String noun) {
-        return count + " " + noun + (count == 1 ? "" : "s");
-    }
 }

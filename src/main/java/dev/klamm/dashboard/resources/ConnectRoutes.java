@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import dev.klamm.config.HostAndPort;
 import dev.klamm.config.ListenerSettings;
 import dev.klamm.config.Settings;
 import dev.klamm.http.HttpCall;
@@ -108,18 +109,14 @@ record ConnectRoutes(LocalBroker local) {
                 .map(endpoint -> endpoint.host().toLowerCase(Locale.ROOT))
                 .distinct()
                 .toList();
-        if (!isLoopback(callersHost)) {
-            warnOf(
-                    hosts,
-                    ConnectRoutes::isLoopback,
-                    "which clients on other machines take to mean themselves",
-                    warnings);
+        if (!HostAndPort.isLoopback(callersHost)) {
+            warnOf(hosts, HostAndPort::isLoopback, "which clients on other machines take to mean themselves", warnings);
         }
         if (!hosts.contains(callersHost)) {
             warnOf(hosts, host -> host.matches(".*\\.svc(\\..*)?"), "which resolves only inside Kubernetes", warnings);
             warnOf(
                     hosts,
-                    host -> host.matches("[^.:]+") && !isLoopback(host),
+                    host -> host.matches("[^.:]+") && !HostAndPort.isLoopback(host),
                     "a short name that may resolve only in the brokers' own network",
                     warnings);
             if (!isPrivate(callersHost)) {
@@ -135,11 +132,6 @@ record ConnectRoutes(LocalBroker local) {
                 .findFirst()
                 .ifPresent(
                         host -> warnings.add(new Warning("A broker advertises " + host + ", " + why + ".", ADVERTISE)));
-    }
-
-    private static boolean isLoopback(String host) {
-        InetAddress address = NetUtil.createInetAddressFromIpAddressString(host);
-        return host.equals("localhost") || (address != null && address.isLoopbackAddress());
     }
 
     private static boolean isPrivate(String host) {
