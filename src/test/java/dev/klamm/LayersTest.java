@@ -34,6 +34,7 @@ class LayersTest {
             "mirroring",
             "admin migration monitor restore",
             "controller group transaction replication repair tier backup registry",
+            "share telemetry",
             "coordinator",
             "partition network",
             "peer http bus",
@@ -47,7 +48,8 @@ class LayersTest {
             entry(
                     "api",
                     List.of(
-                            "acl admin cluster controller data group mirror registry sasl transaction",
+                            "share streams",
+                            "acl admin cluster controller data group mirror registry sasl telemetry transaction",
                             "legacy",
                             "access")),
             entry("broker", List.of(".", "registration")),
@@ -55,7 +57,9 @@ class LayersTest {
             entry("config", List.of("load", ".")),
             entry("controller", List.of(".", "operations", "channel", "term", "election", "mirror", "rules")),
             entry("dashboard", List.of(".", "resources", "plans records security", "client")),
-            entry("group", List.of(".", "classic offsets", "common", "consumer", "assignor rebalance")),
+            entry(
+                    "group",
+                    List.of(".", "classic offsets share streams", "common", "consumer", "assignor rebalance store")),
             entry("log", List.of("dir", ".", "cleaner repair", "files", "producer", "segment", "io")),
             entry("mirroring", List.of(".", "copy sync", "source")),
             entry("network", List.of(".", "limit")),
@@ -65,6 +69,7 @@ class LayersTest {
             entry("registry", List.of(".", "rest", "client state", "model")),
             entry("schema", List.of(".", "avro protobuf jsonschema", "format")),
             entry("security", List.of(". acl", "sasl", "tls token")),
+            entry("share", List.of("session", ".", "delivery deadletter", "state")),
             entry("zookeeper", List.of(".", "server", "auth znode")));
 
     /** Subpackages whose classes are public only so that the rest of their top-level package can use them. */

@@ -52,6 +52,9 @@ record BrokerComponents(
         DynamicConfigManager settings,
         TopicAdmin admin,
         GroupCoordinator groups,
+        ShareStateSetup shareState,
+        ShareDeliverySetup shareDelivery,
+        TelemetrySetup telemetry,
         TransactionCoordinator transactions,
         LocalMarkerWriter markers,
         Timeline timeline,
@@ -78,12 +81,18 @@ record BrokerComponents(
         base.brokerZooKeeper().registerMetrics(base.metrics());
         base.brokerZooKeeper().followEnsemble(base.id(), base.loop(), base.newZooKeeperClient());
         BrokerLeases leases = base.identity().leases();
+        var admin = new TopicAdmin(base.context(), base.newZooKeeperClient(), config, base.metadata(), base.features());
+        var shareState = ShareStateSetup.start(base, data, admin, settings, shutdown);
         var groups = new GroupCoordinator(
-                config, base.id(), base.metadata(), data.internalLogs(), base::zooKeeper, leases::isHeld);
+                settings.groupOverrides(),
+                base.id(),
+                base.metadata(),
+                data.internalLogs(),
+                base::zooKeeper,
+                leases::isHeld);
         deploy(base.loops().coordinators(), "the group coordinator", groups, shutdown);
         var markers = new LocalMarkerWriter(data.partitions(), groups::writeMarker);
         var timeline = new Timeline(base.id(), System::currentTimeMillis);
-        var admin = new TopicAdmin(base.context(), base.newZooKeeperClient(), config, base.metadata(), base.features());
         TransactionCoordinator transactions = startTransactions(base, data, markers, shutdown);
         LogScrubber scrubber = startScrubber(base, data, timeline, shutdown);
         MetadataCopier copier = newCopier(base, shutdown);
@@ -96,6 +105,9 @@ record BrokerComponents(
                 settings,
                 admin,
                 groups,
+                shareState,
+                ShareDeliverySetup.start(base, data, shareState, settings, shutdown),
+                TelemetrySetup.start(base, settings, shutdown),
                 transactions,
                 markers,
                 timeline,
@@ -143,6 +155,10 @@ record BrokerComponents(
                 new ZooKeeperOffsets(config, metadata, base.context(), base.newZooKeeperClient()),
                 admin::autoCreate,
                 acls == null ? connection -> TopicVisibility.EVERYTHING : acls.control()::topicVisibilityOf);
+        shareState.register(registry);
+        shareDelivery.register(registry);
+        StreamsSetup.register(registry, base, this);
+        telemetry.register(registry);
         TransactionHandlers.register(registry, transactions, markers, metadata, admin::autoCreate);
         SaslHandlers.register(registry);
         DelegationTokenHandlers.register(registry, tokens);

@@ -3,6 +3,7 @@ package dev.klamm.broker;
 import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.admin.QuotaAdmin;
 import dev.klamm.admin.StoredBrokerSettings;
+import dev.klamm.config.GroupOverrides;
 import dev.klamm.config.StartupException;
 import dev.klamm.partition.control.ControllerRequests;
 import dev.klamm.quota.ClientQuotaManager;
@@ -14,14 +15,18 @@ import io.vertx.core.Future;
 import java.util.Set;
 
 /** Applies the dynamic settings under {@code /config} in ZooKeeper to this broker. */
-record DynamicConfigManager(BrokerServices base, ZooKeeperClient zooKeeper, ConfigWatcher watcher) {
+record DynamicConfigManager(
+        BrokerServices base, ZooKeeperClient zooKeeper, ConfigWatcher watcher, GroupOverrides groupOverrides) {
     /**
      * Blocks. Must run before any replica gets its role, or retention would use the config file's defaults and could
      * delete records that a dynamic default keeps.
      */
     static DynamicConfigManager load(BrokerServices base) {
         var settings = new DynamicConfigManager(
-                base, base.newZooKeeperClient(), new ConfigWatcher(base.context(), base.newZooKeeperClient()));
+                base,
+                base.newZooKeeperClient(),
+                new ConfigWatcher(base.context(), base.newZooKeeperClient()),
+                new GroupOverrides(base.config()));
         try {
             base.brokerZooKeeper().untilAnswered(base.context(), settings::loadBrokerSettings);
         } catch (RuntimeException e) {

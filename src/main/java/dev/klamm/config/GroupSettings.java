@@ -37,6 +37,41 @@ interface GroupSettings {
             intFrom(1),
             5000,
             "How often a member with group.protocol=consumer calls, and so how soon it hears of a change.");
+    Setting<Integer> GROUP_CONSUMER_MIN_SESSION_TIMEOUT_MS = Setting.of(
+            "group.consumer.min.session.timeout.ms",
+            intFrom(1),
+            45_000,
+            "The least that a group's consumer.session.timeout.ms may be.");
+    Setting<Integer> GROUP_CONSUMER_MAX_SESSION_TIMEOUT_MS = Setting.of(
+            "group.consumer.max.session.timeout.ms",
+            intFrom(1),
+            60_000,
+            "The most that a group's consumer.session.timeout.ms may be.");
+    Setting<Integer> GROUP_CONSUMER_MIN_HEARTBEAT_INTERVAL_MS = Setting.of(
+            "group.consumer.min.heartbeat.interval.ms",
+            intFrom(1),
+            5000,
+            "The least that a group's consumer.heartbeat.interval.ms may be.");
+    Setting<Integer> GROUP_CONSUMER_MAX_HEARTBEAT_INTERVAL_MS = Setting.of(
+            "group.consumer.max.heartbeat.interval.ms",
+            intFrom(1),
+            15_000,
+            "The most that a group's consumer.heartbeat.interval.ms may be.");
+    Setting<Integer> GROUP_CONSUMER_ASSIGNMENT_INTERVAL_MS = Setting.of(
+            "group.consumer.assignment.interval.ms",
+            intFrom(0),
+            1000,
+            "The least time between two assignments of a group with group.protocol=consumer.");
+    Setting<Integer> GROUP_CONSUMER_MIN_ASSIGNMENT_INTERVAL_MS = Setting.of(
+            "group.consumer.min.assignment.interval.ms",
+            intFrom(0),
+            0,
+            "The least that a group's consumer.assignment.interval.ms may be.");
+    Setting<Integer> GROUP_CONSUMER_MAX_ASSIGNMENT_INTERVAL_MS = Setting.of(
+            "group.consumer.max.assignment.interval.ms",
+            intFrom(0),
+            15_000,
+            "The most that a group's consumer.assignment.interval.ms may be.");
     Setting<Integer> GROUP_CONSUMER_MAX_SIZE = Setting.of(
             "group.consumer.max.size",
             intFrom(1),

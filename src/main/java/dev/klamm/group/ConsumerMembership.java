@@ -2,20 +2,21 @@ package dev.klamm.group;
 
 import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.Now;
+import dev.klamm.group.assignor.AssignableTopics;
 import dev.klamm.group.assignor.PartitionId;
 import dev.klamm.group.classic.ClassicJoin;
 import dev.klamm.group.classic.ClassicMember;
 import dev.klamm.group.classic.SyncPhase;
+import dev.klamm.group.common.ClassicRequests;
+import dev.klamm.group.common.CommittingMembership;
 import dev.klamm.group.common.ConsumerProtocol;
 import dev.klamm.group.common.GroupDescription;
 import dev.klamm.group.common.GroupDescription.MemberDescription;
-import dev.klamm.group.common.GroupMembership;
 import dev.klamm.group.common.GroupResult;
 import dev.klamm.group.common.GroupState;
 import dev.klamm.group.common.GroupType;
 import dev.klamm.group.common.JoinRequest;
 import dev.klamm.group.common.RequestingMember;
-import dev.klamm.group.consumer.AssignableTopics;
 import dev.klamm.group.consumer.ConsumerGroup;
 import dev.klamm.group.consumer.ConsumerMember;
 import dev.klamm.group.consumer.MemberAssignment;
@@ -38,7 +39,8 @@ import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** A KIP-848 group, as every request but ConsumerGroupHeartbeat sees it. */
-record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter classicMembers) implements GroupMembership {
+record ConsumerMembership(ConsumerGroup group, ClassicMemberAdapter classicMembers)
+        implements CommittingMembership, ClassicRequests {
     private static final byte CLASSIC_MEMBER = 0;
     private static final byte CONSUMER_MEMBER = 1;
 

@@ -3,10 +3,10 @@ package dev.klamm.group;
 import dev.klamm.capacity.ShardUsage;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.CommittingMembership;
 import dev.klamm.group.common.ConsumerProtocol;
 import dev.klamm.group.common.GroupContext;
 import dev.klamm.group.common.GroupLimits;
-import dev.klamm.group.common.GroupMembership;
 import dev.klamm.group.common.GroupResult;
 import dev.klamm.group.common.GroupState;
 import dev.klamm.group.common.RequestingMember;
@@ -70,7 +70,7 @@ final class Group {
     }
 
     /** The members, under the protocol that the group has now. */
-    GroupMembership members() {
+    CommittingMembership members() {
         return protocolSwitch.current();
     }
 

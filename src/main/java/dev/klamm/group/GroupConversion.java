@@ -2,6 +2,7 @@ package dev.klamm.group;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.klamm.group.assignor.AssignableTopics;
 import dev.klamm.group.assignor.PartitionId;
 import dev.klamm.group.classic.ClassicGroup;
 import dev.klamm.group.classic.ClassicMember;
@@ -10,7 +11,6 @@ import dev.klamm.group.common.ConsumerProtocol.Assignment;
 import dev.klamm.group.common.ConsumerProtocol.Subscription;
 import dev.klamm.group.common.GroupRecords.GroupValue;
 import dev.klamm.group.common.GroupRecords.MemberValue;
-import dev.klamm.group.consumer.AssignableTopics;
 import dev.klamm.group.consumer.ConsumerMember;
 import dev.klamm.group.consumer.ConsumerState;
 import dev.klamm.group.consumer.MemberAssignment;

@@ -3,12 +3,14 @@ package dev.klamm.group;
 import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.GroupOverrides;
 import dev.klamm.config.Settings;
 import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.CoordinatorRuntime;
 import dev.klamm.coordinator.CoordinatorTopic;
 import dev.klamm.coordinator.Now;
 import dev.klamm.coordinator.VertxWorkers;
+import dev.klamm.group.assignor.AssignableTopics;
 import dev.klamm.group.classic.ClassicJoin;
 import dev.klamm.group.classic.SyncPhase;
 import dev.klamm.group.common.CommittedOffset;
@@ -19,7 +21,6 @@ import dev.klamm.group.common.GroupLimits;
 import dev.klamm.group.common.GroupResult;
 import dev.klamm.group.common.JoinRequest;
 import dev.klamm.group.common.RequestingMember;
-import dev.klamm.group.consumer.AssignableTopics;
 import dev.klamm.group.consumer.ConsumerHeartbeat;
 import dev.klamm.group.offsets.FetchedOffsets;
 import dev.klamm.group.offsets.ZooKeeperTopicRegistry;
@@ -68,7 +69,7 @@ import org.jspecify.annotations.Nullable;
  * is part of the result; only a bug fails a future.
  */
 public final class GroupCoordinator extends VerticleBase {
-    private final BrokerConfig brokerConfig;
+    private final GroupOverrides overrides;
     private final MetadataCache metadata;
     private final InternalLogs logs;
     private final Function<Context, ZooKeeperClient> zooKeeper;
@@ -92,13 +93,14 @@ public final class GroupCoordinator extends VerticleBase {
 
     /** {@code holdsLeaseAt} tells whether the controller keeps this broker up to date at that monotonic time. */
     public GroupCoordinator(
-            BrokerConfig config,
+            GroupOverrides overrides,
             int brokerId,
             MetadataCache metadata,
             InternalLogs logs,
             Function<Context, ZooKeeperClient> zooKeeper,
             LongPredicate holdsLeaseAt) {
-        this.brokerConfig = config;
+        BrokerConfig config = overrides.broker();
+        this.overrides = overrides;
         this.metadata = metadata;
         this.logs = logs;
         this.zooKeeper = zooKeeper;
@@ -117,6 +119,7 @@ public final class GroupCoordinator extends VerticleBase {
 
     @Override
     public Future<?> start() {
+        BrokerConfig brokerConfig = overrides.broker();
         var topic = new CoordinatorTopic(
                 InternalTopic.CONSUMER_OFFSETS,
                 Math.min(
@@ -124,7 +127,7 @@ public final class GroupCoordinator extends VerticleBase {
                         brokerConfig.get(Settings.OFFSETS_TOPIC_SEGMENT_BYTES)),
                 brokerConfig.get(Settings.OFFSETS_COMMIT_TIMEOUT_MS),
                 brokerConfig.get(Settings.OFFSETS_LOAD_BUFFER_SIZE));
-        GroupConfig config = GroupConfig.of(brokerConfig);
+        GroupConfig config = GroupConfig.of(overrides);
         Supplier<AssignableTopics> topicsNow = AssignableTopics.following(metadata::image);
         loop = BatchingLoop.current();
         zooKeeperClient = zooKeeper.apply(context);
@@ -352,7 +355,7 @@ public final class GroupCoordinator extends VerticleBase {
                 : run(groupId, refusal, operation);
     }
 
-    private <R> Future<R> run(
+    <R> Future<R> run(
             String groupId, Function<Errors, R> refusal, CoordinatorRuntime.Operation<GroupShard, R> operation) {
         return CoordinatorRecord.fits(groupId)
                 ? runtime.run(groupId, refusal, operation)

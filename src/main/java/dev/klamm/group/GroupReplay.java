@@ -10,6 +10,7 @@ import dev.klamm.group.common.GroupRecords.OffsetKey;
 import dev.klamm.group.common.GroupRecords.RecordKey;
 import dev.klamm.group.consumer.ConsumerReplay;
 import dev.klamm.group.offsets.GroupOffsets;
+import dev.klamm.group.streams.StreamsReplay;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,6 +25,7 @@ final class GroupReplay {
     private final Function<String, Group> groups;
     private final Map<String, GroupValue> classicGroups = new HashMap<>();
     private final ConsumerReplay consumerGroups = new ConsumerReplay();
+    private final StreamsReplay streamsGroups = new StreamsReplay();
     /** Interns topic ids, so that all offsets of a topic share one object. */
     private final Map<Uuid, Uuid> topicIds = new HashMap<>();
 
@@ -42,6 +44,7 @@ final class GroupReplay {
             classicGroups.compute(groupKey.group(), (id, old) -> value == null ? null : GroupRecords.readGroup(value));
         } else {
             consumerGroups.onRecord(keyBytes.position(start), value);
+            streamsGroups.onRecord(keyBytes.position(start), value);
         }
     }
 
@@ -51,6 +54,7 @@ final class GroupReplay {
         classicGroups.clear();
         topicIds.clear();
         consumerGroups.finish((id, state) -> groups.apply(id).protocol().restore(state, true, now));
+        streamsGroups.finish(now, (id, build) -> groups.apply(id).protocol().restore(build));
     }
 
     private CommittedOffset readOffset(long timestampMs, ByteBuffer value, Header... headers) {

@@ -9,11 +9,15 @@ import dev.klamm.group.OffsetCopyRules.Decision;
 import dev.klamm.group.OffsetCopyRules.Rewind;
 import dev.klamm.group.classic.ClassicJoin;
 import dev.klamm.group.classic.SyncPhase;
+import dev.klamm.group.common.ClassicRequests;
 import dev.klamm.group.common.CommittedOffset;
+import dev.klamm.group.common.CommittingMembership;
 import dev.klamm.group.common.GroupContext;
 import dev.klamm.group.common.GroupDescription;
+import dev.klamm.group.common.GroupMembership;
 import dev.klamm.group.common.GroupResult;
 import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.common.MembershipHost;
 import dev.klamm.group.common.Replies;
 import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.consumer.ConsumerHeartbeat;
@@ -29,7 +33,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -124,7 +130,13 @@ public final class GroupShard implements CoordinatorShard {
     void sync(SyncGroupRequestData request, Now now, Consumer<SyncGroupResponseData> reply) {
         Errors error = check(request.groupId(), Errors.UNKNOWN_MEMBER_ID);
         Consumer<Errors> reject = code -> reply.accept(SyncPhase.refusal(code));
-        withGroup(request.groupId(), error, reject, group -> group.members().sync(request, now, reply));
+        withGroup(request.groupId(), error, reject, group -> {
+            if (group.members() instanceof ClassicRequests classic) {
+                classic.sync(request, now, reply);
+            } else {
+                reject.accept(Errors.UNKNOWN_MEMBER_ID);
+            }
+        });
     }
 
     Errors heartbeat(String groupId, RequestingMember caller, Now now) {
@@ -159,12 +171,51 @@ public final class GroupShard implements CoordinatorShard {
     /** Replies with an error code for each member, in order. */
     void leave(String groupId, List<MemberIdentity> members, Now now, Consumer<GroupResult<List<Errors>>> reply) {
         Group group = groups.get(groupId);
-        if (group == null) {
+        if (group == null || !(group.members() instanceof ClassicRequests classic)) {
             reply.accept(GroupResult.of(Collections.nCopies(members.size(), Errors.UNKNOWN_MEMBER_ID)));
         } else if (group.isDeleting()) {
             reply.accept(new GroupResult<>(Errors.COORDINATOR_NOT_AVAILABLE, List.of()));
         } else {
-            group.members().leave(members, now, reply);
+            classic.leave(members, now, reply);
+        }
+    }
+
+    /** Runs the action on the group's membership if that is of the type, or else passes an error and its message. */
+    <M extends GroupMembership> void find(
+            String groupId, Class<M> type, BiConsumer<Errors, String> reject, Consumer<M> action) {
+        Group group = groups.get(groupId);
+        if (group == null) {
+            reject.accept(Errors.GROUP_ID_NOT_FOUND, "There is no such group.");
+        } else if (group.isDeleting()) {
+            reject.accept(Errors.COORDINATOR_NOT_AVAILABLE, "The group is being deleted.");
+        } else if (type.isInstance(group.members())) {
+            action.accept(type.cast(group.members()));
+        } else {
+            reject.accept(Errors.GROUP_ID_NOT_FOUND, group.protocol().describeOtherType());
+        }
+    }
+
+    /** As {@link #find}, for a member that joins. A missing or empty group gets a new membership first. */
+    <M extends CommittingMembership> void findOrStart(
+            String groupId,
+            Class<M> type,
+            Function<MembershipHost, M> build,
+            BiConsumer<Errors, String> reject,
+            Consumer<M> action) {
+        String limitMessage = refusalIfNew(groupId);
+        if (limitMessage != null) {
+            reject.accept(Errors.POLICY_VIOLATION, limitMessage);
+            return;
+        }
+        Group group = findOrCreate(groupId);
+        Errors error = group.isDeleting() || type.isInstance(group.members())
+                ? Errors.NONE
+                : group.protocol().switchIfEmpty(build);
+        group.updateHeapUsage();
+        if (error == Errors.NONE) {
+            find(groupId, type, reject, action);
+        } else {
+            reject.accept(error, group.protocol().describeOtherType());
         }
     }
 

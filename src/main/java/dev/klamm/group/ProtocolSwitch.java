@@ -5,10 +5,13 @@ import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.classic.ClassicGroup;
 import dev.klamm.group.classic.ClassicJoin;
+import dev.klamm.group.common.ClassicRequests;
+import dev.klamm.group.common.CommittingMembership;
 import dev.klamm.group.common.GroupContext;
 import dev.klamm.group.common.GroupMembership;
 import dev.klamm.group.common.GroupRecords.GroupValue;
 import dev.klamm.group.common.JoinRequest;
+import dev.klamm.group.common.MembershipHost;
 import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.consumer.ConsumerGroup;
 import dev.klamm.group.consumer.ConsumerGroupConfig;
@@ -19,6 +22,7 @@ import dev.klamm.group.rebalance.RebalanceHistory;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
@@ -33,7 +37,7 @@ final class ProtocolSwitch {
     private final String id;
     private final GroupContext context;
     private final RebalanceHistory rebalances = new RebalanceHistory();
-    private GroupMembership current;
+    private CommittingMembership current;
     private List<CoordinatorRecord> oldTombstones = List.of();
 
     ProtocolSwitch(String id, GroupContext context) {
@@ -42,7 +46,7 @@ final class ProtocolSwitch {
         this.current = new ClassicGroup(id, context, rebalances, this::write);
     }
 
-    GroupMembership current() {
+    CommittingMembership current() {
         return current;
     }
 
@@ -64,6 +68,22 @@ final class ProtocolSwitch {
         replaceWith(new ConsumerMembership(group, new ClassicMemberAdapter(group, context.uuids())));
     }
 
+    void restore(Function<MembershipHost, ? extends CommittingMembership> build) {
+        replaceWith(build.apply(new MembershipHost(id, context, rebalances, this::write)));
+    }
+
+    /** Gives an empty group to another protocol, and keeps its offsets. The error is for the member that joins. */
+    Errors switchIfEmpty(Function<MembershipHost, ? extends CommittingMembership> build) {
+        if (!current.isEmpty()) {
+            return Errors.GROUP_ID_NOT_FOUND;
+        } else if (current.isSaving()) {
+            return Errors.COORDINATOR_LOAD_IN_PROGRESS;
+        }
+        oldTombstones = tombstones();
+        restore(build);
+        return Errors.NONE;
+    }
+
     /** The tombstones for the membership records of both protocols. */
     List<CoordinatorRecord> tombstones() {
         return prependOldTombstones(current.tombstones());
@@ -82,7 +102,14 @@ final class ProtocolSwitch {
                 downgradeIfPossible(consumers, now);
             }
         }
-        current.join(request, now, reply);
+        Errors error = current instanceof ClassicRequests ? Errors.NONE : switchIfEmpty(this::newClassicGroup);
+        if (current instanceof ClassicRequests classic) {
+            classic.join(request, now, reply);
+        } else {
+            reply.accept(ClassicJoin.refusal(
+                    request.memberId(),
+                    error == Errors.GROUP_ID_NOT_FOUND ? Errors.INCONSISTENT_GROUP_PROTOCOL : error));
+        }
     }
 
     Errors heartbeat(RequestingMember caller, Now now) {
@@ -92,10 +119,17 @@ final class ProtocolSwitch {
                 && !consumers.isSaving()) {
             downgradeIfPossible(consumers, now);
         }
-        return current.heartbeat(caller, now);
+        return current instanceof ClassicRequests classic ? classic.heartbeat(caller, now) : Errors.UNKNOWN_MEMBER_ID;
     }
 
     void heartbeat(ConsumerHeartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
+        if (!(current instanceof ClassicRequests)) {
+            Errors error = heartbeat.joins() ? switchIfEmpty(this::newClassicGroup) : Errors.GROUP_ID_NOT_FOUND;
+            if (error != Errors.NONE) {
+                reply.accept(ConsumerHeartbeat.refusal(error, describeOtherType()));
+                return;
+            }
+        }
         if (current instanceof ClassicGroup classic && heartbeat.joins()) {
             upgradeIfPossible(classic, now);
         }
@@ -112,6 +146,15 @@ final class ProtocolSwitch {
             // The group was downgraded after this member was removed. The error makes it rejoin.
             reply.accept(ConsumerHeartbeat.refusal(Errors.UNKNOWN_MEMBER_ID, Errors.UNKNOWN_MEMBER_ID.message()));
         }
+    }
+
+    /** The message for a request of another protocol than the group's. */
+    String describeOtherType() {
+        return "This id belongs to a " + current.type().wireName() + " group.";
+    }
+
+    private ClassicGroup newClassicGroup(MembershipHost host) {
+        return new ClassicGroup(id, context, rebalances, host.writer()::write);
     }
 
     private void upgradeIfPossible(ClassicGroup classic, Now now) {
@@ -135,7 +178,7 @@ final class ProtocolSwitch {
         });
     }
 
-    private void replaceWith(GroupMembership next) {
+    private void replaceWith(CommittingMembership next) {
         GroupMembership former = current;
         current = next;
         former.retire(Errors.REBALANCE_IN_PROGRESS);

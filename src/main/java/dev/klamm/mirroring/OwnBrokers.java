@@ -2,8 +2,8 @@ package dev.klamm.mirroring;
 
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.PartitionInfo;
-import dev.klamm.mirroring.sync.InterBrokerCalls;
 import dev.klamm.partition.ReadRequest;
+import dev.klamm.peer.InterBrokerCalls;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.MirrorCopies;
 import io.vertx.core.Future;

@@ -4,14 +4,48 @@ import static dev.klamm.protocol.ApiBuilder.key;
 import static dev.klamm.protocol.ApiBuilder.ownKey;
 
 import org.apache.kafka.common.message.*;
+import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData;
+import org.apache.kafka.common.message.AlterShareGroupOffsetsResponseData;
 import org.apache.kafka.common.message.CreateDelegationTokenRequestData;
 import org.apache.kafka.common.message.CreateDelegationTokenResponseData;
+import org.apache.kafka.common.message.DeleteShareGroupOffsetsRequestData;
+import org.apache.kafka.common.message.DeleteShareGroupOffsetsResponseData;
+import org.apache.kafka.common.message.DeleteShareGroupStateRequestData;
+import org.apache.kafka.common.message.DeleteShareGroupStateResponseData;
 import org.apache.kafka.common.message.DescribeDelegationTokenRequestData;
 import org.apache.kafka.common.message.DescribeDelegationTokenResponseData;
+import org.apache.kafka.common.message.DescribeShareGroupOffsetsRequestData;
+import org.apache.kafka.common.message.DescribeShareGroupOffsetsResponseData;
 import org.apache.kafka.common.message.ExpireDelegationTokenRequestData;
 import org.apache.kafka.common.message.ExpireDelegationTokenResponseData;
+import org.apache.kafka.common.message.GetTelemetrySubscriptionsRequestData;
+import org.apache.kafka.common.message.GetTelemetrySubscriptionsResponseData;
+import org.apache.kafka.common.message.InitializeShareGroupStateRequestData;
+import org.apache.kafka.common.message.InitializeShareGroupStateResponseData;
+import org.apache.kafka.common.message.PushTelemetryRequestData;
+import org.apache.kafka.common.message.PushTelemetryResponseData;
+import org.apache.kafka.common.message.ReadShareGroupStateRequestData;
+import org.apache.kafka.common.message.ReadShareGroupStateResponseData;
+import org.apache.kafka.common.message.ReadShareGroupStateSummaryRequestData;
+import org.apache.kafka.common.message.ReadShareGroupStateSummaryResponseData;
 import org.apache.kafka.common.message.RenewDelegationTokenRequestData;
 import org.apache.kafka.common.message.RenewDelegationTokenResponseData;
+import org.apache.kafka.common.message.ShareAcknowledgeRequestData;
+import org.apache.kafka.common.message.ShareAcknowledgeResponseData;
+import org.apache.kafka.common.message.ShareFetchRequestData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
+import org.apache.kafka.common.message.ShareGroupDescribeRequestData;
+import org.apache.kafka.common.message.ShareGroupDescribeResponseData;
+import org.apache.kafka.common.message.ShareGroupHeartbeatRequestData;
+import org.apache.kafka.common.message.ShareGroupHeartbeatResponseData;
+import org.apache.kafka.common.message.StreamsGroupDescribeRequestData;
+import org.apache.kafka.common.message.StreamsGroupDescribeResponseData;
+import org.apache.kafka.common.message.StreamsGroupHeartbeatRequestData;
+import org.apache.kafka.common.message.StreamsGroupHeartbeatResponseData;
+import org.apache.kafka.common.message.StreamsGroupTopologyDescriptionUpdateRequestData;
+import org.apache.kafka.common.message.StreamsGroupTopologyDescriptionUpdateResponseData;
+import org.apache.kafka.common.message.WriteShareGroupStateRequestData;
+import org.apache.kafka.common.message.WriteShareGroupStateResponseData;
 
 /**
  * Every request type that Klamm speaks, ordered by key. The generated message classes appear only as type arguments, so
@@ -178,10 +212,72 @@ public final class Apis {
                     .versions(0, 1)
                     .flexibleSince(0)
                     .generated();
+    public static final Api<GetTelemetrySubscriptionsRequestData, GetTelemetrySubscriptionsResponseData>
+            GET_TELEMETRY_SUBSCRIPTIONS = key(71, "GetTelemetrySubscriptions")
+                    .versions(0, 0)
+                    .flexibleSince(0)
+                    .generated();
+    public static final Api<PushTelemetryRequestData, PushTelemetryResponseData> PUSH_TELEMETRY =
+            key(72, "PushTelemetry").versions(0, 0).flexibleSince(0).generated();
     public static final Api<ListConfigResourcesRequestData, ListConfigResourcesResponseData> LIST_CONFIG_RESOURCES =
             key(74, "ListConfigResources").versions(0, 1).flexibleSince(0).generated();
     public static final Api<DescribeTopicPartitionsRequestData, DescribeTopicPartitionsResponseData>
             DESCRIBE_TOPIC_PARTITIONS = key(75, "DescribeTopicPartitions")
+                    .versions(0, 0)
+                    .flexibleSince(0)
+                    .generated();
+    public static final Api<ShareGroupHeartbeatRequestData, ShareGroupHeartbeatResponseData> SHARE_GROUP_HEARTBEAT =
+            key(76, "ShareGroupHeartbeat").versions(1, 1).flexibleSince(0).generated();
+    public static final Api<ShareGroupDescribeRequestData, ShareGroupDescribeResponseData> SHARE_GROUP_DESCRIBE =
+            key(77, "ShareGroupDescribe").versions(1, 1).flexibleSince(0).generated();
+    public static final Api<ShareFetchRequestData, ShareFetchResponseData> SHARE_FETCH =
+            key(78, "ShareFetch").versions(1, 2).flexibleSince(0).generated();
+    public static final Api<ShareAcknowledgeRequestData, ShareAcknowledgeResponseData> SHARE_ACKNOWLEDGE =
+            key(79, "ShareAcknowledge").versions(1, 2).flexibleSince(0).generated();
+    public static final Api<InitializeShareGroupStateRequestData, InitializeShareGroupStateResponseData>
+            INITIALIZE_SHARE_GROUP_STATE = key(83, "InitializeShareGroupState")
+                    .versions(0, 0)
+                    .flexibleSince(0)
+                    .generated();
+    public static final Api<ReadShareGroupStateRequestData, ReadShareGroupStateResponseData> READ_SHARE_GROUP_STATE =
+            key(84, "ReadShareGroupState").versions(0, 0).flexibleSince(0).generated();
+    public static final Api<WriteShareGroupStateRequestData, WriteShareGroupStateResponseData> WRITE_SHARE_GROUP_STATE =
+            key(85, "WriteShareGroupState").versions(0, 1).flexibleSince(0).generated();
+    public static final Api<DeleteShareGroupStateRequestData, DeleteShareGroupStateResponseData>
+            DELETE_SHARE_GROUP_STATE = key(86, "DeleteShareGroupState")
+                    .versions(0, 0)
+                    .flexibleSince(0)
+                    .generated();
+    public static final Api<ReadShareGroupStateSummaryRequestData, ReadShareGroupStateSummaryResponseData>
+            READ_SHARE_GROUP_STATE_SUMMARY = key(87, "ReadShareGroupStateSummary")
+                    .versions(0, 1)
+                    .flexibleSince(0)
+                    .generated();
+    public static final Api<StreamsGroupHeartbeatRequestData, StreamsGroupHeartbeatResponseData>
+            STREAMS_GROUP_HEARTBEAT = key(88, "StreamsGroupHeartbeat")
+                    .versions(0, 1)
+                    .flexibleSince(0)
+                    .generated();
+    public static final Api<StreamsGroupDescribeRequestData, StreamsGroupDescribeResponseData> STREAMS_GROUP_DESCRIBE =
+            key(89, "StreamsGroupDescribe").versions(0, 1).flexibleSince(0).generated();
+    public static final Api<DescribeShareGroupOffsetsRequestData, DescribeShareGroupOffsetsResponseData>
+            DESCRIBE_SHARE_GROUP_OFFSETS = key(90, "DescribeShareGroupOffsets")
+                    .versions(0, 1)
+                    .flexibleSince(0)
+                    .generated();
+    public static final Api<AlterShareGroupOffsetsRequestData, AlterShareGroupOffsetsResponseData>
+            ALTER_SHARE_GROUP_OFFSETS = key(91, "AlterShareGroupOffsets")
+                    .versions(0, 0)
+                    .flexibleSince(0)
+                    .generated();
+    public static final Api<DeleteShareGroupOffsetsRequestData, DeleteShareGroupOffsetsResponseData>
+            DELETE_SHARE_GROUP_OFFSETS = key(92, "DeleteShareGroupOffsets")
+                    .versions(0, 0)
+                    .flexibleSince(0)
+                    .generated();
+    public static final Api<
+                    StreamsGroupTopologyDescriptionUpdateRequestData, StreamsGroupTopologyDescriptionUpdateResponseData>
+            STREAMS_GROUP_TOPOLOGY_DESCRIPTION_UPDATE = key(93, "StreamsGroupTopologyDescriptionUpdate")
                     .versions(0, 0)
                     .flexibleSince(0)
                     .generated();

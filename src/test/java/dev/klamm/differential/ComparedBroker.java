@@ -27,6 +27,8 @@ final class ComparedBroker implements AutoCloseable {
 
     private static final List<String> SMALL_JVM = KafkaRelease.cheapStartWith("-Xmx384m", "-Dzookeeper.forceSync=no");
 
+    private static final List<String> PROTOCOLS = List.of("consumer", "share", "streams");
+
     private final Path data;
     private final int port = Ports.free();
     private final int saslPort = Ports.free();
@@ -77,8 +79,9 @@ final class ComparedBroker implements AutoCloseable {
                     "listener.security.protocol.map",
                     "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
             // Otherwise a new assignment would arrive with an unpredictable later heartbeat.
-            settings.put("group.consumer.assignment.interval.ms", "0");
-            settings.put("group.consumer.assignor.offload.enable", "false");
+            for (String protocol : PROTOCOLS) {
+                settings.put("group." + protocol + ".assignor.offload.enable", "false");
+            }
             write(file, settings);
             ChildProcess format = start(
                     release,
@@ -137,6 +140,14 @@ final class ComparedBroker implements AutoCloseable {
         settings.put("transaction.state.log.replication.factor", "1");
         settings.put("transaction.state.log.min.isr", "1");
         settings.put("group.initial.rebalance.delay.ms", "0");
+        settings.put("group.streams.initial.rebalance.delay.ms", "0");
+        for (String protocol : PROTOCOLS) {
+            settings.put("group." + protocol + ".assignment.interval.ms", "0");
+        }
+        settings.put("share.coordinator.state.topic.num.partitions", "1");
+        settings.put("share.coordinator.state.topic.replication.factor", "1");
+        settings.put("share.coordinator.state.topic.min.isr", "1");
+        settings.put("group.share.min.record.lock.duration.ms", "1000");
         return settings;
     }
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Runs scripts against both brokers, and records the differences and the request versions that were sent. */
@@ -30,15 +31,25 @@ final class Comparison {
         this.seed = seed;
     }
 
-    /** Runs as many rounds as it takes to send each of the script's requests in every version. */
+    /** Compares the responses on which this release of Kafka is the authority. */
     void play(Consumer<ScriptRun> script) {
+        play(script, step -> versions.isAuthorityOn(step.api(), step.version()));
+    }
+
+    /** Compares every response, for a script about a feature that Kafka 3.9 lacks. */
+    void playNewFeature(Consumer<ScriptRun> script) {
+        play(script, step -> true);
+    }
+
+    /** Runs as many rounds as it takes to send each of the script's requests in every version. */
+    private void play(Consumer<ScriptRun> script, Predicate<Step> isCompared) {
         int rounds = 1;
         for (int round = 0; round < rounds; round++) {
             int number = ++runs;
             CompletableFuture<Transcript> pending = start(script, kafka, number, round);
             Transcript ours = start(script, klamm, number, round).join();
             Transcript theirs = pending.join();
-            compare(theirs.steps, ours.steps);
+            compare(theirs.steps, ours.steps, isCompared);
             noteFailure("Kafka", theirs);
             noteFailure("Klamm", ours);
             if (theirs.failure != null || ours.failure != null) {
@@ -89,11 +100,11 @@ final class Comparison {
     }
 
     /** Which requests a script sends never depends on the responses, so the two lists line up. */
-    private void compare(List<Step> theirs, List<Step> ours) {
+    private void compare(List<Step> theirs, List<Step> ours, Predicate<Step> isCompared) {
         for (int i = 0; i < Math.min(theirs.size(), ours.size()); i++) {
             Step step = theirs.get(i);
             sent.add(step.api() + " v" + step.version());
-            if (versions.isAuthorityOn(step.api(), step.version())) {
+            if (isCompared.test(step)) {
                 differences.addAll(Difference.between(step, ours.get(i)));
                 responses++;
             }

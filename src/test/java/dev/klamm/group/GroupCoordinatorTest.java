@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.GroupOverrides;
 import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.group.common.CommittedOffset;
 import dev.klamm.group.common.GroupDescription;
@@ -53,7 +54,7 @@ class GroupCoordinatorTest {
     private final MetadataCache metadata = new MetadataCache();
     private final MemoryTopicNodes zooKeeper = new MemoryTopicNodes();
     private final GroupCoordinator coordinator = new GroupCoordinator(
-            BrokerConfig.of(Map.of("message.max.bytes", "" + MAX_BATCH_BYTES)),
+            new GroupOverrides(BrokerConfig.of(Map.of("message.max.bytes", "" + MAX_BATCH_BYTES))),
             1,
             metadata,
             log,

@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.capacity.Capacity;
 import dev.klamm.capacity.Limit;
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.GroupOverrides;
 import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.CoordinatorShard;
 import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.coordinator.Now;
+import dev.klamm.group.assignor.AssignableTopics;
+import dev.klamm.group.assignor.AssignableTopics.Topic;
 import dev.klamm.group.common.CommittedOffset;
 import dev.klamm.group.common.GroupConfig;
 import dev.klamm.group.common.GroupContext;
@@ -22,8 +25,6 @@ import dev.klamm.group.common.GroupState;
 import dev.klamm.group.common.JoinRequest;
 import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.common.TopicRegistry;
-import dev.klamm.group.consumer.AssignableTopics;
-import dev.klamm.group.consumer.AssignableTopics.Topic;
 import dev.klamm.group.consumer.ConsumerGroupConfig;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -80,7 +81,7 @@ public final class GroupScenario {
     private final GroupChanges changes = new GroupChanges();
     private final GroupLimits limits;
     private final int initialDelayMs;
-    private final ConsumerGroupConfig consumerConfig;
+    private final GroupOverrides overrides;
     private AssignableTopics topics = new AssignableTopics(List.of());
     private long nowMs;
     private long uuids;
@@ -103,7 +104,8 @@ public final class GroupScenario {
     private GroupScenario(int initialDelayMs, int maxSize, Map<String, String> settings) {
         Map<String, String> all = new HashMap<>(settings);
         all.put("group.consumer.session.timeout.ms", "" + SESSION_MS);
-        this.consumerConfig = ConsumerGroupConfig.of(BrokerConfig.of(all));
+        all.putIfAbsent("group.consumer.assignment.interval.ms", "0");
+        this.overrides = new GroupOverrides(BrokerConfig.of(all));
         BrokerConfig config = BrokerConfig.of(all);
         this.limits = new GroupLimits(
                 Capacity.of(Limit.GROUPS, config, () -> 1L << 30),
@@ -115,6 +117,10 @@ public final class GroupScenario {
 
     public GroupShard shard() {
         return shard;
+    }
+
+    public GroupOverrides overrides() {
+        return overrides;
     }
 
     public GroupLimits limits() {
@@ -308,8 +314,15 @@ public final class GroupScenario {
 
     private void load(int maxSize) {
         timers = new CoordinatorTimers(atMs -> {});
-        var config =
-                new GroupConfig(6000, 60_000, initialDelayMs, maxSize, RETENTION_MS, CHECK_INTERVAL_MS, consumerConfig);
+        var config = new GroupConfig(
+                6000,
+                60_000,
+                initialDelayMs,
+                maxSize,
+                RETENTION_MS,
+                CHECK_INTERVAL_MS,
+                ConsumerGroupConfig.of(overrides),
+                overrides);
         CoordinatorWriter writer = new CoordinatorWriter() {
             @Override
             public void write(List<CoordinatorRecord> records, Completion completion) {

@@ -38,8 +38,11 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
 
     private record Feature(String name, short level) {}
 
-    private static final List<Feature> FEATURES =
-            List.of(new Feature("group.version", (short) 1), new Feature("transaction.version", (short) 2));
+    private static final List<Feature> FEATURES = List.of(
+            new Feature("group.version", (short) 1),
+            new Feature("share.version", (short) 2),
+            new Feature("streams.version", (short) 1),
+            new Feature("transaction.version", (short) 2));
 
     private final BrokerIdentity identity;
     private final Features features;

@@ -52,7 +52,7 @@ public final class GroupHandlers {
     }
 
     /** In Kafka's format, with a leading slash. */
-    static String clientHost(RequestContext context) {
+    public static String clientHost(RequestContext context) {
         return "/" + context.connection().remoteAddress().getAddress().getHostAddress();
     }
 }

@@ -6,10 +6,11 @@ import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.coordinator.Now;
+import dev.klamm.group.common.ClassicRequests;
+import dev.klamm.group.common.CommittingMembership;
 import dev.klamm.group.common.ConsumerProtocol;
 import dev.klamm.group.common.GroupContext;
 import dev.klamm.group.common.GroupDescription;
-import dev.klamm.group.common.GroupMembership;
 import dev.klamm.group.common.GroupRecords;
 import dev.klamm.group.common.GroupRecords.GroupValue;
 import dev.klamm.group.common.GroupRecords.MemberValue;
@@ -43,7 +44,7 @@ import org.slf4j.LoggerFactory;
  * JoinPhase} and {@link SyncPhase} for the halves of a rebalance. A generation is stored before any member learns its
  * assignment, so the next coordinator carries on with the same members.
  */
-public final class ClassicGroup implements GroupMembership {
+public final class ClassicGroup implements CommittingMembership, ClassicRequests {
     private static final Logger LOG = LoggerFactory.getLogger(ClassicGroup.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
     private static final long NEVER = -1;

@@ -2,7 +2,7 @@ package dev.klamm.group.common;
 
 import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.CoordinatorWriter;
-import dev.klamm.group.consumer.AssignableTopics;
+import dev.klamm.group.assignor.AssignableTopics;
 import java.util.UUID;
 import java.util.function.Supplier;
 

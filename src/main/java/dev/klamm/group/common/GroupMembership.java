@@ -1,36 +1,11 @@
 package dev.klamm.group.common;
 
 import dev.klamm.coordinator.CoordinatorRecord;
-import dev.klamm.coordinator.Now;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.message.JoinGroupResponseData;
-import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
-import org.apache.kafka.common.message.SyncGroupRequestData;
-import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** The members of a group, under either protocol. Both serve the classic requests. */
+/** The members of a group, under any protocol. */
 public interface GroupMembership {
-    void join(JoinRequest request, Now now, Consumer<JoinGroupResponseData> reply);
-
-    void sync(SyncGroupRequestData request, Now now, Consumer<SyncGroupResponseData> reply);
-
-    Errors heartbeat(RequestingMember caller, Now now);
-
-    /** Replies with an error code for each member, in order. */
-    void leave(List<MemberIdentity> members, Now now, Consumer<GroupResult<List<Errors>>> reply);
-
-    Errors admitCommit(RequestingMember caller, Set<TopicPartition> partitions, Now now);
-
-    /** Whether the caller is a member that may commit these partitions. It does not renew the session. */
-    Errors checkMember(RequestingMember caller, Set<TopicPartition> partitions);
-
-    Errors admitFetch(RequestingMember caller);
-
     GroupDescription describe();
 
     GroupType type();
@@ -38,12 +13,6 @@ public interface GroupMembership {
     GroupState state();
 
     String protocolType();
-
-    /** The topics whose offsets members may need. */
-    Predicate<String> topicsInUse();
-
-    /** When the last member left, by the wall clock. Negative if there are members, or never were. */
-    long emptySinceMs();
 
     /** Whether there is no member, not even a pending one. */
     boolean isEmpty();

@@ -13,6 +13,8 @@ public enum GroupState {
     ASSIGNING("Assigning"),
     RECONCILING("Reconciling"),
     STABLE("Stable"),
+    /** A Streams group whose topology cannot run, as when a topic is missing. */
+    NOT_READY("NotReady"),
     /** Reported for a group that does not exist. */
     DEAD("Dead");
 

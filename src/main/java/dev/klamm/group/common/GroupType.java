@@ -2,10 +2,12 @@ package dev.klamm.group.common;
 
 import java.util.Locale;
 
-/** Who assigns a group's partitions: one of its members, or the coordinator. */
+/** The protocol by which the members of a group get their work. */
 public enum GroupType {
     CLASSIC,
-    CONSUMER;
+    CONSUMER,
+    SHARE,
+    STREAMS;
 
     public String wireName() {
         return name().toLowerCase(Locale.ROOT);

@@ -2,19 +2,20 @@ package dev.klamm.group.consumer;
 
 import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.CoordinatorTimers;
-import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.coordinator.Now;
+import dev.klamm.group.assignor.AssignableTopics;
 import dev.klamm.group.assignor.Assignor;
 import dev.klamm.group.assignor.PartitionId;
 import dev.klamm.group.rebalance.RebalanceCause;
 import dev.klamm.group.rebalance.RebalanceHistory;
+import dev.klamm.group.store.GroupStore;
+import dev.klamm.group.store.GroupWriter;
 import io.vertx.core.json.Json;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
@@ -27,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * A KIP-848 group: its members, of either protocol, with their epochs and target assignments. Changes apply in memory
  * at once. The caller must then call {@link #save}, and respond to no client before that completes.
  */
-public final class ConsumerGroup {
+public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
     private static final Logger LOG = LoggerFactory.getLogger(ConsumerGroup.class);
     private static final long NEVER = -1;
 
@@ -36,7 +37,7 @@ public final class ConsumerGroup {
     private final ConsumerMembers members = new ConsumerMembers();
     private final Subscriptions subscriptions = new Subscriptions();
     private final MemberTimeouts timeouts = new MemberTimeouts(this);
-    private final ConsumerStore store;
+    private final GroupStore<ConsumerState> store;
     private int epoch;
     private int targetEpoch;
     private long topicsHash;
@@ -47,10 +48,11 @@ public final class ConsumerGroup {
     public ConsumerGroup(String id, Context context, ConsumerState state, boolean isLogged, Now now) {
         this.id = id;
         this.context = context;
-        this.store = new ConsumerStore(this, state, isLogged);
+        this.store = new GroupStore<>(this, context.writer(), state, isLogged);
         restore(state, now);
     }
 
+    @Override
     public String id() {
         return id;
     }
@@ -206,7 +208,13 @@ public final class ConsumerGroup {
         members.clear();
     }
 
-    ConsumerState snapshot() {
+    @Override
+    public List<CoordinatorRecord> recordsBetween(@Nullable ConsumerState before, @Nullable ConsumerState after) {
+        return ConsumerRecords.between(id, before, after);
+    }
+
+    @Override
+    public ConsumerState snapshot() {
         return new ConsumerState(
                 epoch,
                 topicsHash,
@@ -216,8 +224,8 @@ public final class ConsumerGroup {
                 subscriptions.snapshot(members.all()));
     }
 
-    /** Each member gets a full session timeout in which to find this coordinator. */
-    void restore(ConsumerState state, Now now) {
+    @Override
+    public void restore(ConsumerState state, Now now) {
         retire();
         epoch = state.epoch();
         targetEpoch = state.targetEpoch();
@@ -280,11 +288,11 @@ public final class ConsumerGroup {
         save(error -> {});
     }
 
-    /** The dependencies of a group. {@code write} behaves as {@link CoordinatorWriter#write} does. */
+    /** The dependencies of a group. */
     public record Context(
             ConsumerGroupConfig config,
             Supplier<AssignableTopics> topics,
             CoordinatorTimers timers,
             RebalanceHistory rebalances,
-            BiConsumer<List<CoordinatorRecord>, CoordinatorWriter.Completion> write) {}
+            GroupWriter writer) {}
 }

@@ -1,6 +1,7 @@
 package dev.klamm.group.consumer;
 
 import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.GroupOverrides;
 import dev.klamm.config.Settings;
 import dev.klamm.group.assignor.Assignor;
 import java.util.List;
@@ -20,7 +21,8 @@ public record ConsumerGroupConfig(
         boolean upgrades,
         boolean downgrades) {
 
-    public static ConsumerGroupConfig of(BrokerConfig config) {
+    public static ConsumerGroupConfig of(GroupOverrides overrides) {
+        BrokerConfig config = overrides.broker();
         String policy = config.get(Settings.GROUP_CONSUMER_MIGRATION_POLICY);
         return new ConsumerGroupConfig(
                 config.get(Settings.GROUP_CONSUMER_SESSION_TIMEOUT_MS),

@@ -1,21 +1,17 @@
 package dev.klamm.group.consumer;
 
+import static dev.klamm.group.store.FlexibleRecords.record;
+
 import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.group.assignor.PartitionId;
 import dev.klamm.protocol.codec.Field;
-import dev.klamm.protocol.codec.HeapWriter;
-import dev.klamm.protocol.codec.RecordCodec;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +40,7 @@ final class ConsumerRecords {
     record TargetValue(List<TopicValue> topics) {
         static TargetValue of(Set<PartitionId> target) {
             List<TopicValue> topics = new ArrayList<>();
-            byTopicId(target).forEach((id, indexes) -> topics.add(new TopicValue(id, indexes, null)));
+            PartitionId.byTopicId(target).forEach((id, indexes) -> topics.add(new TopicValue(id, indexes, null)));
             return new TargetValue(topics);
         }
 
@@ -122,24 +118,6 @@ final class ConsumerRecords {
         return records;
     }
 
-    /** Reads what follows a key's type. */
-    static <K extends Record> K readKey(Class<K> type, ByteBuffer bytes) {
-        return new RecordCodec<>(type, RecordCodec.NEVER_FLEXIBLE).read(bytes, (short) 0);
-    }
-
-    static <V extends Record> V readValue(Class<V> type, ByteBuffer bytes) {
-        return new RecordCodec<>(type, 0).read(bytes, bytes.getShort());
-    }
-
-    /** Topics and indexes are both in order. */
-    static Map<Uuid, List<Integer>> byTopicId(Collection<PartitionId> partitions) {
-        Map<Uuid, List<Integer>> indexes = new TreeMap<>();
-        partitions.forEach(each ->
-                indexes.computeIfAbsent(each.topicId(), id -> new ArrayList<>()).add(each.index()));
-        indexes.values().forEach(Collections::sort);
-        return indexes;
-    }
-
     private static void addMember(
             List<CoordinatorRecord> records, PartKey key, @Nullable ConsumerMember before, ConsumerMember after) {
         if (after.equals(before)) {
@@ -162,7 +140,7 @@ final class ConsumerRecords {
 
     private static List<TopicValue> topicsOf(Map<PartitionId, Integer> epochs) {
         List<TopicValue> topics = new ArrayList<>();
-        byTopicId(epochs.keySet())
+        PartitionId.byTopicId(epochs.keySet())
                 .forEach((id, indexes) -> topics.add(new TopicValue(
                         id,
                         indexes,
@@ -183,18 +161,5 @@ final class ConsumerRecords {
             }
         }
         return partitions;
-    }
-
-    private static CoordinatorRecord record(short type, Record key, @Nullable Record value) {
-        return new CoordinatorRecord(
-                encode(type, key, RecordCodec.NEVER_FLEXIBLE), value == null ? null : encode((short) 0, value, 0));
-    }
-
-    @SuppressWarnings("unchecked") // The class of an M is that of M, as records are final.
-    private static <M extends Record> byte[] encode(short prefix, M message, int firstFlexibleVersion) {
-        var out = new HeapWriter();
-        out.writeShort(prefix);
-        new RecordCodec<>((Class<M>) message.getClass(), firstFlexibleVersion).write(message, out, (short) 0);
-        return out.toBytes();
     }
 }

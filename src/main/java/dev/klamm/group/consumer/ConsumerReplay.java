@@ -1,5 +1,7 @@
 package dev.klamm.group.consumer;
 
+import static dev.klamm.group.store.FlexibleRecords.putOrRemove;
+
 import dev.klamm.group.assignor.PartitionId;
 import dev.klamm.group.consumer.ConsumerRecords.AssignmentValue;
 import dev.klamm.group.consumer.ConsumerRecords.GroupKey;
@@ -14,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Replays KIP-848 records. It keeps each key's last value and builds groups at the end, so order is irrelevant. */
@@ -68,26 +69,5 @@ public final class ConsumerReplay {
                 profile,
                 assignments.getOrDefault(key, MemberAssignment.NONE),
                 targets.getOrDefault(key, Set.of()));
-    }
-
-    private static <K extends Record, V extends Record> void putOrRemove(
-            Map<K, V> table, Class<K> keyType, ByteBuffer key, Class<V> valueType, @Nullable ByteBuffer value) {
-        putOrRemove(table, keyType, key, valueType, value, Function.identity());
-    }
-
-    /** Converts here, since the loader skips a record that throws. A throw in {@link #finish} fails the load. */
-    private static <K extends Record, V extends Record, T> void putOrRemove(
-            Map<K, T> table,
-            Class<K> keyType,
-            ByteBuffer key,
-            Class<V> valueType,
-            @Nullable ByteBuffer value,
-            Function<V, T> convert) {
-        K parsed = ConsumerRecords.readKey(keyType, key);
-        if (value == null) {
-            table.remove(parsed);
-        } else {
-            table.put(parsed, convert.apply(ConsumerRecords.readValue(valueType, value)));
-        }
     }
 }

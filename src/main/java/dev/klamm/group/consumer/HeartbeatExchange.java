@@ -112,7 +112,7 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
 
     private static Assignment assignment(MemberAssignment current) {
         var assignment = new Assignment();
-        ConsumerRecords.byTopicId(current.assigned().keySet())
+        PartitionId.byTopicId(current.assigned().keySet())
                 .forEach((id, indexes) -> assignment
                         .topicPartitions()
                         .add(new TopicPartitions().setTopicId(id).setPartitions(indexes)));

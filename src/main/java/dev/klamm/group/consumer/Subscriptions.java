@@ -2,10 +2,11 @@ package dev.klamm.group.consumer;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.klamm.group.assignor.AssignableTopics;
+import dev.klamm.group.assignor.AssignableTopics.Topic;
 import dev.klamm.group.assignor.Assignor;
 import dev.klamm.group.assignor.Assignor.Subscriber;
 import dev.klamm.group.assignor.PartitionId;
-import dev.klamm.group.consumer.AssignableTopics.Topic;
 import dev.klamm.protocol.ClientPattern;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -8,6 +8,7 @@ import dev.klamm.metadata.Endpoint;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
+import dev.klamm.peer.InterBrokerCalls;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.CopyOffsets;

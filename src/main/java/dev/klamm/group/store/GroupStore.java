@@ -1,4 +1,4 @@
-package dev.klamm.group.consumer;
+package dev.klamm.group.store;
 
 import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.Now;
@@ -17,40 +17,56 @@ import org.slf4j.LoggerFactory;
  * is in flight at a time, with every change since the previous one. If it fails, the group reverts to its last good
  * state, which is the only one that members have seen.
  */
-final class ConsumerStore {
-    private static final Logger LOG = LoggerFactory.getLogger(ConsumerStore.class);
+public final class GroupStore<S> {
+    /** A group whose whole state can be copied as an immutable {@code S}. */
+    public interface Stored<S> {
+        String id();
+
+        S snapshot();
+
+        /** Replaces the group's state, and gives each member a full session timeout. */
+        void restore(S state, Now now);
+
+        /** The records that turn one state into the other. Null stands for no group. */
+        List<CoordinatorRecord> recordsBetween(@Nullable S before, @Nullable S after);
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(GroupStore.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
 
-    private final ConsumerGroup group;
-    private ConsumerState rollbackState;
+    private final Stored<S> group;
+    private final GroupWriter writer;
+    private S rollbackState;
 
     /** Null until the group's first write has committed. */
-    private @Nullable ConsumerState stateInLog;
+    private @Nullable S stateInLog;
 
     private boolean changed;
     private boolean writing;
     private List<Consumer<Errors>> awaitingThisWrite = new ArrayList<>();
     private List<Consumer<Errors>> awaitingNextWrite = new ArrayList<>();
 
-    ConsumerStore(ConsumerGroup group, ConsumerState initial, boolean isLogged) {
+    /** {@code isLogged} says whether the log holds the initial state already. */
+    public GroupStore(Stored<S> group, GroupWriter writer, S initial, boolean isLogged) {
         this.group = group;
+        this.writer = writer;
         this.rollbackState = initial;
         this.stateInLog = isLogged ? initial : null;
     }
 
-    void onChanged() {
+    public void onChanged() {
         changed = true;
     }
 
-    boolean isWriting() {
+    public boolean isWriting() {
         return writing;
     }
 
-    List<CoordinatorRecord> tombstones() {
-        return stateInLog == null ? List.of() : ConsumerRecords.between(group.id(), stateInLog, null);
+    public List<CoordinatorRecord> tombstones() {
+        return stateInLog == null ? List.of() : group.recordsBetween(stateInLog, null);
     }
 
-    void save(Consumer<Errors> reply) {
+    public void save(Consumer<Errors> reply) {
         if (changed) {
             awaitingNextWrite.add(reply);
             writeIfDue();
@@ -65,8 +81,8 @@ final class ConsumerStore {
         if (writing || !changed) {
             return;
         }
-        ConsumerState state = group.snapshot();
-        List<CoordinatorRecord> records = ConsumerRecords.between(group.id(), stateInLog, state);
+        S state = group.snapshot();
+        List<CoordinatorRecord> records = group.recordsBetween(stateInLog, state);
         changed = false;
         awaitingThisWrite = awaitingNextWrite;
         awaitingNextWrite = new ArrayList<>();
@@ -74,11 +90,11 @@ final class ConsumerStore {
             replyToAll(Errors.NONE);
         } else {
             writing = true;
-            group.context().write().accept(records, (error, now) -> onWritten(state, error, now));
+            writer.write(records, (error, now) -> onWritten(state, error, now));
         }
     }
 
-    private void onWritten(ConsumerState state, Errors error, Now now) {
+    private void onWritten(S state, Errors error, Now now) {
         writing = false;
         if (error == Errors.NONE) {
             stateInLog = state;

@@ -1,6 +1,5 @@
-package dev.klamm.group.consumer;
+package dev.klamm.group.assignor;
 
-import dev.klamm.group.assignor.PartitionId;
 import dev.klamm.metadata.ClusterImage;
 import java.util.Collection;
 import java.util.HashMap;
@@ -64,7 +63,7 @@ public final class AssignableTopics {
     /** Each known topic, with the indexes of its partitions in order. */
     public Map<Topic, List<Integer>> byTopic(Collection<PartitionId> partitions) {
         Map<Topic, List<Integer>> known = new HashMap<>();
-        ConsumerRecords.byTopicId(partitions).forEach((id, indexes) -> {
+        PartitionId.byTopicId(partitions).forEach((id, indexes) -> {
             Topic topic = byId.get(id);
             if (topic != null) {
                 known.put(topic, indexes);
@@ -79,12 +78,11 @@ public final class AssignableTopics {
         return topic == null ? null : topic.id();
     }
 
-    @Nullable
-    Topic named(String name) {
+    public @Nullable Topic named(String name) {
         return byName.get(name);
     }
 
-    Set<String> names() {
+    public Set<String> names() {
         return byName.keySet();
     }
 

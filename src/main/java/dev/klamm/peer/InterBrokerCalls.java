@@ -1,8 +1,7 @@
-package dev.klamm.mirroring.sync;
+package dev.klamm.peer;
 
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
-import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
