@@ -3,6 +3,7 @@ package dev.klamm.broker;
 import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.admin.QuotaAdmin;
 import dev.klamm.admin.StoredBrokerSettings;
+import dev.klamm.config.ClientMetricsSubscriptions;
 import dev.klamm.config.GroupOverrides;
 import dev.klamm.config.StartupException;
 import dev.klamm.partition.control.ControllerRequests;
@@ -16,7 +17,11 @@ import java.util.Set;
 
 /** Applies the dynamic settings under {@code /config} in ZooKeeper to this broker. */
 record DynamicConfigManager(
-        BrokerServices base, ZooKeeperClient zooKeeper, ConfigWatcher watcher, GroupOverrides groupOverrides) {
+        BrokerServices base,
+        ZooKeeperClient zooKeeper,
+        ConfigWatcher watcher,
+        GroupOverrides groupOverrides,
+        ClientMetricsSubscriptions clientMetrics) {
     /**
      * Blocks. Must run before any replica gets its role, or retention would use the config file's defaults and could
      * delete records that a dynamic default keeps.
@@ -26,7 +31,8 @@ record DynamicConfigManager(
                 base,
                 base.newZooKeeperClient(),
                 new ConfigWatcher(base.context(), base.newZooKeeperClient()),
-                new GroupOverrides(base.config()));
+                new GroupOverrides(base.config()),
+                new ClientMetricsSubscriptions());
         try {
             base.brokerZooKeeper().untilAnswered(base.context(), settings::loadBrokerSettings);
         } catch (RuntimeException e) {

@@ -12,14 +12,23 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
-/** The names, ids and partition counts of the cluster's topics. Immutable. */
-public final class AssignableTopics {
+/**
+ * The names, ids and partition counts of the cluster's topics, which are immutable, and the present racks of their
+ * replicas. A change of racks is no reason to rebalance, since no assignor moves a partition only for its rack.
+ */
+public final class AssignableTopics implements PartitionRacks {
     public record Topic(String name, Uuid id, int partitionCount) {}
 
     private final Map<String, Topic> byName = new HashMap<>();
     private final Map<Uuid, Topic> byId = new HashMap<>();
+    private final PartitionRacks racks;
 
     public AssignableTopics(Collection<Topic> topics) {
+        this(topics, PartitionRacks.NONE);
+    }
+
+    public AssignableTopics(Collection<Topic> topics, PartitionRacks racks) {
+        this.racks = racks;
         for (Topic topic : topics) {
             byName.put(topic.name(), topic);
             byId.put(topic.id(), topic);
@@ -32,6 +41,7 @@ public final class AssignableTopics {
      */
     public static Supplier<AssignableTopics> following(Supplier<ClusterImage> images) {
         return new Supplier<>() {
+            private final ReplicaRacks racks = new ReplicaRacks();
             private ClusterImage seen = ClusterImage.EMPTY;
             private AssignableTopics topics = new AssignableTopics(List.of());
 
@@ -40,12 +50,18 @@ public final class AssignableTopics {
                 ClusterImage image = images.get();
                 if (!image.equals(seen)) {
                     seen = image;
-                    AssignableTopics next = in(image);
+                    racks.onImage(image);
+                    var next = new AssignableTopics(topicsIn(image), racks);
                     topics = next.byName.equals(topics.byName) ? topics : next;
                 }
                 return topics;
             }
         };
+    }
+
+    @Override
+    public Set<String> racksOf(PartitionId partition) {
+        return racks.racksOf(partition);
     }
 
     /** Leaves out the partitions of unknown topics. */
@@ -86,11 +102,11 @@ public final class AssignableTopics {
         return byName.keySet();
     }
 
-    private static AssignableTopics in(ClusterImage image) {
-        return new AssignableTopics(image.topics().stream()
+    private static List<Topic> topicsIn(ClusterImage image) {
+        return image.topics().stream()
                 .filter(topic -> !topic.id().equals(Uuid.ZERO_UUID))
                 .map(topic ->
                         new Topic(topic.name(), topic.id(), topic.partitions().lastKey() + 1))
-                .toList());
+                .toList();
     }
 }
