@@ -2,23 +2,88 @@ package dev.klamm.broker;
 
 import dev.klamm.admin.TopicAdmin;
 import dev.klamm.api.access.HandlerRegistry;
+import dev.klamm.api.share.ShareStateHandler;
+import dev.klamm.config.Settings;
+import dev.klamm.coordinator.VertxWorkers;
+import dev.klamm.loop.BatchingLoop;
+import dev.klamm.loop.Loop;
+import dev.klamm.peer.InterBrokerCalls;
 import dev.klamm.share.deadletter.DeadLetterWriter;
+import dev.klamm.share.state.ShareCoordinator;
+import dev.klamm.share.state.ShareStateClient;
 import dev.klamm.share.state.ShareStateStore;
+import dev.klamm.share.state.StoredTopicIds;
+import dev.klamm.zookeeper.ZooKeeperClient;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
-/** Wires the share coordinator and the dead-letter topics. */
-final class ShareStateSetup {
+/** Wires the share coordinator and the dead-letter topics. Both run on the coordinators' loop. */
+final class ShareStateSetup extends VerticleBase {
+    /** How much longer than for its replicas a request may wait for another broker. */
+    private static final long REQUEST_MARGIN_MS = 3_000;
+
+    private final BrokerServices base;
+    private final DataPlane data;
+    private final TopicAdmin admin;
+    private final DynamicConfigManager settings;
+    /** Each closes a client on its own loop. */
+    private final List<Runnable> closers = new CopyOnWriteArrayList<>();
+
+    @SuppressWarnings("NullAway.Init") // Made in start, where the event loop is known.
+    private ShareCoordinator coordinator;
+
+    private ShareStateSetup(BrokerServices base, DataPlane data, TopicAdmin admin, DynamicConfigManager settings) {
+        this.base = base;
+        this.data = data;
+        this.admin = admin;
+        this.settings = settings;
+    }
+
+    /** Blocks. */
     static ShareStateSetup start(
             BrokerServices base,
             DataPlane data,
             TopicAdmin admin,
             DynamicConfigManager settings,
             ShutdownSequence shutdown) {
-        return new ShareStateSetup();
+        var setup = new ShareStateSetup(base, data, admin, settings);
+        String id = Blocking.await(base.loops().coordinators().deploy(List.of(setup)));
+        shutdown.addAsync("the share coordinator", () -> base.vertx().undeploy(id));
+        return setup;
+    }
+
+    @Override
+    public Future<?> start() {
+        var dependencies = new ShareCoordinator.Dependencies(
+                base.id(), base.metadata(), base.metrics(), data.internalLogs(), () -> {
+                    ZooKeeperClient zooKeeper = base.zooKeeper(context);
+                    return StoredTopicIds.read(zooKeeper).andThen(done -> zooKeeper.close());
+                });
+        coordinator =
+                new ShareCoordinator(base.config(), dependencies, BatchingLoop.current(), new VertxWorkers(context));
+        return Future.succeededFuture();
+    }
+
+    @Override
+    public Future<?> stop() {
+        closers.forEach(Runnable::run);
+        coordinator.close();
+        return Future.succeededFuture();
     }
 
     /** To be called on the loop that will use it, at its first use. */
     ShareStateStore newStore() {
-        throw new UnsupportedOperationException();
+        Loop own = BatchingLoop.current();
+        var dependencies = new ShareStateClient.Dependencies(
+                base.id(), base.metadata(), base.features(), coordinator::run, admin::autoCreate);
+        long timeoutMs = base.config().get(Settings.SHARE_COORDINATOR_WRITE_TIMEOUT_MS) + REQUEST_MARGIN_MS;
+        var client = new ShareStateClient(
+                own, dependencies, brokersFrom(vertx.getOrCreateContext(), "share-state", timeoutMs));
+        closers.add(() -> own.execute(client::close));
+        return client;
     }
 
     /** To be called on the loop that will use it, at its first use. */
@@ -26,5 +91,15 @@ final class ShareStateSetup {
         throw new UnsupportedOperationException();
     }
 
-    void register(HandlerRegistry registry) {}
+    void register(HandlerRegistry registry) {
+        ShareStateHandler.register(registry, coordinator, base.features());
+    }
+
+    private InterBrokerCalls brokersFrom(Context owner, String purpose, long timeoutMs) {
+        return new InterBrokerCalls(
+                base.metadata()::image,
+                base.config().interBrokerListenerName(),
+                endpoint -> base.peers().open(owner, endpoint, "broker-" + base.id() + "-" + purpose),
+                timeoutMs);
+    }
 }

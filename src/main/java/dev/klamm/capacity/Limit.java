@@ -25,6 +25,12 @@ public enum Limit {
             "bytes of groups and offsets",
             "groups",
             "delete unused groups or lower offsets.retention.minutes"),
+    SHARE_STATE_BYTES(
+            Settings.MAX_SHARE_STATE_BYTES,
+            8,
+            "bytes of share groups' state",
+            "share partitions",
+            "or delete unused share groups"),
     SCHEMA_VERSIONS(
             Settings.MAX_SCHEMA_VERSIONS, 4096, "versions of schemas", "schemas", "or delete unused ones permanently"),
     SCHEMA_BYTES(

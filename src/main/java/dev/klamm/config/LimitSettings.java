@@ -67,6 +67,11 @@ interface LimitSettings {
             longFrom(1),
             "The estimated heap of a broker's groups and their offsets, at which it refuses new groups. By default,"
                     + " half of the heap above 32 MiB, less the room for a failover.");
+    Setting<Long> MAX_SHARE_STATE_BYTES = Setting.dynamicOptional(
+            "max.share.state.bytes",
+            longFrom(1),
+            "The estimated heap of the share partitions' state that a broker coordinates, at which it refuses new ones. By"
+                    + " default, an eighth of the heap above 32 MiB, less the room for a failover.");
     Setting<Integer> QUOTA_WINDOW_NUM = Setting.of(
             "quota.window.num",
             intFrom(1),

@@ -20,4 +20,24 @@ interface ShareStateSettings {
             intFrom(14),
             104_857_600,
             "The segment size of __share_group_state.");
+    Setting<Integer> SHARE_COORDINATOR_STATE_TOPIC_MIN_ISR = Setting.of(
+            "share.coordinator.state.topic.min.isr",
+            shortFrom(1),
+            2,
+            "The min.insync.replicas that __share_group_state is created with.");
+    Setting<Integer> SHARE_COORDINATOR_STATE_TOPIC_PRUNE_INTERVAL_MS = Setting.of(
+            "share.coordinator.state.topic.prune.interval.ms",
+            intFrom(1),
+            300_000,
+            "How often the share groups' state of deleted topics is removed.");
+    Setting<Integer> SHARE_COORDINATOR_LOAD_BUFFER_SIZE = Setting.of(
+            "share.coordinator.load.buffer.size",
+            intFrom(1),
+            5_242_880,
+            "The bytes of __share_group_state that a new coordinator reads at a time.");
+    Setting<Integer> SHARE_COORDINATOR_WRITE_TIMEOUT_MS = Setting.of(
+            "share.coordinator.write.timeout.ms",
+            intFrom(1),
+            5000,
+            "How long a write to __share_group_state waits for its replicas.");
 }

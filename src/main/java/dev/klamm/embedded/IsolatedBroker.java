@@ -30,6 +30,7 @@ final class IsolatedBroker implements AutoCloseable, UnaryOperator<String> {
             settings.put("log.dir", temporary.resolve("data").toString());
             settings.put("offsets.topic.num.partitions", "1");
             settings.put("transaction.state.log.num.partitions", "1");
+            settings.put("share.coordinator.state.topic.num.partitions", "1");
             overrides.forEach((key, value) -> settings.put(key, text(value)));
             if (!overrides.containsKey(Settings.LOG_DIR.key()) && !overrides.containsKey(Settings.LOG_DIRS.key())) {
                 // The temporary directory need not survive a power failure.

@@ -24,6 +24,7 @@ public record InternalTopic(
         Function<BrokerConfig, Map<String, String>> ownConfigs) {
     public static final String CONSUMER_OFFSETS = "__consumer_offsets";
     public static final String TRANSACTION_STATE = "__transaction_state";
+    public static final String SHARE_GROUP_STATE = "__share_group_state";
 
     public static final List<InternalTopic> ALL = List.of(
             new InternalTopic(
@@ -44,7 +45,21 @@ public record InternalTopic(
                             TopicSettings.UNCLEAN_LEADER_ELECTION_ENABLE.key(), "false",
                             TopicSettings.MIN_INSYNC_REPLICAS.key(),
                                     config.get(Settings.TRANSACTION_STATE_LOG_MIN_ISR)
-                                            .toString())));
+                                            .toString())),
+            new InternalTopic(
+                    SHARE_GROUP_STATE,
+                    /* coordinatorKeyType= */ 2,
+                    Settings.SHARE_COORDINATOR_STATE_TOPIC_NUM_PARTITIONS,
+                    Settings.SHARE_COORDINATOR_STATE_TOPIC_REPLICATION_FACTOR,
+                    Settings.SHARE_COORDINATOR_STATE_TOPIC_SEGMENT_BYTES,
+                    config -> Map.of(
+                            TopicSettings.COMPRESSION_TYPE.key(),
+                            "producer",
+                            TopicSettings.UNCLEAN_LEADER_ELECTION_ENABLE.key(),
+                            "false",
+                            TopicSettings.MIN_INSYNC_REPLICAS.key(),
+                            config.get(Settings.SHARE_COORDINATOR_STATE_TOPIC_MIN_ISR)
+                                    .toString())));
 
     /** Called for every produce, so it allocates nothing. */
     public static @Nullable InternalTopic named(String name) {

@@ -26,6 +26,7 @@ public final class ClusterPlan {
             own.put("dashboard.port", Integer.toString(Ports.free()));
             own.put("offsets.topic.num.partitions", "3");
             own.put("transaction.state.log.num.partitions", "3");
+            own.put("share.coordinator.state.topic.num.partitions", "3");
             own.put("group.initial.rebalance.delay.ms", "0");
             if (brokers > 1 && !overrides.containsKey("zookeeper.connect")) {
                 own.put("zookeeper.embedded.servers", ensemble);

@@ -11,10 +11,12 @@ import dev.klamm.api.access.ApiHandler;
 import dev.klamm.coordinator.CoordinatorTopic;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
+import dev.klamm.metadata.Features;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.network.RequestContext;
+import dev.klamm.share.state.ShareKey;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -24,12 +26,14 @@ import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData.Coordinator;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Finds the coordinator of each group or transactional id. The first request creates the internal topic. */
-record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Void>> createTopic)
+/** Finds the coordinator of each group, transactional id or share partition. The first request creates the internal topic. */
+record FindCoordinatorHandler(MetadataCache metadata, Features features, Function<String, Future<Void>> createTopic)
         implements ApiHandler<FindCoordinatorRequestData, FindCoordinatorResponseData> {
     private static final byte GROUP_KEY = 0;
     private static final byte TRANSACTION_KEY = 1;
+    private static final byte SHARE_KEY = 2;
     private static final short FIRST_BATCHED_VERSION = 4;
+    private static final short FIRST_VERSION_WITH_SHARE_KEYS = 6;
     private static final long CREATION_WAIT_MS = 3000;
 
     /** If every key is denied, the request is not passed on, as it would create the internal topic. */
@@ -61,14 +65,24 @@ record FindCoordinatorHandler(MetadataCache metadata, Function<String, Future<Vo
         boolean batched = context.version() >= FIRST_BATCHED_VERSION;
         List<String> keys = batched ? request.coordinatorKeys() : List.of(request.key());
         InternalTopic stateTopic = InternalTopic.forCoordinatorKeyType(request.keyType());
-        if (stateTopic == null) {
-            String message = "This broker coordinates consumer groups and transactions, but no share groups.";
+        boolean isShare = request.keyType() == SHARE_KEY;
+        if (stateTopic == null || (isShare && context.version() < FIRST_VERSION_WITH_SHARE_KEYS)) {
+            String message = "This version of the request has no key type " + request.keyType() + ".";
             return succeededFuture(respond(keys, batched, key -> refusal(key, Errors.INVALID_REQUEST, message)));
+        }
+        if (isShare && !features.isFinalized()) {
+            String message = "Share groups need a finalized cluster. Have an operator run klamm finalize.";
+            return succeededFuture(respond(keys, batched, key -> refusal(key, Errors.UNSUPPORTED_VERSION, message)));
         }
         String listener = context.connection().listenerName();
         String topic = stateTopic.name();
         return createIfMissing(topic)
-                .transform(attempt -> succeededFuture(respond(keys, batched, key -> find(topic, key, listener))));
+                .transform(attempt -> succeededFuture(respond(
+                        keys,
+                        batched,
+                        key -> isShare && !ShareKey.isCoordinatorKey(key)
+                                ? refusal(key, Errors.INVALID_REQUEST, "The key must be GROUP:TOPIC_ID:PARTITION.")
+                                : find(topic, key, listener))));
     }
 
     /** The caller ignores the outcome and rereads the metadata: another broker may have created the topic first. */

@@ -30,7 +30,7 @@ public final class GroupHandlers {
             Function<String, Future<Void>> createTopic,
             Function<ClientConnection, TopicVisibility> visibility) {
         int maxMetadataLength = config.get(Settings.OFFSET_METADATA_MAX_BYTES);
-        registry.add(Apis.FIND_COORDINATOR, new FindCoordinatorHandler(metadata, createTopic));
+        registry.add(Apis.FIND_COORDINATOR, new FindCoordinatorHandler(metadata, features, createTopic));
         registry.add(Apis.JOIN_GROUP, new JoinGroupHandler(coordinator));
         registry.add(Apis.SYNC_GROUP, new SyncGroupHandler(coordinator));
         registry.add(Apis.HEARTBEAT, new HeartbeatHandler(coordinator));

@@ -3,6 +3,8 @@ package dev.klamm.cli.tool;
 import dev.klamm.group.common.CommittedOffset;
 import dev.klamm.group.common.GroupRecords;
 import dev.klamm.metadata.InternalTopic;
+import dev.klamm.share.state.ShareKey;
+import dev.klamm.share.state.ShareStateRecords;
 import dev.klamm.transaction.StoredTransaction;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -29,6 +31,8 @@ record InternalRecord(String kind, Object key, @Nullable Object value) {
 
     private record TransactionKey(String transactionalId) {}
 
+    private record SharePartitionKey(String group, String topicId, int partition) {}
+
     /** Null for any other topic, and for a record of an unknown type or version, whose bytes are then worth seeing. */
     static @Nullable InternalRecord of(String topic, Record record) {
         ByteBuffer key = record.key();
@@ -39,6 +43,7 @@ record InternalRecord(String kind, Object key, @Nullable Object value) {
             return switch (topic) {
                 case InternalTopic.CONSUMER_OFFSETS -> ofGroup(key, record.value());
                 case InternalTopic.TRANSACTION_STATE -> ofTransaction(key, record.value());
+                case InternalTopic.SHARE_GROUP_STATE -> ofSharePartition(key, record.value());
                 default -> null;
             };
         } catch (RuntimeException malformed) {
@@ -71,6 +76,16 @@ record InternalRecord(String kind, Object key, @Nullable Object value) {
                 stored.members().stream()
                         .map(each -> new Member(each.id(), each.instanceId(), each.clientId(), each.clientHost()))
                         .toList());
+    }
+
+    private static @Nullable InternalRecord ofSharePartition(ByteBuffer keyBytes, @Nullable ByteBuffer value) {
+        ShareKey key = ShareStateRecords.readKey(keyBytes);
+        return key == null
+                ? null
+                : new InternalRecord(
+                        "share",
+                        new SharePartitionKey(key.groupId(), key.topicId().toString(), key.partition()),
+                        value == null ? null : ShareStateRecords.readValue(value));
     }
 
     private static @Nullable InternalRecord ofTransaction(ByteBuffer key, @Nullable ByteBuffer value) {

@@ -1,5 +1,8 @@
 package dev.klamm.share.state;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** The stored states of a record, in the order in which it passes them. A record that a member holds is stored as available. */
 public enum DeliveryState {
     AVAILABLE(0),
@@ -8,10 +11,22 @@ public enum DeliveryState {
     ARCHIVED(4),
     ACKNOWLEDGED(2);
 
+    private static final List<DeliveryState> ALL = List.of(values());
+
     private final byte code;
 
     DeliveryState(int code) {
         this.code = (byte) code;
+    }
+
+    /** Null for a code that is never stored. */
+    static @Nullable DeliveryState forCode(byte code) {
+        for (DeliveryState state : ALL) {
+            if (state.code == code) {
+                return state;
+            }
+        }
+        return null;
     }
 
     public byte code() {

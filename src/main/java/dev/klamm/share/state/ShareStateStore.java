@@ -6,7 +6,8 @@ import java.util.Optional;
 /**
  * The share coordinators, as one event loop sees them. Calls are made on that loop and complete there, once what they
  * report is committed. Each finds the key's coordinator, and retries for some seconds. Then it fails with {@code
- * CoordinatorNotAvailableException}, and may have taken effect all the same. Every call may be repeated.
+ * CoordinatorNotAvailableException}, and may have taken effect all the same. Every call may be repeated. A
+ * coordinator that has no room for new state, or for more batches, gives {@code PolicyViolationException} with the fix.
  */
 public interface ShareStateStore {
     /**
