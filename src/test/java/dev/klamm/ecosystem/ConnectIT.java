@@ -33,16 +33,18 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("external")
 class ConnectIT {
     private static final String WORKER = """
-            bootstrap.servers=%s
-            listeners=http://127.0.0.1:%d
-            group.id=workers
-            config.storage.topic=connect-configs
-            offset.storage.topic=connect-offsets
-            status.storage.topic=connect-status
+            bootstrap.servers=%1$s
+            listeners=http://127.0.0.1:%2$d
+            group.id=workers-%3$s
+            config.storage.topic=connect-configs-%3$s
+            offset.storage.topic=connect-offsets-%3$s
+            status.storage.topic=connect-status-%3$s
             key.converter=org.apache.kafka.connect.storage.StringConverter
             value.converter=org.apache.kafka.connect.storage.StringConverter
             exactly.once.source.support=enabled
@@ -53,11 +55,11 @@ class ConnectIT {
             scheduled.rebalance.max.delay.ms=0
             """;
     private static final String SOURCE = """
-            {"connector.class": "FileStreamSource", "file": "%s", "topic": "lines", "exactly.once.support": "required",
+            {"connector.class": "FileStreamSource", "file": "%s", "topic": "%s", "exactly.once.support": "required",
              "topic.creation.default.partitions": 1, "topic.creation.default.replication.factor": 3}
             """;
     private static final String SINK = """
-            {"connector.class": "FileStreamSink", "file": "%s", "topics": "lines",
+            {"connector.class": "FileStreamSink", "file": "%s", "topics": "%s",
              "consumer.override.isolation.level": "read_committed"}
             """;
     private static final String MIRROR = """
@@ -100,22 +102,25 @@ class ConnectIT {
         fixture.close();
     }
 
-    @Test
-    void aDistributedWorkerCopiesAFileAndResumesAfterAKill() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"3.9.2", "4.4.0"})
+    void aDistributedWorkerCopiesAFileAndResumesAfterAKill(String version) throws Exception {
+        String name = "lines-" + version;
         int port = Ports.free();
-        Path input = Files.write(directory.resolve("input.txt"), lines(0, 100));
-        Path output = Files.createFile(directory.resolve("output.txt"));
+        Path input = Files.write(directory.resolve(name + ".in"), lines(0, 100));
+        Path output = Files.createFile(directory.resolve(name + ".out"));
         ChildProcess worker = fixture.startConnect(
-                "worker",
+                new KafkaRelease(version),
+                "worker-" + version,
                 "org.apache.kafka.connect.cli.ConnectDistributed",
-                WORKER.formatted(fixture.cluster().bootstrapServers(), port));
-        configure(port, "source", SOURCE.formatted(input));
-        try (var topic = new TopicTailer(klamm, "lines", 1, READ_COMMITTED)) {
+                WORKER.formatted(fixture.cluster().bootstrapServers(), port, version));
+        configure(port, "source", SOURCE.formatted(input, name));
+        try (var topic = new TopicTailer(klamm, name, 1, READ_COMMITTED)) {
             fixture.await("the first lines", () -> topic.read().size() >= 100);
             worker.kill();
             Files.write(input, lines(100, 200), UTF_8, APPEND);
             worker.start();
-            configure(port, "sink", SINK.formatted(output));
+            configure(port, "sink-" + version, SINK.formatted(output, name));
 
             fixture.await("the copy", () -> Files.readAllLines(output).contains("line 199"));
             fixture.await("the last lines", () -> topic.read().size() >= 200);
@@ -150,6 +155,7 @@ class ConnectIT {
                     .get();
 
             ChildProcess mirror = fixture.startConnect(
+                    KafkaRelease.V3_9,
                     "mirror",
                     "org.apache.kafka.connect.mirror.MirrorMaker",
                     MIRROR.formatted(
