@@ -52,6 +52,7 @@ record BrokerComponents(
         DynamicConfigManager settings,
         TopicAdmin admin,
         GroupCoordinator groups,
+        ShareGroupSetup shareGroups,
         ShareStateSetup shareState,
         ShareDeliverySetup shareDelivery,
         TelemetrySetup telemetry,
@@ -89,7 +90,8 @@ record BrokerComponents(
                 base.metadata(),
                 data.internalLogs(),
                 base::zooKeeper,
-                leases::isHeld);
+                leases::isHeld,
+                ShareGroupSetup.storeOfOneLoop(shareState));
         deploy(base.loops().coordinators(), "the group coordinator", groups, shutdown);
         var markers = new LocalMarkerWriter(data.partitions(), groups::writeMarker);
         var timeline = new Timeline(base.id(), System::currentTimeMillis);
@@ -105,6 +107,7 @@ record BrokerComponents(
                 settings,
                 admin,
                 groups,
+                ShareGroupSetup.start(base, groups, shareState, shutdown),
                 shareState,
                 ShareDeliverySetup.start(base, data, shareState, settings, shutdown),
                 TelemetrySetup.start(base, settings, shutdown),
@@ -155,6 +158,7 @@ record BrokerComponents(
                 new ZooKeeperOffsets(config, metadata, base.context(), base.newZooKeeperClient()),
                 admin::autoCreate,
                 acls == null ? connection -> TopicVisibility.EVERYTHING : acls.control()::topicVisibilityOf);
+        shareGroups.register(registry, base);
         shareState.register(registry);
         shareDelivery.register(registry);
         StreamsSetup.register(registry, base, this);

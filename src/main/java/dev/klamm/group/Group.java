@@ -7,11 +7,13 @@ import dev.klamm.group.common.CommittingMembership;
 import dev.klamm.group.common.ConsumerProtocol;
 import dev.klamm.group.common.GroupContext;
 import dev.klamm.group.common.GroupLimits;
+import dev.klamm.group.common.GroupMembership;
 import dev.klamm.group.common.GroupResult;
 import dev.klamm.group.common.GroupState;
 import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.offsets.GroupOffsets;
 import dev.klamm.group.offsets.GroupOffsets.OpenTransactions;
+import dev.klamm.group.share.ShareGroup;
 import dev.klamm.partition.TxnVerification;
 import java.util.HashSet;
 import java.util.Map;
@@ -70,8 +72,13 @@ final class Group {
     }
 
     /** The members, under the protocol that the group has now. */
-    CommittingMembership members() {
+    GroupMembership members() {
         return protocolSwitch.current();
+    }
+
+    /** False for a share group, which requests about committed offsets do not find. */
+    boolean commitsOffsets() {
+        return members() instanceof CommittingMembership;
     }
 
     GroupOffsets offsets() {
@@ -96,9 +103,15 @@ final class Group {
         return deleting;
     }
 
+    Errors admitFetch(RequestingMember caller) {
+        return members() instanceof CommittingMembership members ? members.admitFetch(caller) : Errors.NONE;
+    }
+
     void commit(
             RequestingMember caller, Map<TopicPartition, CommittedOffset> commits, Now now, Consumer<Errors> reply) {
-        Errors error = members().admitCommit(caller, commits.keySet(), now);
+        Errors error = members() instanceof CommittingMembership members
+                ? members.admitCommit(caller, commits.keySet(), now)
+                : Errors.GROUP_ID_NOT_FOUND;
         if (error == Errors.NONE) {
             offsets.commit(commits, reply);
         } else {
@@ -112,9 +125,13 @@ final class Group {
             TxnVerification producer,
             Map<TopicPartition, CommittedOffset> commits,
             Consumer<Errors> reply) {
+        if (!(members() instanceof CommittingMembership members)) {
+            reply.accept(Errors.GROUP_ID_NOT_FOUND);
+            return;
+        }
         boolean skipsMemberCheck =
                 caller.isNonMember() || (caller.generation() < 0 && members().state() == GroupState.EMPTY);
-        Errors error = skipsMemberCheck ? Errors.NONE : members().checkMember(caller, commits.keySet());
+        Errors error = skipsMemberCheck ? Errors.NONE : members.checkMember(caller, commits.keySet());
         if (error == Errors.NONE) {
             offsets.commitInTransaction(producer, commits, reply);
         } else {
@@ -131,7 +148,7 @@ final class Group {
             return;
         }
         deleting = true;
-        offsets.delete(offsets.partitionsOf(topic -> true), error -> {
+        deleteProgress(error -> {
             if (error == Errors.NONE) {
                 context.writer().write(protocolSwitch.tombstones(), (last, now) -> endDeletion(last, reply));
             } else {
@@ -142,11 +159,15 @@ final class Group {
 
     /** Replies with the partitions whose offsets were kept because members subscribe to their topics. */
     void deleteOffsets(Set<TopicPartition> partitions, Consumer<GroupResult<Set<TopicPartition>>> reply) {
-        if (members().state() != GroupState.EMPTY && !members().protocolType().equals(ConsumerProtocol.TYPE)) {
+        if (!(members() instanceof CommittingMembership members)) {
+            reply.accept(new GroupResult<>(Errors.GROUP_ID_NOT_FOUND, Set.of()));
+            return;
+        } else if (members.state() != GroupState.EMPTY
+                && !members.protocolType().equals(ConsumerProtocol.TYPE)) {
             reply.accept(new GroupResult<>(Errors.NON_EMPTY_GROUP, Set.of()));
             return;
         }
-        Predicate<String> inUse = members().topicsInUse();
+        Predicate<String> inUse = members.topicsInUse();
         Set<TopicPartition> kept = partitions.stream()
                 .filter(partition -> inUse.test(partition.topic()))
                 .collect(Collectors.toSet());
@@ -169,14 +190,11 @@ final class Group {
         if (deleting || offsets.isCommitting()) {
             return;
         }
-        Predicate<String> unused = switch (members().state()) {
-            case PREPARING_REBALANCE, COMPLETING_REBALANCE -> topic -> false;
-            default -> members().topicsInUse().negate();
-        };
-        Set<TopicPartition> expired = new HashSet<>(
-                offsets.matching(unused, offset -> isExpired(offset, now)).keySet());
-        expired.removeIf(offsets::isUnstable);
-        deleteOffsetsThenUnusedGroup(expired, error -> {});
+        if (members() instanceof CommittingMembership members) {
+            expireOffsets(members, now);
+        } else if (members() instanceof ShareGroup share && share.expire(now)) {
+            delete(error -> {});
+        }
     }
 
     /** Recent commits count too, since a consumer that uses {@code assign()} is not a member. */
@@ -185,17 +203,29 @@ final class Group {
                 || members().state() != GroupState.EMPTY;
     }
 
-    /** Whether the group has no offset, no member, and no pending member. */
+    /** Whether the group has no offset, no member, and no pending member. A share group decides that itself. */
     boolean isUnused() {
-        return offsets.isEmpty() && members().isEmpty();
+        return commitsOffsets() && offsets.isEmpty() && members().isEmpty();
+    }
+
+    private void expireOffsets(CommittingMembership members, Now now) {
+        Predicate<String> unused = switch (members.state()) {
+            case PREPARING_REBALANCE, COMPLETING_REBALANCE -> topic -> false;
+            default -> members.topicsInUse().negate();
+        };
+        Set<TopicPartition> expired =
+                new HashSet<>(offsets.matching(unused, offset -> isExpired(offset, members.emptySinceMs(), now))
+                        .keySet());
+        expired.removeIf(offsets::isUnstable);
+        deleteOffsetsThenUnusedGroup(expired, error -> {});
     }
 
     /** Retention counts from the commit, or from when the last member left if that is later. */
-    private boolean isExpired(CommittedOffset offset, Now now) {
+    private boolean isExpired(CommittedOffset offset, long emptySinceMs, Now now) {
         if (offset.hasExpiry()) {
             return now.wallMs() >= offset.expiryTimeMs();
         }
-        long sinceMs = Math.max(offset.commitTimeMs(), members().emptySinceMs());
+        long sinceMs = Math.max(offset.commitTimeMs(), emptySinceMs);
         return now.wallMs() - sinceMs >= context.config().retentionMs();
     }
 
@@ -208,6 +238,14 @@ final class Group {
                 reply.accept(error);
             }
         });
+    }
+
+    private void deleteProgress(Consumer<Errors> reply) {
+        if (members() instanceof ShareGroup share) {
+            share.offsets().deleteAll(reply);
+        } else {
+            offsets.delete(offsets.partitionsOf(topic -> true), reply);
+        }
     }
 
     private void endDeletion(Errors error, Consumer<Errors> reply) {

@@ -36,6 +36,7 @@ import dev.klamm.partition.TxnMarker;
 import dev.klamm.partition.TxnVerification;
 import dev.klamm.partition.internal.InternalLogs;
 import dev.klamm.protocol.CopyOffsets;
+import dev.klamm.share.state.ShareStateStore;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -74,6 +75,7 @@ public final class GroupCoordinator extends VerticleBase {
     private final InternalLogs logs;
     private final Function<Context, ZooKeeperClient> zooKeeper;
     private final LongPredicate holdsLeaseAt;
+    private final Supplier<ShareStateStore> shareStates;
     private final GroupLimits limits;
     private final GroupChanges changes = new GroupChanges();
     private Runnable unsubscribe = () -> {};
@@ -98,13 +100,15 @@ public final class GroupCoordinator extends VerticleBase {
             MetadataCache metadata,
             InternalLogs logs,
             Function<Context, ZooKeeperClient> zooKeeper,
-            LongPredicate holdsLeaseAt) {
+            LongPredicate holdsLeaseAt,
+            Supplier<ShareStateStore> shareStates) {
         BrokerConfig config = overrides.broker();
         this.overrides = overrides;
         this.metadata = metadata;
         this.logs = logs;
         this.zooKeeper = zooKeeper;
         this.holdsLeaseAt = holdsLeaseAt;
+        this.shareStates = shareStates;
         LongSupplier heapBytes = () -> CoordinatorTopic.heapShare(
                 metadata.image(), InternalTopic.CONSUMER_OFFSETS, brokerId, Limit.heapBytesForLimits());
         this.limits = new GroupLimits(
@@ -139,7 +143,8 @@ public final class GroupCoordinator extends VerticleBase {
                 metadata,
                 topic,
                 (writer, timers) -> new GroupShard(
-                        new GroupContext(config, writer, timers, topicsNow, registry, UUID::randomUUID, limits),
+                        new GroupContext(
+                                config, writer, timers, topicsNow, registry, UUID::randomUUID, limits, shareStates),
                         changes));
         runtime.followLeadership();
         lastImage = metadata.image();

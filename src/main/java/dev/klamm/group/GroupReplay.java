@@ -10,6 +10,8 @@ import dev.klamm.group.common.GroupRecords.OffsetKey;
 import dev.klamm.group.common.GroupRecords.RecordKey;
 import dev.klamm.group.consumer.ConsumerReplay;
 import dev.klamm.group.offsets.GroupOffsets;
+import dev.klamm.group.share.ShareGroupFactory;
+import dev.klamm.group.share.ShareGroupReplay;
 import dev.klamm.group.streams.StreamsReplay;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -26,12 +28,14 @@ final class GroupReplay {
     private final Map<String, GroupValue> classicGroups = new HashMap<>();
     private final ConsumerReplay consumerGroups = new ConsumerReplay();
     private final StreamsReplay streamsGroups = new StreamsReplay();
+    private final ShareGroupReplay shareGroups;
     /** Interns topic ids, so that all offsets of a topic share one object. */
     private final Map<Uuid, Uuid> topicIds = new HashMap<>();
 
     /** {@code groups} finds or creates a group. */
-    GroupReplay(Function<String, Group> groups) {
+    GroupReplay(Function<String, Group> groups, ShareGroupFactory shareGroups) {
         this.groups = groups;
+        this.shareGroups = new ShareGroupReplay(shareGroups);
     }
 
     void onRecord(
@@ -45,6 +49,7 @@ final class GroupReplay {
         } else {
             consumerGroups.onRecord(keyBytes.position(start), value);
             streamsGroups.onRecord(keyBytes.position(start), value);
+            shareGroups.onRecord(keyBytes.position(start), value);
         }
     }
 
@@ -55,6 +60,7 @@ final class GroupReplay {
         topicIds.clear();
         consumerGroups.finish((id, state) -> groups.apply(id).protocol().restore(state, true, now));
         streamsGroups.finish(now, (id, build) -> groups.apply(id).protocol().restore(build));
+        shareGroups.finish(now, (id, build) -> groups.apply(id).protocol().restore(build));
     }
 
     private CommittedOffset readOffset(long timestampMs, ByteBuffer value, Header... headers) {

@@ -11,7 +11,6 @@ import dev.klamm.group.classic.ClassicJoin;
 import dev.klamm.group.classic.SyncPhase;
 import dev.klamm.group.common.ClassicRequests;
 import dev.klamm.group.common.CommittedOffset;
-import dev.klamm.group.common.CommittingMembership;
 import dev.klamm.group.common.GroupContext;
 import dev.klamm.group.common.GroupDescription;
 import dev.klamm.group.common.GroupMembership;
@@ -23,6 +22,7 @@ import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.consumer.ConsumerHeartbeat;
 import dev.klamm.group.offsets.FetchedOffsets;
 import dev.klamm.group.offsets.GroupOffsets.OpenTransactions;
+import dev.klamm.group.share.ShareGroupFactory;
 import dev.klamm.partition.TxnVerification;
 import dev.klamm.protocol.CopyOffsets.Left;
 import io.vertx.core.Future;
@@ -56,7 +56,8 @@ public final class GroupShard implements CoordinatorShard {
     private final GroupChanges changes;
     private final Map<String, Group> groups = new HashMap<>();
     private final OpenTransactions transactions = new OpenTransactions();
-    private final GroupReplay replay = new GroupReplay(this::findOrCreate);
+    private final GroupReplay replay;
+    private final ShareGroupFactory shareGroups;
     private final CoordinatorTimers.ShardTimer retentionCheck;
     private final OffsetReconciler reconciler;
     private final ShardUsage groupCount;
@@ -68,6 +69,8 @@ public final class GroupShard implements CoordinatorShard {
         this.changes = changes;
         this.groupCount = new ShardUsage(context.limits().groups());
         this.heapUsage = new ShardUsage(context.limits().bytes());
+        this.shareGroups = new ShareGroupFactory(heapUsage);
+        this.replay = new GroupReplay(this::findOrCreate, shareGroups);
         this.retentionCheck = context.timers().create(this::checkRetention);
         this.reconciler = new OffsetReconciler(context, groups.values());
     }
@@ -180,6 +183,14 @@ public final class GroupShard implements CoordinatorShard {
         }
     }
 
+    boolean has(String groupId) {
+        return groups.containsKey(groupId);
+    }
+
+    ShareGroupFactory shareGroups() {
+        return shareGroups;
+    }
+
     /** Runs the action on the group's membership if that is of the type, or else passes an error and its message. */
     <M extends GroupMembership> void find(
             String groupId, Class<M> type, BiConsumer<Errors, String> reject, Consumer<M> action) {
@@ -196,7 +207,7 @@ public final class GroupShard implements CoordinatorShard {
     }
 
     /** As {@link #find}, for a member that joins. A missing or empty group gets a new membership first. */
-    <M extends CommittingMembership> void findOrStart(
+    <M extends GroupMembership> void findOrStart(
             String groupId,
             Class<M> type,
             Function<MembershipHost, M> build,
@@ -246,7 +257,9 @@ public final class GroupShard implements CoordinatorShard {
                 OffsetCopyRules.decide(group, copies, context.config().retentionMs(), now);
         Consumer<Errors> respond = error -> reply.accept(new GroupResult<>(error, decision.left()));
         boolean inUse = decision.left() == Left.MEMBERS || decision.left() == Left.OPEN_TRANSACTION;
-        if (!inUse && group != null && group.offsets().isWriting()) {
+        if (group != null && !group.commitsOffsets()) {
+            respond.accept(Errors.GROUP_ID_NOT_FOUND);
+        } else if (!inUse && group != null && group.offsets().isWriting()) {
             // The decision has not seen that write, and would follow it in the log.
             respond.accept(Errors.COORDINATOR_NOT_AVAILABLE);
         } else if (decision.writes().isEmpty()) {
@@ -295,7 +308,7 @@ public final class GroupShard implements CoordinatorShard {
     GroupResult<FetchedOffsets> fetch(
             String groupId, RequestingMember caller, @Nullable List<TopicPartition> partitions) {
         Group group = groups.get(groupId);
-        Errors error = group == null ? Errors.NONE : group.members().admitFetch(caller);
+        Errors error = group == null ? Errors.NONE : group.admitFetch(caller);
         if (error != Errors.NONE) {
             return new GroupResult<>(error, FetchedOffsets.NONE);
         }
@@ -347,7 +360,7 @@ public final class GroupShard implements CoordinatorShard {
             return consumers.describeWithTargets();
         }
         String reason =
-                group == null ? "There is no such group." : "This is a classic group, which DescribeGroups describes.";
+                group == null ? "There is no such group." : group.protocol().describeOtherType();
         return ConsumerMembership.describeError(groupId, Errors.GROUP_ID_NOT_FOUND, reason);
     }
 

@@ -37,7 +37,7 @@ final class ProtocolSwitch {
     private final String id;
     private final GroupContext context;
     private final RebalanceHistory rebalances = new RebalanceHistory();
-    private CommittingMembership current;
+    private GroupMembership current;
     private List<CoordinatorRecord> oldTombstones = List.of();
 
     ProtocolSwitch(String id, GroupContext context) {
@@ -46,7 +46,7 @@ final class ProtocolSwitch {
         this.current = new ClassicGroup(id, context, rebalances, this::write);
     }
 
-    CommittingMembership current() {
+    GroupMembership current() {
         return current;
     }
 
@@ -68,13 +68,16 @@ final class ProtocolSwitch {
         replaceWith(new ConsumerMembership(group, new ClassicMemberAdapter(group, context.uuids())));
     }
 
-    void restore(Function<MembershipHost, ? extends CommittingMembership> build) {
+    void restore(Function<MembershipHost, ? extends GroupMembership> build) {
         replaceWith(build.apply(new MembershipHost(id, context, rebalances, this::write)));
     }
 
-    /** Gives an empty group to another protocol, and keeps its offsets. The error is for the member that joins. */
-    Errors switchIfEmpty(Function<MembershipHost, ? extends CommittingMembership> build) {
-        if (!current.isEmpty()) {
+    /**
+     * Gives an empty group to another protocol, and keeps its offsets. A share group has none to hand over, and keeps its
+     * id until it is deleted. The error is for the member that joins.
+     */
+    Errors switchIfEmpty(Function<MembershipHost, ? extends GroupMembership> build) {
+        if (!(current instanceof CommittingMembership) || !current.isEmpty()) {
             return Errors.GROUP_ID_NOT_FOUND;
         } else if (current.isSaving()) {
             return Errors.COORDINATOR_LOAD_IN_PROGRESS;
@@ -178,7 +181,7 @@ final class ProtocolSwitch {
         });
     }
 
-    private void replaceWith(CommittingMembership next) {
+    private void replaceWith(GroupMembership next) {
         GroupMembership former = current;
         current = next;
         former.retire(Errors.REBALANCE_IN_PROGRESS);

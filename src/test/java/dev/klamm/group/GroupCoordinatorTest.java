@@ -59,7 +59,8 @@ class GroupCoordinatorTest {
             metadata,
             log,
             context -> zooKeeper,
-            nowMs -> true);
+            nowMs -> true,
+            FakeShareStates::new);
 
     @BeforeAll
     static void startVertx() {

@@ -78,6 +78,7 @@ public final class GroupScenario {
     private final Deque<Write> inFlight = new ArrayDeque<>();
     private final Map<String, Topic> topicsByName = new HashMap<>();
     private final FakeTopicRegistry registry = new FakeTopicRegistry();
+    private final FakeShareStates shareStates = new FakeShareStates();
     private final GroupChanges changes = new GroupChanges();
     private final GroupLimits limits;
     private final int initialDelayMs;
@@ -150,12 +151,17 @@ public final class GroupScenario {
 
     public void commitWrites() {
         while (!inFlight.isEmpty()) {
-            Write write = inFlight.remove();
-            write.entries()
-                    .forEach(entry ->
-                            log.add(new Entry(entry.producerId(), entry.record(), entry.committed(), now().wallMs())));
-            write.completion().onDone(Errors.NONE, now());
+            commitWrite();
         }
+    }
+
+    /** Commits the oldest write, but not those that its completion makes. */
+    void commitWrite() {
+        Write write = inFlight.remove();
+        write.entries()
+                .forEach(entry ->
+                        log.add(new Entry(entry.producerId(), entry.record(), entry.committed(), now().wallMs())));
+        write.completion().onDone(Errors.NONE, now());
     }
 
     void failWrite(Errors error) {
@@ -197,7 +203,7 @@ public final class GroupScenario {
         compact();
         return log.stream()
                 .filter(entry -> entry.record() != null)
-                .map(entry -> (int) entry.record().key()[1])
+                .map(entry -> (int) ByteBuffer.wrap(entry.record().key()).getShort())
                 .collect(Collectors.toSet());
     }
 
@@ -239,6 +245,10 @@ public final class GroupScenario {
 
     FakeTopicRegistry registry() {
         return registry;
+    }
+
+    FakeShareStates shareStates() {
+        return shareStates;
     }
 
     AssignableTopics topics() {
@@ -336,7 +346,15 @@ public final class GroupScenario {
             }
         };
         shard = new GroupShard(
-                new GroupContext(config, writer, timers, () -> topics, registry, () -> new UUID(0, uuids++), limits),
+                new GroupContext(
+                        config,
+                        writer,
+                        timers,
+                        () -> topics,
+                        registry,
+                        () -> new UUID(0, uuids++),
+                        limits,
+                        () -> shareStates),
                 changes);
         for (Entry entry : log) {
             if (entry.record() == null) {

@@ -3,6 +3,7 @@ package dev.klamm.group.common;
 import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.CoordinatorWriter;
 import dev.klamm.group.assignor.AssignableTopics;
+import dev.klamm.share.state.ShareStateStore;
 import java.util.UUID;
 import java.util.function.Supplier;
 
@@ -14,4 +15,5 @@ public record GroupContext(
         Supplier<AssignableTopics> topics,
         TopicRegistry registry,
         Supplier<UUID> uuids,
-        GroupLimits limits) {}
+        GroupLimits limits,
+        Supplier<ShareStateStore> shareStates) {}

@@ -262,6 +262,10 @@ final class GroupOffsetPass {
         } else if (error == Errors.POLICY_VIOLATION) {
             findings.problem(
                     "Offsets do not fit the limits here. Raise max.groups or max.groups.bytes.", result.group());
+        } else if (error == Errors.GROUP_ID_NOT_FOUND) {
+            findings.problem(
+                    "A share group here has the id of a group with offsets. Delete it, or leave that out with klamm mirror alter --groups.",
+                    result.group());
         } else {
             onError("Offsets cannot be stored here", error, result.group());
         }
