@@ -78,9 +78,10 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
         TopicConfigResolver values = new TopicConfigResolver(broker, overrides);
         List<DescribedSetting> described = new ArrayList<>();
         for (TopicSetting<?> setting : TopicSettings.all()) {
-            boolean onlyInKlamm = setting.equals(TopicSettings.SCHEMA_REGISTRY_OWNED)
+            boolean notInKafka3 = setting.equals(TopicSettings.SCHEMA_REGISTRY_OWNED)
+                    || setting.equals(TopicSettings.ERRORS_DEADLETTERQUEUE_GROUP_ENABLE)
                     || TopicSettings.SCHEMA_VALIDATION.contains(setting);
-            if (onlyInKlamm && values.own(setting).isEmpty()) {
+            if (notInKafka3 && values.own(setting).isEmpty()) {
                 continue; // Tools that copy all of a topic's settings to Kafka could not set it there.
             }
             Optional<String> value = Optional.of(Setting.textOf(values.get(setting)));

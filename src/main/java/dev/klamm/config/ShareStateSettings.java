@@ -1,5 +1,7 @@
 package dev.klamm.config;
 
+import static dev.klamm.config.ValueType.BOOLEAN;
+import static dev.klamm.config.ValueType.STRING;
 import static dev.klamm.config.ValueType.intFrom;
 import static dev.klamm.config.ValueType.shortFrom;
 
@@ -40,4 +42,14 @@ interface ShareStateSettings {
             intFrom(1),
             5000,
             "How long a write to __share_group_state waits for its replicas.");
+    Setting<Boolean> ERRORS_DEADLETTERQUEUE_AUTO_CREATE_TOPICS_ENABLE = Setting.dynamic(
+            "errors.deadletterqueue.auto.create.topics.enable",
+            BOOLEAN,
+            false,
+            "Whether a share group's dead-letter topic is created when its first record is due.");
+    Setting<String> ERRORS_DEADLETTERQUEUE_TOPIC_NAME_PREFIX = Setting.dynamic(
+            "errors.deadletterqueue.topic.name.prefix",
+            STRING,
+            "dlq.",
+            "How the name of a share group's dead-letter topic must begin. If it is empty, any name will do.");
 }

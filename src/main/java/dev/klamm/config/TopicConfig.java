@@ -48,6 +48,7 @@ public record TopicConfig(
         @Nullable TopicMirror mirror,
         long sourceRetentionMs,
         boolean ownedBySchemaRegistry,
+        boolean takesDeadLetters,
         @Nullable SchemaValidation schemaValidation,
         Map<String, String> overrides) {
     /** Stands in for settings that are lost or unknown, where a default could delete what the topic should keep. */
@@ -97,6 +98,7 @@ public record TopicConfig(
                 mirror,
                 followsSource ? values.get(TopicSettings.RETENTION_MS) : NO_LIMIT,
                 values.get(TopicSettings.SCHEMA_REGISTRY_OWNED),
+                values.get(TopicSettings.ERRORS_DEADLETTERQUEUE_GROUP_ENABLE),
                 values.validatesSchemas() ? SchemaValidation.of(values) : null,
                 values.overrides());
     }

@@ -108,6 +108,12 @@ public final class TopicSettings {
             false,
             "Whether the built-in schema registry alone writes to this topic. Only that registry sets it, on its own topic.");
 
+    public static final TopicSetting<Boolean> ERRORS_DEADLETTERQUEUE_GROUP_ENABLE = TopicSetting.of(
+            "errors.deadletterqueue.group.enable",
+            BOOLEAN,
+            false,
+            "Whether share groups may use it as their dead-letter topic.");
+
     public static final TopicSetting<Boolean> KEY_SCHEMA_VALIDATION = TopicSetting.of(
             "key.schema.validation",
             BOOLEAN,

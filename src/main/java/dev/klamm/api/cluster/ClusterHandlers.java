@@ -5,10 +5,12 @@ import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.Settings;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.Features;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
 import java.util.function.Function;
+import org.apache.kafka.common.protocol.Errors;
 
 /** Registers this package's handlers. They come last, because ApiVersions has to know all the others. */
 public final class ClusterHandlers {
@@ -23,7 +25,11 @@ public final class ClusterHandlers {
             Features features,
             Function<String, Future<Void>> autoCreate) {
         boolean createsOnDemand = config.get(Settings.AUTO_CREATE_TOPICS_ENABLE);
-        registry.add(Apis.METADATA, new MetadataHandler(metadata, identity, createsOnDemand ? autoCreate : null));
+        Function<String, Future<Void>> onDemand =
+                topic -> topic.equals(InternalTopic.SHARE_GROUP_STATE) && !features.isFinalized()
+                        ? Future.failedFuture(Errors.UNKNOWN_TOPIC_OR_PARTITION.exception())
+                        : autoCreate.apply(topic);
+        registry.add(Apis.METADATA, new MetadataHandler(metadata, identity, createsOnDemand ? onDemand : null));
         registry.add(Apis.DESCRIBE_CLUSTER, new DescribeClusterHandler(metadata, identity.clusterId()));
         registry.add(
                 Apis.DESCRIBE_TOPIC_PARTITIONS,
