@@ -1,6 +1,7 @@
 """librdkafka, through confluent-kafka, for LibrdkafkaIT. Each verb prints its findings, one on each line."""
 
 import sys
+import urllib.request
 
 from confluent_kafka import Consumer, Producer
 
@@ -72,4 +73,20 @@ def copy(broker, source, target, protocol, count):
     checker.close()
 
 
-{"share": share, "copy": copy}[sys.argv[1]](*sys.argv[2:])
+def push(broker, topic, *dashboards):
+    """Produces until a broker exports metrics that this client pushed, and prints their names."""
+    producer = Producer({"bootstrap.servers": broker, "client.id": topic})
+    http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    names = set()
+    while not names:
+        producer.produce(topic, b"value")
+        producer.flush()
+        producer.poll(0.1)
+        for dashboard in dashboards:
+            with http.open(f"{dashboard}/metrics") as scrape:
+                lines = scrape.read().decode().splitlines()
+            names.update(line.split("{")[0] for line in lines if line.startswith("klamm_telemetry_"))
+    print(*names, sep="\n")
+
+
+{"share": share, "copy": copy, "push": push}[sys.argv[1]](*sys.argv[2:])

@@ -2,7 +2,7 @@
 
 import {here} from './kit/route.js';
 import {mount} from './kit/screen.js';
-import {loadSession, session} from './kit/session.js';
+import {loadSession, may, session} from './kit/session.js';
 import {brokerView} from './views/broker.js';
 import {brokersView} from './views/brokers.js';
 import {connectView} from './views/connect.js';
@@ -19,13 +19,14 @@ import {securityView} from './views/security.js';
 import {clusterSettingsView} from './views/settings.js';
 import {subjectOrSchemaView} from './views/subject.js';
 import {subjectsView} from './views/subjects.js';
+import {instanceView, instancesView} from './views/telemetry.js';
 import {timelineView} from './views/timeline.js';
 import {topicView} from './views/topic.js';
 import {topicsView} from './views/topics.js';
 import {transactionsView} from './views/transactions.js';
 import {zooKeeperView} from './views/zookeeper.js';
 
-// `all` is at #/name, and `one` at #/name/id. A section is offered if the session has any of the views that it `needs`.
+// `all` is at #/name, and `one` at #/name/id. A section is offered if the session has any view or access that it `needs`.
 const SECTIONS = [
   {name: 'overview', label: 'Overview', all: overviewView, needs: ['cluster']},
   {name: 'brokers', label: 'Brokers', all: brokersView, one: brokerView, needs: ['cluster']},
@@ -33,6 +34,7 @@ const SECTIONS = [
   {name: 'partitions', label: 'Partitions', all: partitionsView},
   {name: 'schemas', label: 'Schemas', all: subjectsView, one: subjectOrSchemaView},
   {name: 'groups', label: 'Groups', all: groupsView, one: groupView},
+  {name: 'clients', label: 'Clients', all: instancesView, one: instanceView, needs: ['describeClients']},
   {name: 'transactions', label: 'Transactions', all: transactionsView},
   {name: 'moves', label: 'Moves', all: movesView, needs: ['moves']},
   {name: 'mirrors', label: 'Mirrors', all: mirrorsView, one: mirrorView, needs: ['cluster']},
@@ -45,7 +47,7 @@ const SECTIONS = [
 
 function page() {
   if (session.access !== 'open' && session.access !== 'loggedIn') return loginView();
-  const offered = SECTIONS.filter(({needs}) => !needs || needs.some(view => session.views[view]));
+  const offered = SECTIONS.filter(({needs}) => !needs || needs.some(need => session.views[need] || may(need)));
   const [name = offered[0].name, id] = here.segments;
   const section = SECTIONS.find(each => each.name === name);
   const view = (id === undefined ? section?.all : section?.one) ?? notFoundView;

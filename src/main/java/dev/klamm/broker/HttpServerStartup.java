@@ -87,6 +87,7 @@ final class HttpServerStartup {
                 base.metrics(),
                 components.data().traffic(),
                 network.clientTraffic(),
+                components.telemetry().store(),
                 bus,
                 components.timeline(),
                 base.peers(),

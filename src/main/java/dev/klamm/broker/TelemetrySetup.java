@@ -1,12 +1,39 @@
 package dev.klamm.broker;
 
+import dev.klamm.config.ClientMetricsSubscriptions;
 import dev.klamm.api.access.HandlerRegistry;
-
-/** Wires client telemetry. */
+import org.jspecify.annotations.Nullable;
+import dev.klamm.api.telemetry.TelemetryHandlers;
+import dev.klamm.telemetry.TelemetryReceiver;
+import dev.klamm.telemetry.TelemetryStore;
+/** Wires client telemetry. Its thread and its meters exist from the first push. */
 final class TelemetrySetup {
-    static TelemetrySetup start(BrokerServices base, DynamicConfigManager settings, ShutdownSequence shutdown) {
-        return new TelemetrySetup();
+    private final BrokerServices base;
+    private final ClientMetricsSubscriptions subscriptions;
+    private final TelemetryStore store = new TelemetryStore();
+    private @Nullable TelemetryReceiver receiver;
+
+    private TelemetrySetup(BrokerServices base, DynamicConfigManager settings) {
+        this.base = base;
+        subscriptions = settings.clientMetrics();
     }
 
-    void register(HandlerRegistry registry) {}
+    static TelemetrySetup start(BrokerServices base, DynamicConfigManager settings, ShutdownSequence shutdown) {
+        return new TelemetrySetup(base, settings);
+    }
+
+    TelemetryStore store() {
+        return store;
+    }
+
+    void register(HandlerRegistry registry) {
+        TelemetryHandlers.register(registry, base.config(), base.features(), subscriptions, this::receiver);
+    }
+
+    private synchronized TelemetryReceiver receiver() {
+        if (receiver == null) {
+            receiver = new TelemetryReceiver(base.vertx(), store, base.metrics());
+        }
+        return receiver;
+    }
 }

@@ -146,7 +146,8 @@ public final class ClientTraffic {
         }
     }
 
-    private static String labelOf(String name) {
+    /** A name that a client chose, made short and printable. */
+    public static String labelOf(String name) {
         return name.equals(OTHERS)
                 ? '"' + name + '"'
                 : UNPRINTABLE.matcher(MetricTable.shorten(name)).replaceAll("\uFFFD");

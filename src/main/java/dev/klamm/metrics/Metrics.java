@@ -1,5 +1,6 @@
 package dev.klamm.metrics;
 
+import java.util.function.Supplier;
 import dev.klamm.metrics.Meter.Gauge;
 import java.util.Collection;
 import java.util.List;
@@ -28,6 +29,8 @@ public final class Metrics {
 
     private final Map<String, Tabled> tables = new ConcurrentHashMap<>();
 
+    private volatile Supplier<String> pushed = () -> "";
+
     public Counter counter(String name, String help, String... labels) {
         return (Counter) register(name, help, new Counter(), labels);
     }
@@ -50,6 +53,11 @@ public final class Metrics {
     /** The table is filled on the thread that scrapes. It holds counters if the name ends with {@code _total}. */
     public void table(String name, String help, Consumer<MetricTable> fill) {
         tables.put(name, new Tabled(name, help, fill));
+    }
+
+    /** Gives the Prometheus text of the metrics that clients push. It is called on the thread that scrapes. */
+    public void exportPushed(Supplier<String> text) {
+        pushed = text;
     }
 
     /** The sum of the counters or gauges of one name. */
@@ -76,6 +84,10 @@ public final class Metrics {
     /** A reading for {@link Histogram#quantileMs}; empty if there is no such histogram. */
     public long[] bucketCounts(String name, String... labels) {
         return seriesOf(name).get(List.of(labels)) instanceof Histogram histogram ? histogram.counts() : new long[0];
+    }
+
+    String pushedText() {
+        return pushed.get();
     }
 
     Collection<Tabled> tables() {

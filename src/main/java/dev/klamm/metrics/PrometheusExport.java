@@ -48,7 +48,10 @@ public final class PrometheusExport implements AutoCloseable {
 
     private final JvmGcMetrics gcMetrics = new JvmGcMetrics();
 
+    private final Metrics metrics;
+
     public PrometheusExport(Metrics metrics) {
+        this.metrics = metrics;
         // Vert.x registers its gauges anew for each subscription and socket, and Micrometer warns of that.
         registry.config()
                 .meterFilter(MeterFilter.deny(id -> id.getName().startsWith("vertx.")
@@ -81,8 +84,10 @@ public final class PrometheusExport implements AutoCloseable {
                 .withMetrics(new MicrometerMetricsFactory(registry));
     }
 
+    /** What clients push may name anything, even in a metric's name, so only the full scope has it. */
     public String scrape(ScrapeScope scope) {
-        return views.getOrDefault(scope, registry).scrape();
+        PrometheusMeterRegistry view = views.get(scope);
+        return view != null ? view.scrape() : registry.scrape() + metrics.pushedText();
     }
 
     @Override

@@ -29,12 +29,14 @@ public final class ClusterMonitor {
     private final BrokerPoll<GroupReport.All> groups;
     private final BrokerPoll<GroupTroubles> groupTroubles;
     private final BrokerPoll<MirrorTrouble.All> mirrorTroubles;
+    private final BrokerPoll<TelemetryReport> telemetry;
 
     // The queries to one broker.
     private final BusQueries.Query<WhichPart, GroupReport.Part> groupPart;
     private final BusQueries.Query<GroupReport.Id, GroupReport.Found> group;
     private final IntFunction<Future<BrokerReporter.Clients>> clients;
     private final IntFunction<Future<ClientRates>> clientRates;
+    private final BusQueries.Query<TelemetryReport.Which, TelemetryReport.Values> pushedValues;
     private final IntFunction<Future<SettingSources>> settingSources;
 
     private @Nullable Registrations registrations;
@@ -74,6 +76,10 @@ public final class ClusterMonitor {
 
         clients = queries.serve("klamm.clients", BrokerReporter.Clients.class, reporter::clients);
         clientRates = queries.serve("klamm.client-rates", ClientRates.class, samplers::clientRates);
+        telemetry = queries.pollOf(queries.serve("klamm.telemetry", TelemetryReport.class,
+                () -> workers.run(() -> TelemetryReport.of(local.id(), local.telemetry().all()))));
+        pushedValues = queries.serve("klamm.pushed-values", TelemetryReport.Which.class, TelemetryReport.Values.class,
+                which -> workers.run(() -> TelemetryReport.valuesOf(which, local.telemetry().all())));
     }
 
     public BrokerGauges gauges() {
@@ -126,6 +132,14 @@ public final class ClusterMonitor {
 
     public Future<ClientRates> clientRates(int brokerId) {
         return clientRates.apply(brokerId);
+    }
+
+    public Future<PollResult<TelemetryReport>> telemetry() {
+        return telemetry.poll();
+    }
+
+    public Future<TelemetryReport.Values> pushedValues(int brokerId, TelemetryReport.Which which) {
+        return pushedValues.ask(brokerId, which);
     }
 
     public Future<PollResult<FollowerReport>> followers() {

@@ -1,5 +1,6 @@
 package dev.klamm.monitor;
 
+import dev.klamm.telemetry.TelemetryStore;
 import dev.klamm.bus.ClusterBus;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.group.GroupCoordinator;
@@ -36,6 +37,7 @@ public record LocalBroker(
         Metrics metrics,
         TopicTraffic traffic,
         ClientTraffic clientTraffic,
+        TelemetryStore telemetry,
         ClusterBus bus,
         Timeline timeline,
         Peers peers,

@@ -89,6 +89,7 @@ final class Samplers {
             Map<String, TrafficRates> rates = traffic.topicRates();
             samplingVitals = workers.run(() -> {
                 vitals.sample(TimeUnit.NANOSECONDS.toMillis(System.nanoTime()), rates);
+                local.telemetry().dropSilent();
                 return rates;
             });
         }

@@ -49,5 +49,14 @@ public interface ClientConnection {
     /** Notes the name and version that the client gave in ApiVersions. */
     void identify(String software, String softwareVersion);
 
+    /** Empty until the client identifies itself. */
+    default String software() {
+        return "";
+    }
+
+    default String softwareVersion() {
+        return "";
+    }
+
     void close(String reason);
 }

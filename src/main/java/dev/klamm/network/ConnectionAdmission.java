@@ -130,6 +130,7 @@ final class ConnectionAdmission {
     private static boolean isNeededToChangeQuota(short key, Object request) {
         return key == Apis.DESCRIBE_CLIENT_QUOTAS.key()
                 || key == Apis.ALTER_CLIENT_QUOTAS.key()
+                || InterBrokerRequests.isTelemetry(key)
                 || request instanceof DescribeClusterRequestData
                 || (request instanceof MetadataRequestData metadata
                         && metadata.topics() != null

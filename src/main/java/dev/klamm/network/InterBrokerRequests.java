@@ -24,6 +24,11 @@ final class InterBrokerRequests {
                 || key == Apis.SASL_AUTHENTICATE.key();
     }
 
+    /** The requests that a client's library makes of its own accord, whatever the application does. */
+    static boolean isTelemetry(short key) {
+        return key == Apis.GET_TELEMETRY_SUBSCRIPTIONS.key() || key == Apis.PUSH_TELEMETRY.key();
+    }
+
     /** The controller requests, whose size grows with the number of partitions in the cluster. */
     static boolean isControl(short key) {
         return key == Apis.LEADER_AND_ISR.key()

@@ -69,6 +69,10 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     private boolean disconnected;
 
     private long lastActiveNanos = System.nanoTime();
+    /** When the last request ended that did not just ask for telemetry subscriptions, as even an idle client does. */
+    private long lastUsedNanos = lastActiveNanos;
+
+    private boolean lastAskedForSubscriptions;
     private long receivedBytes;
     private String software = "";
     private String softwareVersion = "";
@@ -179,6 +183,16 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     }
 
     @Override
+    public String software() {
+        return software;
+    }
+
+    @Override
+    public String softwareVersion() {
+        return softwareVersion;
+    }
+
+    @Override
     public void close(String reason) {
         if (!draining) {
             listener.onFault(remoteAddress, reason, null);
@@ -223,7 +237,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     void closeIfDue(long nowNanos, long maxIdleNanos, long loginTimeoutNanos) {
         boolean waitsForBroker = !inFlight.isEmpty() || throttle.isPaused() || window.isBlocking();
         long idleNanos =
-                waitsForBroker ? 0 : Math.max(nowNanos - lastActiveNanos, authenticator.expiredForNanos(nowNanos));
+                waitsForBroker ? 0 : Math.max(nowNanos - idleSinceNanos(), authenticator.expiredForNanos(nowNanos));
         String reason = admission.reasonToClose(nowNanos, idleNanos, loginTimeoutNanos);
         if (reason == null) {
             reason = authenticator.reasonToClose(nowNanos, admission.ageNanos(nowNanos), loginTimeoutNanos);
@@ -272,6 +286,12 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
             turnScheduled = true;
             socket.later(turn);
         }
+    }
+
+    private long idleSinceNanos() {
+        return lastAskedForSubscriptions && !frames.hasLength() && sendQueue.isDrained()
+                ? lastUsedNanos
+                : lastActiveNanos;
     }
 
     private void drain() {
@@ -411,6 +431,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
             return false;
         }
         reads.onRequestStarted(request);
+        lastAskedForSubscriptions = api.key() == Apis.GET_TELEMETRY_SUBSCRIPTIONS.key();
         boolean isDashboardRead = isProvenBroker() && InterBrokerRequests.isConsumerRead(request);
         InboundRequest<R> inbound = enqueue(
                 route,
@@ -418,7 +439,7 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
                 correlationId,
                 isDashboardRead ? null : route.meters().shareOf(request));
         // Only a connection's setup comes before its login, so nobody gets an entry without one.
-        if (!InterBrokerRequests.isConnectionSetup(api.key()) && !isProvenBroker()) {
+        if (!InterBrokerRequests.isConnectionSetup(api.key()) && !InterBrokerRequests.isTelemetry(api.key()) && !isProvenBroker()) {
             traffic.of(inbound.clientId()).requests().increment();
         }
         if (charged) {
@@ -445,6 +466,9 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
     }
 
     private void respond(InboundRequest<?> inbound) {
+        if (!lastAskedForSubscriptions) {
+            lastUsedNanos = lastActiveNanos;
+        }
         if (disconnected) {
             inbound.discard();
             return;

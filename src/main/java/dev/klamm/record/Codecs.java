@@ -1,5 +1,6 @@
 package dev.klamm.record;
 
+import org.jspecify.annotations.Nullable;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.loop.FaultLog;
 import java.io.IOException;
@@ -39,6 +40,24 @@ public final class Codecs {
     private static final ThreadLocal<BufferSupplier> BUFFERS = ThreadLocal.withInitial(BufferSupplier::create);
 
     private Codecs() {}
+
+    public static boolean exists(int codec) {
+        return codec >= NONE && codec <= ZSTD;
+    }
+
+    /** For bytes that are no batch. Null if they come to more than {@code maxBytes}. Throws if they are malformed. */
+    public static byte @Nullable [] decompressAll(int codec, ByteBuffer body, int maxBytes) throws IOException {
+        requireLibrary(codec);
+        try (InputStream in = decompress(codec, body.duplicate(), Batches.CURRENT_MAGIC, maxBytes)) {
+            byte[] bytes = in.readNBytes(maxBytes);
+            return in.read() < 0 ? bytes : null;
+        } catch (RecordCursor.OverBudget tooLarge) {
+            return null;
+        } catch (RuntimeException | Error e) {
+            // Snappy throws Errors, and empty gzip members can overflow the stack of the JDK's reader.
+            throw new IOException("The bytes cannot be decompressed with the codec that they name.", e);
+        }
+    }
 
     static int of(ByteBuffer batch) {
         return Batches.attributes(batch) & Batches.CODEC_MASK;

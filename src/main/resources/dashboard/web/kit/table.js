@@ -51,17 +51,21 @@ function heading({title, sort, class: kind}, sorting) {
     h('a', {href: hrefWith({sort, order})}, title));
 }
 
-/** A live table of a paged route, with its search, sort and page in the address. `nothing` is its empty state. */
-export function listing({route, query, noun, defaultSort, filters, nothing, footnote, everyMs, ...rest}) {
+/**
+ * A live table of a paged route, with its search, sort and page in the address. `nothing` is its empty state.
+ * `brokerOf` may give the broker that reported a row, which is then stale when that broker is.
+ */
+export function listing({route, query, noun, defaultSort, filters, nothing, footnote, everyMs, brokerOf, ...rest}) {
   const {search, page, sort = defaultSort, order = sort && 'asc'} = here.query;
   const poll = live(route, {...query, search, sort, order, page}, everyMs);
+  const isStale = brokerOf && (row => poll.data.staleBrokers.includes(brokerOf(row)));
   return [
     staleNotice(poll.data?.staleBrokers),
     h('section.card',
       h('div.toolbar', searchBox(`Search ${noun}`), filters),
       loaded(poll, answer => (answer.items.length === 0
         ? nothingHere(answer, noun, nothing)
-        : [table({...rest, rows: answer.items, sorting: {sort, order}}), pager(answer, footnote)]))),
+        : [table({isStale, ...rest, rows: answer.items, sorting: {sort, order}}), pager(answer, footnote)]))),
   ];
 }
 

@@ -18,6 +18,7 @@ export function clientList(id) {
   return listing({
     route: path`/brokers/${id}/client-traffic`,
     noun: 'clients',
+    filters: h('a', {href: href(['clients'])}, 'What clients measure themselves'),
     key: client => JSON.stringify([client.user, client.clientId]),
     nothing: empty('No client has used this broker in the last ten minutes.', null, connectButton()),
     columns: [

@@ -52,7 +52,7 @@ function listener({name, securityProtocol, mechanisms, mechanism, bootstrapServe
   h('span', badge(securityProtocol), ' ', mechanism && badge(mechanism)));
 }
 
-function code(heading, text, placeholders = []) {
+export function code(heading, text, placeholders = []) {
   const pieces = placeholders.length > 0 ? text.split(new RegExp(`(${placeholders.map(({name}) => name).join('|')})`)) : [text];
   return h('div.payload', h('header', heading, copyButton(text)),
     h('pre', {tabindex: 0}, pieces.map((piece, index) => (index % 2 === 0 ? piece : h('mark', piece)))));

@@ -42,6 +42,10 @@ class DashboardIT {
     class Schemas extends SchemaPageTests {}
 
     @Nested
+    @Order(3)
+    class Telemetry extends ClientPageTests {}
+
+    @Nested
     @Order(2)
     class Operating extends OperationTests {}
 

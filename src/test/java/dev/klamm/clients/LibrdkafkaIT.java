@@ -1,5 +1,8 @@
 package dev.klamm.clients;
 
+import org.apache.kafka.clients.admin.Admin;
+import dev.klamm.testing.MetricsSubscriptions;
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.testing.ChildProcess;
@@ -52,6 +55,18 @@ class LibrdkafkaIT {
 
         assertThat(run("copy", "copy-" + topic, protocol, "2"))
                 .containsExactly("aborted 0", "committed 2", "committed a", "committed b");
+    }
+
+    @Test
+    void aProducerPushesItsQueueTime() throws Exception {
+        cluster.clients().createTopic(topic, 1, 3);
+        try (Admin admin = cluster.clients().admin()) {
+            MetricsSubscriptions.subscribe(admin, cluster.bootstrapServers(), topic, "org.apache.kafka.producer.");
+        }
+        String[] dashboards = Stream.of(1, 2, 3).map(id -> cluster.broker(id).dashboard().toString()).toArray(String[]::new);
+
+        assertThat(run("push", dashboards))
+                .contains("klamm_telemetry_producer_record_queue_time_avg", "klamm_telemetry_producer_node_request_latency_avg");
     }
 
     private List<String> run(String verb, String... arguments) throws Exception {

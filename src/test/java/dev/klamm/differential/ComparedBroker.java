@@ -1,5 +1,6 @@
 package dev.klamm.differential;
 
+import java.io.File;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.testing.BrokerProcess;
@@ -28,6 +29,9 @@ final class ComparedBroker implements AutoCloseable {
     private static final List<String> SMALL_JVM = KafkaRelease.cheapStartWith("-Xmx384m", "-Dzookeeper.forceSync=no");
 
     private static final List<String> PROTOCOLS = List.of("consumer", "share", "streams");
+
+    /** Where Kafka finds the {@link DiscardingTelemetryExporter}. */
+    private static final Path TEST_CLASSES = Path.of("target", "test-classes").toAbsolutePath();
 
     private final Path data;
     private final int port = Ports.free();
@@ -82,6 +86,7 @@ final class ComparedBroker implements AutoCloseable {
             for (String protocol : PROTOCOLS) {
                 settings.put("group." + protocol + ".assignor.offload.enable", "false");
             }
+            settings.put("metric.reporters", DiscardingTelemetryExporter.class.getName());
             write(file, settings);
             ChildProcess format = start(
                     release,
@@ -152,8 +157,10 @@ final class ComparedBroker implements AutoCloseable {
     }
 
     private ChildProcess start(KafkaRelease release, String mainClass, String... arguments) {
-        var process =
-                new ChildProcess(release.command(SMALL_JVM, mainClass, arguments), data.resolve(mainClass + ".log"));
+        List<String> command = new ArrayList<>(release.command(SMALL_JVM, mainClass, arguments));
+        int classPath = command.indexOf("-cp") + 1;
+        command.set(classPath, command.get(classPath) + File.pathSeparator + TEST_CLASSES);
+        var process = new ChildProcess(command, data.resolve(mainClass + ".log"));
         stops.add(process::kill);
         process.start();
         return process;

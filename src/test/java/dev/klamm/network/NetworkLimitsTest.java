@@ -1,5 +1,8 @@
 package dev.klamm.network;
 
+import org.apache.kafka.common.message.GetTelemetrySubscriptionsRequestData;
+import java.io.UncheckedIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.klamm.network.ScriptedServer.eventually;
 import static dev.klamm.network.ScriptedServer.memoryFor;
 import static dev.klamm.network.ScriptedServer.produce;
@@ -160,6 +163,16 @@ class NetworkLimitsTest extends OnEachTransport {
 
             poll.answer(new FetchResponseData().setSessionId(3));
             assertThat(waiting.read(sent).sessionId()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void askingForTelemetrySubscriptionsKeepsNoConnectionOpen() throws Exception {
+        startServer(Map.of("connections.max.idle.ms", "300"));
+        try (var idle = server.connect()) {
+            ScriptedServer.eventually()
+                    .untilAsserted(() -> assertThatThrownBy(() -> idle.send(Apis.GET_TELEMETRY_SUBSCRIPTIONS, new GetTelemetrySubscriptionsRequestData()))
+                            .isInstanceOf(UncheckedIOException.class));
         }
     }
 

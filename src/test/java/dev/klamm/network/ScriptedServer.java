@@ -1,5 +1,6 @@
 package dev.klamm.network;
 
+import org.apache.kafka.common.message.GetTelemetrySubscriptionsResponseData;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -89,6 +90,7 @@ public final class ScriptedServer implements AutoCloseable {
                     return park(produces, request, context);
                 })),
                 new ApiBinding<>(Apis.FETCH, (request, context) -> park(fetches, request, context)),
+                new ApiBinding<>(Apis.GET_TELEMETRY_SUBSCRIPTIONS, (request, context) -> Future.succeededFuture(new GetTelemetrySubscriptionsResponseData())),
                 new ApiBinding<>(Apis.API_VERSIONS, (request, context) -> {
                     context.connection().identify(request.clientSoftwareName(), request.clientSoftwareVersion());
                     return Future.succeededFuture(new ApiVersionsResponseData());

@@ -80,7 +80,7 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
             return Future.succeededFuture(new ApiVersionsResponseData().setErrorCode(error.code()));
         }
         var response = new ApiVersionsResponseData();
-        apis.forEach(api -> response.apiKeys().add(describe(api)));
+        apis.stream().filter(this::isAdvertised).forEach(api -> response.apiKeys().add(describe(api)));
         if (context.version() >= FIRST_VERSION_WITH_SOFTWARE) {
             context.connection().identify(request.clientSoftwareName(), request.clientSoftwareVersion());
             addFeatures(response, context.version());
@@ -105,6 +105,12 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
         boolean meantThisBroker = request.clusterId() == null
                 || (request.clusterId().equals(identity.clusterId()) && request.nodeId() == identity.id());
         return meantThisBroker ? Errors.NONE : Errors.REBOOTSTRAP_REQUIRED;
+    }
+
+    /** Telemetry has no feature flag: a client that sees its requests sends them. */
+    private boolean isAdvertised(Api<?, ?> api) {
+        return features.isFinalized()
+                || (api.key() != Apis.GET_TELEMETRY_SUBSCRIPTIONS.key() && api.key() != Apis.PUSH_TELEMETRY.key());
     }
 
     private static ApiVersion describe(Api<?, ?> api) {

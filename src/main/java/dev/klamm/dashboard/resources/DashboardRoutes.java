@@ -36,6 +36,7 @@ public final class DashboardRoutes {
                         new SessionRoutes(accessControl, local.id()).routes(),
                         new ClusterRoutes(local, monitor, workers).routes(),
                         new BrokerRoutes(monitor, client, workers).routes(),
+                        new TelemetryRoutes(monitor, client, workers).routes(),
                         new SettingRoutes(monitor, client, new ConfigClient(client)).routes(),
                         new TopicRoutes(monitor, client, workers).routes(),
                         new TopicChangeRoutes(context, local.metadata(), client).routes(),

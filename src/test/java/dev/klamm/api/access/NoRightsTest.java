@@ -49,7 +49,7 @@ class NoRightsTest {
             Errors.DELEGATION_TOKEN_REQUEST_NOT_ALLOWED,
             "CreateDelegationToken RenewDelegationToken ExpireDelegationToken DescribeDelegationToken",
             Errors.NONE,
-            "ListGroups ListTransactions DescribeCluster");
+            "ListGroups ListTransactions DescribeCluster GetTelemetrySubscriptions");
 
     @Test
     void everyRequestIsRefusedWithKafkasErrorAndChangesNothing() throws Exception {
@@ -115,6 +115,8 @@ class NoRightsTest {
             return TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
         } else if (api.equals("AddPartitionsToTxn") && version >= 4) {
             return CLUSTER_AUTHORIZATION_FAILED;
+        } else if (api.equals("PushTelemetry")) {
+            return Errors.UNKNOWN_SUBSCRIPTION_ID; // It needs no rights, but the id of a subscription.
         } else if (api.equals("DescribeLogDirs") && version < 3) {
             return Errors.NONE; // These versions have no top-level error, and list no directory.
         }

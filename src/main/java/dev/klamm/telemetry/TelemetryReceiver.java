@@ -1,0 +1,93 @@
+package dev.klamm.telemetry;
+
+import java.util.ArrayList;
+import dev.klamm.record.Codecs;
+import java.util.Collections;
+import org.apache.kafka.common.protocol.Errors;
+import io.vertx.core.Future;
+import java.io.IOException;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import java.util.List;
+import dev.klamm.metrics.Metrics;
+import org.apache.kafka.common.message.PushTelemetryRequestData;
+import io.vertx.core.Vertx;
+import dev.klamm.loop.WorkerPool;
+import dev.klamm.metrics.Counter;
+
+/** Decodes pushes on a thread of its own, and puts them into the store. Any event loop may call it. */
+public final class TelemetryReceiver {
+    static final int MAX_DECOMPRESSED_BYTES = 4 << 20;
+
+    /** A connection's later requests wait for its push, so the queue is short. */
+    private static final int MAX_WAITING = 64;
+
+    private static final int MAX_WAITING_OF_SOURCE = 8;
+
+    private record Source(String user, String host) {}
+
+    private final WorkerPool worker;
+    private final TelemetryStore store;
+    private final Counter omittedSeries;
+    private final Counter omittedInstances;
+    private final List<Source> waiting = new ArrayList<>();
+
+    public TelemetryReceiver(Vertx vertx, TelemetryStore store, Metrics metrics) {
+        this.store = store;
+        worker = new WorkerPool(vertx, "klamm-telemetry", 1);
+        omittedSeries = metrics.counter(
+                "klamm_client_telemetry_omitted_series_total", "Pushed series that exceeded a bound or were unusable.");
+        omittedInstances = metrics.counter(
+                "klamm_client_telemetry_omitted_instances_total",
+                "Times that an instance was dropped for lack of room, or since another client had its id.");
+        metrics.gauge("klamm_client_telemetry_instances", "Client instances whose metrics are kept.", () -> store.all()
+                .size());
+        metrics.exportPushed(() -> TelemetryText.of(store.all()));
+    }
+
+    /** For a push that its instance has accepted. Its bytes must stay valid until the result completes. */
+    public Future<Errors> receive(ClientInstance instance, PushTelemetryRequestData push) {
+        TelemetryClient client = instance.client();
+        MatchedSubscriptions matched = instance.matched();
+        var source = new Source(client.user(), client.host());
+        if (!enqueue(source)) {
+            return Future.succeededFuture(Errors.THROTTLING_QUOTA_EXCEEDED);
+        }
+        return worker.run(() -> keep(client.asShown(), matched, push)).andThen(done -> dequeue(source));
+    }
+
+    private Errors keep(TelemetryClient client, MatchedSubscriptions matched, PushTelemetryRequestData push) {
+        if (push.terminating()) {
+            store.onTerminated(client);
+            return Errors.NONE;
+        }
+        if (!push.metrics().hasRemaining()) {
+            return Errors.NONE;
+        }
+        DecodedPush decoded;
+        try {
+            byte[] bytes = Codecs.decompressAll(push.compressionType(), push.metrics(), MAX_DECOMPRESSED_BYTES);
+            if (bytes == null) {
+                return Errors.TELEMETRY_TOO_LARGE;
+            }
+            decoded = OtlpDecoder.decode(bytes, matched::asksFor);
+        } catch (KafkaStorageException libraryMissing) {
+            return Errors.THROTTLING_QUOTA_EXCEEDED; // After most other errors, a client never pushes again.
+        } catch (IOException malformed) {
+            return Errors.INVALID_RECORD;
+        }
+        TelemetryStore.Losses losses = store.put(client, matched, decoded, System.currentTimeMillis());
+        omittedSeries.add(losses.series());
+        omittedInstances.add(losses.instances());
+        return Errors.NONE;
+    }
+
+    private synchronized boolean enqueue(Source source) {
+        return waiting.size() < MAX_WAITING
+                && Collections.frequency(waiting, source) < MAX_WAITING_OF_SOURCE
+                && waiting.add(source);
+    }
+
+    private synchronized void dequeue(Source source) {
+        waiting.remove(source);
+    }
+}
