@@ -1,11 +1,12 @@
 package dev.klamm.broker;
 
-import dev.klamm.config.ClientMetricsSubscriptions;
 import dev.klamm.api.access.HandlerRegistry;
-import org.jspecify.annotations.Nullable;
 import dev.klamm.api.telemetry.TelemetryHandlers;
+import dev.klamm.config.ClientMetricsSubscriptions;
 import dev.klamm.telemetry.TelemetryReceiver;
 import dev.klamm.telemetry.TelemetryStore;
+import org.jspecify.annotations.Nullable;
+
 /** Wires client telemetry. Its thread and its meters exist from the first push. */
 final class TelemetrySetup {
     private final BrokerServices base;

@@ -1,6 +1,5 @@
 package dev.klamm.metrics;
 
-import java.util.function.Supplier;
 import dev.klamm.metrics.Meter.Gauge;
 import java.util.Collection;
 import java.util.List;
@@ -8,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 
 /**
  * The meters of one broker. They are plain adders, so that neither start-up nor a request touches a metrics library:

@@ -76,10 +76,17 @@ public final class ClusterMonitor {
 
         clients = queries.serve("klamm.clients", BrokerReporter.Clients.class, reporter::clients);
         clientRates = queries.serve("klamm.client-rates", ClientRates.class, samplers::clientRates);
-        telemetry = queries.pollOf(queries.serve("klamm.telemetry", TelemetryReport.class,
-                () -> workers.run(() -> TelemetryReport.of(local.id(), local.telemetry().all()))));
-        pushedValues = queries.serve("klamm.pushed-values", TelemetryReport.Which.class, TelemetryReport.Values.class,
-                which -> workers.run(() -> TelemetryReport.valuesOf(which, local.telemetry().all())));
+        telemetry = queries.pollOf(queries.serve(
+                "klamm.telemetry",
+                TelemetryReport.class,
+                () -> workers.run(
+                        () -> TelemetryReport.of(local.id(), local.telemetry().all()))));
+        pushedValues = queries.serve(
+                "klamm.pushed-values",
+                TelemetryReport.Which.class,
+                TelemetryReport.Values.class,
+                which -> workers.run(
+                        () -> TelemetryReport.valuesOf(which, local.telemetry().all())));
     }
 
     public BrokerGauges gauges() {

@@ -1,6 +1,5 @@
 package dev.klamm.monitor;
 
-import dev.klamm.telemetry.TelemetryStore;
 import dev.klamm.bus.ClusterBus;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.group.GroupCoordinator;
@@ -15,6 +14,7 @@ import dev.klamm.network.ConnectionSummary;
 import dev.klamm.partition.ReplicaStatus;
 import dev.klamm.peer.Peers;
 import dev.klamm.protocol.Mirrors;
+import dev.klamm.telemetry.TelemetryStore;
 import dev.klamm.zookeeper.EnsembleAdmin;
 import dev.klamm.zookeeper.ZooKeeperClient;
 import io.vertx.core.Context;

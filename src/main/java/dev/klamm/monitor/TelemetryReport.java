@@ -1,12 +1,13 @@
 package dev.klamm.monitor;
 
-import java.util.HashMap;
 import dev.klamm.telemetry.InstanceMetrics;
+import dev.klamm.telemetry.TelemetryClient;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.klamm.telemetry.TelemetryClient;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /** The client instances that push their metrics to one broker, with the few figures that show a slow one. */
 public record TelemetryReport(List<Instance> instances) {
     private static final String CONSUMER = "org.apache.kafka.consumer.";

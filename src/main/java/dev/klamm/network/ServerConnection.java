@@ -439,7 +439,9 @@ final class ServerConnection implements ClientConnection, FramedSocket.Listener 
                 correlationId,
                 isDashboardRead ? null : route.meters().shareOf(request));
         // Only a connection's setup comes before its login, so nobody gets an entry without one.
-        if (!InterBrokerRequests.isConnectionSetup(api.key()) && !InterBrokerRequests.isTelemetry(api.key()) && !isProvenBroker()) {
+        if (!InterBrokerRequests.isConnectionSetup(api.key())
+                && !InterBrokerRequests.isTelemetry(api.key())
+                && !isProvenBroker()) {
             traffic.of(inbound.clientId()).requests().increment();
         }
         if (charged) {

@@ -1,6 +1,5 @@
 package dev.klamm.record;
 
-import org.jspecify.annotations.Nullable;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.loop.FaultLog;
 import java.io.IOException;
@@ -17,6 +16,7 @@ import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
 import org.apache.kafka.common.utils.internals.ByteUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

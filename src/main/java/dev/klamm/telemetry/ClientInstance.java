@@ -2,10 +2,11 @@ package dev.klamm.telemetry;
 
 import dev.klamm.config.ClientMetricsSubscription;
 import dev.klamm.record.Codecs;
-import org.apache.kafka.common.protocol.Errors;
 import java.util.List;
-import org.apache.kafka.common.message.PushTelemetryRequestData;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.PushTelemetryRequestData;
+import org.apache.kafka.common.protocol.Errors;
+
 /** Decides which of one client's requests are accepted. It stands for one state of the subscriptions. */
 public final class ClientInstance {
     /** The client's clock and ours round differently, and a push that is refused loses its deltas. */

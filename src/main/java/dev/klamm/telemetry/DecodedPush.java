@@ -1,6 +1,7 @@
 package dev.klamm.telemetry;
 
 import java.util.List;
+
 /**
  * The series of one push that were asked for and are within the bounds.
  *

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+
 /**
  * The latest values of one client instance.
  *
@@ -32,7 +33,9 @@ public record InstanceMetrics(
 
         // A scrape repeats these names in each series.
         int namesBytes = Character.BYTES
-                * (client.user().length() + client.clientId().length() + push.group().length());
+                * (client.user().length()
+                        + client.clientId().length()
+                        + push.group().length());
         List<PushedSeries> kept = new ArrayList<>();
         int sizeBytes = 0;
         for (PushedSeries candidate : candidates) {

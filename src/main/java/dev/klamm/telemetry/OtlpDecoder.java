@@ -1,17 +1,17 @@
 package dev.klamm.telemetry;
 
-import java.nio.ByteBuffer;
-import dev.klamm.metrics.ClientTraffic;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.WireFormat;
+import dev.klamm.metrics.ClientTraffic;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the gauges and sums of OpenTelemetry's {@code MetricsData}. It enters only the messages that it knows, none of

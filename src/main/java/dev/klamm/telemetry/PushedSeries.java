@@ -3,6 +3,7 @@ package dev.klamm.telemetry;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+
 /**
  * One value that a client pushed.
  *

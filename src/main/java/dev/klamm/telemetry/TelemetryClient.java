@@ -1,17 +1,12 @@
 package dev.klamm.telemetry;
 
 import dev.klamm.metrics.ClientTraffic;
-import org.jspecify.annotations.Nullable;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
 /** Who asks or pushes. The software and its version are empty if the client has named none. */
 public record TelemetryClient(
-        Uuid instanceId,
-        String user,
-        String clientId,
-        String host,
-        int port,
-        String software,
-        String softwareVersion) {
+        Uuid instanceId, String user, String clientId, String host, int port, String software, String softwareVersion) {
     private static final String UNKNOWN = "unknown";
 
     /** What a subscription's selector is matched against. Null for a selector that this release does not know. */

@@ -1,18 +1,18 @@
 package dev.klamm.telemetry;
 
-import java.util.ArrayList;
-import dev.klamm.record.Codecs;
-import java.util.Collections;
-import org.apache.kafka.common.protocol.Errors;
-import io.vertx.core.Future;
-import java.io.IOException;
-import org.apache.kafka.common.errors.KafkaStorageException;
-import java.util.List;
-import dev.klamm.metrics.Metrics;
-import org.apache.kafka.common.message.PushTelemetryRequestData;
-import io.vertx.core.Vertx;
 import dev.klamm.loop.WorkerPool;
 import dev.klamm.metrics.Counter;
+import dev.klamm.metrics.Metrics;
+import dev.klamm.record.Codecs;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.kafka.common.errors.KafkaStorageException;
+import org.apache.kafka.common.message.PushTelemetryRequestData;
+import org.apache.kafka.common.protocol.Errors;
 
 /** Decodes pushes on a thread of its own, and puts them into the store. Any event loop may call it. */
 public final class TelemetryReceiver {
@@ -39,8 +39,10 @@ public final class TelemetryReceiver {
         omittedInstances = metrics.counter(
                 "klamm_client_telemetry_omitted_instances_total",
                 "Times that an instance was dropped for lack of room, or since another client had its id.");
-        metrics.gauge("klamm_client_telemetry_instances", "Client instances whose metrics are kept.", () -> store.all()
-                .size());
+        metrics.gauge(
+                "klamm_client_telemetry_instances",
+                "Client instances whose metrics are kept.",
+                () -> store.all().size());
         metrics.exportPushed(() -> TelemetryText.of(store.all()));
     }
 

@@ -1,16 +1,17 @@
 package dev.klamm.telemetry;
 
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.function.LongSupplier;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import org.apache.kafka.common.Uuid;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.apache.kafka.common.Uuid;
 
 /**
  * The latest metrics of the instances that push to this broker, within a budget of memory. When that is used up,
@@ -117,10 +118,10 @@ public final class TelemetryStore {
     private TelemetryClient leastEntitled() {
         List<InstanceMetrics> all =
                 instances.values().stream().map(Held::metrics).toList();
-        List<TelemetryClient> ofHost = largestShare(largestShare(all, TelemetryClient::user), TelemetryClient::host)
-                .stream()
-                .map(InstanceMetrics::client)
-                .toList();
+        List<TelemetryClient> ofHost =
+                largestShare(largestShare(all, TelemetryClient::user), TelemetryClient::host).stream()
+                        .map(InstanceMetrics::client)
+                        .toList();
         Map<Integer, Long> countByPort = ofHost.stream().collect(groupingBy(TelemetryClient::port, counting()));
         Long most = Collections.max(countByPort.values());
         return ofHost.stream()

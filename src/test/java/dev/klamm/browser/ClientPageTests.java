@@ -1,16 +1,17 @@
 package dev.klamm.browser;
 
-import java.util.stream.Collectors;
+import static dev.klamm.browser.SampleWorkload.MARKUP;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.testing.MetricsSubscriptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import dev.klamm.testing.MetricsSubscriptions;
-import org.apache.kafka.clients.producer.ProducerRecord;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import static dev.klamm.browser.SampleWorkload.MARKUP;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
 
 /** The metrics that clients push. */
 abstract class ClientPageTests extends SharedFixtureTests {
@@ -30,7 +31,11 @@ abstract class ClientPageTests extends SharedFixtureTests {
             browser.eventually(() -> {
                 producer.send(new ProducerRecord<>("clickstream", "GET /")).get();
                 consumer.poll(Duration.ofMillis(100));
-                assertThat(browser.column("Between polls")).hasSize(2).first().asString().contains("at most");
+                assertThat(browser.column("Between polls"))
+                        .hasSize(2)
+                        .first()
+                        .asString()
+                        .contains("at most");
                 assertThat(browser.column("Queue time")).last().asString().contains("at most");
                 assertThat(browser.column("Client id")).last().asString().contains(MARKUP, "apache-kafka-java");
             });

@@ -1,16 +1,16 @@
 package dev.klamm.clients;
 
-import org.apache.kafka.clients.admin.Admin;
-import dev.klamm.testing.MetricsSubscriptions;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.LocalCluster;
+import dev.klamm.testing.MetricsSubscriptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -63,10 +63,14 @@ class LibrdkafkaIT {
         try (Admin admin = cluster.clients().admin()) {
             MetricsSubscriptions.subscribe(admin, cluster.bootstrapServers(), topic, "org.apache.kafka.producer.");
         }
-        String[] dashboards = Stream.of(1, 2, 3).map(id -> cluster.broker(id).dashboard().toString()).toArray(String[]::new);
+        String[] dashboards = Stream.of(1, 2, 3)
+                .map(id -> cluster.broker(id).dashboard().toString())
+                .toArray(String[]::new);
 
         assertThat(run("push", dashboards))
-                .contains("klamm_telemetry_producer_record_queue_time_avg", "klamm_telemetry_producer_node_request_latency_avg");
+                .contains(
+                        "klamm_telemetry_producer_record_queue_time_avg",
+                        "klamm_telemetry_producer_node_request_latency_avg");
     }
 
     private List<String> run(String verb, String... arguments) throws Exception {

@@ -1,30 +1,31 @@
 package dev.klamm.dashboard;
 
-import dev.klamm.security.acl.AccessRights;
-import dev.klamm.testing.AclCluster;
-import org.junit.jupiter.api.AfterAll;
-import dev.klamm.protocol.Apis;
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.ByteBuffer;
-import dev.klamm.testing.Clients;
-import org.apache.kafka.common.record.internal.CompressionType;
-import java.time.Duration;
-import org.apache.kafka.common.protocol.Errors;
-import org.apache.kafka.common.message.GetTelemetrySubscriptionsRequestData;
-import java.util.List;
-import java.util.Map;
-import dev.klamm.testing.MetricsSubscriptions;
-import dev.klamm.telemetry.OtlpSamples;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.message.PushTelemetryRequestData;
-import org.apache.kafka.common.resource.ResourceType;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
-import dev.klamm.testing.WireClient;
 import static dev.klamm.dashboard.DashboardClient.eventually;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.klamm.protocol.Apis;
+import dev.klamm.security.acl.AccessRights;
+import dev.klamm.telemetry.OtlpSamples;
+import dev.klamm.testing.AclCluster;
+import dev.klamm.testing.Clients;
+import dev.klamm.testing.MetricsSubscriptions;
+import dev.klamm.testing.WireClient;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.GetTelemetrySubscriptionsRequestData;
+import org.apache.kafka.common.message.PushTelemetryRequestData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.resource.ResourceType;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 /** What real clients push, as the API and the scrape of a broker with ACLs show it. */
 class TelemetryApiTest {
@@ -61,10 +62,12 @@ class TelemetryApiTest {
                 assertThat(root.items("/clients?search=app-&sort=clientId"))
                         .satisfiesExactly(
                                 reader -> {
-                                    assertThat(reader.getDouble("pollIntervalMaxMs")).isPositive();
+                                    assertThat(reader.getDouble("pollIntervalMaxMs"))
+                                            .isPositive();
                                     assertThat(reader.getString("group")).isEqualTo("readers");
                                 },
-                                writer -> assertThat(writer.getDouble("queueTimeAvgMs")).isNotNegative());
+                                writer -> assertThat(writer.getDouble("queueTimeAvgMs"))
+                                        .isNotNegative());
                 assertThat(scrape(root))
                         .contains("klamm_telemetry_consumer_time_between_poll_avg{client_id=\"app-reader\"")
                         .containsPattern("klamm_telemetry_producer_topic_record_send_total\\{.*topic=\"secret\"} [1-9]")
@@ -83,7 +86,9 @@ class TelemetryApiTest {
                 PushTelemetryRequestData push = pushOf(client, codec, OtlpSamples.compress(codec, metrics));
 
                 assertThat(send(client, push)).isEqualTo(Errors.NONE);
-                assertThat(scrape(root)).contains("klamm_telemetry_in_" + codec.name).doesNotContain("unwanted");
+                assertThat(scrape(root))
+                        .contains("klamm_telemetry_in_" + codec.name)
+                        .doesNotContain("unwanted");
                 assertThat(send(client, push.setTerminating(true))).isEqualTo(Errors.NONE);
                 assertThat(scrape(root)).doesNotContain("klamm_telemetry_in_", "client_id=\"" + WireClient.CLIENT_ID);
             }

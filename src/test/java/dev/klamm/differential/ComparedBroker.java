@@ -1,6 +1,5 @@
 package dev.klamm.differential;
 
-import java.io.File;
 import static org.awaitility.Awaitility.await;
 
 import dev.klamm.testing.BrokerProcess;
@@ -8,6 +7,7 @@ import dev.klamm.testing.ChildProcess;
 import dev.klamm.testing.KafkaRelease;
 import dev.klamm.testing.Ports;
 import dev.klamm.testing.WireClient;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,13 +1,14 @@
 package dev.klamm.differential;
 
-import java.util.stream.Collectors;
-import org.apache.kafka.common.record.internal.CompressionType;
+import dev.klamm.telemetry.OtlpSamples;
 import java.util.Iterator;
 import java.util.List;
-import dev.klamm.telemetry.OtlpSamples;
-import java.util.stream.Stream;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.record.internal.CompressionType;
+
 /** Client telemetry. Each subscription matches one instance only, and no interval ends during a script. */
 final class TelemetryScripts {
     private static final String GET = "GetTelemetrySubscriptions";
@@ -89,7 +90,8 @@ final class TelemetryScripts {
         pushOnce(c, "the wrong codec", ids.next(), 0, 1, METRICS);
         for (int mebibytes : List.of(2, 8)) {
             byte[] large = OtlpSamples.payload(OtlpSamples.gauge("b".repeat(mebibytes << 20), 1));
-            pushOnce(c, mebibytes + " MiB in gzip", ids.next(), 0, 1, OtlpSamples.compress(CompressionType.GZIP, large));
+            pushOnce(
+                    c, mebibytes + " MiB in gzip", ids.next(), 0, 1, OtlpSamples.compress(CompressionType.GZIP, large));
         }
 
         id = ids.next();

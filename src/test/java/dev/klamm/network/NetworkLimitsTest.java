@@ -1,17 +1,16 @@
 package dev.klamm.network;
 
-import org.apache.kafka.common.message.GetTelemetrySubscriptionsRequestData;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.klamm.network.ScriptedServer.eventually;
 import static dev.klamm.network.ScriptedServer.memoryFor;
 import static dev.klamm.network.ScriptedServer.produce;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.klamm.protocol.Apis;
 import dev.klamm.testing.LogLines;
 import dev.klamm.testing.WireClient;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +22,7 @@ import java.util.concurrent.Executor;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.GetTelemetrySubscriptionsRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.junit.jupiter.api.Test;
 
@@ -171,7 +171,8 @@ class NetworkLimitsTest extends OnEachTransport {
         startServer(Map.of("connections.max.idle.ms", "300"));
         try (var idle = server.connect()) {
             ScriptedServer.eventually()
-                    .untilAsserted(() -> assertThatThrownBy(() -> idle.send(Apis.GET_TELEMETRY_SUBSCRIPTIONS, new GetTelemetrySubscriptionsRequestData()))
+                    .untilAsserted(() -> assertThatThrownBy(() -> idle.send(
+                                    Apis.GET_TELEMETRY_SUBSCRIPTIONS, new GetTelemetrySubscriptionsRequestData()))
                             .isInstanceOf(UncheckedIOException.class));
         }
     }

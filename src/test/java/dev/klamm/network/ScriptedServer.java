@@ -1,6 +1,5 @@
 package dev.klamm.network;
 
-import org.apache.kafka.common.message.GetTelemetrySubscriptionsResponseData;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,6 +28,7 @@ import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.GetTelemetrySubscriptionsResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceRequestData.PartitionProduceData;
 import org.apache.kafka.common.message.ProduceRequestData.TopicProduceData;
@@ -90,7 +90,9 @@ public final class ScriptedServer implements AutoCloseable {
                     return park(produces, request, context);
                 })),
                 new ApiBinding<>(Apis.FETCH, (request, context) -> park(fetches, request, context)),
-                new ApiBinding<>(Apis.GET_TELEMETRY_SUBSCRIPTIONS, (request, context) -> Future.succeededFuture(new GetTelemetrySubscriptionsResponseData())),
+                new ApiBinding<>(
+                        Apis.GET_TELEMETRY_SUBSCRIPTIONS,
+                        (request, context) -> Future.succeededFuture(new GetTelemetrySubscriptionsResponseData())),
                 new ApiBinding<>(Apis.API_VERSIONS, (request, context) -> {
                     context.connection().identify(request.clientSoftwareName(), request.clientSoftwareVersion());
                     return Future.succeededFuture(new ApiVersionsResponseData());

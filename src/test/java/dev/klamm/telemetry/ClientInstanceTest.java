@@ -1,15 +1,15 @@
 package dev.klamm.telemetry;
 
-import dev.klamm.config.ClientMetricsSubscription;
-import org.apache.kafka.common.protocol.Errors;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.common.message.PushTelemetryRequestData;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.common.Uuid;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.re2j.Pattern;
+import dev.klamm.config.ClientMetricsSubscription;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.PushTelemetryRequestData;
+import org.apache.kafka.common.protocol.Errors;
+import org.junit.jupiter.api.Test;
 
 class ClientInstanceTest {
     private static final TelemetryClient CLIENT =
@@ -18,7 +18,8 @@ class ClientInstanceTest {
     @Test
     void aPushOrAQuestionIsAcceptedAgainOnceTheIntervalHasPassed() {
         var instance = new ClientInstance(CLIENT, List.of(subscription("client_id", "app")));
-        var push = new PushTelemetryRequestData().setSubscriptionId(instance.matched().id());
+        var push = new PushTelemetryRequestData()
+                .setSubscriptionId(instance.matched().id());
         long stepMs = 1000 - ClientInstance.TOLERANCE_MS;
 
         assertThat(instance.onGetSubscriptions(0)).isEqualTo(Errors.NONE);

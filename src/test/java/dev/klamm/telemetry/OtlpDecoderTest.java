@@ -1,25 +1,25 @@
 package dev.klamm.telemetry;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import dev.klamm.record.Codecs;
-import org.apache.kafka.common.record.internal.CompressionType;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Optional;
-import java.util.Random;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.common.Uuid;
 import static dev.klamm.telemetry.OtlpSamples.gauge;
 import static dev.klamm.telemetry.OtlpSamples.payload;
 import static dev.klamm.telemetry.OtlpSamples.sum;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import dev.klamm.record.Codecs;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.shaded.io.opentelemetry.proto.metrics.v1.Histogram;
 import org.apache.kafka.shaded.io.opentelemetry.proto.metrics.v1.Metric;
+import org.junit.jupiter.api.Test;
 
 class OtlpDecoderTest {
     private static final byte[] SAMPLE = payload(
@@ -68,7 +68,10 @@ class OtlpDecoderTest {
                         Stream.of(gauge("poll", 1)))
                 .toArray(Metric[]::new)));
 
-        assertThat(push.series()).hasSize(OtlpDecoder.MAX_SERIES).map(PushedSeries::name).startsWith("poll");
+        assertThat(push.series())
+                .hasSize(OtlpDecoder.MAX_SERIES)
+                .map(PushedSeries::name)
+                .startsWith("poll");
         assertThat(push.omitted()).isOne();
     }
 
@@ -88,7 +91,8 @@ class OtlpDecoderTest {
         for (CompressionType codec : CompressionType.values()) {
             byte[] whole = OtlpSamples.compress(codec, SAMPLE);
             for (int round = 0; round < (codec == CompressionType.NONE ? 5000 : 200); round++) {
-                byte[] damaged = Arrays.copyOf(whole, random.nextInt(8) == 0 ? 1 + random.nextInt(whole.length) : whole.length);
+                byte[] damaged =
+                        Arrays.copyOf(whole, random.nextInt(8) == 0 ? 1 + random.nextInt(whole.length) : whole.length);
                 for (int changes = random.nextInt(4); changes > 0; changes--) {
                     damaged[random.nextInt(damaged.length)] = (byte) random.nextInt();
                 }

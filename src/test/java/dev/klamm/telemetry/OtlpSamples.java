@@ -1,13 +1,14 @@
 package dev.klamm.telemetry;
 
-import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
-import org.apache.kafka.common.record.internal.CompressionType;
 import java.io.IOException;
-import java.util.List;
 import java.io.OutputStream;
-import org.apache.kafka.common.record.internal.RecordBatch;
 import java.io.UncheckedIOException;
+import java.util.List;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
 import org.apache.kafka.shaded.io.opentelemetry.proto.common.v1.AnyValue;
 import org.apache.kafka.shaded.io.opentelemetry.proto.common.v1.KeyValue;
 import org.apache.kafka.shaded.io.opentelemetry.proto.metrics.v1.AggregationTemporality;
@@ -18,7 +19,6 @@ import org.apache.kafka.shaded.io.opentelemetry.proto.metrics.v1.NumberDataPoint
 import org.apache.kafka.shaded.io.opentelemetry.proto.metrics.v1.ResourceMetrics;
 import org.apache.kafka.shaded.io.opentelemetry.proto.metrics.v1.ScopeMetrics;
 import org.apache.kafka.shaded.io.opentelemetry.proto.metrics.v1.Sum;
-import org.apache.kafka.common.compress.Compression;
 
 /** Payloads of pushes, written by OpenTelemetry's own classes. Labels are given as name, value, name, value. */
 public final class OtlpSamples {

@@ -1,18 +1,18 @@
 package dev.klamm.telemetry;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.common.Uuid;
 import static dev.klamm.telemetry.OtlpSamples.gauge;
 import static dev.klamm.telemetry.OtlpSamples.sum;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.shaded.io.opentelemetry.proto.metrics.v1.Metric;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TelemetryStoreTest {
     static final Pattern VALID_LINE = Pattern.compile(
@@ -69,7 +69,8 @@ class TelemetryStoreTest {
         push(client("ann", "a", 1), gauge("early", 1));
         int dropped = 0;
         for (int i = 0; i < 20; i++) {
-            dropped += push(client(user, host, 100 + i * portStep), gauge("invented", 1)).instances();
+            dropped += push(client(user, host, 100 + i * portStep), gauge("invented", 1))
+                    .instances();
             if (i == 10) {
                 dropped += push(client("ann", "a", 2), gauge("late", 1)).instances();
             }

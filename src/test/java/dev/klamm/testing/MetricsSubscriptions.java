@@ -1,17 +1,18 @@
 package dev.klamm.testing;
 
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
+import static org.awaitility.Awaitility.await;
+
 import dev.klamm.protocol.Apis;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.config.ConfigResource;
 import java.time.Duration;
-import org.apache.kafka.common.message.GetTelemetrySubscriptionsRequestData;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.message.GetTelemetrySubscriptionsRequestData;
 import org.apache.kafka.common.utils.Utils;
-import static org.awaitility.Awaitility.await;
 
 /** Subscribes to clients' metrics. */
 public final class MetricsSubscriptions {
@@ -29,12 +30,14 @@ public final class MetricsSubscriptions {
                 .map(entry -> new AlterConfigOp(entry, AlterConfigOp.OpType.SET))
                 .toList();
         var resource = new ConfigResource(ConfigResource.Type.CLIENT_METRICS, "test");
-        AclCluster.done(admin.incrementalAlterConfigs(Map.of(resource, settings)).all());
+        AclCluster.done(
+                admin.incrementalAlterConfigs(Map.of(resource, settings)).all());
         for (String address : bootstrapServers.split(",", -1)) {
             try (var probe = new WireClient(Utils.getPort(address))) {
                 await().atMost(Clients.TIMEOUT)
                         .pollInterval(Duration.ofMillis(5))
-                        .until(() -> !probe.send(Apis.GET_TELEMETRY_SUBSCRIPTIONS, new GetTelemetrySubscriptionsRequestData())
+                        .until(() -> !probe.send(
+                                        Apis.GET_TELEMETRY_SUBSCRIPTIONS, new GetTelemetrySubscriptionsRequestData())
                                 .requestedMetrics()
                                 .isEmpty());
             }

@@ -80,7 +80,9 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
             return Future.succeededFuture(new ApiVersionsResponseData().setErrorCode(error.code()));
         }
         var response = new ApiVersionsResponseData();
-        apis.stream().filter(this::isAdvertised).forEach(api -> response.apiKeys().add(describe(api)));
+        apis.stream()
+                .filter(this::isAdvertised)
+                .forEach(api -> response.apiKeys().add(describe(api)));
         if (context.version() >= FIRST_VERSION_WITH_SOFTWARE) {
             context.connection().identify(request.clientSoftwareName(), request.clientSoftwareVersion());
             addFeatures(response, context.version());

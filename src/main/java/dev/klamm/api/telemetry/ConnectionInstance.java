@@ -1,14 +1,15 @@
 package dev.klamm.api.telemetry;
 
-import dev.klamm.network.ClientConnection;
-import dev.klamm.telemetry.ClientInstance;
 import dev.klamm.config.ClientMetricsSubscription;
 import dev.klamm.config.ClientMetricsSubscriptions;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
+import dev.klamm.telemetry.ClientInstance;
 import dev.klamm.telemetry.TelemetryClient;
+import java.util.List;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
 /** The instance that last asked on a connection. Nothing else is held for a client that pushes no metrics. */
 final class ConnectionInstance implements ClientConnection.Attachment {
     private @Nullable ClientInstance latest;

@@ -2,19 +2,20 @@ package dev.klamm.api.telemetry;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.loop.BatchingLoop;
-import dev.klamm.telemetry.ClientInstance;
 import dev.klamm.config.ClientMetricsSubscriptions;
-import org.apache.kafka.common.record.internal.CompressionType;
-import org.apache.kafka.common.protocol.Errors;
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.metadata.Features;
+import dev.klamm.network.RequestContext;
+import dev.klamm.telemetry.ClientInstance;
+import dev.klamm.telemetry.MatchedSubscriptions;
 import io.vertx.core.Future;
+import java.util.List;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.GetTelemetrySubscriptionsRequestData;
 import org.apache.kafka.common.message.GetTelemetrySubscriptionsResponseData;
-import java.util.List;
-import dev.klamm.telemetry.MatchedSubscriptions;
-import dev.klamm.network.RequestContext;
-import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.CompressionType;
+
 /** Tells a client which metrics to push, and gives it an instance id if it has none. */
 record GetTelemetrySubscriptionsHandler(Features features, ClientMetricsSubscriptions subscriptions, int maxBytes)
         implements ApiHandler<GetTelemetrySubscriptionsRequestData, GetTelemetrySubscriptionsResponseData> {

@@ -2,19 +2,20 @@ package dev.klamm.api.telemetry;
 
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
-import dev.klamm.loop.BatchingLoop;
-import dev.klamm.telemetry.ClientInstance;
 import dev.klamm.config.ClientMetricsSubscriptions;
-import org.apache.kafka.common.protocol.Errors;
-import dev.klamm.metadata.Features;
-import io.vertx.core.Future;
+import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
+import dev.klamm.metadata.Features;
+import dev.klamm.network.RequestContext;
+import dev.klamm.telemetry.ClientInstance;
+import dev.klamm.telemetry.TelemetryReceiver;
+import io.vertx.core.Future;
+import java.util.function.Supplier;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.PushTelemetryRequestData;
 import org.apache.kafka.common.message.PushTelemetryResponseData;
-import dev.klamm.network.RequestContext;
-import java.util.function.Supplier;
-import dev.klamm.telemetry.TelemetryReceiver;
-import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+
 /** Takes a client's metrics. The receiver is asked for only once a subscription has led to a push. */
 record PushTelemetryHandler(
         Features features, ClientMetricsSubscriptions subscriptions, int maxBytes, Supplier<TelemetryReceiver> receiver)

@@ -1,13 +1,14 @@
 package dev.klamm.api.telemetry;
 
-import dev.klamm.protocol.Apis;
+import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.config.ClientMetricsSubscriptions;
-import dev.klamm.metadata.Features;
-import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.config.Settings;
-import java.util.function.Supplier;
+import dev.klamm.metadata.Features;
+import dev.klamm.protocol.Apis;
 import dev.klamm.telemetry.TelemetryReceiver;
+import java.util.function.Supplier;
+
 /** Registers this package's handlers. */
 public final class TelemetryHandlers {
     private TelemetryHandlers() {}

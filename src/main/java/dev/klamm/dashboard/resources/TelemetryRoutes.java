@@ -1,27 +1,27 @@
 package dev.klamm.dashboard.resources;
 
-import java.util.function.BinaryOperator;
-import dev.klamm.metadata.BrokerInfo;
 import dev.klamm.dashboard.client.ClusterClient;
-import dev.klamm.monitor.ClusterMonitor;
-import java.util.Comparator;
-import io.vertx.core.Future;
-import java.util.HashMap;
 import dev.klamm.http.HttpCall;
 import dev.klamm.http.HttpError;
-import java.util.List;
 import dev.klamm.http.Listing;
-import java.util.Map;
-import java.util.Objects;
 import dev.klamm.http.Page;
-import dev.klamm.monitor.PollResult;
 import dev.klamm.http.Route;
 import dev.klamm.http.RouteAccess;
-import java.util.stream.Stream;
-import dev.klamm.monitor.TelemetryReport;
 import dev.klamm.loop.WorkerPool;
+import dev.klamm.metadata.BrokerInfo;
+import dev.klamm.monitor.ClusterMonitor;
+import dev.klamm.monitor.PollResult;
+import dev.klamm.monitor.TelemetryReport;
 import dev.klamm.monitor.TelemetryReport.Instance;
 import dev.klamm.monitor.TelemetryReport.Value;
+import io.vertx.core.Future;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
 
 /** The metrics that clients push. A client pushes to any one broker, so all are asked. */
 record TelemetryRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool workers) {
@@ -42,8 +42,8 @@ record TelemetryRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
             .by("latencyAvgMs", Instance::latencyAvgMs)
             .by("pushedMs", Instance::pushedMs);
 
-    private static final Listing<Value> VALUES = new Listing<Value>(
-                    value -> value.name() + "\n" + String.join("\n", value.labels().values()))
+    private static final Listing<Value> VALUES = new Listing<Value>(value ->
+                    value.name() + "\n" + String.join("\n", value.labels().values()))
             .by("name", Value::name)
             .by("value", Value::value);
 
