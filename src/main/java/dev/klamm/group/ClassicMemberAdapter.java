@@ -33,7 +33,11 @@ import org.jspecify.annotations.Nullable;
  * its partitions and reconciles it one step, its member epoch is its generation, and its SyncGroup fetches the result.
  * Its Heartbeat gets REBALANCE_IN_PROGRESS whenever there is another step.
  */
-record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
+record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids, PendingMemberIds pendingIds) {
+    ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
+        this(group, uuids, new PendingMemberIds());
+    }
+
     /** The subscription in the member's first protocol. Empty if it is malformed or too long to store. */
     static Optional<Subscription> subscriptionIn(List<Protocol> protocols) {
         return ConsumerProtocol.subscriptionIn(protocols.get(0).metadata())
@@ -61,7 +65,7 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
                         && commonProtocol(protocols).isPresent()
                 ? subscriptionIn(protocols).orElse(null)
                 : null;
-        Errors error = subscription == null ? Errors.INCONSISTENT_GROUP_PROTOCOL : admit(request);
+        Errors error = subscription == null ? Errors.INCONSISTENT_GROUP_PROTOCOL : admit(request, now);
         if (subscription == null || error != Errors.NONE) {
             return ClassicJoin.refusal(request.memberId(), error);
         }
@@ -71,6 +75,7 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
             if (predecessor != null) {
                 group.replace(predecessor, memberId, now);
             } else if (request.instanceId() == null && request.takesIdFirst()) {
+                pendingIds.add(memberId, request.sessionTimeoutMs(), now);
                 return ClassicJoin.refusal(memberId, Errors.MEMBER_ID_REQUIRED);
             }
         }
@@ -88,7 +93,8 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
         ConsumerMember member = group.reconcile(
                 memberId,
                 members().get(memberId).epoch(),
-                group.context().topics().get().idsOf(ConsumerProtocol.partitionsIn(subscription.owned())));
+                group.context().topics().get().idsOf(ConsumerProtocol.partitionsIn(subscription.owned())),
+                now);
         group.timeouts().renewSession(member, now);
         group.timeouts().endDeadline(memberId);
         group.timeouts().startDeadline(member, now);
@@ -126,7 +132,7 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
         }
         ConsumerMember member = members().get(caller.memberId());
         group.timeouts().renewSession(member, now);
-        if (!group.hasStepFor(member.id())) {
+        if (!group.hasStepFor(member.id(), now)) {
             return Errors.NONE;
         }
         group.timeouts().startDeadline(member, now);
@@ -153,28 +159,34 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids) {
                 .findFirst();
     }
 
-    /** Ids sent with MEMBER_ID_REQUIRED are not remembered, so a dynamic member may join with an unknown id. */
-    private Errors admit(JoinRequest request) {
-        boolean known =
-                members().find(request.memberId()) != null || members().findInstance(request.instanceId()) != null;
-        if (request.instanceId() != null && !request.memberId().isEmpty()) {
-            return members().check(request.memberId(), request.instanceId());
-        } else if (!CoordinatorRecord.fits(request.memberId())) {
-            return Errors.UNKNOWN_MEMBER_ID;
+    /**
+     * A member that was removed must get UNKNOWN_MEMBER_ID. Only that tells a cooperative one that the partitions which
+     * it still reads have gone to others.
+     */
+    private Errors admit(JoinRequest request, Now now) {
+        String memberId = request.memberId();
+        boolean isNew = memberId.isEmpty()
+                ? members().findInstance(request.instanceId()) == null
+                : request.instanceId() == null && CoordinatorRecord.fits(memberId) && pendingIds.take(memberId, now);
+        if (isNew) {
+            return group.isFull() ? Errors.GROUP_MAX_SIZE_REACHED : Errors.NONE;
         }
-        return known || !group.isFull() ? Errors.NONE : Errors.GROUP_MAX_SIZE_REACHED;
+        return memberId.isEmpty() ? Errors.NONE : checkClassic(memberId, request.instanceId());
+    }
+
+    private Errors checkClassic(String memberId, @Nullable String instanceId) {
+        Errors error = members().check(memberId, instanceId);
+        return error == Errors.NONE && !members().get(memberId).isClassic() ? Errors.UNKNOWN_MEMBER_ID : error;
     }
 
     private Errors check(RequestingMember caller) {
-        Errors error = members().check(caller.memberId(), caller.instanceId());
+        Errors error = checkClassic(caller.memberId(), caller.instanceId());
         if (error != Errors.NONE) {
             return error;
         }
-        ConsumerMember member = members().get(caller.memberId());
-        if (!member.isClassic()) {
-            return Errors.UNKNOWN_MEMBER_ID;
-        }
-        return member.epoch() == caller.generation() ? Errors.NONE : Errors.ILLEGAL_GENERATION;
+        return members().get(caller.memberId()).epoch() == caller.generation()
+                ? Errors.NONE
+                : Errors.ILLEGAL_GENERATION;
     }
 
     private ConsumerMembers members() {

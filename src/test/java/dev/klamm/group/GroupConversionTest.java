@@ -15,6 +15,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,6 +114,55 @@ class GroupConversionTest {
         }
 
         assertThat(modern.reading()).hasSize(6);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"session", "operator"})
+    void aRemovedCooperativeMemberLearnsThatItsPartitionsAreLostBeforeItIsAdmittedAgain(String removedBy) {
+        var modern = new FakeConsumer(group, "modern");
+        var classic = new FakeClassicConsumer(group, true);
+        group.settle(modern, classic);
+        group.setTopic("orders", 8);
+        classic.step();
+        assertThat(classic.error).isEqualTo(Errors.REBALANCE_IN_PROGRESS);
+        String oldId = classic.id;
+        if (removedBy.equals("operator")) {
+            group.leave(List.of(new MemberIdentity().setMemberId(oldId)));
+        } else {
+            group.advanceMs(SESSION_MS - 1);
+            modern.heartbeat();
+            group.advanceMs(1);
+        }
+        group.settle(modern);
+        assertThat(modern.reading()).hasSize(8);
+
+        classic.step();
+        group.commitWrites();
+
+        assertThat(classic.error).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
+        assertThat(classic.reading()).isEmpty();
+        group.settle(modern, classic);
+        assertThat(classic.id).isNotEqualTo(oldId);
+        assertThat(classic.reading()).hasSize(4).doesNotContainAnyElementsOf(modern.reading());
+    }
+
+    @Test
+    void aClassicMemberJoinsOnlyUnderAnIdThatItWasJustGiven() {
+        var modern = new FakeConsumer(group, "modern");
+        group.settle(modern);
+        var late = new FakeClassicConsumer(group, true);
+        late.step();
+        assertThat(late.error).isEqualTo(Errors.MEMBER_ID_REQUIRED);
+        group.advanceMs(SESSION_MS - 1);
+        modern.heartbeat();
+        group.advanceMs(2);
+
+        for (String id : List.of(late.id, "invented", modern.id)) {
+            late.id = id;
+            late.step();
+            group.commitWrites();
+            assertThat(late.error).as(id).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
+        }
     }
 
     @Test

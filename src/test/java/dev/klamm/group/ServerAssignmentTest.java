@@ -56,6 +56,58 @@ class ServerAssignmentTest {
     }
 
     @Test
+    void aGroupsOwnSessionTimeoutAndHeartbeatIntervalApplyFromTheNextHeartbeat() {
+        group.settle(a);
+        group.overrides()
+                .set(GROUP, Map.of("consumer.session.timeout.ms", "50000", "consumer.heartbeat.interval.ms", "9000"));
+
+        a.heartbeat();
+
+        assertThat(a.lastResponse.heartbeatIntervalMs()).isEqualTo(9000);
+        group.advanceMs(49_999);
+        assertThat(group.memberIds()).containsExactly("a");
+        group.advanceMs(1);
+        assertThat(group.memberIds()).isEmpty();
+    }
+
+    @Test
+    void aChangeWaitsForTheAssignmentIntervalAndItsMembersCallAgainWhenThatEnds() {
+        group.overrides().set(GROUP, Map.of("consumer.assignment.interval.ms", "1000"));
+        a.heartbeat();
+        assertThat(a.reading()).hasSize(4);
+        group.advanceMs(300);
+
+        group.settle(b, a);
+        assertThat(List.of(a, b)).allMatch(member -> member.lastResponse.heartbeatIntervalMs() == 700);
+        group.advanceMs(699);
+        group.settle(b, a);
+        assertThat(group.state()).isEqualTo(GroupState.ASSIGNING);
+        assertThat(a.reading()).hasSize(4);
+        group.advanceMs(1);
+        group.settle(b, a);
+
+        assertThat(b.reading()).hasSize(2);
+        assertThat(b.lastResponse.heartbeatIntervalMs()).isEqualTo(5000);
+    }
+
+    @Test
+    void neitherAFirstAssignmentNorTheEndOfASubscriptionWaitsForTheInterval() {
+        group.overrides().set(GROUP, Map.of("consumer.assignment.interval.ms", "15000"));
+        a.heartbeat();
+        a.leave();
+        b.heartbeat();
+        assertThat(b.reading()).hasSize(4);
+
+        b.subscribe("later");
+        group.settle(b);
+        assertThat(b.reading()).isEmpty();
+
+        group.setTopic("later", 2);
+        b.heartbeat();
+        assertThat(b.reading()).hasSize(2);
+    }
+
+    @Test
     void aPartitionMovesOnlyAfterItsReaderHasConfirmedThatItStopped() {
         group.settle(a);
         int oldEpoch = a.epoch;

@@ -1,5 +1,7 @@
 package dev.klamm.group.consumer;
 
+import dev.klamm.config.PerGroupSetting;
+import dev.klamm.config.PerGroupSettings;
 import dev.klamm.coordinator.CoordinatorRecord;
 import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.Now;
@@ -44,6 +46,9 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
     private long emptySinceMs;
     private @Nullable AssignableTopics lastHashedTopics;
 
+    /** When the targets were last computed. Null if the next assignment need not wait for the assignment interval. */
+    private @Nullable Now assignedAt;
+
     /** {@code isLogged} says whether the log holds this state already. */
     public ConsumerGroup(String id, Context context, ConsumerState state, boolean isLogged, Now now) {
         this.id = id;
@@ -59,6 +64,11 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
 
     public Context context() {
         return context;
+    }
+
+    /** The value in force for this group, which may change at any time. */
+    int setting(PerGroupSetting<Integer> setting) {
+        return context.config().overrides().get(id, setting);
     }
 
     public ConsumerMembers members() {
@@ -113,6 +123,8 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
             if (!known.profile().wantsSameAs(profile)) {
                 context.rebalances().onRequested(memberId, profile.name(), RebalanceCause.SUBSCRIPTION, now.wallMs());
                 raiseEpoch(RebalanceCause.SUBSCRIPTION.reason());
+                // Until the next assignment, the member would be given topics that it no longer asks for.
+                assignedAt = profile.wantsAllTopicsOf(known.profile()) ? assignedAt : null;
             }
         }
     }
@@ -132,6 +144,7 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
         raiseEpoch(cause.reason());
         if (members.size() == 0) {
             emptySinceMs = now.wallMs();
+            assignedAt = null;
         }
     }
 
@@ -151,8 +164,8 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
     }
 
     /** Moves a member as far towards its target as it can go now. See {@link MemberAssignment#advance}. */
-    public ConsumerMember reconcile(String memberId, int claimedEpoch, @Nullable Set<PartitionId> owned) {
-        updateTargets();
+    public ConsumerMember reconcile(String memberId, int claimedEpoch, @Nullable Set<PartitionId> owned, Now now) {
+        updateTargets(now);
         ConsumerMember member = members.get(memberId);
         MemberAssignment next = member.assignment()
                 .advance(claimedEpoch, owned, targetEpoch, member.target(), each -> members.isFreeFor(memberId, each));
@@ -163,8 +176,8 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
     }
 
     /** Whether {@link #reconcile} would change the member's assignment, or waits for it to revoke partitions. */
-    public boolean hasStepFor(String memberId) {
-        updateTargets();
+    public boolean hasStepFor(String memberId, Now now) {
+        updateTargets(now);
         ConsumerMember member = members.get(memberId);
         MemberAssignment assignment = member.assignment();
         return member.epoch() != targetEpoch
@@ -176,6 +189,15 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
                                 .anyMatch(each ->
                                         !assignment.assigned().containsKey(each) && members.isFreeFor(memberId, each));
                 };
+    }
+
+    /** How long a change must still wait for its assignment. 0 if none is waiting. */
+    long assignmentDelayMs(Now now) {
+        if (epoch == targetEpoch || assignedAt == null) {
+            return 0;
+        }
+        long passedMs = now.monotonicMs() - assignedAt.monotonicMs();
+        return Math.max(0, setting(PerGroupSettings.CONSUMER_ASSIGNMENT_INTERVAL_MS) - passedMs);
     }
 
     /** Whether the member may commit offsets for these partitions with the epoch that it claims. */
@@ -232,6 +254,7 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
         topicsHash = state.topicsHash();
         emptySinceMs = state.emptySinceMs();
         lastHashedTopics = null;
+        assignedAt = null;
         subscriptions.restore(state.matches());
         for (ConsumerMember member : state.members().values()) {
             members.put(member);
@@ -243,7 +266,10 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
     }
 
     /** Called lazily, from a member's request, so that many changes between two heartbeats cost one assignment. */
-    private void updateTargets() {
+    private void updateTargets(Now now) {
+        if (assignmentDelayMs(now) > 0) {
+            return;
+        }
         AssignableTopics topics = context.topics().get();
         if (epoch > targetEpoch || !topics.equals(lastHashedTopics)) {
             lastHashedTopics = topics;
@@ -253,12 +279,15 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
                 raiseEpoch("its topics changed");
             }
         }
-        if (epoch > targetEpoch) {
+        if (epoch > targetEpoch && assignmentDelayMs(now) == 0) {
             targetEpoch = epoch;
             subscriptions.assign(members.all(), topics, assignor()).stream()
                     .filter(member ->
                             !member.target().equals(members.get(member.id()).target()))
                     .forEach(members::put);
+            // While the topics do not exist, the assignment that members wait for is still the first.
+            assignedAt =
+                    members.all().stream().allMatch(member -> member.target().isEmpty()) ? null : now;
             store.onChanged();
         }
     }

@@ -7,26 +7,20 @@ import dev.klamm.group.assignor.Assignor;
 import java.util.List;
 
 /**
- * The {@code group.consumer.*} settings.
+ * The {@code group.consumer.*} settings, and those of single groups.
  *
  * @param assignors the default first
  * @param upgrades whether a classic group with members may be converted to KIP-848
  * @param downgrades whether it may be converted back
  */
 public record ConsumerGroupConfig(
-        int sessionTimeoutMs,
-        int heartbeatIntervalMs,
-        int maxSize,
-        List<Assignor> assignors,
-        boolean upgrades,
-        boolean downgrades) {
+        GroupOverrides overrides, int maxSize, List<Assignor> assignors, boolean upgrades, boolean downgrades) {
 
     public static ConsumerGroupConfig of(GroupOverrides overrides) {
         BrokerConfig config = overrides.broker();
         String policy = config.get(Settings.GROUP_CONSUMER_MIGRATION_POLICY);
         return new ConsumerGroupConfig(
-                config.get(Settings.GROUP_CONSUMER_SESSION_TIMEOUT_MS),
-                config.get(Settings.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS),
+                overrides,
                 config.get(Settings.GROUP_CONSUMER_MAX_SIZE),
                 config.get(Settings.GROUP_CONSUMER_ASSIGNORS).stream()
                         .map(Assignor::named)

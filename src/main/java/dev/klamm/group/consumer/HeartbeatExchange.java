@@ -1,5 +1,6 @@
 package dev.klamm.group.consumer;
 
+import dev.klamm.config.PerGroupSettings;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.assignor.PartitionId;
 import dev.klamm.group.rebalance.RebalanceCause;
@@ -82,7 +83,7 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
             @Nullable ConsumerMember known, @Nullable Set<PartitionId> owned) {
         group.update(request().memberId(), heartbeat.applyTo(known == null ? null : known.profile()), now);
         group.rematch(request().memberId(), heartbeat.visibility());
-        ConsumerMember member = group.reconcile(request().memberId(), request().memberEpoch(), owned);
+        ConsumerMember member = group.reconcile(request().memberId(), request().memberEpoch(), owned, now);
         MemberAssignment before = known == null ? MemberAssignment.NONE : known.assignment();
         MemberAssignment after = member.assignment();
         boolean progressed = !after.equals(before);
@@ -95,19 +96,27 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
             group.timeouts().startDeadline(member, now);
         }
 
-        int intervalMs = group.context().config().heartbeatIntervalMs();
-        boolean waiting = after.phase() == MemberAssignment.Phase.AWAITING_RELEASE;
         boolean partitionsChanged = progressed && !after.assigned().equals(before.assigned());
         return new ConsumerGroupHeartbeatResponseData()
                 .setMemberId(member.id())
                 .setMemberEpoch(member.epoch())
-                .setHeartbeatIntervalMs(waiting ? Math.min(intervalMs, WAITING_INTERVAL_MS) : intervalMs)
+                .setHeartbeatIntervalMs(heartbeatIntervalMs(after))
                 .setAssignment(
                         partitionsChanged
                                         || heartbeat.hasAllFields()
                                         || before.epoch() != request().memberEpoch()
                                 ? assignment(after)
                                 : null);
+    }
+
+    /** A member that waits is told to call again as soon as there can be news for it. */
+    private int heartbeatIntervalMs(MemberAssignment current) {
+        int intervalMs = group.setting(PerGroupSettings.CONSUMER_HEARTBEAT_INTERVAL_MS);
+        if (current.phase() == MemberAssignment.Phase.AWAITING_RELEASE) {
+            intervalMs = Math.min(intervalMs, WAITING_INTERVAL_MS);
+        }
+        long delayMs = group.assignmentDelayMs(now);
+        return delayMs > 0 ? (int) Math.min(intervalMs, delayMs) : intervalMs;
     }
 
     private static Assignment assignment(MemberAssignment current) {

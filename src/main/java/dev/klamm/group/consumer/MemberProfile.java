@@ -4,6 +4,7 @@ import dev.klamm.group.rebalance.MemberName;
 import dev.klamm.protocol.codec.Field;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,10 @@ public record MemberProfile(
 
     String pattern() {
         return regex == null ? "" : regex;
+    }
+
+    boolean wantsAllTopicsOf(MemberProfile other) {
+        return Set.copyOf(topics).containsAll(other.topics) && pattern().equals(other.pattern());
     }
 
     boolean wantsSameAs(MemberProfile other) {

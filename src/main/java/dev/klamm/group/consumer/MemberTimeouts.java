@@ -1,5 +1,6 @@
 package dev.klamm.group.consumer;
 
+import dev.klamm.config.PerGroupSettings;
 import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.rebalance.RebalanceCause;
@@ -23,7 +24,11 @@ public final class MemberTimeouts {
         MemberProfile.Classic classic = member.profile().classic();
         sessionTimers
                 .computeIfAbsent(member.id(), id -> newTimer(id, RebalanceCause.SESSION_TIMEOUT))
-                .set(now, classic == null ? group.context().config().sessionTimeoutMs() : classic.sessionTimeoutMs());
+                .set(
+                        now,
+                        classic == null
+                                ? group.setting(PerGroupSettings.CONSUMER_SESSION_TIMEOUT_MS)
+                                : classic.sessionTimeoutMs());
     }
 
     /** Does nothing if the deadline is already running. */
