@@ -33,17 +33,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.internals.Topic;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Describes and changes the settings of topics, brokers and loggers. A broker with the empty name stands for all
+ * Describes and changes the settings of topics, brokers, loggers, groups and subscriptions to clients' metrics. A broker with the empty name stands for all
  * brokers. A change is stored together with its change notification, and completes once it is in force on this broker;
  * the others follow shortly. A refusal is one of Kafka's {@code ApiException}s, and changes nothing.
  */
@@ -71,6 +74,7 @@ public final class ConfigAdmin {
     private final int ownId;
     private final ConfigWatcher watcher;
     private final Function<BrokerConfig, Future<Void>> validateTls;
+    private final Map<ConfigResource.Type, NamedConfigStore> namedStores;
     private final LogLevels logLevels = new LogLevels();
 
     /** {@code zooKeeper} must belong to the context. {@code validateTls} fails if the TLS files cannot be used. */
@@ -82,7 +86,9 @@ public final class ConfigAdmin {
             LiveConfig live,
             int brokerId,
             ConfigWatcher watcher,
-            Function<BrokerConfig, Future<Void>> validateTls) {
+            Function<BrokerConfig, Future<Void>> validateTls,
+            Map<ConfigResource.Type, NamedConfigStore> namedStores) {
+        this.namedStores = namedStores;
         this.validateTls = validateTls;
         this.calls = new AdminCalls(context);
         this.zooKeeper = zooKeeper;
@@ -98,6 +104,10 @@ public final class ConfigAdmin {
     /** Describes a resource. Another broker is refused, since only that broker knows its config file. */
     public Future<List<DescribedSetting>> describe(ConfigResource resource) {
         return calls.run(() -> {
+            NamedConfigStore named = namedStores.get(resource.type());
+            if (named != null) {
+                return named.describe(resource.name());
+            }
             if (resource.type() == ConfigResource.Type.BROKER_LOGGER) {
                 requireThisBroker(resource);
                 return Future.succeededFuture(logLevels.describe());
@@ -126,17 +136,38 @@ public final class ConfigAdmin {
                 logLevels.edit(edits, validateOnly);
                 return Future.succeededFuture();
             }
-            return change(resource, entity -> asUser(entity, edited(entity, edits)), validateOnly, MAX_ATTEMPTS);
+            NamedConfigStore named = namedStores.get(resource.type());
+            if (named != null) {
+                return change(named, resource, before -> edited(before, edits, named::defaults), validateOnly);
+            }
+            return change(
+                    resource,
+                    entity -> asUser(entity, edited(entity.values(), edits, () -> inherited(entity))),
+                    validateOnly,
+                    MAX_ATTEMPTS);
         });
     }
 
     /** Replaces all of the resource's own values, as AlterConfigs does. */
     public Future<Void> replace(ConfigResource resource, Map<String, String> values, boolean validateOnly) {
+        NamedConfigStore named = namedStores.get(resource.type());
+        if (named != null) {
+            return calls.run(() -> change(named, resource, before -> values, validateOnly));
+        }
         return calls.run(() -> change(
                 resource,
                 entity -> entity.isTopic() ? asUser(entity, withKept(entity.values(), values)) : values,
                 validateOnly,
                 MAX_ATTEMPTS));
+    }
+
+    /** The names of the groups and subscriptions that have settings, as this broker last read them. */
+    public Future<Map<ConfigResource.Type, List<String>>> storedNames() {
+        return calls.run(() -> {
+            Map<ConfigResource.Type, List<String>> names = new HashMap<>();
+            namedStores.forEach((type, store) -> names.put(type, store.names()));
+            return Future.succeededFuture(names);
+        });
     }
 
     /** Gives its topic to the built-in schema registry, or takes it away. */
@@ -193,9 +224,10 @@ public final class ConfigAdmin {
         return values;
     }
 
-    private Map<String, String> edited(Entity entity, List<ConfigEdit> edits) {
-        Map<String, String> values = new HashMap<>(entity.values());
-        edits.forEach(edit -> edit.applyTo(values, () -> inherited(entity)));
+    private static Map<String, String> edited(
+            Map<String, String> before, List<ConfigEdit> edits, Supplier<List<DescribedSetting>> inherited) {
+        Map<String, String> values = new HashMap<>(before);
+        edits.forEach(edit -> edit.applyTo(values, inherited));
         return values;
     }
 
@@ -205,6 +237,18 @@ public final class ConfigAdmin {
                 ? DescribedSetting.ofTopic(now, Map.of())
                 : DescribedSetting.ofBroker(
                         now.with(new LiveValues(now.liveValues().cluster(), Map.of())), ownId);
+    }
+
+    private Future<Void> change(
+            NamedConfigStore store,
+            ConfigResource resource,
+            UnaryOperator<Map<String, String>> change,
+            boolean validateOnly) {
+        if (!features.isFinalized()) {
+            throw new UnsupportedVersionException(
+                    "This cluster can still go back to Kafka 3.9, which lacks these settings. Run klamm finalize first.");
+        }
+        return store.change(resource.name(), change, validateOnly, MAX_ATTEMPTS);
     }
 
     private Future<Void> change(
@@ -256,7 +300,7 @@ public final class ConfigAdmin {
             case TOPIC -> readTopic(resource.name());
             case BROKER -> readBroker(resource.isDefault() ? StoredBrokerSettings.ALL_BROKERS : idIn(resource));
             case BROKER_LOGGER -> throw new InvalidRequestException("Change loggers with IncrementalAlterConfigs.");
-            default -> throw new InvalidRequestException("Only topics, brokers and loggers have settings here.");
+            default -> throw new InvalidRequestException("There is no such type of resource.");
         };
     }
 

@@ -30,6 +30,8 @@ public final class CopiedZnodes {
             new Tree(ZnodePaths.DELETE_TOPICS, 1),
             new Tree(ZnodePaths.CONFIG + "/" + ZnodePaths.TOPIC_ENTITIES, 1),
             new Tree(ZnodePaths.CONFIG + "/" + ZnodePaths.BROKER_ENTITIES, 1),
+            new Tree(ZnodePaths.CONFIG + "/" + ZnodePaths.GROUP_ENTITIES, 1),
+            new Tree(ZnodePaths.CONFIG + "/" + ZnodePaths.CLIENT_METRICS_ENTITIES, 1),
             new Tree(ZnodePaths.CONFIG + "/clients", 1),
             new Tree(ZnodePaths.CONFIG + "/ips", 1),
             new Tree(ZnodePaths.CONFIG + "/users", 3),

@@ -28,12 +28,7 @@ final class BrokerConfigValidator {
                     "schema.registry.url holds a login, which DescribeConfigs would show.",
                     "Move it to schema.registry.basic.auth.user.info.");
         }
-        requireAtMost(config, Settings.GROUP_MIN_SESSION_TIMEOUT_MS, Settings.GROUP_MAX_SESSION_TIMEOUT_MS);
-        requireAtMost(
-                config, Settings.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS, Settings.GROUP_CONSUMER_SESSION_TIMEOUT_MS);
-        if (config.get(Settings.GROUP_CONSUMER_ASSIGNORS).isEmpty()) {
-            throw config.refuse(Settings.GROUP_CONSUMER_ASSIGNORS, "is empty", "Name uniform, range or both.");
-        }
+        checkGroups(config);
         requireAtMost(config, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_SOCKET_TIMEOUT_MS);
         requireAtMost(config, Settings.REPLICA_FETCH_WAIT_MAX_MS, Settings.REPLICA_LAG_TIME_MAX_MS);
         requireAtMost(config, Settings.LOG_CLEANER_MIN_COMPACTION_LAG_MS, Settings.LOG_CLEANER_MAX_COMPACTION_LAG_MS);
@@ -42,6 +37,25 @@ final class BrokerConfigValidator {
         }
         if (config.get(Settings.COMPRESSION_GZIP_LEVEL) == 0) {
             throw config.refuse(Settings.COMPRESSION_GZIP_LEVEL, "is not valid", "It must be from 1 to 9, or -1.");
+        }
+    }
+
+    private static void checkGroups(ParsedConfig config) {
+        requireAtMost(config, Settings.GROUP_MIN_SESSION_TIMEOUT_MS, Settings.GROUP_MAX_SESSION_TIMEOUT_MS);
+        requireAtMost(
+                config, Settings.GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS, Settings.GROUP_CONSUMER_SESSION_TIMEOUT_MS);
+        requireBelow(config, Settings.GROUP_SHARE_HEARTBEAT_INTERVAL_MS, Settings.GROUP_SHARE_SESSION_TIMEOUT_MS);
+        requireBelow(config, Settings.GROUP_STREAMS_HEARTBEAT_INTERVAL_MS, Settings.GROUP_STREAMS_SESSION_TIMEOUT_MS);
+        if (config.get(Settings.GROUP_CONSUMER_ASSIGNORS).isEmpty()) {
+            throw config.refuse(Settings.GROUP_CONSUMER_ASSIGNORS, "is empty", "Name uniform, range or both.");
+        }
+        // The bounds are for groups' own values, and not for the broker's. One that is not set gives way to the other.
+        for (PerGroupSetting<?> bounded : PerGroupSettings.all()) {
+            Setting<Integer> min = bounded.min();
+            Setting<Integer> max = bounded.max();
+            if (min != null && max != null && config.isSet(min) && config.isSet(max)) {
+                requireAtMost(config, min, max);
+            }
         }
     }
 
@@ -117,6 +131,12 @@ final class BrokerConfigValidator {
         if (config.get(retention).longValue() == 0) {
             throw config.refuse(
                     retention, "would keep no record", "Set it to 1 or more, or to -1 to keep records for ever.");
+        }
+    }
+
+    private static void requireBelow(ParsedConfig config, Setting<Integer> low, Setting<Integer> high) {
+        if (config.get(low) >= config.get(high)) {
+            throw config.refuse(low, "is not below " + high, "Lower the first or raise the second.");
         }
     }
 

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The value of a setting as it is shown to clients, with the layers from which it could have come.
@@ -22,6 +23,8 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
 
     public enum Level {
         TOPIC,
+        GROUP,
+        CLIENT_METRICS,
         LIVE_BROKER,
         LIVE_CLUSTER,
         /** The file, a variable or a flag. */
@@ -50,7 +53,7 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
         return new DescribedSetting(setting, level() == Level.DEFAULT ? text : value, replaced);
     }
 
-    /** Every key of Kafka 3.9 and of Klamm. The broker id is the one in use, which may have been generated. */
+    /** Every key of Kafka and of Klamm. The broker id is the one in use, which may have been generated. */
     public static List<DescribedSetting> ofBroker(BrokerConfig broker, int brokerId) {
         List<DescribedSetting> described = new ArrayList<>();
         List<Setting<?>> settings = new ArrayList<>(KafkaKeys.withOurs());
@@ -103,6 +106,50 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
                     Layer layer = layer(setting, overrides.getOrDefault(setting.key(), ""), Level.TOPIC);
                     described.add(new DescribedSetting(setting, layer.value(), List.of(layer)));
                 });
+        return described;
+    }
+
+    /** The values that apply on this broker, which for a stored one beyond its bounds is the nearest bound. */
+    public static List<DescribedSetting> ofGroup(BrokerConfig broker, Map<String, String> stored) {
+        Map<String, Object> own = OwnGroupValues.of(broker, stored).byKey();
+        List<DescribedSetting> described = new ArrayList<>();
+        for (PerGroupSetting<?> each : PerGroupSettings.all()) {
+            Setting<?> inherited = each.inherited();
+            List<Layer> beneath = inherited == null
+                    ? List.of(layer(each.setting(), each.setting().defaultText().orElseThrow(), Level.DEFAULT))
+                    : layersOf(inherited, broker);
+            described.add(ofGroup(each.setting(), own.get(each.key()), beneath));
+        }
+        for (IgnoredGroupSetting each : IgnoredGroupSetting.ALL) {
+            List<Layer> beneath = layersOf(KafkaKeys.named(each.brokerKey()).orElseThrow(), broker);
+            DescribedSetting entry =
+                    ofGroup(each.setting(), stored.get(each.setting().key()), beneath);
+            if (!each.internal() || entry.level() != Level.DEFAULT) {
+                described.add(entry);
+            }
+        }
+        return described;
+    }
+
+    private static DescribedSetting ofGroup(Setting<?> setting, @Nullable Object own, List<Layer> beneath) {
+        List<Layer> layers = new ArrayList<>(beneath);
+        if (own != null) {
+            layers.add(0, layer(setting, Setting.textOf(own).strip(), Level.GROUP));
+        }
+        return new DescribedSetting(setting, layers.get(0).value(), List.copyOf(layers));
+    }
+
+    /** As in Kafka, a default is no layer here. */
+    public static List<DescribedSetting> ofClientMetrics(Map<String, String> stored) {
+        List<DescribedSetting> described = new ArrayList<>();
+        for (Setting<?> setting : ClientMetricsSettings.ALL) {
+            Optional<String> own =
+                    Optional.ofNullable(stored.get(setting.key())).map(String::strip);
+            List<Layer> layers = own.stream()
+                    .map(text -> layer(setting, text, Level.CLIENT_METRICS))
+                    .toList();
+            described.add(new DescribedSetting(setting, own.or(setting::defaultText), layers));
+        }
         return described;
     }
 

@@ -1,6 +1,6 @@
 package dev.klamm.config;
 
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -18,17 +18,14 @@ public final class GroupOverrides {
     }
 
     /** The value in force for the group. It may change at any time, and is cheap enough to read for each request. */
-    @SuppressWarnings("unchecked") // It was parsed by the type of this setting.
     public <T> T get(String groupId, PerGroupSetting<T> setting) {
-        T own = (T) byGroup.getOrDefault(groupId, Map.of()).get(setting.key());
-        return own == null ? setting.inheritedFrom(broker) : own;
+        return OwnGroupValues.valueOf(byGroup.getOrDefault(groupId, Map.of()), setting, broker);
     }
 
-    /** Replaces all of the group's own values. */
-    public void set(String groupId, Map<String, String> stored) {
-        Map<String, Object> parsed = new HashMap<>();
-        stored.forEach((key, text) -> PerGroupSettings.named(key)
-                .ifPresent(known -> parsed.put(key, known.setting().type().parse(text))));
-        byGroup.compute(groupId, (id, earlier) -> parsed.isEmpty() ? null : parsed);
+    /** Replaces all of the group's own values. Returns a sentence for each that cannot be applied as it is. */
+    public List<String> set(String groupId, Map<String, String> stored) {
+        OwnGroupValues own = OwnGroupValues.of(broker, stored);
+        byGroup.compute(groupId, (id, earlier) -> own.byKey().isEmpty() ? null : Map.copyOf(own.byKey()));
+        return own.faults();
     }
 }

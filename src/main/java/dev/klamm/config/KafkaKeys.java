@@ -13,12 +13,18 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.kafka.common.config.ConfigDef;
 
-/** The broker keys of Kafka 3.9, with Kafka's defaults. Only read when a key is not in {@link Settings}. */
+/** The broker keys of Kafka 3.9, and those that 4.4 adds for groups, with Kafka's defaults. Only read when a key is not
+ * in {@link Settings}. */
 public final class KafkaKeys {
-    private static final String DOC = "Accepted for compatibility with Kafka. It has no effect.";
+    static final String DOC = "Accepted for compatibility with Kafka. It has no effect.";
 
     private static final class Table {
-        static final Map<String, Setting<String>> BY_KEY = read();
+        static final Map<String, Setting<String>> SINCE_KAFKA_4 = read("kafka-4-keys.txt");
+        static final Map<String, Setting<String>> BY_KEY = read("kafka-keys.txt");
+
+        static {
+            BY_KEY.putAll(SINCE_KAFKA_4);
+        }
     }
 
     private KafkaKeys() {}
@@ -32,6 +38,10 @@ public final class KafkaKeys {
         return Optional.ofNullable(Table.BY_KEY.get(key));
     }
 
+    static boolean isSinceKafka4(String key) {
+        return Table.SINCE_KAFKA_4.containsKey(key);
+    }
+
     /** Every broker key that we know, in order: ours, and those of Kafka that have no effect. */
     static Collection<Setting<?>> withOurs() {
         Map<String, Setting<?>> all = new TreeMap<>(Table.BY_KEY);
@@ -39,9 +49,9 @@ public final class KafkaKeys {
         return Collections.unmodifiableCollection(all.values());
     }
 
-    private static Map<String, Setting<String>> read() {
+    private static Map<String, Setting<String>> read(String resource) {
         Map<String, Setting<String>> keys = new TreeMap<>();
-        try (InputStream table = requireNonNull(KafkaKeys.class.getResourceAsStream("kafka-keys.txt"))) {
+        try (InputStream table = requireNonNull(KafkaKeys.class.getResourceAsStream(resource))) {
             for (String line : new String(table.readAllBytes(), UTF_8).lines().toList()) {
                 if (!line.startsWith("#")) {
                     String[] columns = line.split(" ", 3);

@@ -36,4 +36,34 @@ public record PerGroupSetting<T>(
     public T inheritedFrom(BrokerConfig broker) {
         return inherited == null ? setting.defaultValue().orElseThrow() : broker.get(inherited);
     }
+
+    /** The nearest value that the broker's bounds allow. */
+    Object clamp(Object own, BrokerConfig broker) {
+        return own instanceof Integer number ? Math.max(least(broker), Math.min(most(broker), number)) : own;
+    }
+
+    /** Completes the sentence "It must be ...". */
+    String expected(BrokerConfig broker) {
+        return max == null
+                ? setting.type().expected()
+                : "a whole number from %d to %d, as %s"
+                        .formatted(
+                                least(broker),
+                                most(broker),
+                                min == null ? max + " says" : min + " and " + max + " say");
+    }
+
+    /** Where only one bound is set, and lies beyond the other's default, that default gives way. */
+    private int least(BrokerConfig broker) {
+        return min == null ? 0 : Math.min(broker.get(min), most(broker));
+    }
+
+    private int most(BrokerConfig broker) {
+        if (max == null) {
+            return Integer.MAX_VALUE;
+        }
+        return min != null && broker.sourceOf(max) == SettingSource.DEFAULT
+                ? Math.max(broker.get(min), broker.get(max))
+                : broker.get(max);
+    }
 }

@@ -1,8 +1,6 @@
 package dev.klamm.config;
 
 import static dev.klamm.config.ValueType.BOOLEAN;
-import static dev.klamm.config.ValueType.LIST;
-import static dev.klamm.config.ValueType.STRING;
 import static dev.klamm.config.ValueType.intFrom;
 import static dev.klamm.config.ValueType.oneOf;
 
@@ -11,7 +9,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.internals.Topic;
 
 /** The table of settings that a group may override. Read them from {@link GroupOverrides}. */
 public final class PerGroupSettings {
@@ -64,7 +65,11 @@ public final class PerGroupSettings {
             "share.renew.acknowledge.enable", BOOLEAN, true, "Whether a member may renew its lock on a record.");
     public static final PerGroupSetting<String> ERRORS_DEADLETTERQUEUE_TOPIC_NAME = PerGroupSetting.of(
             "errors.deadletterqueue.topic.name",
-            STRING,
+            new ValueType<>(
+                    ConfigDef.Type.STRING,
+                    "empty, or a topic's name that does not begin with __",
+                    name -> name,
+                    name -> name.isEmpty() || (Topic.isValid(name) && !name.startsWith("__"))),
             "",
             "The topic for a share group's records that were rejected, or delivered too often.");
     public static final PerGroupSetting<Boolean> ERRORS_DEADLETTERQUEUE_COPY_RECORD_ENABLE = PerGroupSetting.of(
@@ -90,8 +95,19 @@ public final class PerGroupSettings {
             .between(null, Settings.GROUP_STREAMS_MAX_STANDBY_REPLICAS);
     public static final PerGroupSetting<Integer> STREAMS_INITIAL_REBALANCE_DELAY_MS =
             PerGroupSetting.inheriting(Settings.GROUP_STREAMS_INITIAL_REBALANCE_DELAY_MS, intFrom(0));
-    public static final PerGroupSetting<List<String>> STREAMS_RACK_AWARE_ASSIGNMENT_TAGS =
-            PerGroupSetting.inheriting(Settings.GROUP_STREAMS_RACK_AWARE_ASSIGNMENT_TAGS, LIST);
+    public static final PerGroupSetting<List<String>> STREAMS_RACK_AWARE_ASSIGNMENT_TAGS = PerGroupSetting.inheriting(
+            Settings.GROUP_STREAMS_RACK_AWARE_ASSIGNMENT_TAGS,
+            ValueType.listWithoutGaps(
+                    "a list of up to 20 different tags",
+                    tags -> tags.size() <= 20 && Set.copyOf(tags).size() == tags.size()));
+
+    /** A protocol's heartbeat interval, which must be below its session timeout. */
+    record Liveness(PerGroupSetting<Integer> heartbeat, PerGroupSetting<Integer> session) {}
+
+    static final List<Liveness> LIVENESS = List.of(
+            new Liveness(CONSUMER_HEARTBEAT_INTERVAL_MS, CONSUMER_SESSION_TIMEOUT_MS),
+            new Liveness(SHARE_HEARTBEAT_INTERVAL_MS, SHARE_SESSION_TIMEOUT_MS),
+            new Liveness(STREAMS_HEARTBEAT_INTERVAL_MS, STREAMS_SESSION_TIMEOUT_MS));
 
     private static final Map<String, PerGroupSetting<?>> BY_KEY = new TreeMap<>();
 

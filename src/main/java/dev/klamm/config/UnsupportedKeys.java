@@ -28,7 +28,18 @@ public final class UnsupportedKeys {
             "metric.reporters",
             "kafka.metrics.reporters",
             "remote.log.storage.manager.class.name",
-            "remote.log.metadata.manager.class.name");
+            "remote.log.metadata.manager.class.name",
+            "group.share.assignors",
+            "group.share.persister.class.name",
+            "group.share.dlq.manager.class.name",
+            "group.streams.assignors",
+            "group.streams.topology.description.plugin.class");
+    /** Kafka's own, by their short and their class names. Klamm has their behaviour built in. */
+    private static final Set<String> BUILT_IN_ASSIGNORS = Set.of(
+            "simple",
+            "sticky",
+            "org.apache.kafka.coordinator.group.assignor.SimpleAssignor",
+            "org.apache.kafka.coordinator.group.streams.assignor.StickyTaskAssignor");
     /** Kafka, its operators and Confluent's samples name these unasked. All they do is publish Kafka's metrics. */
     private static final Set<String> USUAL_REPORTERS = Set.of(
             "org.apache.kafka.common.metrics.JmxReporter",
@@ -72,7 +83,7 @@ public final class UnsupportedKeys {
                 ofKafka.add(key);
             } else {
                 refuseMistake(given);
-                unknown.add(quote(key));
+                unknown.add(quote(key) + hintFor(key));
             }
         }
         List<String> sentences = new ArrayList<>();
@@ -106,7 +117,7 @@ public final class UnsupportedKeys {
                             + ", but Klamm speaks to Kafka's brokers only in version 3.9",
                     "Upgrade every broker to Kafka 3.9, then set it to 3.9 on each and restart them one by one.");
         }
-        if (PLUG_IN_KEYS.contains(key) && !USUAL_REPORTERS.containsAll(ValueType.LIST.parse(value))) {
+        if (PLUG_IN_KEYS.contains(key) && !namesNothingMissing(ValueType.LIST.parse(value))) {
             throw given.refuse(
                     "names a plug-in class, and Klamm loads none",
                     "Remove it if this broker may run without what the class does.");
@@ -131,6 +142,10 @@ public final class UnsupportedKeys {
         }
     }
 
+    private static boolean namesNothingMissing(List<String> plugIns) {
+        return USUAL_REPORTERS.containsAll(plugIns) || BUILT_IN_ASSIGNORS.containsAll(plugIns);
+    }
+
     private static boolean isAboutSecurity(String key) {
         return SECURITY_KEYS.contains(key)
                 || SECURITY_PREFIXES.stream().anyMatch(key::startsWith)
@@ -144,6 +159,7 @@ public final class UnsupportedKeys {
             throw given.refuse("is a setting of topics, not of brokers", "Did you mean " + brokerKey.get() + "?");
         }
         List<String> known = Stream.concat(KafkaKeys.withOurs().stream().map(Setting::key), SECURITY_KEYS.stream())
+                .filter(candidate -> !KafkaKeys.isSinceKafka4(candidate))
                 .toList();
         Optional<String> meant = KeySuggestions.nearest(key, known);
         if (meant.isPresent()) {
@@ -157,6 +173,14 @@ public final class UnsupportedKeys {
                 throw given.refuse("is not a setting", "Did you mean one of " + String.join(", ", family) + "?");
             }
         }
+    }
+
+    /** Kafka 4's keys for groups change with each release, so a key that is close to one may be right for another. */
+    private static String hintFor(String key) {
+        List<String> known = KafkaKeys.withOurs().stream().map(Setting::key).toList();
+        return KeySuggestions.nearest(key, known)
+                .map(meant -> " (did you mean " + meant + "?)")
+                .orElse("");
     }
 
     private static boolean isHarmless(String key, String value) {

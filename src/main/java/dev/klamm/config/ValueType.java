@@ -80,6 +80,15 @@ public record ValueType<T>(ConfigDef.Type kind, String expected, Function<String
         return listOf(item, "a list whose items are " + item.expected);
     }
 
+    /** As {@link #LIST}, but an empty item is refused. */
+    static ValueType<List<String>> listWithoutGaps(String expected, Predicate<List<String>> allowed) {
+        Function<String, List<String>> reader = text -> {
+            require(text.isEmpty() || Stream.of(text.split(",", -1)).noneMatch(String::isBlank));
+            return LIST.parse(text);
+        };
+        return new ValueType<>(ConfigDef.Type.LIST, expected, reader, allowed);
+    }
+
     /** Items between commas. Space around an item, and an empty item, are dropped. */
     private static ValueType<List<String>> listOf(ValueType<String> item, String expected) {
         Function<String, List<String>> reader = text -> Stream.of(text.split(",", -1))

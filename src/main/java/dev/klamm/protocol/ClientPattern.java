@@ -51,6 +51,10 @@ public final class ClientPattern {
         return pattern.matcher(text).find();
     }
 
+    public Pattern compiled() {
+        return pattern;
+    }
+
     /** The number of instructions, which bounds the work for each character of a text. */
     public int size() {
         return pattern.programSize();

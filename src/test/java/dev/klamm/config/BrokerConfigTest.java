@@ -40,6 +40,8 @@ class BrokerConfigTest {
                 .containsExactlyInAnyOrder(
                         "group.consumer.assignors",
                         "group.consumer.migration.policy",
+                        "group.share.max.size",
+                        "group.share.partition.max.record.locks",
                         "listeners",
                         "sasl.enabled.mechanisms",
                         "sasl.mechanism.inter.broker.protocol",
@@ -97,6 +99,17 @@ class BrokerConfigTest {
             """)
     void onlyASingleEmbeddedBrokerSkipsTheInitialRebalanceDelay(String settings, int delayMs) {
         assertThat(config(settings).groupInitialRebalanceDelayMs()).isEqualTo(delayMs);
+    }
+
+    @Test
+    void kafka4sKeysForGroupsAndThoseCloseToThemOnlyGetANotice() {
+        BrokerConfig config = config("group.streams.num.warmup.replicas=1 group.streams.sesion.timeout.ms=9000"
+                + " group.share.assignors=org.apache.kafka.coordinator.group.assignor.SimpleAssignor"
+                + " group.consumer.session.timeout.ms=6000");
+
+        assertThat(config.notice().orElseThrow())
+                .contains("no effect here: group.share.assignors, group.streams.num.warmup.replicas.")
+                .contains("(did you mean group.streams.session.timeout.ms?)");
     }
 
     @Test
@@ -161,6 +174,11 @@ class BrokerConfigTest {
             broker.id=1 zookeeper.embedded.servers=a:2181   | BROKER_ID@host:clientPort
             broker.id=1 zookeeper.embedded.servers=1@a:2181,2@a:2182 | uses a:2182 twice
             broker.id=1 zookeeper.embedded.servers=1@a:1 zookeeper.connect=b | together with zookeeper.connect
+            group.share.session.timeout.ms=5000             | is not below group.share.session.timeout.ms
+            group.streams.heartbeat.interval.ms=45000       | is not below group.streams.session.timeout.ms
+            group.share.min.session.timeout.ms=9 group.share.max.session.timeout.ms=8 | is greater than
+            group.streams.assignors=sticky,com.example.Own  | names a plug-in class
+            group.share.persister.class.name=com.example.Own | names a plug-in class
             replica.lag.time.max.ms=100                     | replica.fetch.wait.max.ms
             """)
     void aMistakeIsRefusedWithItsCauseAndItsFix(String settings, String expected) {

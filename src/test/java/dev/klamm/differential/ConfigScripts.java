@@ -223,7 +223,7 @@ final class ConfigScripts {
         c.ask("[" + entity + "]", "AlterClientQuotas", "Entries: [{Entity: [" + entity + "], Ops: [" + changes + "]}]");
     }
 
-    private static void describe(ScriptRun c, String label, int type, String name, List<String> keys) {
+    static void describe(ScriptRun c, String label, int type, String name, List<String> keys) {
         c.ask(
                 label,
                 "DescribeConfigs",
@@ -233,7 +233,7 @@ final class ConfigScripts {
                 keys);
     }
 
-    private static void replace(ScriptRun c, String label, int type, String name, boolean trial, String... settings) {
+    static void replace(ScriptRun c, String label, int type, String name, boolean trial, String... settings) {
         c.ask(
                 label,
                 "AlterConfigs",
@@ -244,7 +244,7 @@ final class ConfigScripts {
                 ScriptTopic.configs(settings));
     }
 
-    private static void edit(ScriptRun c, int type, String name, int operation, String setting) {
+    static void edit(ScriptRun c, int type, String name, int operation, String setting) {
         String[] parts = setting.split("=", 2);
         c.ask(
                 OPERATIONS.get(operation) + " " + setting + " of '" + name + "'",
@@ -257,7 +257,7 @@ final class ConfigScripts {
                 parts.length > 1 ? parts[1] : null);
     }
 
-    private static void awaitValue(ScriptRun c, int type, String name, String key, String value) {
+    static void awaitValue(ScriptRun c, int type, String name, String key, String value) {
         c.await(
                 response -> response.all("Value").contains(value),
                 "DescribeConfigs",

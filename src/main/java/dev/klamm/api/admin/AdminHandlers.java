@@ -29,7 +29,7 @@ public final class AdminHandlers {
         registry.add(Apis.DESCRIBE_CONFIGS, new DescribeConfigsHandler(configs));
         registry.add(Apis.ALTER_CONFIGS, new AlterConfigsHandler(configs));
         registry.add(Apis.INCREMENTAL_ALTER_CONFIGS, new IncrementalAlterConfigsHandler(configs));
-        registry.add(Apis.LIST_CONFIG_RESOURCES, new ListConfigResourcesHandler(metadata));
+        registry.add(Apis.LIST_CONFIG_RESOURCES, new ListConfigResourcesHandler(configs, metadata));
     }
 
     public static void registerQuotas(HandlerRegistry registry, QuotaAdmin quotas) {

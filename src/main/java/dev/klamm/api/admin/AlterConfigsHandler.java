@@ -19,7 +19,7 @@ import org.apache.kafka.common.message.AlterConfigsRequestData.AlterConfigsResou
 import org.apache.kafka.common.message.AlterConfigsResponseData;
 import org.apache.kafka.common.message.AlterConfigsResponseData.AlterConfigsResourceResponse;
 
-/** Handles AlterConfigs, which replaces all dynamic settings of a topic or a broker. */
+/** Handles AlterConfigs, which replaces all dynamic settings of a resource. */
 record AlterConfigsHandler(ConfigAdmin admin)
         implements AuditedHandler<AlterConfigsRequestData, AlterConfigsResponseData> {
     @Override

@@ -54,6 +54,8 @@ final class ConfigResources {
     static byte sourceId(DescribedSetting.Level level) {
         ConfigSource source = switch (level) {
             case TOPIC -> ConfigSource.TOPIC_CONFIG;
+            case GROUP -> ConfigSource.GROUP_CONFIG;
+            case CLIENT_METRICS -> ConfigSource.CLIENT_METRICS_CONFIG;
             case LIVE_BROKER -> ConfigSource.DYNAMIC_BROKER_CONFIG;
             case LIVE_CLUSTER -> ConfigSource.DYNAMIC_DEFAULT_BROKER_CONFIG;
             case LOGGER -> ConfigSource.DYNAMIC_BROKER_LOGGER_CONFIG;

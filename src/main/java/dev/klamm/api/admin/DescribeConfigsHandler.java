@@ -24,7 +24,7 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsSynonym;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigType;
 
-/** Describes the settings of topics, of this broker and its loggers, and the cluster-wide defaults. */
+/** Describes the settings of topics, groups and subscriptions to clients' metrics, of this broker and its loggers, and the cluster-wide defaults. */
 record DescribeConfigsHandler(ConfigAdmin admin)
         implements ApiHandler<DescribeConfigsRequestData, DescribeConfigsResponseData> {
     @Override

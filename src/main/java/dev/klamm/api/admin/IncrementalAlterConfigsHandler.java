@@ -19,7 +19,7 @@ import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.Altera
 import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
 import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse;
 
-/** Handles IncrementalAlterConfigs for topics, brokers and loggers. */
+/** Handles IncrementalAlterConfigs, which changes some settings of a resource and keeps the rest. */
 record IncrementalAlterConfigsHandler(ConfigAdmin admin)
         implements AuditedHandler<IncrementalAlterConfigsRequestData, IncrementalAlterConfigsResponseData> {
     @Override

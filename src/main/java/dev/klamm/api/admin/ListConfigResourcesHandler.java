@@ -4,8 +4,10 @@ import static dev.klamm.api.access.ItemLists.filtered;
 import static io.vertx.core.Future.succeededFuture;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 import static org.apache.kafka.common.protocol.Errors.CLUSTER_AUTHORIZATION_FAILED;
+import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
+import dev.klamm.admin.ConfigAdmin;
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.metadata.ClusterImage;
@@ -15,6 +17,7 @@ import dev.klamm.network.RequestContext;
 import io.vertx.core.Future;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
@@ -22,8 +25,8 @@ import org.apache.kafka.common.message.ListConfigResourcesRequestData;
 import org.apache.kafka.common.message.ListConfigResourcesResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Handles ListConfigResources. Version 0 asks only for client metrics subscriptions, of which there are none. */
-record ListConfigResourcesHandler(MetadataCache metadata)
+/** Handles ListConfigResources. Version 0 asks only for client metrics subscriptions. */
+record ListConfigResourcesHandler(ConfigAdmin admin, MetadataCache metadata)
         implements ApiHandler<ListConfigResourcesRequestData, ListConfigResourcesResponseData> {
     @Override
     public Future<ListConfigResourcesResponseData> authorize(
@@ -36,8 +39,11 @@ record ListConfigResourcesHandler(MetadataCache metadata)
         return access.proceed(request)
                 .map(response -> response.setConfigResources(filtered(
                         response.configResources(),
-                        resource -> resource.resourceType() != ConfigResource.Type.TOPIC.id()
-                                || access.isVisible(TOPIC, resource.resourceName()))));
+                        resource -> switch (ConfigResource.Type.forId(resource.resourceType())) {
+                            case TOPIC -> access.isVisible(TOPIC, resource.resourceName());
+                            case GROUP -> access.isVisible(GROUP, resource.resourceName());
+                            default -> true;
+                        })));
     }
 
     @Override
@@ -49,25 +55,30 @@ record ListConfigResourcesHandler(MetadataCache metadata)
         if (types.contains(ConfigResource.Type.UNKNOWN)) {
             return succeededFuture(response.setErrorCode(Errors.UNSUPPORTED_VERSION.code()));
         }
-        if (types.isEmpty() && context.version() > 0) {
+        if (context.version() == 0) {
+            types.add(ConfigResource.Type.CLIENT_METRICS);
+        } else if (types.isEmpty()) {
             types.addAll(List.of(ConfigResource.Type.values()));
         }
-        ClusterImage image = metadata.image();
-        for (ConfigResource.Type type : types) {
-            namesOf(type, image)
-                    .forEach(name -> response.configResources()
-                            .add(new ListConfigResourcesResponseData.ConfigResource()
-                                    .setResourceType(type.id())
-                                    .setResourceName(name)));
-        }
-        return succeededFuture(response);
+        return admin.storedNames().map(stored -> {
+            ClusterImage image = metadata.image();
+            for (ConfigResource.Type type : types) {
+                namesOf(type, image, stored)
+                        .forEach(name -> response.configResources()
+                                .add(new ListConfigResourcesResponseData.ConfigResource()
+                                        .setResourceType(type.id())
+                                        .setResourceName(name)));
+            }
+            return response;
+        });
     }
 
-    private static Stream<String> namesOf(ConfigResource.Type type, ClusterImage image) {
+    private static Stream<String> namesOf(
+            ConfigResource.Type type, ClusterImage image, Map<ConfigResource.Type, List<String>> stored) {
         return switch (type) {
             case TOPIC -> image.topics().stream().map(TopicInfo::name);
             case BROKER, BROKER_LOGGER -> image.brokers().stream().map(broker -> Integer.toString(broker.id()));
-            default -> Stream.empty();
+            default -> stored.getOrDefault(type, List.of()).stream();
         };
     }
 }

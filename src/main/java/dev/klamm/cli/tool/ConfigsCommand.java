@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.klamm.config.DescribedSetting.Layer;
 import dev.klamm.config.DescribedSetting.Level;
+import dev.klamm.config.IgnoredGroupSetting;
 import dev.klamm.config.ReportedSettings;
 import dev.klamm.config.SettingRisks;
 import dev.klamm.config.ValueInForce;
@@ -17,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
@@ -24,6 +26,7 @@ import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
 import org.apache.kafka.clients.admin.AlterConfigsOptions;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.clients.admin.ListConfigResourcesOptions;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +43,8 @@ record ConfigsCommand(CommandSession session) {
 
     /** One value of a setting, with the brokers that use it. */
     record ClusterSetting(String key, @Nullable String value, String source, List<Integer> brokers) {}
+
+    record Resource(String type, String name) {}
 
     record Changed(List<String> keys) {}
 
@@ -60,7 +65,24 @@ record ConfigsCommand(CommandSession session) {
         @Nullable
         Integer loggers;
 
+        @Option(names = "--group", paramLabel = "GROUP", description = "A group's settings. It need not exist yet.")
+        @Nullable
+        String group;
+
+        @Option(
+                names = "--client-metrics",
+                paramLabel = "NAME",
+                description = "A subscription to clients' metrics. It exists while it has a setting.")
+        @Nullable
+        String clientMetrics;
+
         ConfigResource resource(Admin admin) {
+            if (group != null) {
+                return new ConfigResource(ConfigResource.Type.GROUP, group);
+            }
+            if (clientMetrics != null) {
+                return new ConfigResource(ConfigResource.Type.CLIENT_METRICS, clientMetrics);
+            }
             if (topic != null) {
                 return new ConfigResource(
                         ConfigResource.Type.TOPIC,
@@ -77,12 +99,28 @@ record ConfigsCommand(CommandSession session) {
     private static final String ALL_DEFAULT = "Every setting is at its default.";
     private static final int BROKER_TIMEOUT_MS = 5000;
 
+    @Command(description = "List the groups that have settings, and the subscriptions to clients' metrics.")
+    void list() {
+        var types = Set.of(ConfigResource.Type.GROUP, ConfigResource.Type.CLIENT_METRICS);
+        session.print(
+                await(session.admin()
+                                .listConfigResources(types, new ListConfigResourcesOptions())
+                                .all())
+                        .stream()
+                        .map(each -> new Resource(
+                                source(each.type() == ConfigResource.Type.GROUP ? Level.GROUP : Level.CLIENT_METRICS),
+                                each.name()))
+                        .sorted(comparing(Resource::type).thenComparing(Resource::name))
+                        .toList(),
+                "No group has settings, and there is no subscription.");
+    }
+
     @Command(description = "List the settings that are not at their defaults, and where each comes from.")
     void describe(
             @ArgGroup(multiplicity = "1") Owner owner,
             @Option(names = "--all", description = "Include those at their defaults.") boolean all) {
         ConfigResource resource = owner.resource(session.admin());
-        if (resource.isDefault()) {
+        if (owner.cluster) {
             session.print(
                     ofCluster(resource).stream()
                             .filter(setting -> all || !setting.source().equals(DEFAULT))
@@ -148,7 +186,8 @@ record ConfigsCommand(CommandSession session) {
             Owner owner, String verb, Map<String, Optional<String>> changes, ConfirmationOptions confirmation) {
         Admin admin = session.admin();
         ConfigResource resource = owner.resource(admin);
-        if (owner.loggers == null && changes.keySet().stream().anyMatch(SettingRisks::covers)) {
+        boolean holdsRecords = owner.topic != null || resource.type() == ConfigResource.Type.BROKER;
+        if (holdsRecords && changes.keySet().stream().anyMatch(SettingRisks::covers)) {
             List<String> risks =
                     SettingRisks.of(resource, changes, reported(resource).values());
             risks.forEach(risk -> session.note("Warning: " + risk));
@@ -165,6 +204,10 @@ record ConfigsCommand(CommandSession session) {
         await(admin.incrementalAlterConfigs(Map.of(resource, operations), options)
                 .all());
         List<String> keys = List.copyOf(changes.keySet());
+        keys.stream()
+                .filter(key ->
+                        owner.group != null && IgnoredGroupSetting.named(key).isPresent())
+                .forEach(key -> session.note("Warning: " + key + " has no effect in Klamm."));
         String done = confirmation.dryRun ? "Would " + verb.toLowerCase(Locale.ROOT) : verb;
         session.done(done + " " + String.join(", ", keys) + ".", new Changed(keys));
     }
@@ -202,6 +245,8 @@ record ConfigsCommand(CommandSession session) {
     private static Level level(ConfigEntry.ConfigSource source) {
         return switch (source) {
             case DYNAMIC_TOPIC_CONFIG -> Level.TOPIC;
+            case DYNAMIC_GROUP_CONFIG -> Level.GROUP;
+            case DYNAMIC_CLIENT_METRICS_CONFIG -> Level.CLIENT_METRICS;
             case DYNAMIC_BROKER_CONFIG -> Level.LIVE_BROKER;
             case DYNAMIC_DEFAULT_BROKER_CONFIG -> Level.LIVE_CLUSTER;
             case DYNAMIC_BROKER_LOGGER_CONFIG -> Level.LOGGER;
@@ -213,6 +258,8 @@ record ConfigsCommand(CommandSession session) {
     private static String source(Level level) {
         return switch (level) {
             case TOPIC -> "topic";
+            case GROUP -> "group";
+            case CLIENT_METRICS -> "client-metrics";
             case LIVE_BROKER -> "broker";
             case LIVE_CLUSTER -> "cluster";
             case LOGGER -> "logger";

@@ -271,7 +271,7 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
             case LIVE_BROKER -> "liveBroker";
             case LIVE_CLUSTER -> "liveCluster";
             case BROKER -> ifGivenAtStart;
-            case DEFAULT, LOGGER -> DEFAULT;
+            case DEFAULT, LOGGER, GROUP, CLIENT_METRICS -> DEFAULT;
         };
     }
 }

@@ -65,6 +65,11 @@ public final class ZnodePaths {
 
     public static final String BROKER_ENTITIES = "brokers";
 
+    /** These two hold {@link NamedConfigZnode}s, are Klamm's own, and are absent until their first entity is stored. */
+    public static final String GROUP_ENTITIES = "groups";
+
+    public static final String CLIENT_METRICS_ENTITIES = "client-metrics";
+
     /** The znodes that a starting broker creates if they are missing, each after its parent. */
     public static final List<String> PERSISTENT = List.of(
             ADMIN,
