@@ -51,7 +51,11 @@ class ReferencePageTest {
                 + area("Schema registry", RegistrySettings.class)
                 + "\n## Topic settings\n\nA topic with no value of its own takes that of the first broker key that has one.\n\n"
                 + "| Key | Default | Broker keys | Meaning |\n|---|---|---|---|\n"
-                + TopicSettings.all().stream().map(ReferencePageTest::row).collect(joining());
+                + TopicSettings.all().stream().map(ReferencePageTest::row).collect(joining())
+                + "\n## Group settings\n\n[A group's own value](groups.md#settings-of-one-group) must lie within the broker's"
+                + " bounds. A group with none takes that of the broker key.\n\n"
+                + "| Key | Default | Broker key | Default bounds | Meaning |\n|---|---|---|---|---|\n"
+                + PerGroupSettings.all().stream().map(ReferencePageTest::row).collect(joining());
     }
 
     private static String area(String title, Class<?> table) {
@@ -69,6 +73,14 @@ class ReferencePageTest {
                 List.of(topic.synonyms().stream()
                         .map(synonym -> "`" + synonym.setting() + "`")
                         .collect(joining(", "))));
+    }
+
+    private static String row(PerGroupSetting<?> group) {
+        String bounds = group.max() == null
+                ? ""
+                : (group.min() == null ? "0" : group.min().defaultText().orElseThrow()) + " to "
+                        + group.max().defaultText().orElseThrow();
+        return row(group.setting(), List.of(group.inherited() == null ? "" : "`" + group.inherited() + "`", bounds));
     }
 
     private static String row(Setting<?> setting, List<String> more) {

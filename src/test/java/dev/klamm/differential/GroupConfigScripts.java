@@ -14,7 +14,6 @@ final class GroupConfigScripts {
     private static final int SET = 0;
     private static final int DELETE = 1;
     private static final int APPEND = 2;
-    private static final int SUBTRACT = 3;
 
     private static final List<String> GROUP_VALUES = List.of(
             "consumer.session.timeout.ms=44999",
@@ -105,8 +104,8 @@ final class GroupConfigScripts {
         for (String name : List.of("tuned~", "../a/%2F *é~")) {
             edit(c, GROUP, name, SET, "consumer.assignment.interval.ms= 7");
             edit(c, GROUP, name, SET, "streams.num.warmup.replicas=3");
-            edit(c, GROUP, name, APPEND, "streams.rack.aware.assignment.tags=zone,rack");
-            edit(c, GROUP, name, SUBTRACT, "streams.rack.aware.assignment.tags=zone");
+            edit(c, GROUP, name, APPEND, "streams.rack.aware.assignment.tags=zone");
+            edit(c, GROUP, name, SET, "streams.rack.aware.assignment.tags=zone, rack");
             edit(c, GROUP, name, APPEND, "share.isolation.level=read_committed");
             edit(c, GROUP, name, DELETE, "no.such.key");
             edit(c, GROUP, name, SET, "share.renew.acknowledge.enable=FALSE");
@@ -124,6 +123,17 @@ final class GroupConfigScripts {
         c.ask("groups, of which one has lost its settings", "ListConfigResources", "ResourceTypes: [32]");
     }
 
+    static void denials(ScriptRun c) {
+        c.turnToSaslListener();
+        c.prepare("SaslHandshake", 1, "Mechanism: 'PLAIN'");
+        c.prepare("SaslAuthenticate", 2, "AuthBytes: ?", ComparedBroker.TOKEN);
+        for (int type : List.of(GROUP, CLIENT_METRICS)) {
+            describe(c, "without rights", type, "guarded~", null);
+            replace(c, "without rights", type, "guarded~", false, "no.such.key=1");
+            edit(c, type, "guarded~", SET, "no.such.key=1");
+        }
+    }
+
     /** The subscriptions that are stored match no client, so that other scripts do not meet them. */
     static void clientMetrics(ScriptRun c) {
         describe(c, "a missing subscription", CLIENT_METRICS, "watch~", null);
@@ -136,16 +146,14 @@ final class GroupConfigScripts {
         edit(c, CLIENT_METRICS, "watch~", APPEND, "metrics=a., b.");
         edit(c, CLIENT_METRICS, "watch~", APPEND, "interval.ms=1000");
         edit(c, CLIENT_METRICS, "watch~", DELETE, "no.such.key");
-        edit(c, CLIENT_METRICS, "watch~", SUBTRACT, "metrics=a.");
+        edit(c, CLIENT_METRICS, "watch~", SET, "interval.ms= 1000");
+        edit(c, CLIENT_METRICS, "watch~", SET, "metrics=b.");
         awaitValue(c, CLIENT_METRICS, "watch~", "metrics", "b.");
         describe(c, "a subscription", CLIENT_METRICS, "watch~", null);
         c.ask("subscriptions", "ListConfigResources", "ResourceTypes: [16]");
         replace(c, "a subscription with no settings", CLIENT_METRICS, "watch~", false);
-        c.await(
-                response -> !response.all("ResourceName").contains(c.expand("watch~")),
-                "ListConfigResources",
-                1,
-                "ResourceTypes: [16]");
+        awaitValue(c, CLIENT_METRICS, "watch~", "interval.ms", "300000");
+        c.ask("subscriptions, of which one is gone", "ListConfigResources", "ResourceTypes: [16]");
         describe(c, "a deleted subscription", CLIENT_METRICS, "watch~", null);
     }
 }

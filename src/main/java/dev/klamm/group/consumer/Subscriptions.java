@@ -94,9 +94,10 @@ final class Subscriptions {
                 ids.add(topic.id());
                 partitionCounts.put(topic.id(), topic.partitionCount());
             });
-            subscribers.add(new Subscriber(ids, member.target()));
+            subscribers.add(
+                    new Subscriber(ids, member.target(), member.profile().rackId()));
         }
-        List<Set<PartitionId>> targets = assignor.assign(subscribers, partitionCounts);
+        List<Set<PartitionId>> targets = assignor.assign(subscribers, partitionCounts, topics);
         List<ConsumerMember> assigned = new ArrayList<>();
         for (ConsumerMember member : ordered) {
             assigned.add(new ConsumerMember(

@@ -16,6 +16,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -69,6 +70,24 @@ class KafkaToolsIT {
         }
         run("topics --delete --topic TOPIC");
         eventually(() -> assertThat(run("topics --list")).doesNotContain(topic));
+    }
+
+    @Test
+    void kafka4sToolsSetGroupsAndSubscriptionsToMetrics() {
+        tools = KafkaTools.of(KafkaRelease.V4_4);
+        topic = "unused";
+        run("configs --alter --group jobs --add-config share.auto.offset.reset=earliest");
+        eventually(() -> assertThat(run("configs --describe --entity-type groups"))
+                .contains("jobs", "DYNAMIC_GROUP_CONFIG:share.auto.offset.reset=earliest"));
+        assertThat(attempt("configs --alter --group jobs --add-config share.delivery.count.limit=99")
+                        .err())
+                .contains("from 2 to 10");
+        run("configs --alter --group jobs --delete-config share.auto.offset.reset");
+
+        run("configs --alter --client-metrics watch --add-config metrics=[a.,b.],match=[client_id=nobody]");
+        eventually(() -> assertThat(run("configs --describe --entity-type client-metrics"))
+                .contains("watch", "metrics=a.,b.", "match=client_id=nobody"));
+        run("configs --alter --client-metrics watch --delete-config metrics,match");
     }
 
     private void topics() {

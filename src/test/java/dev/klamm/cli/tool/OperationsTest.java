@@ -164,6 +164,29 @@ class OperationsTest {
     }
 
     @Test
+    void groupsAndSubscriptionsToMetricsAreSetListedAndUnset() {
+        shell().ok("configs set --group jobs share.auto.offset.reset=earliest");
+        shell().ok("configs set --client-metrics watch metrics=a. match=client_id=nobody");
+        assertThat(shell().run("configs set --group jobs streams.num.warmup.replicas=1 --dry-run")
+                        .err())
+                .contains("has no effect");
+        assertThat(shell().fails(1, "configs set --group jobs share.auto.ofset.reset=latest"))
+                .contains("Did you mean share.auto.offset.reset?");
+
+        eventually(() -> {
+            assertThat(shell().ok("configs describe --group jobs")).containsPattern("offset.reset +earliest +group");
+            assertThat(shell().ok("configs describe --client-metrics watch"))
+                    .containsPattern("client_id=nobody +client-metrics");
+            assertThat(shell().rows("configs list"))
+                    .map(row -> row.getString("name"))
+                    .containsExactly("watch", "jobs");
+        });
+        shell().ok("configs unset --group jobs share.auto.offset.reset");
+        shell().ok("configs unset --client-metrics watch metrics match");
+        eventually(() -> assertThat(shell().rows("configs list")).isEmpty());
+    }
+
+    @Test
     void aCordonedDirectoryTakesNoReplica() {
         String first = cluster.plan().logDir(2).toString();
         String second = first + "-second";
