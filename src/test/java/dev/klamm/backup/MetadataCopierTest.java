@@ -99,6 +99,20 @@ class MetadataCopierTest {
         awaitCopy(first, copy -> copy.znodes().keySet().containsAll(paths));
     }
 
+    @Test
+    void theSettingsOfGroupsAndOfClientsMetricsAreCopiedFromTheFirstOn() {
+        cluster.startAll();
+        awaitCopy(first, copy -> true);
+        List<String> paths =
+                List.of("/config/groups", "/config/groups/jobs", "/config/client-metrics", "/config/client-metrics/all");
+
+        try (var probe = new ZooKeeperProbe(zooKeeper.connectString() + "/chroot")) {
+            paths.forEach(path -> probe.write(Write.create(path)));
+        }
+
+        awaitCopy(first, copy -> copy.znodes().keySet().containsAll(paths));
+    }
+
     /** The change is made through another port, so that no watch of the broker's can see it. */
     @Test
     void aChangeWhileTheBrokerIsDisconnectedIsNotMissed() {

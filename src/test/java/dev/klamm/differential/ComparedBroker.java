@@ -82,11 +82,6 @@ final class ComparedBroker implements AutoCloseable {
             settings.put(
                     "listener.security.protocol.map",
                     "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
-            // Otherwise a new assignment would arrive with an unpredictable later heartbeat.
-            for (String protocol : PROTOCOLS) {
-                settings.put("group." + protocol + ".assignor.offload.enable", "false");
-            }
-            settings.put("metric.reporters", DiscardingTelemetryExporter.class.getName());
             write(file, settings);
             ChildProcess format = start(
                     release,
@@ -148,6 +143,8 @@ final class ComparedBroker implements AutoCloseable {
         settings.put("group.streams.initial.rebalance.delay.ms", "0");
         for (String protocol : PROTOCOLS) {
             settings.put("group." + protocol + ".assignment.interval.ms", "0");
+            // Otherwise a new assignment would arrive with an unpredictable later heartbeat.
+            settings.put("group." + protocol + ".assignor.offload.enable", "false");
         }
         settings.put("share.coordinator.state.topic.num.partitions", "1");
         settings.put("share.coordinator.state.topic.replication.factor", "1");
