@@ -1,5 +1,6 @@
 package dev.klamm.api.share;
 
+import org.apache.kafka.common.protocol.Message;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 
 import dev.klamm.api.access.AccessContext;
@@ -14,14 +15,14 @@ import io.vertx.core.Future;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Handles one of the five requests with which brokers reach a share coordinator. */
-public record ShareStateHandler<Q, R>(
+public record ShareStateHandler<Q extends Message, R>(
         ShareStateApi<Q, R, ?, ?> messages, ShareCoordinator coordinator, Features features)
         implements ApiHandler<Q, R> {
     public static void register(HandlerRegistry registry, ShareCoordinator coordinator, Features features) {
         ShareStateApi.ALL.forEach(messages -> register(registry, messages, coordinator, features));
     }
 
-    private static <Q, R> void register(
+    private static <Q extends Message, R> void register(
             HandlerRegistry registry,
             ShareStateApi<Q, R, ?, ?> messages,
             ShareCoordinator coordinator,

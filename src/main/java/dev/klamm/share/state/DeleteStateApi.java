@@ -32,8 +32,7 @@ final class DeleteStateApi
     Asked<PartitionData> asked(DeleteShareGroupStateRequestData request) {
         return new Asked<>(
                 request.groupId(),
-                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())),
-                request.unknownTaggedFields());
+                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
     }
 
     @Override

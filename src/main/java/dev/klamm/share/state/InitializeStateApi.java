@@ -36,8 +36,7 @@ final class InitializeStateApi
     Asked<PartitionData> asked(InitializeShareGroupStateRequestData request) {
         return new Asked<>(
                 request.groupId(),
-                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())),
-                request.unknownTaggedFields());
+                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
     }
 
     @Override

@@ -34,8 +34,7 @@ final class ReadStateApi
     Asked<PartitionData> asked(ReadShareGroupStateRequestData request) {
         return new Asked<>(
                 request.groupId(),
-                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())),
-                request.unknownTaggedFields());
+                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.klamm.share.state;
 
+import org.apache.kafka.common.protocol.Message;
 import dev.klamm.peer.InterBrokerCalls;
 import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
@@ -16,7 +17,7 @@ import org.apache.kafka.common.protocol.types.RawTaggedField;
  * @param <P> a partition in the request
  * @param <S> a partition in the response
  */
-public abstract class ShareStateApi<Q, R, P, S> {
+public abstract class ShareStateApi<Q extends Message, R, P, S extends Message> {
     private static final ShareStateApi<?, ?, ?, ?> INITIALIZE = new InitializeStateApi();
     private static final ShareStateApi<?, ?, ?, ?> READ = new ReadStateApi();
     private static final ShareStateApi<?, ?, ?, ?> WRITE = new WriteStateApi();
@@ -27,7 +28,7 @@ public abstract class ShareStateApi<Q, R, P, S> {
 
     record ByTopic<T>(Uuid id, List<T> partitions) {}
 
-    record Asked<P>(String groupId, List<ByTopic<P>> topics, List<RawTaggedField> tags) {}
+    record Asked<P>(String groupId, List<ByTopic<P>> topics) {}
 
     private final Api<Q, R> api;
 
@@ -50,9 +51,9 @@ public abstract class ShareStateApi<Q, R, P, S> {
         return api;
     }
 
-    /** Whether a {@link ShareStateStore} sent the request. */
+    /** Whether a {@link ShareStateStore} sent the request. Only then do the results have our tagged fields. */
     public boolean isFromStore(Q request) {
-        return StateTags.get(asked(request).tags(), 0) != null;
+        return StateTags.get(request.unknownTaggedFields(), 0) != null;
     }
 
     /** As in Kafka, a request with no group, or with a topic that has no partitions, gets no results at all. */
@@ -62,12 +63,19 @@ public abstract class ShareStateApi<Q, R, P, S> {
                 || asked.topics().stream().anyMatch(topic -> topic.partitions().isEmpty())) {
             return Future.succeededFuture(response(List.of()));
         }
+        boolean fromStore = isFromStore(request);
         List<Future<S>> all = new ArrayList<>();
         List<ByTopic<Future<S>>> topics = new ArrayList<>();
         for (ByTopic<P> topic : asked.topics()) {
             List<Future<S>> results = map(topic.partitions(), data -> {
                 StateCall call = decode(asked.groupId(), topic.id(), data);
-                return coordinator.apply(call).map(outcome -> result(call.key().partition(), outcome));
+                return coordinator.apply(call).map(outcome -> {
+                    S result = result(call.key().partition(), outcome);
+                    if (!fromStore) {
+                        result.unknownTaggedFields().clear();
+                    }
+                    return result;
+                });
             });
             all.addAll(results);
             topics.add(new ByTopic<>(topic.id(), results));
@@ -88,7 +96,7 @@ public abstract class ShareStateApi<Q, R, P, S> {
             topics.get(topics.size() - 1).partitions().add(encode(call.key().partition(), call.operation()));
         }
         Q request = request(calls.get(0).key().groupId(), topics);
-        StateTags.put(asked(request).tags());
+        StateTags.put(request.unknownTaggedFields());
         return brokers.send(broker, api, request).map(this::outcomes);
     }
 

@@ -38,8 +38,7 @@ final class SummarizeStateApi
     Asked<PartitionData> asked(ReadShareGroupStateSummaryRequestData request) {
         return new Asked<>(
                 request.groupId(),
-                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())),
-                request.unknownTaggedFields());
+                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
     }
 
     @Override

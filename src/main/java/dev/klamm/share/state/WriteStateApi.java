@@ -33,8 +33,7 @@ final class WriteStateApi
     Asked<PartitionData> asked(WriteShareGroupStateRequestData request) {
         return new Asked<>(
                 request.groupId(),
-                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())),
-                request.unknownTaggedFields());
+                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
     }
 
     @Override
