@@ -277,6 +277,7 @@ public final class ConfigAdmin {
             MirroredTopicGuard.checkSettings(entity.values(), values);
             TopicConfigValidator.check(TopicMirror.removeFrom(values));
             TopicConfigValidator.checkTiering(live.current(), features.isFinalized(), entity.values(), values);
+            TopicConfigValidator.checkDeadLetters(features.isFinalized(), values);
             return SchemaValidationGuard.check(entity.name(), entity.values(), values, features, zooKeeper);
         }
         BrokerConfig proposed = live.check(entity.values(), values, forAllBrokers);

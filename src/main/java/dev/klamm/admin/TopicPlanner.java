@@ -103,6 +103,7 @@ final class TopicPlanner {
         MirroredTopicGuard.checkSettings(Map.of(), request.configs());
         TopicConfigValidator.check(request.configs());
         TopicConfigValidator.checkTiering(config, finalized, Map.of(), request.configs());
+        TopicConfigValidator.checkDeadLetters(finalized, request.configs());
         List<List<Integer>> replicas =
                 request.assignment().isEmpty() ? placeReplicas(request) : validatedAssignment(request);
         boolean addsReplicasAsBrokersJoin = finalized

@@ -75,6 +75,12 @@ public final class TopicConfigValidator {
                 "Invalid value " + quote(value) + " for configuration " + key + ". It must be " + expected + ".");
     }
 
+    /** Kafka 3.9 would refuse every later change of a topic that has a setting which it does not know. */
+    public static void checkDeadLetters(boolean finalized, Map<String, String> settings) {
+        String key = TopicSettings.ERRORS_DEADLETTERQUEUE_GROUP_ENABLE.key();
+        require(finalized || !settings.containsKey(key), "Kafka 3.9 lacks " + key + ". Run klamm finalize first.");
+    }
+
     /**
      * Checks the tiered storage settings among values that have passed {@link #check}.
      *

@@ -1,5 +1,6 @@
 package dev.klamm.broker;
 
+import dev.klamm.config.TopicConfigValidator;
 import static dev.klamm.share.state.DeliveryState.ACKNOWLEDGED;
 import static dev.klamm.share.state.DeliveryState.ARCHIVING;
 import static dev.klamm.testing.AclCluster.done;
@@ -291,6 +292,11 @@ class ShareStorageTest {
             cluster.allow(AclCluster.ANONYMOUS, ResourceType.CLUSTER, "kafka-cluster", AclOperation.CLUSTER_ACTION);
             until(() -> wire.send(WriteDeadLetters.API, request).errorCode() == Errors.NONE.code());
         }
+    }
+
+    @Test
+    void onlyAFinalizedClusterHasDeadLetterTopics() {
+        assertThatThrownBy(() -> TopicConfigValidator.checkDeadLetters(false, Map.of(ENABLE, "true"))).hasMessageContaining("klamm finalize");
     }
 
     private static TopicIdPartition create(String name, int leader, Map<String, String> configs) {
