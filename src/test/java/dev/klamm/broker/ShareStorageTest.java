@@ -1,6 +1,5 @@
 package dev.klamm.broker;
 
-import dev.klamm.config.TopicConfigValidator;
 import static dev.klamm.share.state.DeliveryState.ACKNOWLEDGED;
 import static dev.klamm.share.state.DeliveryState.ARCHIVING;
 import static dev.klamm.testing.AclCluster.done;
@@ -9,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.klamm.coordinator.CoordinatorTopic;
+import dev.klamm.config.TopicConfigValidator;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.protocol.WriteDeadLetters;
@@ -62,6 +61,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -173,7 +173,7 @@ class ShareStorageTest {
         create("dlq.far", THERE, Map.of(ENABLE, "true", "max.message.bytes", "700"));
         try (var producer = clients.producer(Map.of("linger.ms", "1000", "enable.idempotence", "false"))) {
             for (String value : Arrays.asList("gone", "one", "x".repeat(1000), null, "four", "unasked")) {
-                producer.send(new ProducerRecord<>("orders", "key", value));
+                var unused = producer.send(new ProducerRecord<>("orders", "key", value));
             }
         }
         useTopic("copying", "dlq.far", true);
@@ -224,7 +224,8 @@ class ShareStorageTest {
         create("dlq.tiered", HERE, Map.of(ENABLE, "true"));
         List<String> values = List.of("a".repeat(600), "b".repeat(600));
         try (var producer = clients.producer(Map.of("batch.size", "0", "enable.idempotence", "false"))) {
-            values.forEach(value -> producer.send(new ProducerRecord<>("tiered", value)));
+            values.forEach(value -> assertThat(producer.send(new ProducerRecord<>("tiered", value)))
+                    .succeedsWithin(Clients.TIMEOUT));
         }
         until(() -> onLoop(() -> broker.components()
                 .data()
@@ -285,7 +286,7 @@ class ShareStorageTest {
         create("dlq.guarded", THERE, Map.of(ENABLE, "true"));
         ByteBuffer batch = MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(new byte[1]))
                 .buffer();
-        var request = new WriteDeadLetters.Request("dlq.guarded", 0, Arrays.copyOf(batch.array(), batch.remaining()));
+        var request = new WriteDeadLetters.Request("dlq.guarded", 0, Utils.toArray(batch));
         try (var wire = new WireClient(cluster.openPort(THERE))) {
             assertThat(wire.send(WriteDeadLetters.API, request).errorCode())
                     .isEqualTo(Errors.CLUSTER_AUTHORIZATION_FAILED.code());
@@ -296,7 +297,8 @@ class ShareStorageTest {
 
     @Test
     void onlyAFinalizedClusterHasDeadLetterTopics() {
-        assertThatThrownBy(() -> TopicConfigValidator.checkDeadLetters(false, Map.of(ENABLE, "true"))).hasMessageContaining("klamm finalize");
+        assertThatThrownBy(() -> TopicConfigValidator.checkDeadLetters(false, Map.of(ENABLE, "true")))
+                .hasMessageContaining("klamm finalize");
     }
 
     private static TopicIdPartition create(String name, int leader, Map<String, String> configs) {

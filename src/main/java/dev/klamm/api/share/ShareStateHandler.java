@@ -1,6 +1,5 @@
 package dev.klamm.api.share;
 
-import org.apache.kafka.common.protocol.Message;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 
 import dev.klamm.api.access.AccessContext;
@@ -10,16 +9,18 @@ import dev.klamm.metadata.Features;
 import dev.klamm.network.RequestContext;
 import dev.klamm.share.state.ShareCoordinator;
 import dev.klamm.share.state.ShareStateApi;
+import dev.klamm.share.state.ShareStateApis;
 import dev.klamm.share.state.StateOutcome;
 import io.vertx.core.Future;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.protocol.Message;
 
 /** Handles one of the five requests with which brokers reach a share coordinator. */
 public record ShareStateHandler<Q extends Message, R>(
         ShareStateApi<Q, R, ?, ?> messages, ShareCoordinator coordinator, Features features)
         implements ApiHandler<Q, R> {
     public static void register(HandlerRegistry registry, ShareCoordinator coordinator, Features features) {
-        ShareStateApi.ALL.forEach(messages -> register(registry, messages, coordinator, features));
+        ShareStateApis.ALL.forEach(messages -> register(registry, messages, coordinator, features));
     }
 
     private static <Q extends Message, R> void register(

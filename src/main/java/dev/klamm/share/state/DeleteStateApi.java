@@ -31,8 +31,7 @@ final class DeleteStateApi
     @Override
     Asked<PartitionData> asked(DeleteShareGroupStateRequestData request) {
         return new Asked<>(
-                request.groupId(),
-                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
+                request.groupId(), map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
     }
 
     @Override

@@ -35,8 +35,7 @@ final class InitializeStateApi
     @Override
     Asked<PartitionData> asked(InitializeShareGroupStateRequestData request) {
         return new Asked<>(
-                request.groupId(),
-                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
+                request.groupId(), map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
     }
 
     @Override

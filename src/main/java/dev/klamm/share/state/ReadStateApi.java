@@ -33,8 +33,7 @@ final class ReadStateApi
     @Override
     Asked<PartitionData> asked(ReadShareGroupStateRequestData request) {
         return new Asked<>(
-                request.groupId(),
-                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
+                request.groupId(), map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
     }
 
     @Override

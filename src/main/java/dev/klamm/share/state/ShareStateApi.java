@@ -1,6 +1,5 @@
 package dev.klamm.share.state;
 
-import org.apache.kafka.common.protocol.Message;
 import dev.klamm.peer.InterBrokerCalls;
 import dev.klamm.protocol.Api;
 import io.vertx.core.Future;
@@ -8,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.protocol.types.RawTaggedField;
+import org.apache.kafka.common.protocol.Message;
 
 /**
  * Translates between one of Kafka's five requests about share state and {@link StateCall}s, for both of its sides.
@@ -18,14 +17,6 @@ import org.apache.kafka.common.protocol.types.RawTaggedField;
  * @param <S> a partition in the response
  */
 public abstract class ShareStateApi<Q extends Message, R, P, S extends Message> {
-    private static final ShareStateApi<?, ?, ?, ?> INITIALIZE = new InitializeStateApi();
-    private static final ShareStateApi<?, ?, ?, ?> READ = new ReadStateApi();
-    private static final ShareStateApi<?, ?, ?, ?> WRITE = new WriteStateApi();
-    private static final ShareStateApi<?, ?, ?, ?> DELETE = new DeleteStateApi();
-    private static final ShareStateApi<?, ?, ?, ?> SUMMARIZE = new SummarizeStateApi();
-
-    public static final List<ShareStateApi<?, ?, ?, ?>> ALL = List.of(INITIALIZE, READ, WRITE, DELETE, SUMMARIZE);
-
     record ByTopic<T>(Uuid id, List<T> partitions) {}
 
     record Asked<P>(String groupId, List<ByTopic<P>> topics) {}
@@ -34,17 +25,6 @@ public abstract class ShareStateApi<Q extends Message, R, P, S extends Message> 
 
     ShareStateApi(Api<Q, R> api) {
         this.api = api;
-    }
-
-    static ShareStateApi<?, ?, ?, ?> of(StateOperation operation) {
-        if (operation instanceof StateOperation.Write) {
-            return WRITE;
-        } else if (operation instanceof StateOperation.Read) {
-            return READ;
-        } else if (operation instanceof StateOperation.Summarize) {
-            return SUMMARIZE;
-        }
-        return operation instanceof StateOperation.Initialize ? INITIALIZE : DELETE;
     }
 
     public Api<Q, R> api() {

@@ -154,7 +154,7 @@ public final class ShareStateClient implements ShareStateStore {
         }
         var attempt = new Attempt(call, Promise.promise());
         var destination = new Destination(
-                broker, ShareStateApi.of(call.operation()), call.key().groupId());
+                broker, ShareStateApis.of(call.operation()), call.key().groupId());
         unsent.computeIfAbsent(destination, absent -> new ArrayList<>()).add(attempt);
         return attempt.outcome.future();
     }

@@ -37,8 +37,7 @@ final class SummarizeStateApi
     @Override
     Asked<PartitionData> asked(ReadShareGroupStateSummaryRequestData request) {
         return new Asked<>(
-                request.groupId(),
-                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
+                request.groupId(), map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
     }
 
     @Override

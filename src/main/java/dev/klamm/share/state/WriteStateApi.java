@@ -32,8 +32,7 @@ final class WriteStateApi
     @Override
     Asked<PartitionData> asked(WriteShareGroupStateRequestData request) {
         return new Asked<>(
-                request.groupId(),
-                map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
+                request.groupId(), map(request.topics(), topic -> new ByTopic<>(topic.topicId(), topic.partitions())));
     }
 
     @Override

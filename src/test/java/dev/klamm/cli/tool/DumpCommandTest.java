@@ -1,20 +1,15 @@
 package dev.klamm.cli.tool;
 
-import org.apache.kafka.common.message.InitializeShareGroupStateRequestData.PartitionData;
-import org.apache.kafka.common.message.InitializeShareGroupStateRequestData.InitializeStateData;
-import org.apache.kafka.common.message.InitializeShareGroupStateRequestData;
-import org.apache.kafka.common.message.FindCoordinatorRequestData;
-import org.apache.kafka.common.Uuid;
-import dev.klamm.testing.WireClient;
-import dev.klamm.protocol.Apis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.protocol.Apis;
 import dev.klamm.record.Batches;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.Ports;
+import dev.klamm.testing.WireClient;
 import io.vertx.core.json.JsonObject;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,9 +25,14 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.message.FindCoordinatorRequestData;
+import org.apache.kafka.common.message.InitializeShareGroupStateRequestData;
+import org.apache.kafka.common.message.InitializeShareGroupStateRequestData.InitializeStateData;
+import org.apache.kafka.common.message.InitializeShareGroupStateRequestData.PartitionData;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.apache.kafka.common.utils.Utils;
@@ -52,7 +52,14 @@ class DumpCommandTest {
     @Test
     void aRunningBrokersSegmentsShowRecordsMarkersCommitsAndTransactions() throws Exception {
         try (LocalCluster cluster = LocalCluster.start(
-                        1, Map.of("offsets.topic.num.partitions", "1", "transaction.state.log.num.partitions", "1", "share.coordinator.state.topic.num.partitions", "1"));
+                        1,
+                        Map.of(
+                                "offsets.topic.num.partitions",
+                                "1",
+                                "transaction.state.log.num.partitions",
+                                "1",
+                                "share.coordinator.state.topic.num.partitions",
+                                "1"));
                 var producer =
                         cluster.clients().producer(Map.of("transactional.id", "till", "compression.type", "zstd"));
                 var admin = cluster.clients().admin()) {
@@ -97,7 +104,8 @@ class DumpCommandTest {
             Uuid topicId = cluster.broker(1).metadata().topic("orders").id();
             initializeShareState(cluster.broker(1).listeners().get(0).port(), topicId);
             assertThat(dump.apply("__share_group_state-0"))
-                    .contains("kind=\"share\" key={\"group\":\"workers\",\"topicId\":\"" + topicId, "\"startOffset\":4,");
+                    .contains(
+                            "kind=\"share\" key={\"group\":\"workers\",\"topicId\":\"" + topicId, "\"startOffset\":4,");
 
             cluster.stopBroker(1);
             assertThat(shell.ok("dump " + cluster.plan().logDir(1).resolve("orders-0/" + FIRST + ".txnindex")))
@@ -106,14 +114,20 @@ class DumpCommandTest {
     }
 
     private static void initializeShareState(int port, Uuid topicId) {
-        var find = new FindCoordinatorRequestData().setKeyType((byte) 2).setCoordinatorKeys(List.of("workers:" + topicId + ":0"));
-        var topic = new InitializeStateData().setTopicId(topicId).setPartitions(List.of(new PartitionData().setStartOffset(4)));
-        var initialize = new InitializeShareGroupStateRequestData().setGroupId("workers").setTopics(List.of(topic));
+        var find = new FindCoordinatorRequestData()
+                .setKeyType((byte) 2)
+                .setCoordinatorKeys(List.of("workers:" + topicId + ":0"));
+        var topic = new InitializeStateData()
+                .setTopicId(topicId)
+                .setPartitions(List.of(new PartitionData().setStartOffset(4)));
+        var initialize =
+                new InitializeShareGroupStateRequestData().setGroupId("workers").setTopics(List.of(topic));
         try (var wire = new WireClient(port)) {
             await().atMost(Clients.TIMEOUT).pollInSameThread().untilAsserted(() -> {
                 wire.send(Apis.FIND_COORDINATOR, find);
                 var response = wire.send(Apis.INITIALIZE_SHARE_GROUP_STATE, initialize);
-                assertThat(response.results().get(0).partitions().get(0).errorCode()).isZero();
+                assertThat(response.results().get(0).partitions().get(0).errorCode())
+                        .isZero();
             });
         }
     }

@@ -1,5 +1,7 @@
 package dev.klamm.share.state;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.klamm.loop.Loop;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.InternalTopic;
@@ -13,12 +15,11 @@ import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.PriorityQueue;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.CoordinatorNotAvailableException;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.PriorityQueue;
 
 /** The client of broker 1, whose own coordinator always succeeds, and whose requests to broker 2 are never answered. */
 class ShareStateClientTest {
@@ -32,10 +33,11 @@ class ShareStateClientTest {
     private final SilentPeer peer = new SilentPeer();
     private final ShareStateClient client = new ShareStateClient(
             loop,
-            new ShareStateClient.Dependencies(1, metadata, features, call -> Future.succeededFuture(StateOutcome.DONE), topic -> {
-                created.add(topic);
-                return Promise.<Void>promise().future();
-            }),
+            new ShareStateClient.Dependencies(
+                    1, metadata, features, call -> Future.succeededFuture(StateOutcome.DONE), topic -> {
+                        created.add(topic);
+                        return Promise.<Void>promise().future();
+                    }),
             new InterBrokerCalls(metadata::image, "PLAINTEXT", endpoint -> peer, Long.MAX_VALUE));
 
     @Test
@@ -56,7 +58,9 @@ class ShareStateClientTest {
     @Test
     void callsShareARequestAndLeaveABrokerThatHangsOnceItIsReplaced() {
         lead(2);
-        List<Future<Void>> calls = IntStream.range(0, 3).mapToObj(index -> client.delete(new ShareKey("workers", TOPIC, index), 1)).toList();
+        List<Future<Void>> calls = IntStream.range(0, 3)
+                .mapToObj(index -> client.delete(new ShareKey("workers", TOPIC, index), 1))
+                .toList();
         loop.advance(1000);
         assertThat(peer.responses).hasSize(1);
         assertThat(calls).noneMatch(Future::isComplete);
@@ -71,11 +75,14 @@ class ShareStateClientTest {
         lead(2);
         Future<Void> call = client.delete(KEY, 1);
         while (loop.nowMs() < ShareStateClient.RETRY_FOR_MS + 1000) {
-            assertThat(call.isComplete() && loop.nowMs() < ShareStateClient.RETRY_FOR_MS).isFalse();
+            assertThat(call.isComplete() && loop.nowMs() < ShareStateClient.RETRY_FOR_MS)
+                    .isFalse();
             loop.advance(100);
             peer.responses.forEach(response -> response.tryFail("closed"));
         }
-        assertThat(call.cause()).isInstanceOf(CoordinatorNotAvailableException.class).hasMessageContaining("Broker 2 did not answer");
+        assertThat(call.cause())
+                .isInstanceOf(CoordinatorNotAvailableException.class)
+                .hasMessageContaining("Broker 2 did not answer");
     }
 
     @Test
@@ -91,8 +98,10 @@ class ShareStateClientTest {
         features.onFinalized();
         var partition = new UpdateMetadata.Partition(0, 1, broker, 0, List.of(broker), 0, List.of(1, 2), List.of());
         var topic = new UpdateMetadata.Topic(InternalTopic.SHARE_GROUP_STATE, new Uuid(1, 1), List.of(partition));
-        var other = new UpdateMetadata.Broker(2, List.of(new UpdateMetadata.Endpoint(9092, "127.0.0.1", "PLAINTEXT", (short) 0)), null, false);
-        metadata.update(new UpdateMetadata.Request(1, false, UpdateMetadata.FULL, 1, 1, List.of(topic), List.of(other), 0));
+        var other = new UpdateMetadata.Broker(
+                2, List.of(new UpdateMetadata.Endpoint(9092, "127.0.0.1", "PLAINTEXT", (short) 0)), null, false);
+        metadata.update(
+                new UpdateMetadata.Request(1, false, UpdateMetadata.FULL, 1, 1, List.of(topic), List.of(other), 0));
     }
 
     private static final class SilentPeer implements Peer {

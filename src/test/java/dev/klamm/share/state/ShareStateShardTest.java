@@ -325,8 +325,10 @@ class ShareStateShardTest {
     private static ShareUpdate randomUpdate(Random random, int stateEpoch, int leaderEpoch, long truncateTo) {
         List<StateBatch> batches = random.ints(random.nextInt(5), 0, 40)
                 .mapToObj(first -> new StateBatch(
-                        first, first + random.nextLong(8), DeliveryState.values()[random.nextInt(4)], (short)
-                                random.nextInt(3)))
+                        first,
+                        first + random.nextLong(8),
+                        List.of(DeliveryState.values()).get(random.nextInt(4)),
+                        (short) random.nextInt(3)))
                 .toList();
         return new ShareUpdate(
                 stateEpoch,
