@@ -1,6 +1,8 @@
 package dev.klamm.differential;
 
 import java.util.List;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.ResourceType;
 
 /** The members and the offsets of share groups. */
 final class ShareGroupScripts {
@@ -21,7 +23,7 @@ final class ShareGroupScripts {
         if (!c.shares(HEARTBEAT)) {
             return;
         }
-        ScriptTopic.create(c, "jobs~", 1);
+        awaitInCoordinator(c, ScriptTopic.create(c, "jobs~", 1));
         for (String flaw : List.of(
                 "GroupId: ''",
                 "GroupId: ' '",
@@ -82,16 +84,13 @@ final class ShareGroupScripts {
         c.ask("an old epoch", HEARTBEAT, BEAT, "ann", first);
         c.ask("a second join", HEARTBEAT, JOIN, "ann");
         c.ask("no more topics", HEARTBEAT, BEAT + ", SubscribedTopicNames: []", "bob", third);
-        askAsOtherProtocols(c, "a share group", topic);
         c.ask("a share group", ALTER, MOVE, "group~", "jobs~", 0, 0);
         c.ask("a share group", DELETE, "GroupId: 'group~', Topics: [{TopicName: 'jobs~'}]");
-        c.ask("a share group", "DeleteGroups", "GroupsNames: ['group~']");
         c.ask("a departure", HEARTBEAT, BEAT, "bob", -1);
         look(c, "one member is left");
         c.ask("the last departure", HEARTBEAT, BEAT, "ann", -1);
         look(c, "an empty share group");
-        askAsOtherProtocols(c, "an empty share group", topic);
-        c.ask("an empty share group", "DeleteGroups", "GroupsNames: ['group~']");
+        c.arrange("DeleteGroups", 2, "GroupsNames: ['group~']");
         look(c, "a deleted share group");
     }
 
@@ -99,8 +98,8 @@ final class ShareGroupScripts {
         if (!c.shares(HEARTBEAT)) {
             return;
         }
-        ScriptTopic topic = ScriptTopic.create(c, "jobs~", 2);
         ScriptTopic.create(c, "other~", 1);
+        ScriptTopic topic = ScriptTopic.create(c, "jobs~", 2);
         awaitInCoordinator(c, topic);
         FetchScripts.append(c, topic, 0, SampleBatches.of(2, "none", SampleBatches.some(3)));
         c.ask("a new group", ALTER, MOVE, "group~", "jobs~", 0, 1);
@@ -122,14 +121,76 @@ final class ShareGroupScripts {
                 "what the group does not read",
                 DESCRIBE_OFFSETS,
                 "Groups: [{GroupId: 'group~', Topics: [{TopicName: 'missing', Partitions: [0]}, "
-                        + "{TopicName: 'other~', Partitions: [0, 5]}]}]");
+                        + "{TopicName: 'other~', Partitions: [0]}]}]");
         c.ask("no topics", DESCRIBE_OFFSETS, "Groups: [{GroupId: 'group~', Topics: []}]");
         c.ask("no topics", DELETE, "GroupId: 'group~'");
         c.ask("unread topics", DELETE, "GroupId: 'group~', Topics: [{TopicName: 'missing'}, {TopicName: 'other~'}]");
         c.ask("a topic", DELETE, "GroupId: 'group~', Topics: [{TopicName: 'jobs~'}]");
         lookAtOffsets(c, "deleted offsets");
         look(c, "a group without offsets");
-        c.ask("a group without offsets", "DeleteGroups", "GroupsNames: ['group~']");
+    }
+
+    static void otherProtocols(ScriptRun c) {
+        if (!c.shares(HEARTBEAT)) {
+            return;
+        }
+        ScriptTopic topic = ScriptTopic.create(c, "jobs~", 1);
+        c.arrange(HEARTBEAT, 1, JOIN + ", SubscribedTopicNames: ['missing']", "ann");
+        askAsOtherProtocols(c, "a share group", topic);
+        c.arrange(HEARTBEAT, 1, BEAT, "ann", -1);
+        askAsOtherProtocols(c, "an empty share group", topic);
+    }
+
+    static void denials(ScriptRun c) {
+        if (!c.shares(HEARTBEAT)) {
+            return;
+        }
+        awaitInCoordinator(c, ScriptTopic.create(c, "jobs~", 2));
+        c.arrange(ALTER, 0, MOVE, "group~", "jobs~", 0, 0);
+        c.arrange(HEARTBEAT, 1, JOIN + ", GroupId: 'busy~', SubscribedTopicNames: ['hidden']", "ann");
+        c.turnToSaslListener();
+        c.prepare("SaslHandshake", 1, "Mechanism: 'PLAIN'");
+        c.prepare("SaslAuthenticate", 1, "AuthBytes: ?", ComparedBroker.TOKEN);
+        tryEverything(c, "without rights");
+        allow(c, ResourceType.GROUP, "busy~", AclOperation.DESCRIBE);
+        for (AclOperation operation : List.of(AclOperation.DESCRIBE, AclOperation.READ, AclOperation.DELETE)) {
+            allow(c, ResourceType.GROUP, "group~", operation);
+            tryEverything(c, "with " + operation + " on the group");
+        }
+        allow(c, ResourceType.TOPIC, "jobs~", AclOperation.DESCRIBE);
+        tryOffsets(c, "with DESCRIBE on the topic");
+        allow(c, ResourceType.TOPIC, "jobs~", AclOperation.READ);
+        tryOffsets(c, "with READ on the topic");
+    }
+
+    private static void allow(ScriptRun c, ResourceType type, String name, AclOperation operation) {
+        c.arrange(
+                "CreateAcls",
+                2,
+                "Creations: [{Principal: 'User:guest', Host: '*', PermissionType: 3, ResourceType: ?, ResourceName: ?, Operation: ?}]",
+                type.code(),
+                name,
+                operation.code());
+        c.await(
+                response -> !response.all("Principal").isEmpty(),
+                "DescribeAcls",
+                2,
+                "PrincipalFilter: null, HostFilter: null, PermissionType: 3, ResourceTypeFilter: ?, ResourceNameFilter: ?, Operation: ?",
+                type.code(),
+                name,
+                operation.code());
+    }
+
+    private static void tryEverything(ScriptRun c, String how) {
+        c.ask(how, HEARTBEAT, JOIN, "ann");
+        c.ask(how, "ShareGroupDescribe", "GroupIds: ['group~', 'busy~'], IncludeAuthorizedOperations: true");
+        tryOffsets(c, how);
+    }
+
+    private static void tryOffsets(ScriptRun c, String how) {
+        lookAtOffsets(c, how);
+        c.ask(how, ALTER, MOVE, "group~", "jobs~", 0, 0);
+        c.ask(how, DELETE, "GroupId: 'group~', Topics: [{TopicName: 'jobs~'}]");
     }
 
     /** Kafka's coordinator learns of a new topic later than the rest of its broker. */
@@ -156,8 +217,12 @@ final class ShareGroupScripts {
                 OffsetScripts.wanted(topic),
                 OffsetScripts.wanted(topic));
         c.ask(label, "OffsetDelete", "GroupId: 'group~', " + topics);
+        c.ask(label, "DescribeGroups", "Groups: ['group~']");
+        c.ask(label, "ListGroups", "");
+        c.ask(label, "DeleteGroups", "GroupsNames: ['group~']");
     }
 
+    /** Both partitions must exist, or Kafka retries for half a minute. */
     private static void lookAtOffsets(ScriptRun c, String label) {
         c.ask(label, DESCRIBE_OFFSETS, "Groups: [{GroupId: 'group~', Topics: null}]");
         c.ask(
@@ -168,7 +233,5 @@ final class ShareGroupScripts {
 
     private static void look(ScriptRun c, String label) {
         c.ask(label, "ShareGroupDescribe", "GroupIds: ['group~'], IncludeAuthorizedOperations: true");
-        c.ask(label, "DescribeGroups", "Groups: ['group~']");
-        c.ask(label, "ListGroups", "");
     }
 }

@@ -2,12 +2,18 @@ package dev.klamm.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.klamm.capacity.Capacity;
+import dev.klamm.capacity.Limit;
+import dev.klamm.capacity.ShardUsage;
 import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.coordinator.Now;
 import dev.klamm.fuzz.FuzzTarget;
 import dev.klamm.group.common.CommittedOffset;
 import dev.klamm.group.common.ConsumerProtocol;
 import dev.klamm.group.common.GroupRecords;
 import dev.klamm.group.consumer.ConsumerReplay;
+import dev.klamm.group.share.ShareGroupFactory;
+import dev.klamm.group.share.ShareGroupReplay;
 import dev.klamm.transaction.StoredTransactions;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -45,18 +51,22 @@ class CoordinatorRecordsFuzzTest implements FuzzTarget {
     @Override
     public void run(byte[] input) {
         var consumerGroups = new ConsumerReplay();
+        var shareGroups =
+                new ShareGroupReplay(new ShareGroupFactory(new ShardUsage(new Capacity(Limit.GROUP_BYTES, () -> 0))));
         for (ByteBuffer rest = ByteBuffer.wrap(input); rest.hasRemaining(); ) {
             ByteBuffer key = next(rest);
             ByteBuffer value = next(rest);
             StoredTransactions.check(key.duplicate(), value.duplicate());
             checkClassic(key.duplicate(), value.duplicate());
             try {
+                shareGroups.onRecord(key.duplicate(), value.hasRemaining() ? value.duplicate() : null);
                 consumerGroups.onRecord(key, value.hasRemaining() ? value : null);
             } catch (RuntimeException skippedByTheLoader) {
                 // As the loader does.
             }
         }
         consumerGroups.finish((id, state) -> assertThat(state).isNotNull());
+        shareGroups.finish(new Now(0, 0), (id, build) -> assertThat(id).isNotNull());
     }
 
     private static void checkClassic(ByteBuffer key, ByteBuffer bytes) {

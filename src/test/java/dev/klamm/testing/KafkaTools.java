@@ -42,6 +42,7 @@ public final class KafkaTools {
             Map.entry("log-dirs", List.of(TOOLS + "LogDirsCommand")),
             Map.entry("producer-perf-test", List.of(TOOLS + "ProducerPerformance")),
             Map.entry("reassign-partitions", List.of(TOOLS + "reassign.ReassignPartitionsCommand")),
+            Map.entry("share-groups", List.of(TOOLS + "consumer.group.ShareGroupCommand")),
             Map.entry("topics", List.of(TOOLS + "TopicCommand")),
             Map.entry("transactions", List.of(TOOLS + "TransactionsCommand")));
 

@@ -46,7 +46,7 @@ public record ShareHeartbeat(ShareGroupHeartbeatRequestData request, String clie
 
     /** Its topics are sorted. */
     ShareMember.Profile applyTo(@Nullable ShareMember known) {
-        var base = known == null || joins() ? new ShareMember.Profile(null, "", "", List.of()) : known.profile();
+        var base = known == null ? new ShareMember.Profile(null, "", "", List.of()) : known.profile();
         List<String> topics = request.subscribedTopicNames();
         return new ShareMember.Profile(
                 request.rackId() == null ? base.rackId() : request.rackId(),
