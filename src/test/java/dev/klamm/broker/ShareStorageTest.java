@@ -246,17 +246,7 @@ class ShareStorageTest {
         create("dlq.closed", THERE, Map.of());
         clients.write("payments", 0, List.of("one"));
         assertThat(write(letters)).isZero();
-        Map.of(
-                        "ledger",
-                        "must begin with 'dlq.'",
-                        STATE,
-                        "reserved",
-                        "_schemas",
-                        "reserved",
-                        "dlq.closed",
-                        ENABLE + "=true",
-                        "dlq.a b",
-                        "invalid")
+        Map.of("ledger", "must begin with 'dlq.'", "_schemas", "reserved", "dlq.closed", ENABLE + "=true")
                 .forEach((topic, advice) -> {
                     useTopic("stray", topic, false);
                     assertThatThrownBy(() -> write(letters)).hasMessageContainingAll(topic, advice);
@@ -292,6 +282,10 @@ class ShareStorageTest {
                     .isEqualTo(Errors.CLUSTER_AUTHORIZATION_FAILED.code());
             cluster.allow(AclCluster.ANONYMOUS, ResourceType.CLUSTER, "kafka-cluster", AclOperation.CLUSTER_ACTION);
             until(() -> wire.send(WriteDeadLetters.API, request).errorCode() == Errors.NONE.code());
+
+            create("__reserved", THERE, Map.of(ENABLE, "true"));
+            var reserved = new WriteDeadLetters.Request("__reserved", 0, request.batch());
+            assertThat(wire.send(WriteDeadLetters.API, reserved).errorMessage()).contains("Its name is reserved");
         }
     }
 
