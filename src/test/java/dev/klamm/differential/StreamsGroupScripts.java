@@ -189,8 +189,9 @@ final class StreamsGroupScripts {
         beat(c, "a start after a shutdown", join + ann, "ann");
     }
 
+    /** Only in the versions of OffsetCommit that have a member epoch. */
     static void offsets(ScriptRun c) {
-        if (!c.shares(HEARTBEAT)) {
+        if (!c.shares(HEARTBEAT) || c.version("OffsetCommit") < 9) {
             return;
         }
         ScriptTopic topic = ScriptTopic.create(c, "in~", 1);

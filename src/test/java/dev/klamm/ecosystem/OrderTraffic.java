@@ -29,14 +29,18 @@ public final class OrderTraffic {
 
     /** The application hangs after {@code lastOrder}, with that order's transaction open. */
     public static ChildProcess startApplication(EcosystemFixture fixture, String bootstrapServers, String lastOrder) {
+        return startApplication(fixture, bootstrapServers, lastOrder, List.of("classic"));
+    }
+
+    /** One process with a copy of the application for each group protocol. */
+    static ChildProcess startApplication(
+            EcosystemFixture fixture, String bootstrapServers, String lastOrder, List<String> protocols) {
+        String state = fixture.cluster().directory().resolve("state").toString();
+        List<String> arguments =
+                new ArrayList<>(List.of("--source=17", APPLICATION.toString(), bootstrapServers, state, lastOrder));
+        arguments.addAll(protocols);
         return fixture.start(
-                "application",
-                KafkaRelease.V4_4.classPathOf("kafka-streams"),
-                "--source=17",
-                APPLICATION.toString(),
-                bootstrapServers,
-                fixture.cluster().directory().resolve("state").toString(),
-                lastOrder);
+                "application", KafkaRelease.V4_4.classPathOf("kafka-streams"), arguments.toArray(String[]::new));
     }
 
     public int count() {

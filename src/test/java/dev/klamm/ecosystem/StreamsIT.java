@@ -19,40 +19,57 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The application's state stores are in memory, so each incarnation rebuilds them from their changelogs. */
+/**
+ * The application runs under both group protocols at once, through the same faults. Its state stores are in memory, so
+ * each incarnation rebuilds them from their changelogs.
+ */
 @Tag("external")
 class StreamsIT {
     private static final int PARTITIONS = 3;
     private static final int ORDERS_AS_PROGRESS = 20;
     private static final String LAST_ORDER_BEFORE_KILL = "fatal";
+    private static final List<String> SUFFIXES = List.of("", "-streams");
 
     private final OrderTraffic orders = new OrderTraffic();
     private EcosystemFixture fixture;
     private ProcessCluster cluster;
     private Clients clients;
     private KafkaProducer<String, String> producer;
-    private TopicTailer paid;
-    private TopicTailer counts;
+    private List<Results> results;
+
+    private record Results(TopicTailer paid, TopicTailer counts) {}
 
     @BeforeEach
     void startCluster(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory) {
-        fixture = new EcosystemFixture(directory);
+        fixture = new EcosystemFixture(
+                directory,
+                "group.streams.initial.rebalance.delay.ms=0",
+                "group.streams.min.session.timeout.ms=6000",
+                "group.streams.session.timeout.ms=6000",
+                "group.streams.min.heartbeat.interval.ms=500",
+                "group.streams.heartbeat.interval.ms=500");
         cluster = fixture.cluster();
         cluster.awaitWhole();
         clients = new Clients(cluster.bootstrapServers());
         OrderTraffic.TOPICS.forEach(topic -> clients.createTopic(topic, PARTITIONS, 3));
+        List.of("paid-streams", "counts-streams").forEach(topic -> clients.createTopic(topic, PARTITIONS, 3));
         producer = clients.producer(
                 Map.of("delivery.timeout.ms", Integer.MAX_VALUE, "metadata.recovery.strategy", "none"));
-        paid = new TopicTailer(clients, "paid", PARTITIONS, READ_COMMITTED);
-        counts = new TopicTailer(clients, "counts", PARTITIONS, READ_COMMITTED);
+        results = SUFFIXES.stream()
+                .map(suffix -> new Results(
+                        new TopicTailer(clients, "paid" + suffix, PARTITIONS, READ_COMMITTED),
+                        new TopicTailer(clients, "counts" + suffix, PARTITIONS, READ_COMMITTED)))
+                .toList();
     }
 
     @AfterEach
     void stopAll() {
         try (EcosystemFixture all = fixture) {
             producer.close(Duration.ZERO);
-            paid.close();
-            counts.close();
+            for (Results each : results) {
+                each.paid().close();
+                each.counts().close();
+            }
         }
     }
 
@@ -60,12 +77,17 @@ class StreamsIT {
     void resultsAreExactThoughTheApplicationAndTheBrokersAreKilled() {
         ChildProcess application = startApplication(LAST_ORDER_BEFORE_KILL);
         awaitProgress();
-        try (var attempts = new TopicTailer(clients, "paid", PARTITIONS, READ_UNCOMMITTED)) {
+        try (var classic = new TopicTailer(clients, "paid", PARTITIONS, READ_UNCOMMITTED);
+                var streams = new TopicTailer(clients, "paid-streams", PARTITIONS, READ_UNCOMMITTED)) {
+            List<TopicTailer> attempts = List.of(classic, streams);
             orders.send(producer, LAST_ORDER_BEFORE_KILL);
-            fixture.await("a result that is not committed", () -> attemptsAtTheLastOrder(attempts) == 1);
+            fixture.await(
+                    "a result that is not committed",
+                    () -> attempts.stream().allMatch(each -> attemptsAtTheLastOrder(each) == 1));
             application.kill();
             application = startApplication("none");
-            fixture.await("that result again", () -> attemptsAtTheLastOrder(attempts) > 1);
+            fixture.await(
+                    "that result again", () -> attempts.stream().allMatch(each -> attemptsAtTheLastOrder(each) > 1));
         }
 
         List<ChildProcess> brokers = cluster.processes();
@@ -83,12 +105,15 @@ class StreamsIT {
         application.start();
         awaitProgress();
 
-        fixture.await("every result", () -> orders.haveResultsIn(paid, counts));
-        orders.assertExactResultsIn(paid, counts);
+        fixture.await(
+                "every result",
+                () -> results.stream().allMatch(each -> orders.haveResultsIn(each.paid(), each.counts())));
+        results.forEach(each -> orders.assertExactResultsIn(each.paid(), each.counts()));
     }
 
     private ChildProcess startApplication(String lastOrder) {
-        return OrderTraffic.startApplication(fixture, cluster.bootstrapServers(), lastOrder);
+        return OrderTraffic.startApplication(
+                fixture, cluster.bootstrapServers(), lastOrder, List.of("classic", "streams"));
     }
 
     /** Keeps producing orders until some that were produced after this call have passed through both stages. */
@@ -97,7 +122,9 @@ class StreamsIT {
         fixture.await("the application to catch up", () -> {
             orders.send(producer);
             orders.send(producer);
-            return paid.read().size() >= goal && counts.read().size() >= goal;
+            return results.stream()
+                    .allMatch(each -> each.paid().read().size() >= goal
+                            && each.counts().read().size() >= goal);
         });
     }
 

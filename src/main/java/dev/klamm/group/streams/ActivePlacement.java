@@ -85,10 +85,10 @@ record ActivePlacement(List<AssignedProcess> processes, Map<TaskId, List<Slot>> 
     }
 
     /**
-     * Subtopologies differ in cost, so a member over its quota gives up tasks of the one that it has most of. Among
-     * equals it takes the one of which the fewest were {@code released}, so that a new member gets some of each.
+     * Subtopologies differ in cost, so a member over its quota gives up tasks of the one of which it has the largest share.
+     * Among equals it takes the one of which the fewest were {@code released}, so that a new member gets some of each.
      */
-    private static void keep(Slot slot, List<TaskId> tasks, Map<String, Integer> released) {
+    private static void keep(Slot slot, List<TaskId> tasks, Map<String, Integer> sizes, Map<String, Integer> released) {
         Map<String, Deque<TaskId>> bySubtopology = new LinkedHashMap<>();
         tasks.forEach(task -> bySubtopology
                 .computeIfAbsent(task.subtopology(), id -> new ArrayDeque<>())
