@@ -287,10 +287,7 @@ final class StreamsGroupScripts {
     }
 
     private static void look(ScriptRun c, String label) {
-        c.ask(
-                label,
-                DESCRIBE,
-                "GroupIds: ['app~'], IncludeAuthorizedOperations: true, IncludeTopologyDescription: true");
+        c.ask(label, DESCRIBE, "GroupIds: ['app~'], IncludeTopologyDescription: true");
     }
 
     private static String topology(String subtopologies) {

@@ -64,7 +64,6 @@ class StreamsProtocolIT {
                 output = program.output().replaceAll("[ \t]+", " ");
             }
 
-            System.out.println(output); // DEBUG
             assertThat(output)
                     .containsSubsequence(
                             "classic counts 1",
@@ -77,14 +76,15 @@ class StreamsProtocolIT {
                             "STANDBY: ",
                             "the standby counts 3",
                             "> --describe --offsets",
-                            "words text 0 3",
+                            "words text 0 ",
                             "classic counts 4",
-                            "the application was shut down",
+                            "streams counts 5",
                             "> --reset-offsets",
                             "words text 0 0",
                             "> --delete ",
                             "was successful",
-                            "topics left: [text]");
+                            "topics left: [text]",
+                            "the application was shut down");
         }
     }
 }

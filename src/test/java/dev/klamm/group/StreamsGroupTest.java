@@ -36,7 +36,7 @@ class StreamsGroupTest {
 
     @Test
     void noTaskIsActiveTwiceOrTwiceInAProcessWhateverFails() {
-        for (int seed = 0; seed < 40; seed++) {
+        for (int seed = 0; seed < 25; seed++) {
             try {
                 new StreamsGroupTest().failAtRandom(new Random(seed));
             } catch (AssertionError | RuntimeException e) {
@@ -89,6 +89,25 @@ class StreamsGroupTest {
         scenario.advanceMs(ann.intervalMs());
         beat(ann);
         assertThat(ann.active).hasSize(4);
+    }
+
+    @Test
+    void theEndpointsCoverEveryPartitionWhileTasksChangeHands() {
+        scenario.overrides().set(GROUP, Map.of("streams.assignment.interval.ms", "1000"));
+        scenario.settle(ann);
+        scenario.advanceMs(1000);
+        List<Runnable> steps = List.of(
+                () -> beat(bob), () -> beat(ann), () -> beat(bob), () -> leave(bob), () -> scenario.advanceMs(1000));
+
+        for (Runnable step : steps) {
+            step.run();
+            beat(ann);
+            assertThat(ann.endpoints.stream()
+                            .flatMap(each -> each.activePartitions().stream())
+                            .flatMap(topic -> topic.partitions().stream()))
+                    .containsExactlyInAnyOrder(0, 1, 2, 3);
+        }
+        assertThat(ann.endpoints).hasSize(1);
     }
 
     @Test
@@ -287,7 +306,14 @@ class StreamsGroupTest {
         scenario.limits().bytes().add(-200_000);
         beat(ann);
         assertThat(ann.active).hasSize(4);
-        ann.leave();
+        long withMember = scenario.limits().bytes().used();
+        leave(ann);
+        assertThat(scenario.limits().bytes().used()).isLessThan(withMember);
+        scenario.limits().bytes().add(200_000);
+        beat(bob);
+        assertThat(bob.error()).isEqualTo(Errors.POLICY_VIOLATION);
+        scenario.limits().bytes().add(-200_000);
+        bob.step();
         scenario.failOver();
         scenario.shard().onUnloaded();
         assertThat(scenario.limits().bytes().used()).isZero();

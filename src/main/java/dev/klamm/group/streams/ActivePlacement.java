@@ -46,9 +46,11 @@ record ActivePlacement(List<AssignedProcess> processes, Map<TaskId, List<Slot>> 
         });
         setQuotas(slot -> running.getOrDefault(slot, List.of()).size(), slot -> firstChoices.getOrDefault(slot, 0));
         Set<TaskId> free = new LinkedHashSet<>(holders.keySet());
+        Map<String, Integer> sizes = new HashMap<>();
+        free.forEach(task -> sizes.merge(task.subtopology(), 1, Integer::sum));
         Map<String, Integer> released = new HashMap<>();
         running.forEach((slot, tasks) -> {
-            keep(slot, tasks, released);
+            keep(slot, tasks, sizes, released);
             slot.active.forEach(free::remove);
         });
         free.removeIf(task -> placeWithState(task, 1));
@@ -93,8 +95,8 @@ record ActivePlacement(List<AssignedProcess> processes, Map<TaskId, List<Slot>> 
         tasks.forEach(task -> bySubtopology
                 .computeIfAbsent(task.subtopology(), id -> new ArrayDeque<>())
                 .add(task));
-        Queue<Deque<TaskId>> largestFirst = new PriorityQueue<>(Comparator.<Deque<TaskId>>comparingInt(
-                        each -> -each.size())
+        Queue<Deque<TaskId>> largestFirst = new PriorityQueue<>(Comparator.<Deque<TaskId>>comparingDouble(each ->
+                        (0.5 - each.size()) / sizes.getOrDefault(each.getFirst().subtopology(), 1))
                 .thenComparingInt(each -> released.getOrDefault(each.getFirst().subtopology(), 0)));
         largestFirst.addAll(bySubtopology.values());
         for (int surplus = tasks.size() - slot.quota; surplus > 0; surplus--) {

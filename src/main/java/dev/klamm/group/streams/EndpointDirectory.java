@@ -9,7 +9,11 @@ import org.apache.kafka.common.message.StreamsGroupHeartbeatResponseData.Endpoin
 import org.apache.kafka.common.message.StreamsGroupHeartbeatResponseData.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the members which instance has which partitions, so that they can route interactive queries. */
+/**
+ * Tells the members which instance has which partitions, so that they can route interactive queries. It lists the
+ * targets, which cover every partition. A client counts a topic's partitions in this list, so while one that is changing
+ * hands were left out, it would look for keys in the wrong partition and find nothing.
+ */
 final class EndpointDirectory {
     private int epoch;
     private @Nullable List<EndpointToPartitions> cached;
@@ -34,8 +38,8 @@ final class EndpointDirectory {
     /** A topic may gain partitions while the tasks stay the same. */
     void onPartitionsChanged(Collection<StreamsMember> members) {
         if (members.stream()
-                .anyMatch(member -> !entryOf(member).isEmpty()
-                        && member.assignment().assigned().size() > 0)) {
+                .anyMatch(
+                        member -> !entryOf(member).isEmpty() && member.target().size() > 0)) {
             restore(epoch + 1);
         }
     }
@@ -49,10 +53,10 @@ final class EndpointDirectory {
                                     .setUserEndpoint(new Endpoint()
                                             .setHost(endpoint.host())
                                             .setPort(endpoint.port()))
-                                    .setActivePartitions(partitionsOf(
-                                            member.assignment().assigned().active(), layout))
-                                    .setStandbyPartitions(partitionsOf(
-                                            member.assignment().assigned().standby(), layout))))
+                                    .setActivePartitions(
+                                            partitionsOf(member.target().active(), layout))
+                                    .setStandbyPartitions(
+                                            partitionsOf(member.target().standby(), layout))))
                     .toList();
         }
         return cached;
@@ -67,6 +71,6 @@ final class EndpointDirectory {
     private static List<Record> entryOf(@Nullable StreamsMember member) {
         return member == null || member.profile().endpoint() == null
                 ? List.of()
-                : List.of(member.profile().endpoint(), member.assignment().assigned());
+                : List.of(member.profile().endpoint(), member.target());
     }
 }

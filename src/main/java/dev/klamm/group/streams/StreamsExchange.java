@@ -52,6 +52,11 @@ record StreamsExchange(StreamsGroup group, StreamsHeartbeat heartbeat, Now now) 
                     Errors.UNRELEASED_INSTANCE_ID,
                     "The member with this group.instance.id must leave, or its session must end, first.");
         }
+        String limitMessage =
+                predecessor == null ? group.context().limits().bytes().refusalOfGrowth() : null;
+        if (limitMessage != null) {
+            return Outcome.refusal(Errors.POLICY_VIOLATION, limitMessage);
+        }
         Outcome refusal = adopt(StreamsTopology.of(request().topology()));
         if (refusal != null) {
             return refusal;
@@ -68,10 +73,6 @@ record StreamsExchange(StreamsGroup group, StreamsHeartbeat heartbeat, Now now) 
             return Outcome.refusal(
                     Errors.INVALID_REQUEST,
                     "The group's members have another topology. Stop them all and let their sessions end, and then start this one.");
-        }
-        String limitMessage = group.context().limits().bytes().refusalOfGrowth();
-        if (limitMessage != null) {
-            return Outcome.refusal(Errors.POLICY_VIOLATION, limitMessage);
         }
         group.replaceTopology(offered);
         return null;

@@ -16,13 +16,15 @@ import dev.klamm.group.streams.StickyTaskAssignor.Options;
 import io.vertx.core.json.Json;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * A KIP-1071 group: its topology, and its members with their epochs and targets. Changes apply in memory at once. The
- * caller must then save them through {@link #store}, and respond to no client before that completes.
+ * caller must then store them with {@link #save}, and respond to no client before that completes.
  */
 final class StreamsGroup implements GroupStore.Stored<StreamsState> {
     /** Why the members' targets are out of date, and when to try again. */
@@ -30,9 +32,6 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
 
     private static final Logger LOG = LoggerFactory.getLogger(StreamsGroup.class);
     private static final long NEVER = -1;
-
-    /** An estimate of what a task costs in a target, an assignment and the tables of owners. */
-    private static final long TASK_BYTES = 400;
 
     private final MembershipHost host;
     private final GroupStore<StreamsState> store;
@@ -48,6 +47,7 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
     private long emptySinceMs;
     private @Nullable String shutdownBy;
     private long nextAssignmentMs = Long.MIN_VALUE;
+    private long topologyBytes;
     private long countedBytes;
     private boolean retired;
 
@@ -118,10 +118,9 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
 
     /** Only while the group is empty. The offsets and the internal topics stay, as under the classic protocol. */
     void replaceTopology(StreamsTopology next) {
-        topology = next;
+        setTopology(next);
         creation = new TopicCreationAttempts();
         store.onChanged();
-        countBytes();
     }
 
     /** A member that joins runs no task. It inherits the target of its {@code predecessor}, which may be itself. */
@@ -164,7 +163,6 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
             emptySinceMs = now.wallMs();
             targetEpoch = epoch;
             layout = null;
-            countBytes();
         }
     }
 
@@ -178,7 +176,7 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
     /** If the write fails, the member is restored with a new session, and expires again. */
     void expire(String memberId, RebalanceCause cause, Now now) {
         remove(requireNonNull(members.find(memberId)), cause, now);
-        store.save(error -> {});
+        save(error -> {});
     }
 
     void requestShutdown(String memberId) {
@@ -228,6 +226,12 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
                 now);
     }
 
+    /** Replies once the current state is committed. After an error, the changes have been undone. */
+    void save(Consumer<Errors> reply) {
+        countBytes();
+        store.save(reply);
+    }
+
     /** Drops all members, cancels their timers, and gives back the group's share of {@code max.groups.bytes}. */
     void retire() {
         retired = true;
@@ -252,7 +256,7 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
             return;
         }
         dropMembers();
-        topology = state.topology();
+        setTopology(state.topology());
         targetEpoch = state.targetEpoch();
         epoch = state.metadata().epoch();
         inputHash = state.metadata().inputHash();
@@ -282,7 +286,6 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
                 .forEach(member -> put(member.withTarget(targets.getOrDefault(member.id(), TaskSet.NONE)), now));
         targetEpoch = epoch;
         store.onChanged();
-        countBytes();
         if (present.obstacle() == null) {
             nextAssignmentMs = now.monotonicMs() + setting(PerGroupSettings.STREAMS_ASSIGNMENT_INTERVAL_MS);
         }
@@ -317,6 +320,11 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
         return member;
     }
 
+    private void setTopology(StreamsTopology next) {
+        topology = next;
+        topologyBytes = TopologyCheck.heapBytesOf(next.data());
+    }
+
     private void dropMembers() {
         List.copyOf(members.all()).forEach(this::forget);
         layout = null;
@@ -328,15 +336,9 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
         endpoints.onMemberChanged(member, null);
     }
 
-    /** A topology outlives the members, and a short one can have many tasks, so both count against the limit. */
+    /** A topology outlives the members, and a short one can have many tasks, so all count against the limit. */
     private void countBytes() {
-        long bytes = retired
-                ? 0
-                : TopologyCheck.heapBytesOf(topology.data())
-                        + TASK_BYTES
-                                * members.all().stream()
-                                        .mapToLong(member -> member.target().size())
-                                        .sum();
+        long bytes = retired ? 0 : topologyBytes + members.heapBytes() + sessions.heapBytes();
         context().limits().bytes().add(bytes - countedBytes);
         countedBytes = bytes;
     }

@@ -15,9 +15,14 @@ final class StreamsMembers {
     private final Map<String, StreamsMember> byInstanceId = new HashMap<>();
     private final Map<TaskId, String> activeOn = new HashMap<>();
     private final Map<Copy, String> heldBy = new HashMap<>();
+    private long heapBytes;
 
     Collection<StreamsMember> all() {
         return Collections.unmodifiableCollection(byId.values());
+    }
+
+    long heapBytes() {
+        return heapBytes;
     }
 
     boolean isEmpty() {
@@ -58,6 +63,7 @@ final class StreamsMembers {
     void put(StreamsMember member) {
         remove(member.id());
         byId.put(member.id(), member);
+        heapBytes += member.heapBytes();
         if (member.profile().instanceId() != null) {
             byInstanceId.put(member.profile().instanceId(), member);
         }
@@ -68,6 +74,7 @@ final class StreamsMembers {
     void remove(String memberId) {
         StreamsMember gone = byId.remove(memberId);
         if (gone != null) {
+            heapBytes -= gone.heapBytes();
             byInstanceId.remove(gone.profile().instanceId());
             gone.assignment().held().forEach(task -> {
                 activeOn.remove(task, memberId);

@@ -41,7 +41,7 @@ public final class StreamsMembership implements CommittingMembership {
     /** A refusal also waits for the write in flight, since the state that caused it is undone if that write fails. */
     public void heartbeat(StreamsHeartbeat heartbeat, Now now, Consumer<Outcome> reply) {
         Outcome outcome = new StreamsExchange(group, heartbeat, now).decide();
-        group.store().save(error -> {
+        group.save(error -> {
             if (error != Errors.NONE && !outcome.topicsToCreate().isEmpty()) {
                 onTopicsCreated(null, now);
             }

@@ -21,6 +21,7 @@ record StreamsResponse(StreamsGroup group, StreamsHeartbeat heartbeat, StreamsMe
     private static final int TASK_OFFSET_INTERVAL_MS = 60_000;
 
     private static final int ACCEPTABLE_RECOVERY_LAG = 10_000;
+    private static final int NO_ENDPOINTS_YET = -1;
     private static final short FIRST_WITH_MISSING_TAGS = 1;
 
     Outcome build(boolean withTasks, StreamsGroup.@Nullable Delay delay, Now now) {
@@ -100,7 +101,13 @@ record StreamsResponse(StreamsGroup group, StreamsHeartbeat heartbeat, StreamsMe
 
     private void addEndpoints(StreamsGroupHeartbeatResponseData response) {
         int epoch = group.endpoints().epoch();
-        boolean isBehind = heartbeat.request().endpointInformationEpoch() != epoch;
+        int claimed = heartbeat.request().endpointInformationEpoch();
+        if (group.metadata().epoch() > group.targetEpoch()) {
+            // The tasks of a member that has left are in no target yet.
+            response.setEndpointInformationEpoch(heartbeat.joins() ? NO_ENDPOINTS_YET : claimed);
+            return;
+        }
+        boolean isBehind = claimed != epoch;
         response.setEndpointInformationEpoch(epoch);
         if (isBehind || heartbeat.joins()) {
             List<EndpointToPartitions> endpoints =

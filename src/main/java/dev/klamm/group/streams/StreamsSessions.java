@@ -16,6 +16,8 @@ final class StreamsSessions {
     /** They only guide the assignor and are shown to operators, so the rest can be dropped. */
     private static final int MAX_OFFSETS = 2000;
 
+    private static final long OFFSET_BYTES = 40;
+
     final class Session {
         private final CoordinatorTimers.ShardTimer silence;
         private final CoordinatorTimers.ShardTimer revocation;
@@ -42,8 +44,10 @@ final class StreamsSessions {
         }
 
         void noteOffsets(StreamsGroupHeartbeatRequestData request) {
+            heapBytes -= bytes();
             offsets = request.taskOffsets() == null ? offsets : ofKnownTasks(request.taskOffsets());
             endOffsets = request.taskEndOffsets() == null ? endOffsets : ofKnownTasks(request.taskEndOffsets());
+            heapBytes += bytes();
         }
 
         List<TaskOffset> offsets() {
@@ -59,10 +63,15 @@ final class StreamsSessions {
             offsets.forEach(each -> state.put(new TaskId(each.subtopologyId(), each.partition()), each.offset()));
             return state;
         }
+
+        private long bytes() {
+            return OFFSET_BYTES * (offsets.size() + endOffsets.size());
+        }
     }
 
     private final StreamsGroup group;
     private final Map<String, Session> byMemberId = new HashMap<>();
+    private long heapBytes;
 
     StreamsSessions(StreamsGroup group) {
         this.group = group;
@@ -72,9 +81,15 @@ final class StreamsSessions {
         return byMemberId.computeIfAbsent(memberId, Session::new);
     }
 
+    /** An estimate, for the offsets. */
+    long heapBytes() {
+        return heapBytes;
+    }
+
     void end(String memberId) {
         Session session = byMemberId.remove(memberId);
         if (session != null) {
+            heapBytes -= session.bytes();
             session.silence.cancel();
             session.revocation.cancel();
         }
@@ -82,7 +97,7 @@ final class StreamsSessions {
 
     private List<TaskOffset> ofKnownTasks(List<TaskOffset> reported) {
         return reported.stream()
-                .limit(MAX_OFFSETS)
+                .limit(group.context().limits().bytes().isReserveUsedUp() ? 0 : MAX_OFFSETS)
                 .flatMap(each -> Stream.ofNullable(group.topology().find(each.subtopologyId()))
                         .map(subtopology -> new TaskOffset()
                                 .setSubtopologyId(subtopology.subtopologyId())
