@@ -1,17 +1,44 @@
 package dev.klamm.broker;
 
 import dev.klamm.api.access.HandlerRegistry;
+import dev.klamm.api.share.ShareExchange;
+import dev.klamm.capacity.Limit;
+import dev.klamm.config.Settings;
+import dev.klamm.share.ShareLimits;
+import dev.klamm.share.SharePartitions;
+import org.jspecify.annotations.Nullable;
 
-/** Wires the share partitions and their sessions. */
+/** Wires the share partitions and their sessions. They end with their replicas and connections. */
 final class ShareDeliverySetup {
-    static ShareDeliverySetup start(
-            BrokerServices base,
-            DataPlane data,
-            ShareStateSetup state,
-            DynamicConfigManager settings,
-            ShutdownSequence shutdown) {
-        return new ShareDeliverySetup();
+    private final BrokerServices base;
+    private final DataPlane data;
+    private final ShareStateSetup state;
+    private final DynamicConfigManager settings;
+    private @Nullable SharePartitions partitions;
+
+    private ShareDeliverySetup(BrokerServices base, DataPlane data, ShareStateSetup state, DynamicConfigManager settings) {
+        this.base = base;
+        this.data = data;
+        this.state = state;
+        this.settings = settings;
     }
 
-    void register(HandlerRegistry registry) {}
+    static ShareDeliverySetup start(
+            BrokerServices base, DataPlane data, ShareStateSetup state, DynamicConfigManager settings, ShutdownSequence shutdown) {
+        return new ShareDeliverySetup(base, data, state, settings);
+    }
+
+    void register(HandlerRegistry registry) {
+        new ShareExchange(this::partitions, base.metadata(), base.features(), base.config()).register(registry, data.traffic());
+    }
+
+    /** Made at the first use, on any thread. */
+    synchronized SharePartitions partitions() {
+        if (partitions == null) {
+            var limits = new ShareLimits(base.config().get(Settings.GROUP_SHARE_MAX_SHARE_SESSIONS), Limit.heapBytesForLimits());
+            partitions = new SharePartitions(
+                    data.partitions(), settings.groupOverrides(), limits, state::newStore, state::newDeadLetterWriter);
+        }
+        return partitions;
+    }
 }

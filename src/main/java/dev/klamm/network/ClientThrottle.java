@@ -1,5 +1,7 @@
 package dev.klamm.network;
 
+import org.apache.kafka.common.message.ShareFetchRequestData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import static dev.klamm.quota.QuotaKey.CONSUMER_BYTE_RATE;
 import static dev.klamm.quota.QuotaKey.PRODUCER_BYTE_RATE;
 import static dev.klamm.quota.QuotaKey.REQUEST_PERCENTAGE;
@@ -75,6 +77,9 @@ final class ClientThrottle {
         } else if (request instanceof FetchRequestData fetch) {
             waitMs = Math.max(waitMs, allowance.charge(CONSUMER_BYTE_RATE, 0, sinceNanos));
             fetch.setMaxBytes(Math.min(fetch.maxBytes(), allowance.maxFetchBytes()));
+        } else if (request instanceof ShareFetchRequestData fetch) {
+            waitMs = Math.max(waitMs, allowance.charge(CONSUMER_BYTE_RATE, 0, sinceNanos));
+            fetch.setMaxBytes(Math.min(fetch.maxBytes(), Math.max(1, allowance.maxFetchBytes())));
         }
         ClientTraffic.Counts counts = waitMs > 0 ? inbound.connection().trafficOf(inbound.clientId()) : null;
         if (counts != null) {
@@ -124,8 +129,10 @@ final class ClientThrottle {
 
         /** An empty response is free, or polling would use up a small quota. */
         void addResponse(Object response, long sizeBytes, long nowNanos) {
-            if (response instanceof FetchResponseData fetch
-                    && !fetch.responses().isEmpty()) {
+            boolean isCharged = response instanceof FetchResponseData fetch
+                    ? !fetch.responses().isEmpty()
+                    : response instanceof ShareFetchResponseData && SliceRecords.recordsIn(response).anyMatch(SliceRecords.class::isInstance);
+            if (isCharged) {
                 chargedAllowance.charge(CONSUMER_BYTE_RATE, sizeBytes, nowNanos);
             }
         }

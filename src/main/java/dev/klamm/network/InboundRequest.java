@@ -108,7 +108,7 @@ final class InboundRequest<R> implements RequestContext, Completable<R> {
     }
 
     boolean isLongPoll() {
-        return route.api().key() == Apis.FETCH.key();
+        return route.api().key() == Apis.FETCH.key() || route.api().key() == Apis.SHARE_FETCH.key();
     }
 
     /** Writes the response, if any, once {@link #isDone}. After a throw the connection has to close. */

@@ -1,5 +1,7 @@
 package dev.klamm.network;
 
+import org.apache.kafka.common.message.ShareAcknowledgeRequestData;
+import org.apache.kafka.common.message.ShareFetchRequestData;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.function.Function;
@@ -57,6 +59,10 @@ record RequestSizeLimit(int maxPartitions) {
             return sum(commit.topics(), topic -> topic.partitions());
         } else if (request instanceof TxnOffsetCommitRequestData commit) {
             return sum(commit.topics(), topic -> topic.partitions());
+        } else if (request instanceof ShareFetchRequestData fetch) {
+            return sum(fetch.topics(), topic -> topic.partitions());
+        } else if (request instanceof ShareAcknowledgeRequestData acknowledgement) {
+            return sum(acknowledgement.topics(), topic -> topic.partitions());
         } else if (request instanceof OffsetFetchRequestData offsets) {
             return sum(offsets.topics(), topic -> topic.partitionIndexes())
                     + offsets.groups().stream()

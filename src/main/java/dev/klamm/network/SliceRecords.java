@@ -1,5 +1,7 @@
 package dev.klamm.network;
 
+import java.util.stream.Stream;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import dev.klamm.log.io.LogSlice;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.record.internal.BaseRecords;
@@ -17,13 +19,24 @@ public record SliceRecords(LogSlice slice, int sizeInBytes) implements BaseRecor
 
     /** Releases the slices of a response that will not be sent, except the first {@code skipCount}. */
     static void releaseAllIn(Object response, int skipCount) {
+        recordsIn(response)
+                .filter(SliceRecords.class::isInstance)
+                .skip(skipCount)
+                .forEach(records -> ((SliceRecords) records).slice.release());
+    }
+
+    /** In the order in which they are written. */
+    static Stream<BaseRecords> recordsIn(Object response) {
         if (response instanceof FetchResponseData fetch) {
-            fetch.responses().stream()
+            return fetch.responses().stream()
                     .flatMap(topic -> topic.partitions().stream())
-                    .map(FetchResponseData.PartitionData::records)
-                    .filter(SliceRecords.class::isInstance)
-                    .skip(skipCount)
-                    .forEach(records -> ((SliceRecords) records).slice.release());
+                    .map(FetchResponseData.PartitionData::records);
         }
+        if (response instanceof ShareFetchResponseData fetch) {
+            return fetch.responses().stream()
+                    .flatMap(topic -> topic.partitions().stream())
+                    .map(ShareFetchResponseData.PartitionData::records);
+        }
+        return Stream.empty();
     }
 }

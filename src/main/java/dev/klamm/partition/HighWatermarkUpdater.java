@@ -162,7 +162,7 @@ public final class HighWatermarkUpdater {
         return !producePurgatory.isEmpty() || !leaseWaiters.isEmpty() || !replicationWaiters.isEmpty();
     }
 
-    private boolean holdsLease() {
+    boolean holdsLease() {
         return context.self().leases().isHeld(context.loop().nowMs());
     }
 

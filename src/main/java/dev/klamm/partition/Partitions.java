@@ -197,7 +197,8 @@ public final class Partitions {
         managers.forEach(manager -> manager.loop().execute(() -> task.accept(manager)));
     }
 
-    private ReplicaManager managerOf(TopicPartition partition) {
+    /** For a caller that moves to the manager's loop by itself. */
+    public ReplicaManager managerOf(TopicPartition partition) {
         return managers.get(ReplicaManager.indexOf(partition, managers.size()));
     }
 }

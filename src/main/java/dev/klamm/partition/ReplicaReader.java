@@ -1,5 +1,6 @@
 package dev.klamm.partition;
 
+import java.util.ArrayList;
 import dev.klamm.log.CommittedSlice;
 import dev.klamm.log.Log;
 import dev.klamm.log.files.EpochEnd;
@@ -28,6 +29,7 @@ final class ReplicaReader {
     private final ReplicaContext context;
     private final Map<ReadRequest.Watcher, ReadRequest> watchingConsumers = new LinkedHashMap<>();
     private final Map<ReadRequest.Watcher, ReadRequest> watchingFollowers = new LinkedHashMap<>();
+    private final List<Runnable> observers = new ArrayList<>(0);
     /** Counts wake-ups, so that a read that waited for the disk can tell whether it missed one. */
     private int wakeUps;
 
@@ -54,7 +56,17 @@ final class ReplicaReader {
         watchingFollowers.remove(watcher);
     }
 
+    /** The observer runs whenever consumers are woken. It must not change the replica, or its observers. */
+    void observe(Runnable observer) {
+        observers.add(observer);
+    }
+
+    void stopObserving(Runnable observer) {
+        observers.remove(observer);
+    }
+
     void wakeConsumers() {
+        observers.forEach(Runnable::run);
         wake(watchingConsumers);
     }
 

@@ -1,0 +1,129 @@
+package dev.klamm.share;
+
+import dev.klamm.loop.Backoff;
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.GuardedLoop;
+import dev.klamm.partition.LeaderLog;
+import dev.klamm.share.delivery.InFlightRecords;
+import dev.klamm.share.state.ShareKey;
+import dev.klamm.share.state.ShareStateStore;
+import dev.klamm.share.state.ShareUpdate;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.FencedLeaderEpochException;
+import org.apache.kafka.common.errors.FencedStateEpochException;
+import org.apache.kafka.common.protocol.Errors;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Stores a share partition's changes. One write is in flight, and the next carries all that has changed meanwhile. A
+ * write that fails is repeated until it succeeds or is fenced, so the stored state never misses a change.
+ */
+final class StateWriter {
+    private static final FaultLog FAULTS = new FaultLog(LoggerFactory.getLogger(StateWriter.class), FaultLog.FAILOVER_MS);
+
+    private final ShareKey key;
+    private final InFlightRecords records;
+    private final LeaderLog log;
+    private final ShareStateStore store;
+    private final GuardedLoop loop;
+    private final Runnable onChange;
+    private final Backoff backoff = new Backoff(100, 2_000);
+    private List<Promise<Void>> inThisWrite = new ArrayList<>();
+    private List<Promise<Void>> inNextWrite = new ArrayList<>();
+    private boolean writing;
+    private boolean failing;
+    private boolean closed;
+
+    /** {@code onChange} runs after each attempt. */
+    StateWriter(ShareKey key, InFlightRecords records, LeaderLog log, ShareStateStore store, GuardedLoop loop, Runnable onChange) {
+        this.key = key;
+        this.records = records;
+        this.log = log;
+        this.store = store;
+        this.loop = loop;
+        this.onChange = onChange;
+    }
+
+    /** Completes once all changes so far are committed. After a failure they may still be stored later. */
+    Future<Void> whenStored() {
+        if (isIdle()) {
+            return Future.succeededFuture();
+        }
+        Promise<Void> stored = Promise.promise();
+        (records.hasUpdate() ? inNextWrite : inThisWrite).add(stored);
+        return stored.future();
+    }
+
+    boolean isIdle() {
+        return !writing && !records.hasUpdate();
+    }
+
+    boolean isFailing() {
+        return failing;
+    }
+
+    /** Whether another leader, or an operator, has taken the state. Nothing more is written then. */
+    boolean isFenced() {
+        return closed;
+    }
+
+    void flush() {
+        if (!writing && !closed && records.hasUpdate()) {
+            writing = true;
+            inThisWrite = inNextWrite;
+            inNextWrite = new ArrayList<>();
+            write(records.takeUpdate(log.leaderEpoch()));
+        }
+    }
+
+    void close() {
+        closed = true;
+        FAULTS.forget(key);
+        failAll(Errors.NOT_LEADER_OR_FOLLOWER.exception());
+    }
+
+    private void write(ShareUpdate update) {
+        if (closed) {
+            return;
+        }
+        loop.onComplete(store.write(key, update), outcome -> {
+            if (closed) {
+                return;
+            }
+            Throwable cause = outcome.cause();
+            failing = cause != null;
+            if (cause == null) {
+                onStored();
+            } else if (cause instanceof FencedLeaderEpochException || cause instanceof FencedStateEpochException) {
+                close();
+            } else {
+                FAULTS.warn(key, "{} delivers nothing until its state can be stored: {}", key, cause.getMessage());
+                failAll(Errors.COORDINATOR_NOT_AVAILABLE.exception(
+                        "The acknowledgement is not stored yet, and may be lost: " + cause.getMessage()));
+                loop.schedule(backoff.nextMs(), () -> write(update));
+            }
+            onChange.run();
+        });
+    }
+
+    private void onStored() {
+        writing = false;
+        backoff.reset();
+        FAULTS.ended(key, "The state of {} is stored again.", key);
+        List<Promise<Void>> confirmed = inThisWrite;
+        inThisWrite = new ArrayList<>();
+        confirmed.forEach(Promise::complete);
+    }
+
+    private void failAll(ApiException cause) {
+        List<Promise<Void>> unsure = inThisWrite;
+        unsure.addAll(inNextWrite);
+        inThisWrite = new ArrayList<>();
+        inNextWrite = new ArrayList<>();
+        unsure.forEach(waiter -> waiter.fail(cause));
+    }
+}
