@@ -1,5 +1,6 @@
 package dev.klamm.protocol;
 
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.util.ArrayList;
@@ -21,13 +22,16 @@ public final class ResponseErrors {
 
     private ResponseErrors() {}
 
-    /** Zero if there is none. Produce and Fetch responses are searched without reflection. */
+    /** Zero if there is none. Produce, Fetch and ShareFetch responses are searched without reflection. */
     public static short firstIn(Object response) {
         if (response instanceof ProduceResponseData produce) {
             return firstInProduce(produce);
         }
         if (response instanceof FetchResponseData fetch) {
             return firstInFetch(fetch);
+        }
+        if (response instanceof ShareFetchResponseData fetch) {
+            return firstInShareFetch(fetch);
         }
         try {
             return firstInStruct(response);
@@ -56,6 +60,16 @@ public final class ResponseErrors {
             }
         }
         return response.errorCode();
+    }
+
+    private static short firstInShareFetch(ShareFetchResponseData response) {
+        short code = response.errorCode();
+        for (var topic : response.responses()) {
+            for (var partition : topic.partitions()) {
+                code = code == NONE ? partition.errorCode() : code;
+            }
+        }
+        return code;
     }
 
     private static short firstInStruct(Object struct) throws ReflectiveOperationException {

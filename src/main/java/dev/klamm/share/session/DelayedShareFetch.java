@@ -55,7 +55,7 @@ final class DelayedShareFetch {
 
     /** Completes once the result has all that this fetch gets. */
     Future<Void> start() {
-        if (params.maxWaitMs() <= 0 || params.minBytes() <= 0) {
+        if (params.maxWaitMs() <= 0) {
             stopWaiting();
         }
         proceed();
