@@ -61,8 +61,8 @@ export function instancesView() {
   ];
 }
 
-function instanceLink({instanceId, user, clientId}) {
-  return h('a.name', {href: href(['clients', instanceId], {user})}, clientId || '(empty id)');
+function instanceLink({instanceId, user, host, clientId}) {
+  return h('a.name', {href: href(['clients', instanceId], {user, host})}, clientId || '(empty id)');
 }
 
 const isStuck = client => client.lastPollSecondsAgo >= LONG_WITHOUT_POLL_SECONDS;
@@ -83,8 +83,9 @@ function howToSubscribe() {
 }
 
 export function instanceView(instanceId) {
-  const {user} = here.query;
-  const client = live('/clients', {search: instanceId}).data?.items.find(each => each.instanceId === instanceId && each.user === user);
+  const {user, host} = here.query;
+  const client = live('/clients', {search: instanceId}).data?.items
+    .find(each => each.instanceId === instanceId && each.user === user && each.host === host);
   return [
     pageHeader({title: client?.clientId || instanceId, parents: [['Clients', href(['clients'])]]}),
     client?.omittedSeries > 0 && notice('warning', `${count(client.omittedSeries)} of its series are left out.`, 'Subscribe to fewer metrics.'),
@@ -98,7 +99,7 @@ export function instanceView(instanceId) {
     ])),
     listing({
       route: '/client/metrics',
-      query: {instanceId, user},
+      query: {instanceId, user, host},
       noun: 'metrics',
       defaultSort: 'name',
       key: metric => JSON.stringify([metric.name, metric.labels]),

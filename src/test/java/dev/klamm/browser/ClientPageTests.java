@@ -44,7 +44,6 @@ abstract class ClientPageTests extends SharedFixtureTests {
             browser.click("pushing-" + MARKUP);
             browser.awaitText("main", "Instance id", "producer.buffer.total.bytes", "32 MiB");
             browser.look("client-metrics-one");
-            browser.open("/overview");
         }
     }
 }

@@ -108,7 +108,7 @@ class TelemetryApiTest {
     }
 
     private static void assertHiddenWithoutRights(Uuid writer) {
-        String values = "/client/metrics?pageSize=1000&user=root&instanceId=" + writer;
+        String values = "/client/metrics?pageSize=1000&user=root&host=127.0.0.1&instanceId=" + writer;
         DashboardClient alice = anonymous.as("alice:alice-password");
         assertThat(root.get(values).encode()).contains("secret");
         assertThat(scrape(anonymous)).doesNotContain("klamm_telemetry_", "app-", "secret");

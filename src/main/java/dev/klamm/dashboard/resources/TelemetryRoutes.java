@@ -1,5 +1,6 @@
 package dev.klamm.dashboard.resources;
 
+import org.jspecify.annotations.Nullable;
 import dev.klamm.dashboard.client.ClusterClient;
 import dev.klamm.http.HttpCall;
 import dev.klamm.http.HttpError;
@@ -65,10 +66,11 @@ record TelemetryRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
     private Future<Page<Value>> metrics(HttpCall call) {
         var pager = VALUES.pager(call);
         var which = new TelemetryReport.Which(call.text("user"), call.text("instanceId"));
+        String host = call.find("host");
         boolean seesLabels = call.caller().seesEveryTopic();
         List<Integer> live = liveBrokers();
         return monitor.telemetry()
-                .compose(workers.then(reports -> brokerOf(which, instancesIn(reports, live))))
+                .compose(workers.then(reports -> brokerOf(which, host, instancesIn(reports, live))))
                 .compose(broker -> monitor.pushedValues(broker, which).recover(ClusterClient.asUnavailable(broker)))
                 .compose(workers.then(answer -> pager.apply(answer.values().stream()
                         .filter(value -> seesLabels || value.labels().isEmpty()))));
@@ -92,8 +94,10 @@ record TelemetryRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool 
                 .sorted(Comparator.comparing(Instance::clientId).thenComparing(Instance::instanceId));
     }
 
-    private static int brokerOf(TelemetryReport.Which which, Stream<Instance> instances) {
+    /** The host tells an instance from another client that uses its id on another broker. */
+    private static int brokerOf(TelemetryReport.Which which, @Nullable String host, Stream<Instance> instances) {
         return instances
+                .filter(instance -> host == null || host.equals(instance.host()))
                 .filter(instance -> which.equals(new TelemetryReport.Which(instance.user(), instance.instanceId())))
                 .max(Comparator.comparingLong(Instance::pushedMs))
                 .orElseThrow(() -> HttpError.notFound(
