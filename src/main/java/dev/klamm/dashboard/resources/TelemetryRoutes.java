@@ -1,6 +1,5 @@
 package dev.klamm.dashboard.resources;
 
-import org.jspecify.annotations.Nullable;
 import dev.klamm.dashboard.client.ClusterClient;
 import dev.klamm.http.HttpCall;
 import dev.klamm.http.HttpError;
@@ -23,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The metrics that clients push. A client pushes to any one broker, so all are asked. */
 record TelemetryRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool workers) {

@@ -72,7 +72,8 @@ class NoRightsTest {
                 for (short version = advertised.minVersion();
                         version <= advertised.maxVersion() && !BEFORE_LOGIN.contains(api.name());
                         version++) {
-                    for (int replicaId : List.of(-1, 2)) {
+                    // A request of telemetry is throttled if it is repeated at once.
+                    for (int replicaId : api.name().contains("Telemetry") ? List.of(-1) : List.of(-1, 2)) {
                         Object request = new SampleRequests(SECRET, id, replicaId).of(api, version);
                         String response = send(client, api, version, request);
                         Errors expected = refusalOf(api.name(), version);
