@@ -12,6 +12,7 @@ import dev.klamm.config.Setting;
 import dev.klamm.config.TopicSettings;
 import dev.klamm.network.RequestContext;
 import io.vertx.core.Future;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,11 +23,19 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsSynonym;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigType;
 
 /** Describes the settings of topics, groups and subscriptions to clients' metrics, of this broker and its loggers, and the cluster-wide defaults. */
 record DescribeConfigsHandler(ConfigAdmin admin)
         implements ApiHandler<DescribeConfigsRequestData, DescribeConfigsResponseData> {
+    /** Any name has an answer for these types, of kilobytes, so a request of made-up names could fill the heap. */
+    private static final int MAX_GROUPS_AND_SUBSCRIPTIONS = 2000;
+
+    private static final ItemError TOO_MANY = new ItemError(
+            Errors.INVALID_REQUEST.code(),
+            "Ask for at most " + MAX_GROUPS_AND_SUBSCRIPTIONS + " groups and subscriptions at a time.");
+
     @Override
     public Future<DescribeConfigsResponseData> authorize(
             DescribeConfigsRequestData request,
@@ -43,12 +52,21 @@ record DescribeConfigsHandler(ConfigAdmin admin)
     public Future<DescribeConfigsResponseData> handle(DescribeConfigsRequestData request, RequestContext context) {
         // Duplicates are dropped: a small request that repeats a resource could otherwise ask for gigabytes.
         Set<String> seen = new HashSet<>();
-        List<Future<DescribeConfigsResult>> results = request.resources().stream()
-                .filter(resource -> seen.add(resource.resourceType() + "/" + resource.resourceName()))
-                .map(resource -> admin.describe(ConfigResources.of(resource.resourceType(), resource.resourceName()))
-                        .map(settings -> described(resource, settings, request))
-                        .otherwise(failure -> refused(resource, ItemError.of(failure))))
-                .toList();
+        List<Future<DescribeConfigsResult>> results = new ArrayList<>();
+        int named = 0;
+        for (DescribeConfigsResource asked : request.resources()) {
+            if (seen.add(asked.resourceType() + "/" + asked.resourceName())) {
+                ConfigResource resource = ConfigResources.of(asked.resourceType(), asked.resourceName());
+                boolean anyNameExists = resource.type() == ConfigResource.Type.GROUP
+                        || resource.type() == ConfigResource.Type.CLIENT_METRICS;
+                results.add(
+                        anyNameExists && ++named > MAX_GROUPS_AND_SUBSCRIPTIONS
+                                ? Future.succeededFuture(refused(asked, TOO_MANY))
+                                : admin.describe(resource)
+                                        .map(settings -> described(asked, settings, request))
+                                        .otherwise(failure -> refused(asked, ItemError.of(failure))));
+            }
+        }
         return Future.all(results).map(all -> new DescribeConfigsResponseData().setResults(all.list()));
     }
 

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -25,6 +26,7 @@ import org.apache.kafka.clients.admin.ListConfigResourcesOptions;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
+import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -96,6 +98,25 @@ class GroupConfigsTest {
         assertThat(refusal(admin.incrementalAlterConfigs(changes).all())).hasMessageContaining("limit of 100");
 
         assertThat(listed(ConfigResource.Type.CLIENT_METRICS)).hasSizeBetween(1, 100);
+    }
+
+    @Test
+    void oneRequestDescribesOnlySoManyGroups() {
+        List<ConfigResource> groups =
+                IntStream.range(0, 2001).mapToObj(i -> group("many-" + i)).toList();
+        var request = new DescribeConfigsRequestData();
+        groups.forEach(each -> request.resources()
+                .add(new DescribeConfigsRequestData.DescribeConfigsResource()
+                        .setResourceType(each.type().id())
+                        .setResourceName(each.name())
+                        .setConfigurationKeys(List.of(INTERVAL))));
+
+        try (var client = new WireClient(cluster.broker(1).listeners().get(0).port())) {
+            assertThat(client.send(Apis.DESCRIBE_CONFIGS, request).results())
+                    .filteredOn(result -> result.errorCode() != 0)
+                    .singleElement()
+                    .satisfies(result -> assertThat(result.errorMessage()).contains("at most 2000"));
+        }
     }
 
     private static int heartbeatIntervalOf(String groupId) {

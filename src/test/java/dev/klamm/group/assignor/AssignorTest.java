@@ -229,7 +229,7 @@ class AssignorTest {
                 .toList();
 
         assertThat(Round.of(Assignor.named(name), members, topics, racks).local())
-                .isEqualTo(topicCount * size);
+                .isEqualTo((long) topicCount * size);
     }
 
     @ParameterizedTest
