@@ -43,7 +43,7 @@ class NoRightsTest {
             TOPIC_AUTHORIZATION_FAILED,
             "Produce Fetch ListOffsets Metadata CreateTopics DeleteTopics DeleteRecords OffsetForLeaderEpoch DescribeConfigs AlterConfigs IncrementalAlterConfigs CreatePartitions DescribeProducers DescribeTopicPartitions",
             GROUP_AUTHORIZATION_FAILED,
-            "OffsetCommit OffsetFetch FindCoordinator JoinGroup Heartbeat LeaveGroup SyncGroup DescribeGroups DeleteGroups OffsetDelete ConsumerGroupHeartbeat ConsumerGroupDescribe ShareGroupHeartbeat ShareGroupDescribe DescribeShareGroupOffsets AlterShareGroupOffsets DeleteShareGroupOffsets",
+            "OffsetCommit OffsetFetch FindCoordinator JoinGroup Heartbeat LeaveGroup SyncGroup DescribeGroups DeleteGroups OffsetDelete ConsumerGroupHeartbeat ConsumerGroupDescribe ShareGroupHeartbeat ShareGroupDescribe DescribeShareGroupOffsets AlterShareGroupOffsets DeleteShareGroupOffsets ShareFetch ShareAcknowledge StreamsGroupHeartbeat StreamsGroupDescribe StreamsGroupTopologyDescriptionUpdate",
             TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
             "InitProducerId AddPartitionsToTxn AddOffsetsToTxn EndTxn TxnOffsetCommit DescribeTransactions",
             Errors.DELEGATION_TOKEN_REQUEST_NOT_ALLOWED,

@@ -90,6 +90,7 @@ record SampleRequests(String name, Uuid topicId, int replicaId) {
                                 ? ConfigResource.Type.TOPIC.id()
                                 : (byte) (field.equals("endpoint_type") ? 1 : 0));
             case "INT16" -> Short.valueOf((short) 1);
+            case "UINT16" -> Integer.valueOf(1);
             case "INT32" -> Integer.valueOf(field.equals("replica_id") ? replicaId : 0);
             case "INT64" -> Long.valueOf(0);
             case "FLOAT64" -> Double.valueOf(1);
