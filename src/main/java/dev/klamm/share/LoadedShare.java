@@ -45,7 +45,8 @@ final class LoadedShare {
         this.records = records;
         this.log = log;
         this.context = context;
-        writer = new StateWriter(key, records, log, context.store(), loop, onChange);
+        writer = new StateWriter(
+                records, log::leaderEpoch, update -> context.store().write(key, update), key, loop, onChange);
         deadLetters = new DeadLetterRelay(groupId, partition, records, writer, context.deadLetters(), loop, onChange);
         supply = new BatchSupply(log, loop, onChange);
         alarm = new Alarm(loop, onChange);
@@ -136,7 +137,8 @@ final class LoadedShare {
             supply.onFailure(e);
             return new Offer.Nothing();
         }
-        List<AcquiredRange> ranges = records.lock(acquisition, memberId, context.loop().nowMs() + demand.lockDurationMs());
+        List<AcquiredRange> ranges =
+                records.lock(acquisition, memberId, context.loop().nowMs() + demand.lockDurationMs());
         if (cut != null) {
             return new Offer.Acquired(run.take(cut), ranges, alone);
         }

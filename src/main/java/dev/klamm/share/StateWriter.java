@@ -3,15 +3,14 @@ package dev.klamm.share;
 import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.GuardedLoop;
-import dev.klamm.partition.LeaderLog;
 import dev.klamm.share.delivery.InFlightRecords;
-import dev.klamm.share.state.ShareKey;
-import dev.klamm.share.state.ShareStateStore;
 import dev.klamm.share.state.ShareUpdate;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.FencedLeaderEpochException;
 import org.apache.kafka.common.errors.FencedStateEpochException;
@@ -23,12 +22,13 @@ import org.slf4j.LoggerFactory;
  * write that fails is repeated until it succeeds or is fenced, so the stored state never misses a change.
  */
 final class StateWriter {
-    private static final FaultLog FAULTS = new FaultLog(LoggerFactory.getLogger(StateWriter.class), FaultLog.FAILOVER_MS);
+    private static final FaultLog FAULTS =
+            new FaultLog(LoggerFactory.getLogger(StateWriter.class), FaultLog.FAILOVER_MS);
 
-    private final ShareKey key;
+    private final Object key;
     private final InFlightRecords records;
-    private final LeaderLog log;
-    private final ShareStateStore store;
+    private final IntSupplier leaderEpoch;
+    private final Function<ShareUpdate, Future<Void>> store;
     private final GuardedLoop loop;
     private final Runnable onChange;
     private final Backoff backoff = new Backoff(100, 2_000);
@@ -38,12 +38,18 @@ final class StateWriter {
     private boolean failing;
     private boolean closed;
 
-    /** {@code onChange} runs after each attempt. */
-    StateWriter(ShareKey key, InFlightRecords records, LeaderLog log, ShareStateStore store, GuardedLoop loop, Runnable onChange) {
-        this.key = key;
+    /** {@code onChange} runs after each attempt. The log names the share partition by its {@code key}. */
+    StateWriter(
+            InFlightRecords records,
+            IntSupplier leaderEpoch,
+            Function<ShareUpdate, Future<Void>> store,
+            Object key,
+            GuardedLoop loop,
+            Runnable onChange) {
         this.records = records;
-        this.log = log;
+        this.leaderEpoch = leaderEpoch;
         this.store = store;
+        this.key = key;
         this.loop = loop;
         this.onChange = onChange;
     }
@@ -76,7 +82,7 @@ final class StateWriter {
             writing = true;
             inThisWrite = inNextWrite;
             inNextWrite = new ArrayList<>();
-            write(records.takeUpdate(log.leaderEpoch()));
+            write(records.takeUpdate(leaderEpoch.getAsInt()));
         }
     }
 
@@ -90,7 +96,7 @@ final class StateWriter {
         if (closed) {
             return;
         }
-        loop.onComplete(store.write(key, update), outcome -> {
+        loop.onComplete(store.apply(update), outcome -> {
             if (closed) {
                 return;
             }

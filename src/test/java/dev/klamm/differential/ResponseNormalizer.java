@@ -25,7 +25,8 @@ import org.apache.kafka.common.record.internal.RecordBatch;
  * become maps by each struct's identifying fields, since their order is not part of the protocol.
  */
 final class ResponseNormalizer {
-    private static final Set<String> MESSAGES = Set.of("ErrorMessage", "BatchIndexErrorMessage", "Documentation");
+    private static final Set<String> MESSAGES =
+            Set.of("ErrorMessage", "AcknowledgeErrorMessage", "BatchIndexErrorMessage", "Documentation");
     private static final Set<String> ARBITRARY = Set.of("Port", "SessionId", "TotalBytes", "UsableBytes");
     private static final Set<String> IN_ORDER = Set.of("Synonyms", "AbortedTransactions");
     private static final List<String> IDENTIFYING = List.of(
