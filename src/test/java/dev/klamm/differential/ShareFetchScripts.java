@@ -218,7 +218,7 @@ final class ShareFetchScripts {
     }
 
     private void configure(String setting) {
-        String[] parts = setting.split("=");
+        String[] parts = setting.split("=", 2);
         String group = "Resources: [{ResourceType: 32, ResourceName: 'queue~', ";
         c.arrange("IncrementalAlterConfigs", 1, group + "Configs: [{Name: ?, Value: ?}]}]", parts[0], parts[1]);
         c.await(

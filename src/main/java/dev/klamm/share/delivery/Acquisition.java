@@ -1,10 +1,10 @@
 package dev.klamm.share.delivery;
 
+import dev.klamm.share.delivery.OffsetRanges.Range;
 import dev.klamm.share.state.DeliveryState;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.klamm.share.delivery.OffsetRanges.Range;
 
 /**
  * Chooses the records for one fetch, from the log's batches in their order. A batch of available records costs only
@@ -16,6 +16,8 @@ import dev.klamm.share.delivery.OffsetRanges.Range;
  */
 public final class Acquisition {
     /**
+     * How many records a fetch wants.
+     *
      * @param batchSize after so many records, the next batch begins another {@link AcquiredRange}
      * @param strict whether {@code maxRecords} may end within a batch ({@code record_limit})
      */
@@ -62,7 +64,9 @@ public final class Acquisition {
         boolean hasRoom = windowLeft > 0;
         boolean chosen = false;
         for (long from = firstOffset; from <= lastOffset && !complete; ) {
-            if (available == null || available.last() < from || (!hasRoom && available.value().deliveryCount() == 0)) {
+            if (available == null
+                    || available.last() < from
+                    || (!hasRoom && available.value().deliveryCount() == 0)) {
                 available = window.availableFrom(from, hasRoom);
             }
             if (available != null && available.first() > lastOffset) {

@@ -8,6 +8,7 @@ import static dev.klamm.share.delivery.Acknowledgement.RELEASE;
 import static dev.klamm.share.delivery.Acknowledgement.RENEW;
 import static dev.klamm.testing.AclCluster.ANONYMOUS;
 import static dev.klamm.testing.AclCluster.done;
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.klamm.protocol.Apis;
@@ -81,17 +82,18 @@ class ShareDeliveryTest {
     static void start(@TempDir Path store) {
         cluster = new AclCluster(
                 1,
-                Map.of(
-                        "allow.everyone.if.no.acl.found", "true",
-                        "group.share.min.record.lock.duration.ms", "1000",
-                        "remote.log.manager.task.interval.ms", "20",
-                        "group.share.assignment.interval.ms", "0",
-                        "group.share.min.heartbeat.interval.ms", "50",
-                        "group.share.heartbeat.interval.ms", "50",
-                        "log.cleaner.backoff.ms", "20",
-                        "log.flush.scheduler.interval.ms", "50",
-                        "remote.log.storage.system.enable", "true",
-                        "remote.log.storage.uri", store.toUri().toString()));
+                Map.ofEntries(
+                        entry("allow.everyone.if.no.acl.found", "true"),
+                        entry("group.share.min.record.lock.duration.ms", "1000"),
+                        entry("remote.log.manager.task.interval.ms", "20"),
+                        entry("group.share.assignment.interval.ms", "0"),
+                        entry("group.share.min.heartbeat.interval.ms", "50"),
+                        entry("group.share.heartbeat.interval.ms", "50"),
+                        entry("log.cleaner.backoff.ms", "20"),
+                        entry("log.flush.scheduler.interval.ms", "50"),
+                        entry("remote.log.storage.system.enable", "true"),
+                        entry("remote.log.storage.uri", store.toUri().toString()),
+                        entry("log.retention.check.interval.ms", "20")));
         admin = cluster.root();
         clients = new Clients("127.0.0.1:" + cluster.openPort(1));
         producer = clients.producer(
@@ -215,25 +217,22 @@ class ShareDeliveryTest {
     @Test
     void aSessionsPartitionsTakeTurnsAndResponsesHoldOnlyTheirBatches() {
         create(2, Map.of());
-        IntStream.range(0, 40).forEach(batch -> write(batch % 2, 1));
         WireMember ann = member();
-        List<Integer> served = new ArrayList<>();
-        while (served.size() < 2 || served.get(0).equals(served.get(served.size() - 1))) {
-            served.clear();
-            for (int i = 0; i < 2; i++) {
-                ann.send(request -> request.setMaxRecords(1)).responses().find(topicId).partitions().stream()
-                        .filter(partition -> !partition.acquiredRecords().isEmpty())
-                        .forEach(partition -> {
-                            assertThat(((MemoryRecords) partition.records()).records())
-                                    .map(record -> record.offset())
-                                    .containsExactly(
-                                            partition.acquiredRecords().get(0).firstOffset());
-                            served.add(partition.partitionIndex());
-                        });
-            }
+        for (int partition = 0; partition < 2; partition++) {
+            write(partition, 1);
+            assertThat(ann.fetch()).isEqualTo("0-0x1");
         }
+        IntStream.range(0, 8).forEach(batch -> write(batch % 2, 1));
 
-        assertThat(served).containsExactlyInAnyOrder(0, 1);
+        List<Integer> served = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            var partition = firstIn(ann.send(request -> request.setMaxRecords(1)));
+            assertThat(((MemoryRecords) partition.records()).records())
+                    .map(record -> record.offset())
+                    .containsExactly(1L + i / 2);
+            served.add(partition.partitionIndex());
+        }
+        assertThat(served).isIn(List.of(0, 1, 0, 1), List.of(1, 0, 1, 0));
     }
 
     @Test
@@ -270,13 +269,13 @@ class ShareDeliveryTest {
 
     @Test
     void tieredRecordsAreDelivered() {
-        create(1, Map.of("remote.storage.enable", "true", "segment.bytes", "100", "local.retention.bytes", "1"));
+        create(1, Map.of("remote.storage.enable", "true", "segment.bytes", "100", "local.retention.ms", "1"));
         IntStream.range(0, 3).forEach(batch -> write(0, 1));
         eventually()
                 .until(() -> done(admin.listOffsets(Map.of(partition(), OffsetSpec.earliestLocal()))
                                         .partitionResult(partition()))
                                 .offset()
-                        == 2);
+                        >= 2);
 
         assertThat(fetchUntil("2-2x1")).isEqualTo("0-0x1 1-1x1 2-2x1");
     }
