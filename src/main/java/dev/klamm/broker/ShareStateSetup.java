@@ -10,6 +10,7 @@ import dev.klamm.coordinator.VertxWorkers;
 import dev.klamm.loop.BatchingLoop;
 import dev.klamm.loop.Loop;
 import dev.klamm.peer.InterBrokerCalls;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.WriteDeadLetters;
 import dev.klamm.share.deadletter.DeadLetterAppender;
 import dev.klamm.share.deadletter.DeadLetterCopier;
@@ -111,7 +112,7 @@ final class ShareStateSetup extends VerticleBase {
     void register(HandlerRegistry registry) {
         ShareStateHandler.register(registry, coordinator, base.features());
         registry.add(
-                WriteDeadLetters.API,
+                Apis.WRITE_DEAD_LETTERS,
                 new InterBrokerHandler<>(
                         request -> appender().append(request),
                         (request, error) -> new WriteDeadLetters.Response(error.code(), null)));

@@ -323,6 +323,8 @@ public final class Apis {
             ownKey(41, "CopyOffsets").declaredBy(CopyOffsets.Request.class, CopyOffsets.Response.class);
     public static final Api<RegistryCalls.Request, RegistryCalls.Response> SCHEMA_REGISTRY =
             ownKey(50, "SchemaRegistry").declaredBy(RegistryCalls.Request.class, RegistryCalls.Response.class);
+    public static final Api<WriteDeadLetters.Request, WriteDeadLetters.Response> WRITE_DEAD_LETTERS =
+            ownKey(60, "WriteDeadLetters").declaredBy(WriteDeadLetters.Request.class, WriteDeadLetters.Response.class);
 
     private Apis() {}
 }

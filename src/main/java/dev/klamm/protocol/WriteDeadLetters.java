@@ -7,9 +7,6 @@ import org.jspecify.annotations.Nullable;
  * need Write on that topic, and brokers need only have ClusterAction.
  */
 public final class WriteDeadLetters {
-    public static final Api<Request, Response> API =
-            ApiBuilder.ownKey(60, "WriteDeadLetters").declaredBy(Request.class, Response.class);
-
     private WriteDeadLetters() {}
 
     @SuppressWarnings("ArrayRecordComponent") // Only ever sent, never compared.

@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 import dev.klamm.config.TopicConfigValidator;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.PartitionInfo;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.WriteDeadLetters;
 import dev.klamm.share.deadletter.DeadLetterWriter;
 import dev.klamm.share.deadletter.DeadLetters;
@@ -278,14 +279,15 @@ class ShareStorageTest {
                 .buffer();
         var request = new WriteDeadLetters.Request("dlq.guarded", 0, Utils.toArray(batch));
         try (var wire = new WireClient(cluster.openPort(THERE))) {
-            assertThat(wire.send(WriteDeadLetters.API, request).errorCode())
+            assertThat(wire.send(Apis.WRITE_DEAD_LETTERS, request).errorCode())
                     .isEqualTo(Errors.CLUSTER_AUTHORIZATION_FAILED.code());
             cluster.allow(AclCluster.ANONYMOUS, ResourceType.CLUSTER, "kafka-cluster", AclOperation.CLUSTER_ACTION);
-            until(() -> wire.send(WriteDeadLetters.API, request).errorCode() == Errors.NONE.code());
+            until(() -> wire.send(Apis.WRITE_DEAD_LETTERS, request).errorCode() == Errors.NONE.code());
 
             create("__reserved", THERE, Map.of(ENABLE, "true"));
             var reserved = new WriteDeadLetters.Request("__reserved", 0, request.batch());
-            assertThat(wire.send(WriteDeadLetters.API, reserved).errorMessage()).contains("Its name is reserved");
+            assertThat(wire.send(Apis.WRITE_DEAD_LETTERS, reserved).errorMessage())
+                    .contains("Its name is reserved");
         }
     }
 

@@ -82,6 +82,7 @@ final class ComparedBroker implements AutoCloseable {
             settings.put(
                     "listener.security.protocol.map",
                     "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
+            settings.put("metric.reporters", DiscardingTelemetryExporter.class.getName());
             write(file, settings);
             ChildProcess format = start(
                     release,

@@ -70,6 +70,10 @@ final class Comparison {
         return failures;
     }
 
+    Set<String> notServed() {
+        return versions.notServed();
+    }
+
     int responses() {
         return responses;
     }

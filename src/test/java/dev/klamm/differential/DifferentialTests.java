@@ -56,16 +56,6 @@ abstract class DifferentialTests {
             OffsetScripts::withMembers,
             ConsumerGroupScripts::refusals,
             ConsumerGroupScripts::reconciling,
-            ShareGroupScripts::refusals,
-            ShareGroupScripts::members,
-            ShareGroupScripts::offsets,
-            ShareGroupScripts::otherProtocols,
-            ShareGroupScripts::denials,
-            ShareFetchScripts::sessions,
-            ShareFetchScripts::acknowledging,
-            ShareFetchScripts::limits,
-            ShareFetchScripts::redelivering,
-            ShareFetchScripts::settings,
             TransactionScripts::committingAndAborting,
             TransactionScripts::refusals,
             TransactionScripts::randomTransactions,
@@ -80,6 +70,10 @@ abstract class DifferentialTests {
 
     DifferentialTests(KafkaRelease release) {
         this.release = release;
+    }
+
+    Comparison comparison() {
+        return comparison;
     }
 
     void playScripts(Comparison comparison) {

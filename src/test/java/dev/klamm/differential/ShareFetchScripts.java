@@ -41,33 +41,23 @@ final class ShareFetchScripts {
     }
 
     static void sessions(ScriptRun c) {
-        if (c.shares(FETCH)) {
-            new ShareFetchScripts(c).sessions();
-        }
+        new ShareFetchScripts(c).sessions();
     }
 
     static void acknowledging(ScriptRun c) {
-        if (c.shares(FETCH)) {
-            new ShareFetchScripts(c).acknowledging();
-        }
+        new ShareFetchScripts(c).acknowledging();
     }
 
     static void limits(ScriptRun c) {
-        if (c.shares(FETCH)) {
-            new ShareFetchScripts(c, "share.partition.max.record.locks=100").limits();
-        }
+        new ShareFetchScripts(c, "share.partition.max.record.locks=100").limits();
     }
 
     static void redelivering(ScriptRun c) {
-        if (c.shares(FETCH)) {
-            new ShareFetchScripts(c).redelivering();
-        }
+        new ShareFetchScripts(c).redelivering();
     }
 
     static void settings(ScriptRun c) {
-        if (c.shares(FETCH)) {
-            new ShareFetchScripts(c, "share.renew.acknowledge.enable=false").settings();
-        }
+        new ShareFetchScripts(c, "share.renew.acknowledge.enable=false").settings();
     }
 
     private void sessions() {

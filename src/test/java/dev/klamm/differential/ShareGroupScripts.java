@@ -20,9 +20,6 @@ final class ShareGroupScripts {
     private ShareGroupScripts() {}
 
     static void refusals(ScriptRun c) {
-        if (!c.shares(HEARTBEAT)) {
-            return;
-        }
         awaitInCoordinator(c, ScriptTopic.create(c, "jobs~", 1));
         for (String flaw : List.of(
                 "GroupId: ''",
@@ -62,9 +59,6 @@ final class ShareGroupScripts {
     }
 
     static void members(ScriptRun c) {
-        if (!c.shares(HEARTBEAT)) {
-            return;
-        }
         ScriptTopic topic = ScriptTopic.create(c, "jobs~", 1);
         awaitInCoordinator(c, topic);
         long first = c.ask("a first member", HEARTBEAT, JOIN + ", RackId: 'east'", "ann")
@@ -95,9 +89,6 @@ final class ShareGroupScripts {
     }
 
     static void offsets(ScriptRun c) {
-        if (!c.shares(HEARTBEAT)) {
-            return;
-        }
         ScriptTopic.create(c, "other~", 1);
         ScriptTopic topic = ScriptTopic.create(c, "jobs~", 2);
         awaitInCoordinator(c, topic);
@@ -131,9 +122,6 @@ final class ShareGroupScripts {
     }
 
     static void otherProtocols(ScriptRun c) {
-        if (!c.shares(HEARTBEAT)) {
-            return;
-        }
         ScriptTopic topic = ScriptTopic.create(c, "jobs~", 1);
         c.arrange(HEARTBEAT, 1, JOIN + ", SubscribedTopicNames: ['missing']", "ann");
         askAsOtherProtocols(c, "a share group", topic);
@@ -142,9 +130,6 @@ final class ShareGroupScripts {
     }
 
     static void denials(ScriptRun c) {
-        if (!c.shares(HEARTBEAT)) {
-            return;
-        }
         awaitInCoordinator(c, ScriptTopic.create(c, "jobs~", 2));
         c.arrange(ALTER, 0, MOVE, "group~", "jobs~", 0, 0);
         c.arrange(HEARTBEAT, 1, JOIN + ", GroupId: 'busy~', SubscribedTopicNames: ['hidden']", "ann");

@@ -16,9 +16,6 @@ final class ShareStateScripts {
     private ShareStateScripts() {}
 
     static void storing(ScriptRun c) {
-        if (!c.shares(WRITE)) {
-            return;
-        }
         UUID id = createTopic(c).id();
         ask(c, "no offset", INITIALIZE, id, "StateEpoch: 5, StartOffset: -1");
         ask(c, "no offset", SUMMARIZE, id, "LeaderEpoch: 0");
@@ -60,9 +57,6 @@ final class ShareStateScripts {
     }
 
     static void refusals(ScriptRun c) {
-        if (!c.shares(WRITE)) {
-            return;
-        }
         UUID id = createTopic(c).id();
         for (String api : ALL) {
             ask(c, "no state", api, id, "Partition: 0");

@@ -21,6 +21,7 @@ final class SharedVersions {
     private final boolean onZooKeeper;
     private final Map<String, MessageSpec> specs;
     private final Map<String, Versions> shared = new TreeMap<>();
+    private final Set<String> notServed = new HashSet<>();
     private final Map<String, Set<String>> fieldNames = new HashMap<>();
 
     SharedVersions(KafkaRelease release, ComparedBroker kafka, ComparedBroker klamm) {
@@ -28,6 +29,9 @@ final class SharedVersions {
         specs = MessageSpec.allOf(release);
         Map<String, Versions> ours = advertisedBy(klamm);
         advertisedBy(kafka).forEach((api, theirs) -> {
+            if (!ours.containsKey(api) || ours.get(api).latest() < theirs.latest()) {
+                notServed.add(api);
+            }
             if (ours.containsKey(api)) {
                 // Kafka 4 advertises versions of Produce that it does not serve.
                 shared.put(
@@ -48,6 +52,11 @@ final class SharedVersions {
 
     Map<String, Versions> shared() {
         return shared;
+    }
+
+    /** The requests whose latest version Kafka advertises and Klamm does not. */
+    Set<String> notServed() {
+        return notServed;
     }
 
     boolean isOnZooKeeper() {

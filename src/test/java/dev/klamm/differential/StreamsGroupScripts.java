@@ -19,9 +19,6 @@ final class StreamsGroupScripts {
     private StreamsGroupScripts() {}
 
     static void refusals(ScriptRun c) {
-        if (!c.shares(HEARTBEAT)) {
-            return;
-        }
         createTopics(c);
         int group = 0;
         for (String flaw : List.of(
@@ -105,9 +102,6 @@ final class StreamsGroupScripts {
     }
 
     static void topics(ScriptRun c) {
-        if (!c.shares(HEARTBEAT)) {
-            return;
-        }
         createTopics(c);
         String both = "SubtopologyId: '0', SourceTopics: ['in~', 'wide~']";
         int group = 0;
@@ -137,9 +131,6 @@ final class StreamsGroupScripts {
     }
 
     static void reconciling(ScriptRun c) {
-        if (!c.shares(HEARTBEAT)) {
-            return;
-        }
         createTopics(c);
         ScriptTopic.create(c, "store~", 2);
         awaitTopic(c, "store~");
@@ -191,7 +182,7 @@ final class StreamsGroupScripts {
 
     /** Only in the versions of OffsetCommit that have a member epoch. */
     static void offsets(ScriptRun c) {
-        if (!c.shares(HEARTBEAT) || c.version("OffsetCommit") < 9) {
+        if (c.version("OffsetCommit") < 9) {
             return;
         }
         ScriptTopic topic = ScriptTopic.create(c, "in~", 1);
@@ -233,9 +224,6 @@ final class StreamsGroupScripts {
     }
 
     static void denials(ScriptRun c) {
-        if (!c.shares(HEARTBEAT)) {
-            return;
-        }
         createTopics(c);
         c.arrange(HEARTBEAT, 1, JOIN, "ann");
         c.turnToSaslListener();

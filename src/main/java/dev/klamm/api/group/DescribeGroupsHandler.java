@@ -25,7 +25,7 @@ import org.apache.kafka.common.protocol.Errors;
 
 record DescribeGroupsHandler(GroupCoordinator coordinator)
         implements ApiHandler<DescribeGroupsRequestData, DescribeGroupsResponseData> {
-    private static final short FIRST_WITH_NOT_FOUND = 6;
+    private static final short FIRST_OF_KAFKA_4 = 6;
 
     @Override
     public Future<DescribeGroupsResponseData> authorize(
@@ -38,7 +38,8 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
         return access.proceed(request).map(response -> {
             for (var group : response.groups()) {
                 if (request.includeAuthorizedOperations() && group.errorCode() == 0) {
-                    group.setAuthorizedOperations(access.rights().operationsOn(GROUP, group.groupId()));
+                    group.setAuthorizedOperations(
+                            group.authorizedOperations() & access.rights().operationsOn(GROUP, group.groupId()));
                 }
                 if (group.protocolType().equals("consumer")) {
                     group.members()
@@ -68,14 +69,15 @@ record DescribeGroupsHandler(GroupCoordinator coordinator)
             return described;
         }
         boolean found = group.state() != GroupState.DEAD && group.type() == GroupType.CLASSIC;
-        if (!found && version >= FIRST_WITH_NOT_FOUND) {
+        if (!found && version >= FIRST_OF_KAFKA_4) {
             return described
                     .setGroupState(GroupState.DEAD.wireName())
                     .setErrorCode(Errors.GROUP_ID_NOT_FOUND.code())
                     .setErrorMessage("There is no classic group with this id.");
         }
         if (withOperations) {
-            described.setAuthorizedOperations(OperationBits.ON_GROUP);
+            described.setAuthorizedOperations(
+                    version >= FIRST_OF_KAFKA_4 ? OperationBits.ON_GROUP : OperationBits.ON_GROUP_IN_KAFKA_3);
         }
         if (!found) {
             return described.setGroupState(GroupState.DEAD.wireName());

@@ -202,7 +202,7 @@ public final class AclLint {
     }
 
     private static Optional<AclProblem> ofOperation(ResourceType type, AccessControlEntry entry) {
-        int checked = OperationBits.checkedOn(type);
+        int checked = OperationBits.on(type);
         if ((checked & OperationBits.named(entry.operation())) != 0) {
             return Optional.empty();
         }

@@ -26,7 +26,8 @@ public final class OperationBits {
 
     public static final int ON_TOPIC =
             bits(READ, WRITE, CREATE, DELETE, ALTER, DESCRIBE, DESCRIBE_CONFIGS, ALTER_CONFIGS);
-    public static final int ON_GROUP = bits(READ, DELETE, DESCRIBE);
+    public static final int ON_GROUP = bits(READ, DELETE, DESCRIBE, DESCRIBE_CONFIGS, ALTER_CONFIGS);
+    public static final int ON_GROUP_IN_KAFKA_3 = bits(READ, DELETE, DESCRIBE);
     public static final int ON_CLUSTER =
             bits(CREATE, ALTER, DESCRIBE, CLUSTER_ACTION, DESCRIBE_CONFIGS, ALTER_CONFIGS, IDEMPOTENT_WRITE);
 
@@ -60,11 +61,6 @@ public final class OperationBits {
             case USER -> bits(CREATE_TOKENS, DESCRIBE_TOKENS);
             default -> bits(WRITE, DESCRIBE);
         };
-    }
-
-    /** The operations on this resource type that some request needs. */
-    static int checkedOn(ResourceType type) {
-        return type == GROUP ? ON_GROUP | bits(DESCRIBE_CONFIGS, ALTER_CONFIGS) : on(type);
     }
 
     private static int bits(AclOperation... operations) {

@@ -10,6 +10,7 @@ import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.peer.InterBrokerCalls;
+import dev.klamm.protocol.Apis;
 import dev.klamm.protocol.WriteDeadLetters;
 import io.vertx.core.Future;
 import java.util.Map;
@@ -59,7 +60,7 @@ public record DeadLetterTopics(
         var request = new WriteDeadLetters.Request(partition.topic(), partition.partition(), batch);
         Future<WriteDeadLetters.Response> sent = info.leader() == brokerId
                 ? local.append(request)
-                : brokers.send(info.leader(), WriteDeadLetters.API, request)
+                : brokers.send(info.leader(), Apis.WRITE_DEAD_LETTERS, request)
                         .recover(cause -> Future.failedFuture(new KafkaException(
                                 "Its leader, broker " + info.leader()
                                         + ", did not answer. It may be down, or of a release without share groups: "

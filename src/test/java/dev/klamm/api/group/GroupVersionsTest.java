@@ -202,7 +202,7 @@ class GroupVersionsTest {
             var expected = new DescribedGroup()
                     .setGroupId(group.groupId)
                     .setGroupState("Dead")
-                    .setAuthorizedOperations(version >= 3 ? 328 : Integer.MIN_VALUE);
+                    .setAuthorizedOperations(version >= 6 ? 3400 : version >= 3 ? 328 : Integer.MIN_VALUE);
             if (version < 6) {
                 assertThat(group.describe(version)).isEqualTo(expected);
             } else {
