@@ -2,6 +2,7 @@ package dev.klamm.bench;
 
 import dev.klamm.bench.RoundScheduler.Participant;
 import dev.klamm.testing.BrokerSystem;
+import dev.klamm.testing.KafkaSystem;
 import dev.klamm.testing.ProcessCluster;
 import dev.klamm.testing.TlsTestListener;
 import java.io.IOException;
@@ -45,6 +46,9 @@ record InterleavedRun(List<BrokerSystem> systems, Path directory, BenchmarkPlan 
         }
         if (plan.hasAny(Workload.TLS)) {
             report.attempt("tls", this::overTls);
+        }
+        if (plan.hasAny(Workload.SHARE, Workload.SHARE_TUNED)) {
+            report.attempt("share groups", this::shareGroups);
         }
         if (plan.hasAny(Workload.MIRROR)) {
             report.attempt("mirror", () -> new MirrorBenchmark(systems, directory, plan, report).run());
@@ -109,6 +113,22 @@ record InterleavedRun(List<BrokerSystem> systems, Path directory, BenchmarkPlan 
                 withListener,
                 participants -> new RoundScheduler(participants, plan, report)
                         .run("TLS", cluster -> List.of(Objects.requireNonNull(loads.get(cluster)))));
+    }
+
+    /** Kafka 3.9 has none. */
+    private void shareGroups() throws Exception {
+        List<BrokerSystem> able = systems.stream()
+                .filter(system ->
+                        !(system instanceof KafkaSystem kafka && kafka.release().runsOnZooKeeper()))
+                .toList();
+        if (!able.isEmpty()) {
+            new InterleavedRun(able, directory, plan, report)
+                    .withAll(
+                            "share",
+                            (brokerSystem, at) -> brokerSystem.prepare(at, 1),
+                            participants -> new RoundScheduler(participants, plan, report)
+                                    .run("share groups", cluster -> ShareLoad.allOn(cluster, plan)));
+        }
     }
 
     /** The first seconds of load on a new broker. The gaps between rounds do not count. */

@@ -17,6 +17,10 @@ record ProduceShape(
         return new ProduceShape(partitions, connections, recordsPerBatch, valueBytes, acks, topicConfigs);
     }
 
+    ProduceShape toOnePartition() {
+        return new ProduceShape(1, 1, recordsPerBatch, valueBytes, acks, configs);
+    }
+
     /** Values only: what the protocol adds does not count as throughput. */
     long batchBytes() {
         return (long) recordsPerBatch * valueBytes;

@@ -16,6 +16,8 @@ enum Workload {
     SCHEMA_VALIDATION,
     DEFAULT_FLUSH,
     TLS,
+    SHARE,
+    SHARE_TUNED,
     MIRROR,
     PARTITIONS,
     GROWTH,

@@ -48,7 +48,7 @@ public record KafkaRelease(String version) {
         return command;
     }
 
-    boolean runsOnZooKeeper() {
+    public boolean runsOnZooKeeper() {
         return version.startsWith("3.");
     }
 

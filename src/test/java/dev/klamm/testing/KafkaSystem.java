@@ -22,6 +22,8 @@ public record KafkaSystem(KafkaRelease release, List<String> brokerJvmFlags, Una
             "offsets.topic.replication.factor=1",
             "transaction.state.log.replication.factor=1",
             "transaction.state.log.min.isr=1",
+            "share.coordinator.state.topic.replication.factor=1",
+            "share.coordinator.state.topic.min.isr=1",
             "group.initial.rebalance.delay.ms=0");
 
     /** What Klamm does by default with three brokers. */
