@@ -100,6 +100,7 @@ final class HttpServerStartup {
                 components.data()::replicas,
                 network::connections,
                 components.groups(),
+                components.shareGroups().progress(),
                 () -> components.mirrors().handle(new Mirrors.Describe(Mirrors.ALL, false)));
         AclComponents acls = components.acls();
         var security = new HttpSecurity(

@@ -30,6 +30,8 @@ public record ClusterHealth(Severity level, String summary, List<Finding> findin
             MirroringRules::troubled,
             TransactionRules::holdingBack,
             TopicRules::expiringSchemas,
+            StalledGroupRules::shareGroups,
+            StalledGroupRules::streamsGroups,
             GroupRules::retention,
             GroupRules::rebalancing,
             BrokerRules::certificates,

@@ -31,11 +31,12 @@ final class GroupRules {
                 .forEach(each -> findings.accept(describe(each, facts.viewer())));
     }
 
-    /** In a mirrored topic, a group with no members here has the offsets of the source's group, and reads there. */
+    /** In a mirrored topic, a consumer group with no members here has the source's offsets, and reads there. */
     static void retention(ClusterFacts facts, Consumer<Finding> findings) {
         facts.groupTroubles().stream()
                 .flatMap(troubles -> troubles.behind().stream())
                 .filter(each -> Boolean.TRUE.equals(each.hasMembers())
+                        || Boolean.TRUE.equals(each.isShareGroup())
                         || !facts.isMirrored().test(each.topic()))
                 .sorted(Behind.WORST_FIRST)
                 .limit(Words.MAX_LISTED)
@@ -122,6 +123,10 @@ final class GroupRules {
                             ? "klamm configs set --topic=" + found.topic() + " " + keyOf(expiring) + "="
                                     + (viewer.seesSettings() ? Long.toString(2 * expiring.limit()) : "VALUE")
                             : null);
+        }
+        if (Boolean.TRUE.equals(found.isShareGroup())) {
+            return finding.fix(
+                    "They are gone. Start its consumers, which go on at the oldest record that is left, or delete a group that is no longer used.");
         }
         return finding.fix(
                 "They are gone. Stop its consumers and move the group to the oldest record that is left, or they go on where auto.offset.reset says. Delete a group that is no longer used.",

@@ -55,7 +55,7 @@ final class Words {
     }
 
     /** People paste commands into a shell, and clients choose some of the names in them. */
-    private static String shellWord(String text) {
+    static String shellWord(String text) {
         if (!text.isEmpty() && !NOT_PLAIN.matcher(text).find()) {
             return text;
         } else if (UNQUOTABLE.matcher(text).find()) {

@@ -22,7 +22,9 @@ import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.consumer.ConsumerHeartbeat;
 import dev.klamm.group.offsets.FetchedOffsets;
 import dev.klamm.group.offsets.GroupOffsets.OpenTransactions;
+import dev.klamm.group.share.ShareGroup;
 import dev.klamm.group.share.ShareGroupFactory;
+import dev.klamm.group.streams.StreamsMembership;
 import dev.klamm.partition.TxnVerification;
 import dev.klamm.protocol.CopyOffsets.Left;
 import io.vertx.core.Future;
@@ -200,6 +202,7 @@ public final class GroupShard implements CoordinatorShard {
         } else if (group.isDeleting()) {
             reject.accept(Errors.COORDINATOR_NOT_AVAILABLE, "The group is being deleted.");
         } else if (type.isInstance(group.members())) {
+            changes.onChanged(group);
             action.accept(type.cast(group.members()));
         } else {
             reject.accept(Errors.GROUP_ID_NOT_FOUND, group.protocol().describeOtherType());
@@ -370,10 +373,17 @@ public final class GroupShard implements CoordinatorShard {
 
     GroupSnapshot snapshot(String groupId) {
         Group group = groups.get(groupId);
+        if (group == null) {
+            return new GroupSnapshot(describe(groupId), Map.of(), null);
+        }
         return new GroupSnapshot(
                 describe(groupId),
                 offsets(groupId, null),
-                group == null ? null : group.protocol().rebalances().repeated());
+                group.protocol().rebalances().repeated(),
+                group.members() instanceof ShareGroup share
+                        ? new GroupSnapshot.Shared(share.partitions(), share.lastStateEpoch())
+                        : null,
+                group.members() instanceof StreamsMembership streams ? streams.obstacle() : null);
     }
 
     public List<String> ids() {

@@ -3,12 +3,17 @@ package dev.klamm.group;
 import static io.vertx.core.Future.succeededFuture;
 
 import dev.klamm.loop.Loop;
+import dev.klamm.loop.UnexpectedErrors;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.PartitionInfo;
 import dev.klamm.metadata.TopicInfo;
 import dev.klamm.partition.OffsetLookups;
 import dev.klamm.peer.InterBrokerCalls;
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.ShareProgress;
+import dev.klamm.protocol.ShareProgress.Partition;
+import dev.klamm.protocol.ShareProgress.State;
+import dev.klamm.share.state.DeliveryTotals;
 import dev.klamm.share.state.ShareKey;
 import dev.klamm.share.state.ShareState;
 import dev.klamm.share.state.ShareStateStore;
@@ -23,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import org.apache.kafka.common.TopicIdPartition;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
@@ -71,6 +77,61 @@ public final class ShareProgressReader {
                                     progress.put(key, new Progress(state, ends.getOrDefault(key, UNKNOWN))));
                             return progress;
                         })));
+    }
+
+    /** All that is known of the partitions, in their order. What a broker does not answer is unknown, and fails nothing. */
+    public Future<List<Partition>> describe(String groupId, Map<String, List<ShareKey>> keysByTopic) {
+        return loop.call(() -> {
+            List<Future<Partition>> stored = new ArrayList<>();
+            keysByTopic.forEach((topic, keys) -> keys.forEach(key -> stored.add(stateOf(key)
+                    .map(state -> Partition.withoutLeader(
+                            new TopicIdPartition(key.topicId(), key.partition(), topic), state)))));
+            return Future.all(stored).compose(all -> completeByLeaders(groupId, all.list()));
+        });
+    }
+
+    private Future<State> stateOf(ShareKey key) {
+        return states.get()
+                .summarize(key)
+                .map(found -> found.map(ShareProgressReader::stateOf).orElse(State.MISSING))
+                .otherwise(cause -> {
+                    UnexpectedErrors.stopBrokerIfError(cause);
+                    return State.UNREAD.withFailure(String.valueOf(cause.getMessage()));
+                });
+    }
+
+    private static State stateOf(ShareSummary summary) {
+        DeliveryTotals totals = summary.totals();
+        return new State(
+                summary.stateEpoch(),
+                summary.startOffset(),
+                summary.finishedCount(),
+                totals.redelivered(),
+                totals.deadLettered(),
+                false,
+                null);
+    }
+
+    private Future<List<Partition>> completeByLeaders(String groupId, List<Partition> stored) {
+        ClusterImage cluster = image.get();
+        Map<TopicPartition, Partition> known = new LinkedHashMap<>();
+        Map<Integer, List<Partition>> byLeader = new TreeMap<>();
+        for (Partition each : stored) {
+            known.put(each.id(), each);
+            PartitionInfo info = cluster.partition(each.topic(), each.index());
+            if (info != null) {
+                byLeader.computeIfAbsent(info.leader(), leader -> new ArrayList<>())
+                        .add(each);
+            }
+        }
+        List<Future<?>> answers = new ArrayList<>();
+        byLeader.forEach((leader, led) ->
+                answers.add(brokers.send(leader, Apis.COMPLETE_SHARE_PROGRESS, new ShareProgress.Complete(groupId, led))
+                        .map(response -> {
+                            response.partitions().forEach(each -> known.replace(each.id(), each));
+                            return response;
+                        })));
+        return Future.join(answers).transform(answered -> succeededFuture(List.copyOf(known.values())));
     }
 
     private Future<Map<ShareKey, ShareSummary>> summarize(Collection<ShareKey> keys) {

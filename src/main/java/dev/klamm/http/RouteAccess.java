@@ -55,6 +55,8 @@ public enum RouteAccess {
     ALTER_TOPIC_SETTINGS(true, onTopic(ALTER_CONFIGS)),
     DELETE_TOPIC(true, onTopic(DELETE)),
     DESCRIBE_GROUP(false, onGroup(DESCRIBE)),
+    DESCRIBE_GROUP_SETTINGS(false, onGroup(DESCRIBE_CONFIGS)),
+    ALTER_GROUP_SETTINGS(true, onGroup(ALTER_CONFIGS)),
     /** The route also checks Read on each topic. */
     COMMIT_OFFSETS(true, onGroup(READ)),
     DELETE_GROUP(true, onGroup(DELETE));

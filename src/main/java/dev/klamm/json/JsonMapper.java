@@ -19,6 +19,7 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Maps records to JSON objects with the components' names as keys, and back. A component is a record, a list, a map
  * with string keys, a string, a number, a boolean, or an enum, which is written in camel case. Only a {@code @Nullable}
- * one may be absent. Any other value is written as its {@code toString}, and cannot be read.
+ * one may be absent. Bytes are written in hex and any other value as its {@code toString}; neither can be read.
  */
 public final class JsonMapper {
     private static final JsonFactory STRICT_PARSERS =
@@ -132,6 +133,8 @@ public final class JsonMapper {
             return object;
         } else if (value instanceof Enum<?> constant) {
             return nameOf(constant);
+        } else if (value instanceof byte[] bytes) {
+            return HexFormat.of().formatHex(bytes);
         }
         return value == null || value instanceof Number || value instanceof Boolean ? value : value.toString();
     }

@@ -5,10 +5,12 @@ import dev.klamm.group.common.CommittedOffset;
 import dev.klamm.group.common.GroupDescription;
 import dev.klamm.group.rebalance.RepeatedRebalances;
 import dev.klamm.monitor.GroupReport.TopicLag;
+import dev.klamm.monitor.ShareProgressCache.Reading;
 import dev.klamm.monitor.TopicRanges.KnownRange;
 import dev.klamm.ops.OffsetProblems;
 import dev.klamm.ops.OpenTransaction;
 import dev.klamm.ops.PartitionLists;
+import dev.klamm.protocol.ShareProgress;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -37,8 +39,22 @@ final class GroupLag {
 
     private final List<TopicLag> topics;
 
-    GroupLag(GroupSnapshot snapshot, Map<String, TopicRanges> ranges) {
+    /** Null unless it is a share group, whose start offsets stand in for committed ones. */
+    private final @Nullable Reading reading;
+
+    private final Map<TopicPartition, ShareProgress.Partition> shared = new HashMap<>();
+    private final @Nullable String obstacle;
+
+    GroupLag(GroupSnapshot snapshot, Map<String, TopicRanges> ranges, @Nullable Reading reading) {
         this.group = snapshot.description();
+        this.reading = reading;
+        this.obstacle = snapshot.obstacle();
+        partitions.addAll(sharedIn(snapshot));
+        if (reading != null) {
+            reading.partitions().stream()
+                    .filter(each -> partitions.contains(each.id()))
+                    .forEach(each -> shared.put(each.id(), each));
+        }
         this.offsets = snapshot.offsets();
         this.rebalances = snapshot.rebalances();
         this.ranges = ranges;
@@ -48,15 +64,17 @@ final class GroupLag {
         partitions.addAll(owners.keySet());
         this.topics = PartitionLists.byTopic(partitions, id -> id, (topic, ids) -> {
             OffsetProblems problems = problemsIn(topic, ids);
-            return new TopicLag(topic, lagIn(ids), problems.equals(OffsetProblems.NONE) ? null : problems);
+            return new TopicLag(
+                    topic, lagIn(ids), problems.equals(OffsetProblems.NONE) ? null : problems, shareFiguresIn(ids));
         });
     }
 
     /** The topics whose ranges are missing, or so old that the group has passed their end since. */
     static Stream<String> topicsToLookUp(GroupSnapshot snapshot, Map<String, TopicRanges> ranges) {
         GroupDescription group = snapshot.description();
-        Stream<String> assigned = group.members().stream()
-                .flatMap(member -> group.partitionsOf(member).stream())
+        Stream<String> assigned = Stream.concat(
+                        sharedIn(snapshot).stream(),
+                        group.members().stream().flatMap(member -> group.partitionsOf(member).stream()))
                 .map(TopicPartition::topic)
                 .filter(topic -> !ranges.containsKey(topic));
         Stream<String> committed = snapshot.offsets().entrySet().stream()
@@ -74,6 +92,30 @@ final class GroupLag {
         return Stream.concat(assigned, committed);
     }
 
+    private static List<TopicPartition> sharedIn(GroupSnapshot snapshot) {
+        List<TopicPartition> ids = new ArrayList<>();
+        if (snapshot.shared() != null) {
+            snapshot.shared()
+                    .partitions()
+                    .forEach((topic, keys) -> keys.forEach(key -> ids.add(new TopicPartition(topic, key.partition()))));
+        }
+        return ids;
+    }
+
+    boolean isShareGroup() {
+        return reading != null;
+    }
+
+    @Nullable
+    Reading shareProgress() {
+        return reading;
+    }
+
+    @Nullable
+    String obstacle() {
+        return obstacle;
+    }
+
     String id() {
         return group.id();
     }
@@ -89,7 +131,10 @@ final class GroupLag {
 
     @Nullable
     Long offsetOf(TopicPartition partition) {
-        return ClusterSnapshot.ifKnown(committed(partition), CommittedOffset::offset);
+        ShareProgress.Partition progress = shared.get(partition);
+        return progress == null
+                ? ClusterSnapshot.ifKnown(committed(partition), CommittedOffset::offset)
+                : ShareFigures.known(progress.state().startOffset());
     }
 
     @Nullable
@@ -108,6 +153,7 @@ final class GroupLag {
             KnownRange known = rangeOf(partition);
             return known != null
                     && mayRead(partition)
+                    && (reading == null || offsetOf(partition) != null)
                     && known.stableSinceMs() <= timeMs
                     && OpenTransaction.holdsBack(
                             offsetOf(partition),
@@ -123,11 +169,20 @@ final class GroupLag {
             return null;
         }
         long committedSum =
-                offsets.values().stream().mapToLong(CommittedOffset::offset).sum();
+                offsets.values().stream().mapToLong(CommittedOffset::offset).sum()
+                        + shared.values().stream()
+                                .mapToLong(each -> each.state().startOffset()
+                                        + each.state().finished())
+                                .sum();
         OffsetProblems problems =
                 topics.stream().map(TopicLag::problemsOrNone).reduce(OffsetProblems.NONE, OffsetProblems::plus);
         return new LagSeries.Point(
-                nowMs, lag, committedSum, offsets.size(), !group.members().isEmpty(), problems);
+                nowMs,
+                lag,
+                committedSum,
+                offsets.size() + shared.size(),
+                !group.members().isEmpty(),
+                problems);
     }
 
     GroupReport report(LagSeries.Outlook outlook) {
@@ -153,7 +208,8 @@ final class GroupLag {
             Long offset = offsetOf(id);
             Long lag = lagOf(id);
             if (offset != null && lag != null) {
-                lags.add(new GroupRotation.PartitionLag(id.topic(), id.partition(), offset, lag));
+                lags.add(new GroupRotation.PartitionLag(
+                        id.topic(), id.partition(), offset, lag, shareFiguresIn(List.of(id))));
             }
         }
         return new GroupRotation.Figures(group.id(), group.members().size(), topics, List.copyOf(lags));
@@ -180,11 +236,12 @@ final class GroupLag {
                 .map(partition -> {
                     CommittedOffset committed = committed(partition);
                     KnownRange known = rangeOf(partition);
-                    GroupDescription.MemberDescription owner = owners.get(partition);
+                    // Several members of a share group may read a partition.
+                    GroupDescription.MemberDescription owner = reading == null ? owners.get(partition) : null;
                     return new GroupReport.Position(
                             partition.topic(),
                             partition.partition(),
-                            committed == null ? null : Long.toString(committed.offset()),
+                            ClusterSnapshot.ifKnown(offsetOf(partition), String::valueOf),
                             committed == null ? null : committed.commitTimeMs(),
                             known == null ? null : Long.toString(known.range().start()),
                             known == null ? null : Long.toString(known.range().end()),
@@ -193,7 +250,8 @@ final class GroupLag {
                             owner == null ? null : owner.id(),
                             owner == null ? null : owner.clientId(),
                             owner == null ? null : hostOf(owner),
-                            isStale(partition));
+                            isStale(partition),
+                            shareFiguresIn(List.of(partition)));
                 })
                 .toList();
     }
@@ -212,22 +270,44 @@ final class GroupLag {
                 othersWithRecords -= known.range().isEmpty() ? 0 : 1;
             }
         }
-        return sum.plus(new OffsetProblems(0, othersWithRecords, 0));
+        return reading == null ? sum.plus(new OffsetProblems(0, othersWithRecords, 0)) : sum;
     }
 
     /** The group may have read past the end of a stale range. */
     private OffsetProblems problemsOf(TopicPartition partition, KnownRange known) {
         Long offset = offsetOf(partition);
+        if (reading != null) {
+            // Its leader chooses a start offset that is missing, and lowers one that is beyond the end.
+            ShareProgress.Partition progress = shared.get(partition);
+            return offset == null || progress == null
+                    ? OffsetProblems.NONE
+                    : new OffsetProblems(Math.max(0, progress.records().logStartOffset() - offset), 0, 0);
+        }
         return offset != null && offset > known.range().end() && !known.fresh()
                 ? OffsetProblems.NONE
                 : OffsetProblems.of(offset, known.range());
     }
 
     private @Nullable Long lagIn(Collection<TopicPartition> some) {
-        return ClusterSnapshot.sum(some.stream(), this::lagOf);
+        ShareFigures share = shareFiguresIn(some);
+        return share == null ? ClusterSnapshot.sum(some.stream(), this::lagOf) : share.lag();
+    }
+
+    private @Nullable ShareFigures shareFiguresIn(Collection<TopicPartition> some) {
+        return reading == null
+                ? null
+                : ShareFigures.sum(some.stream().map(this::shareFiguresOf).toList());
+    }
+
+    private ShareFigures shareFiguresOf(TopicPartition partition) {
+        ShareProgress.Partition progress = shared.get(partition);
+        return progress == null ? ShareFigures.UNKNOWN : ShareFigures.of(progress);
     }
 
     private @Nullable Long lagOf(TopicPartition partition) {
+        if (reading != null) {
+            return shareFiguresOf(partition).lag();
+        }
         CommittedOffset committed = committed(partition);
         KnownRange known = rangeOf(partition);
         return committed == null || known == null ? null : known.range().lagOf(committed.offset());
@@ -244,7 +324,7 @@ final class GroupLag {
 
     private boolean isStale(TopicPartition partition) {
         KnownRange known = rangeOf(partition);
-        return known == null || !known.fresh();
+        return known == null || !known.fresh() || (reading != null && !reading.fresh());
     }
 
     /** The protocol puts a slash before the address. */

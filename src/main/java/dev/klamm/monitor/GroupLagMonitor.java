@@ -53,6 +53,8 @@ final class GroupLagMonitor {
     private final Map<String, LagSeries> histories = new HashMap<>();
     private final GroupRotation rotation = new GroupRotation(MAX_ACTIVE_PER_SAMPLE, MAX_IDLE_PER_SAMPLE);
     private final GroupTroubleTracker tracker = new GroupTroubleTracker();
+    private final StalledGroupTracker stalled = new StalledGroupTracker();
+    private final ShareProgressCache shares;
     private GroupTroubles troubles = tracker.worst(0);
     private Future<?> sampling = Future.succeededFuture();
 
@@ -61,6 +63,7 @@ final class GroupLagMonitor {
         this.local = local;
         this.workers = workers;
         this.leaders = leaders;
+        this.shares = new ShareProgressCache(context, local.shareProgress());
     }
 
     /** Visits every group, as it was last measured. Any thread but an event loop may call this. */
@@ -71,6 +74,7 @@ final class GroupLagMonitor {
     void sample(long timeMs) {
         if (sampling.isComplete()) {
             sampling = onContext(local.groups().takeChanges())
+                    .map(this::forgetGone)
                     .compose(workers.then(this::chooseGroupsToMeasure))
                     .compose(chosen -> measureInSlices(chosen, group -> recordMeasurement(group, timeMs)))
                     .compose(measured -> workers.run(() -> worstTroubles(timeMs)))
@@ -110,7 +114,7 @@ final class GroupLagMonitor {
             if (group.value().description().state() == GroupState.DEAD) {
                 return Future.succeededFuture(new GroupReport.Found(null));
             }
-            return measure(List.of(group.value()), new HashMap<>())
+            return measure(List.of(group.value()), new HashMap<>(), true)
                     .compose(workers.then(lags -> new GroupReport.Found(detail(lags.get(0)))));
         });
     }
@@ -131,7 +135,7 @@ final class GroupLagMonitor {
         }
         List<String> slice = ids.subList(0, Math.min(ids.size(), GROUPS_PER_SLICE));
         onContext(local.groups().snapshots(slice))
-                .compose(snapshots -> measure(snapshots, ranges))
+                .compose(snapshots -> measure(snapshots, ranges, false))
                 .compose(workers.then(lags -> {
                     lags.forEach(action);
                     return ids.subList(slice.size(), ids.size());
@@ -139,8 +143,16 @@ final class GroupLagMonitor {
                 .onComplete(rest -> measureRest(rest, ranges, action, done), done::fail);
     }
 
+    private Future<List<GroupLag>> measure(
+            List<GroupSnapshot> groups, Map<String, TopicRanges> ranges, boolean watched) {
+        return shares.of(groups, watched).compose(readings -> measure(groups, readings, ranges));
+    }
+
     /** Fetches only the topics that {@code ranges} lacks or that are outdated there, and puts them into it. */
-    private Future<List<GroupLag>> measure(List<GroupSnapshot> groups, Map<String, TopicRanges> ranges) {
+    private Future<List<GroupLag>> measure(
+            List<GroupSnapshot> groups,
+            Map<String, ShareProgressCache.Reading> readings,
+            Map<String, TopicRanges> ranges) {
         ClusterImage image = local.image();
         return workers.run(() -> groups.stream()
                         .flatMap(group -> GroupLag.topicsToLookUp(group, ranges))
@@ -156,7 +168,10 @@ final class GroupLagMonitor {
                     return Future.all(fresh, stable).compose(workers.then(both -> {
                         ranges.putAll(remember(wanted, fresh.result(), stable.result()));
                         return groups.stream()
-                                .map(group -> new GroupLag(group, ranges))
+                                .map(group -> new GroupLag(
+                                        group,
+                                        ranges,
+                                        readings.get(group.description().id())))
                                 .toList();
                     }));
                 });
@@ -186,12 +201,21 @@ final class GroupLagMonitor {
         return topics;
     }
 
+    private List<GroupActivity> forgetGone(List<GroupActivity> changes) {
+        shares.forget(changes.stream()
+                .filter(each -> each.status() == GroupActivity.Status.GONE)
+                .map(GroupActivity::id)
+                .toList());
+        return changes;
+    }
+
     private synchronized List<String> chooseGroupsToMeasure(List<GroupActivity> changes) {
         List<String> chosen = List.copyOf(rotation.choose(changes));
         ClusterImage image = local.image();
         Predicate<TopicPartition> exists = id -> image.partition(id.topic(), id.partition()) != null;
         lastRanges.keySet().removeIf(exists.negate());
         tracker.retain(rotation::has, exists);
+        stalled.retain(rotation::has);
         histories.keySet().removeIf(id -> !rotation.deservesHistory(id));
         return chosen;
     }
@@ -205,11 +229,16 @@ final class GroupLagMonitor {
         GroupRotation.Figures before = rotation.onMeasured(group.figures());
         if (before != null) {
             tracker.onMeasured(group, before, rotation.isActive(group.id()), trend, timeMs);
+            stalled.onStreamsGroup(group.id(), group.obstacle(), timeMs);
+            ShareProgressCache.Reading progress = group.shareProgress();
+            if (progress != null) {
+                stalled.onShareGroup(group.id(), progress.partitions(), progress.timeMs(), timeMs);
+            }
         }
     }
 
     private synchronized GroupTroubles worstTroubles(long timeMs) {
-        return tracker.worst(timeMs);
+        return tracker.worst(timeMs).with(stalled.shareTroubles(timeMs), stalled.notReady(timeMs));
     }
 
     private Future<?> lookUpExpiringRecords(long timeMs) {

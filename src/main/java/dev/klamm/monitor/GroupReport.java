@@ -1,5 +1,6 @@
 package dev.klamm.monitor;
 
+import dev.klamm.group.common.GroupType;
 import dev.klamm.ops.OffsetProblems;
 import java.util.List;
 import java.util.function.Predicate;
@@ -24,15 +25,25 @@ public record GroupReport(
         LagSeries.Outlook outlook,
         boolean stale) {
 
+    public boolean isShareGroup() {
+        return type.equals(GroupType.SHARE.wireName());
+    }
+
     /** Leaves out the other topics. The totals and the history still cover the whole group: they reveal no names. */
     public GroupReport withTopics(Predicate<String> shown) {
         var kept = topics.stream().filter(topic -> shown.test(topic.name())).toList();
         return new GroupReport(id, state, type, protocolType, protocol, members, partitions, kept, lag, outlook, stale);
     }
 
-    /** {@code problems} is null if there are none, or the coordinator does not report them. */
+    /**
+     * @param problems null if there are none, or the coordinator does not report them
+     * @param share null unless it is a share group
+     */
     public record TopicLag(
-            String name, @Nullable Long lag, @Nullable OffsetProblems problems) {
+            String name,
+            @Nullable Long lag,
+            @Nullable OffsetProblems problems,
+            @Nullable ShareFigures share) {
         public OffsetProblems problemsOrNone() {
             return problems == null ? OffsetProblems.NONE : problems;
         }
@@ -94,5 +105,6 @@ public record GroupReport(
             @Nullable String memberId,
             @Nullable String clientId,
             @Nullable String host,
-            boolean stale) {}
+            boolean stale,
+            @Nullable ShareFigures share) {}
 }

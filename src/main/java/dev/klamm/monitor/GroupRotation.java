@@ -17,7 +17,12 @@ final class GroupRotation {
     /** What the metrics show of a group. */
     record Figures(String id, int members, List<GroupReport.TopicLag> topics, List<PartitionLag> partitions) {}
 
-    record PartitionLag(String topic, int partition, long offset, long lag) {}
+    record PartitionLag(
+            String topic,
+            int partition,
+            long offset,
+            long lag,
+            @Nullable ShareFigures share) {}
 
     private final int maxActive;
     private final int maxIdle;

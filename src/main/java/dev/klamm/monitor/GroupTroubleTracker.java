@@ -139,7 +139,8 @@ final class GroupTroubleTracker {
                         1,
                         safe - offset,
                         soon,
-                        group.hasMembers());
+                        group.hasMembers(),
+                        group.isShareGroup());
                 (soon == null ? deleted : expiring).merge(id.topic(), behind, GroupTroubleTracker::sum);
             }
         }
@@ -183,7 +184,8 @@ final class GroupTroubleTracker {
                 one.partitions() + other.partitions(),
                 one.records() + other.records(),
                 worse.expiring(),
-                worse.hasMembers());
+                worse.hasMembers(),
+                worse.isShareGroup());
     }
 
     private static boolean isSameKind(@Nullable Behind one, @Nullable Behind other) {

@@ -3,6 +3,7 @@ package dev.klamm.monitor;
 import dev.klamm.bus.ClusterBus;
 import dev.klamm.config.BrokerConfig;
 import dev.klamm.group.GroupCoordinator;
+import dev.klamm.group.ShareProgressReader;
 import dev.klamm.log.dir.LogManager;
 import dev.klamm.metadata.BrokerIdentity;
 import dev.klamm.metadata.ClusterImage;
@@ -50,6 +51,7 @@ public record LocalBroker(
         Supplier<Future<List<ReplicaStatus>>> replicas,
         Supplier<Future<List<ConnectionSummary>>> connections,
         GroupCoordinator groups,
+        ShareProgressReader shareProgress,
         Supplier<Future<Mirrors.Response>> mirrors) {
 
     public int id() {

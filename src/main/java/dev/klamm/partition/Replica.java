@@ -135,7 +135,7 @@ public final class Replica {
     }
 
     /** The partition's log start offset, counting the remote tier. */
-    long startOffset() {
+    public long startOffset() {
         return tiering == null ? log.startOffset() : tiering.startOffset();
     }
 

@@ -158,7 +158,13 @@ final class LoadedShare {
                 records.heldCount(),
                 records.archivingCount(),
                 deadLetters.failure(),
-                records.totals());
+                records.totals(),
+                records.stateEpoch(),
+                records.finishedCount(),
+                records.deliveredCount() >= rules().maxRecordLocks(),
+                records.exhaustedCount(),
+                records.deletedUndeliveredCount(),
+                writer.failure());
     }
 
     void close() {

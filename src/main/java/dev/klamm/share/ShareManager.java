@@ -10,6 +10,7 @@ import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicIdPartition;
 import org.apache.kafka.common.errors.ApiException;
@@ -72,8 +73,16 @@ public final class ShareManager {
     }
 
     Future<List<SharePartitionStatus>> status(Loop caller) {
-        return caller.ask(replicas.loop(), () -> Future.succeededFuture(
-                partitions.values().stream().flatMap(each -> each.status().stream()).toList()));
+        return caller.ask(
+                replicas.loop(),
+                () -> Future.succeededFuture(partitions.values().stream()
+                        .flatMap(each -> each.status().stream())
+                        .toList()));
+    }
+
+    /** Only on the replicas' loop. Empty unless it is loaded. */
+    Optional<SharePartitionStatus> statusOf(ShareKey key) {
+        return Optional.ofNullable(find(key)).flatMap(SharePartition::status);
     }
 
     private @Nullable SharePartition find(ShareKey key) {
@@ -87,7 +96,8 @@ public final class ShareManager {
             context = newContext.get();
         }
         if (!limits.loadedPartitions().tryAcquire()) {
-            String message = "This broker serves as many share partitions as its heap allows. Give it more heap, or add brokers.";
+            String message =
+                    "This broker serves as many share partitions as its heap allows. Give it more heap, or add brokers.";
             FAULTS.warn(limits, "{}", message);
             throw Errors.UNKNOWN_SERVER_ERROR.exception(message); // Clients end on any error that would fit better.
         }

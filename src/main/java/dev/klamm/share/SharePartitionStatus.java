@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param inFlight the records that members hold
  * @param awaitingDeadLetter the records that were given up, and are not in the dead-letter topic yet
  * @param deadLetterFailure why the last write to that topic failed, or null
+ * @param finished the offsets from the start offset on that are in a final state
+ * @param stateFailure why the last write of the state failed, or null
  */
 public record SharePartitionStatus(
         String groupId,
@@ -18,4 +20,10 @@ public record SharePartitionStatus(
         long inFlight,
         long awaitingDeadLetter,
         @Nullable String deadLetterFailure,
-        DeliveryTotals totals) {}
+        DeliveryTotals totals,
+        int stateEpoch,
+        long finished,
+        boolean windowFull,
+        long exhausted,
+        long deletedUndelivered,
+        @Nullable String stateFailure) {}

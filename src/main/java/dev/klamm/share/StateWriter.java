@@ -15,6 +15,7 @@ import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.FencedLeaderEpochException;
 import org.apache.kafka.common.errors.FencedStateEpochException;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -35,7 +36,7 @@ final class StateWriter {
     private List<Promise<Void>> inThisWrite = new ArrayList<>();
     private List<Promise<Void>> inNextWrite = new ArrayList<>();
     private boolean writing;
-    private boolean failing;
+    private @Nullable String failure;
     private boolean closed;
 
     /** {@code onChange} runs after each attempt. The log names the share partition by its {@code key}. */
@@ -69,7 +70,13 @@ final class StateWriter {
     }
 
     boolean isFailing() {
-        return failing;
+        return failure != null;
+    }
+
+    /** Why the last write failed, or null. */
+    @Nullable
+    String failure() {
+        return failure;
     }
 
     /** Whether another leader, or an operator, has taken the state. Nothing more is written then. */
@@ -101,7 +108,7 @@ final class StateWriter {
                 return;
             }
             Throwable cause = outcome.cause();
-            failing = cause != null;
+            failure = cause == null ? null : String.valueOf(cause.getMessage());
             if (cause == null) {
                 onStored();
             } else if (cause instanceof FencedLeaderEpochException || cause instanceof FencedStateEpochException) {

@@ -10,7 +10,7 @@ import {column, excerpt, figure} from '../kit/table.js';
 
 const TARGETS = [['start', 'The oldest record'], ['end', 'The end'], ['time', 'A time'], ['offset', 'An offset'], ['shift', 'Back or on by a number']];
 
-export function resetOffsets({id, topics}) {
+export function resetOffsets({id, topics, share}) {
   ask({
     title: 'Reset offsets',
     verb: 'Reset',
@@ -24,6 +24,7 @@ export function resetOffsets({id, topics}) {
       row(
         field('Topic', input('topic', {list: 'group-topics', placeholder: 'All that the group reads'})),
         field('Partitions', input('partitions', {...NUMBER_LIST, placeholder: 'All', disabled: !topic}))),
+      share && h('p.muted', 'The group forgets what it has finished or tried beyond the new offsets, and its totals start again.'),
       h('datalist', {id: 'group-topics'}, topics.map(name => h('option', {value: name}))),
     ],
     preview: {
@@ -67,12 +68,13 @@ function resetPlan({changes, replayed, skipped, blocker}) {
   ];
 }
 
-export function deleteGroup({id}) {
+export function deleteGroup({id, share}) {
   ask({
     title: 'Delete this group?',
     verb: 'Delete',
     confirm: id,
-    fields: () => h('p', 'Its offsets will be erased. A consumer that joins it later starts where its auto.offset.reset says.'),
+    fields: () => h('p', `Its offsets will be erased. A consumer that joins it later starts where ${
+      share ? 'the group’s share.auto.offset.reset' : 'its auto.offset.reset'} says.`),
     async run({confirm}) {
       await call('DELETE', '/group', {query: {id, confirm}});
       go(href(['groups']));

@@ -9,6 +9,8 @@ import {may} from '../kit/session.js';
 import {empty, loaded, notice} from '../kit/states.js';
 import {column, figure, listing} from '../kit/table.js';
 import {groupBadges, outlook, problemBadges} from './groups.js';
+import {settingList} from './settings.js';
+import {shareNotices, sharePartitionList, shareTotals} from './share-group.js';
 
 const HISTORY_EVERY_MS = 5000;
 /** The transactions of a healthy application come and go faster than anyone could read of them. */
@@ -28,14 +30,18 @@ export function groupView(id) {
       ],
     }),
     loaded(poll, group => [
-      problemNotices(group.problems),
+      group.state === 'NotReady' && notice('warning', 'The group runs no tasks.',
+        'A topic is missing, or has the wrong number of partitions. The overview and klamm doctor say which.'),
+      group.share ? shareNotices(group) : problemNotices(group.problems),
       transactionNotices(id),
-      totals(group),
+      group.share ? shareTotals(group) : totals(group),
       loaded(live('/group/history', {id}, HISTORY_EVERY_MS), ({timeMs, lag}) =>
         chart({title: 'Lag', timeMs, lines: [['Records', lag]], format: short})),
       tabs(['groups', id], {
-        partitions: ['Partitions', () => offsetList(id)],
+        partitions: ['Partitions', () => (group.share ? sharePartitionList(id) : offsetList(id))],
         members: ['Members', () => memberList(id)],
+        settings: group.type !== 'classic' && may('describeGroupSettings', {group: id}) &&
+          ['Settings', () => settingList('/group/settings', 'group', may('alterGroupSettings', {group: id}), {id, type: group.type})],
       }),
     ]),
   ];

@@ -12,6 +12,7 @@ const STATES = {
   PreparingRebalance: ['Rebalancing', 'warning', 'It waits for its members to join.'],
   Assigning: ['Assigning', 'warning', 'Its coordinator works out new assignments.'],
   Reconciling: ['Reconciling', 'warning', 'Its members hand partitions over.'],
+  NotReady: ['Not ready', 'warning', 'Its topology cannot run, as when a topic is missing.'],
   CompletingRebalance: ['Assigning', 'warning', 'It waits for its leader to assign the partitions.'],
 };
 const TRENDS = {
@@ -42,6 +43,7 @@ export function groupList(topic) {
       h('a.button', {href: href(['connect'], {topic})}, 'Connect a consumer')),
     columns: [
       column('Group', group => groupLink(group.id), 'id'),
+      column('Type', group => group.type),
       column('State', groupBadges, 'state'),
       figure('Members', group => count(group.members), 'members'),
       !topic && column('Topics', group => someOf(group.topics.slice(0, 2).map(topicLink), group.topicCount)),

@@ -1,7 +1,7 @@
-// The settings of the cluster, a broker or a topic, where each came from, and a broker's log levels.
+// The settings of the cluster, a broker, a topic or a group, where each came from, and a broker's log levels.
 
 import {editSetting, setLogLevel} from '../actions/settings.js';
-import {path} from '../kit/api.js';
+import {path, withQuery} from '../kit/api.js';
 import {h} from '../kit/dom.js';
 import {brokerList, bytes, duration} from '../kit/format.js';
 import {action, badge, muted, pageHeader, segments, withCode} from '../kit/parts.js';
@@ -22,10 +22,10 @@ export function clusterSettingsView() {
   ];
 }
 
-export function settingList(route, ownSource, changeable = may('alterClusterSettings')) {
+export function settingList(route, ownSource, changeable = may('alterClusterSettings'), subject = {}) {
   return listing({
     route,
-    query: {changed: here.query.changed},
+    query: {...subject, changed: here.query.changed},
     everyMs: EVERY_MS,
     noun: 'settings',
     defaultSort: 'name',
@@ -36,7 +36,7 @@ export function settingList(route, ownSource, changeable = may('alterClusterSett
       column('Setting', setting => [h('span.mono.name', setting.name), h('div.note.prose', withCode(setting.description))], 'name'),
       column('Value', value),
       column('From', origin, 'source'),
-      changeable && buttons(setting => setting.editable && action('Change', () => editSetting(route, ownSource, setting), 'small')),
+      changeable && buttons(setting => setting.editable && action('Change', () => editSetting(withQuery(route, {id: subject.id}), ownSource, setting), 'small')),
     ],
   });
 }

@@ -49,4 +49,32 @@ abstract class GroupPageTests extends SharedFixtureTests {
         browser.eventually(
                 () -> browser.assertText("main").doesNotContain("Deleted unread", "no offset in", "adjuster"));
     }
+
+    @Test
+    void aShareGroupsPageShowsItsQueueAndItsSettings() {
+        var partition = new TopicPartition("chores", 0);
+        fixture.clients.createTopic("chores", 1, 3);
+        fixture.clients.write("chores", 0, List.of("a", "b", "c", "d", "e"));
+        done(fixture.workload
+                .admin()
+                .alterShareGroupOffsets("helpers", Map.of(partition, 1L))
+                .all());
+
+        fixture.visit("/groups/helpers");
+        browser.awaitText("main", "share protocol", "Dead-lettered", "chores");
+        browser.eventually(() -> browser.assertText(".stats").containsPattern("Waiting\\s+4\\s"));
+        browser.look("share-group");
+
+        browser.click("Reset offsets");
+        browser.choose("to", "start");
+        browser.click("Preview");
+        browser.awaitText(".plan", "1 record will be read again");
+        browser.fill("confirm", "helpers");
+        browser.click("Reset");
+        browser.eventually(() -> browser.assertText(".stats").containsPattern("Waiting\\s+5\\s"));
+
+        fixture.visit("/groups/helpers/settings");
+        browser.awaitText("main", "share.delivery.count.limit", "errors.deadletterqueue.topic.name");
+        browser.assertText("main").doesNotContain("streams.");
+    }
 }

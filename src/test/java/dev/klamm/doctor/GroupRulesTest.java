@@ -10,13 +10,16 @@ import dev.klamm.json.JsonMapper;
 import dev.klamm.monitor.ExpiringRecords;
 import dev.klamm.monitor.GroupTroubles;
 import dev.klamm.monitor.GroupTroubles.Behind;
+import dev.klamm.monitor.GroupTroubles.NotReady;
 import dev.klamm.monitor.GroupTroubles.Rebalancing;
+import dev.klamm.monitor.GroupTroubles.ShareTrouble;
 import dev.klamm.monitor.GroupTroubles.Transaction;
 import dev.klamm.monitor.GroupTroubles.Waiting;
 import dev.klamm.ops.OpenTransaction.State;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -42,9 +45,19 @@ class GroupRulesTest {
                             4,
                             RebalanceCause.LEFT))),
             List.of(
-                    new Behind(GROUP, true, TOPIC, 0, 100, 502, 1, 402, null, true),
+                    new Behind(GROUP, true, TOPIC, 0, 100, 502, 1, 402, null, true, false),
                     new Behind(
-                            GROUP, false, TOPIC, 0, 100, 502, 2, 500, new ExpiringRecords(502, false, 60_000), false)));
+                            GROUP,
+                            false,
+                            TOPIC,
+                            0,
+                            100,
+                            502,
+                            2,
+                            500,
+                            new ExpiringRecords(502, false, 60_000),
+                            false,
+                            false)));
 
     @ParameterizedTest
     @CsvSource({
@@ -111,6 +124,25 @@ class GroupRulesTest {
                 .doesNotContain("retention.ms (", "120000");
     }
 
+    @Test
+    void eachTroubleOfAShareOrStreamsGroupHasAFindingThatHidesWhatItMust() {
+        List<ShareTrouble> shares = Stream.of(ShareTrouble.Kind.values())
+                .map(kind -> new ShareTrouble(kind, GROUP, TOPIC, 0, 7, 3, 2, "There is no dlq.secret."))
+                .toList();
+        var sent = new GroupTroubles(
+                List.of(), List.of(), List.of(), List.of(), shares, List.of(new NotReady(GROUP, "secret-input")));
+        GroupTroubles troubles = JsonMapper.read(JsonMapper.write(sent), GroupTroubles.class);
+
+        assertThat(findings(Viewer.UNRESTRICTED, troubles))
+                .extracting(Finding::rule)
+                .doesNotHaveDuplicates()
+                .hasSize(7);
+        assertThat(JsonMapper.encode(findings(Viewer.UNRESTRICTED, troubles)))
+                .contains("There is no dlq.secret.", "secret-input", "klamm configs describe --group='secret; group'");
+        assertThat(JsonMapper.encode(findings(new Viewer((type, name) -> false, true, false), troubles)))
+                .doesNotContain("secret");
+    }
+
     private static Transaction transaction(State state, int openSeconds, int idleSeconds) {
         return new Transaction(
                 TOPIC, 0, 7, 3, 1, "-secret id", state, openSeconds * 1000L, idleSeconds * 1000L, 900_000L);
@@ -123,6 +155,8 @@ class GroupRulesTest {
         TransactionRules.holdingBack(facts, findings::add);
         GroupRules.rebalancing(facts, findings::add);
         GroupRules.retention(facts, findings::add);
+        StalledGroupRules.shareGroups(facts, findings::add);
+        StalledGroupRules.streamsGroups(facts, findings::add);
         return findings;
     }
 }

@@ -40,9 +40,9 @@ class MirroringRulesTest {
     @Test
     void onlyAGroupThatReadsAMirroredTopicHereIsBlamedForItsDeletedRecords() {
         List<Behind> behind = List.of(
-                new Behind("copied", true, "mirrored", 0, 1, 9, 1, 8, null, false),
-                new Behind("local", true, "mirrored", 0, 1, 9, 1, 8, null, true),
-                new Behind("stopped", false, "own", 0, 1, 9, 1, 8, null, false));
+                new Behind("copied", true, "mirrored", 0, 1, 9, 1, 8, null, false, false),
+                new Behind("local", true, "mirrored", 0, 1, 9, 1, 8, null, true, false),
+                new Behind("stopped", false, "own", 0, 1, 9, 1, 8, null, false, false));
 
         assertThat(findings(List.of(), behind, Viewer.UNRESTRICTED))
                 .extracting(Finding::group)

@@ -96,6 +96,6 @@ class GroupRotationTest {
     }
 
     private static Figures figuresOf(String id) {
-        return new Figures(id, 0, List.of(new GroupReport.TopicLag("orders", 7L, null)), List.of());
+        return new Figures(id, 0, List.of(new GroupReport.TopicLag("orders", 7L, null, null)), List.of());
     }
 }

@@ -34,7 +34,7 @@ class GroupTroubleTrackerTest {
         tracker.onLookedUp(tracker.takeWanted().keySet(), Map.of(ORDERS, BELOW_200), nowMs);
 
         assertThat(sample(100, 0, 1000))
-                .containsExactly(new Behind("readers", true, "orders", 0, 100, 200, 1, 100, BELOW_200, false));
+                .containsExactly(new Behind("readers", true, "orders", 0, 100, 200, 1, 100, BELOW_200, false, false));
         tracker.onLookedUp(tracker.takeWanted().keySet(), Map.of(), nowMs);
         assertThat(sample(100, 0, 1000)).isEmpty();
         assertThat(tracker.takeWanted())
@@ -106,9 +106,8 @@ class GroupTroubleTrackerTest {
         var committed = new CommittedOffset(Uuid.ZERO_UUID, offset, -1, "", nowMs, CommittedOffset.NO_EXPIRY);
         var group = new GroupLag(
                 new GroupSnapshot(GroupDescription.ofMissing(id), Map.of(ORDERS, committed), null),
-                Map.of(
-                        "orders",
-                        new TopicRanges(Set.of(0), Map.of(0, KnownRange.of(range, range.end(), null, nowMs)))));
+                Map.of("orders", new TopicRanges(Set.of(0), Map.of(0, KnownRange.of(range, range.end(), null, nowMs)))),
+                null);
         Figures before = figures.getOrDefault(id, new Figures(id, 0, List.of(), List.of()));
         figures.put(id, group.figures());
         tracker.onMeasured(group, before, active, LagSeries.Trend.UNKNOWN, nowMs);

@@ -33,6 +33,7 @@ public final class KafkaTools {
     private static final Map<String, List<String>> MAIN_CLASSES = Map.ofEntries(
             Map.entry("acls", List.of(TOOLS + "AclCommand", "kafka.admin.AclCommand")),
             Map.entry("configs", List.of(TOOLS + "ConfigCommand", "kafka.admin.ConfigCommand")),
+            Map.entry("console-share-consumer", List.of(TOOLS + "consumer.ConsoleShareConsumer")),
             Map.entry("consumer-groups", List.of(TOOLS + "consumer.group.ConsumerGroupCommand")),
             Map.entry("consumer-perf-test", List.of(TOOLS + "ConsumerPerformance")),
             Map.entry("delete-records", List.of(TOOLS + "DeleteRecordsCommand")),

@@ -14,6 +14,7 @@ import dev.klamm.protocol.Mirrors;
 import dev.klamm.protocol.Ping;
 import dev.klamm.protocol.Plans;
 import dev.klamm.protocol.RegistryCalls;
+import dev.klamm.protocol.ShareProgress;
 import dev.klamm.protocol.VersionProbe;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -90,6 +91,7 @@ final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData, Api
             VersionProbe.respond(request, response, KlammVersion.CURRENT);
             Mirrors.PROBE.respond(request, response);
             RegistryCalls.PROBE.respond(request, response);
+            ShareProgress.PROBE.respond(request, response);
         }
         return Future.succeededFuture(response);
     }

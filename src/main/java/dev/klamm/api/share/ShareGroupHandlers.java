@@ -27,6 +27,7 @@ public final class ShareGroupHandlers {
         registry.add(
                 Apis.DESCRIBE_SHARE_GROUP_OFFSETS,
                 new DescribeShareGroupOffsetsHandler(coordinator, progress, metadata));
+        registry.add(Apis.DESCRIBE_SHARE_PROGRESS, new DescribeShareProgressHandler(coordinator, progress));
         registry.add(Apis.ALTER_SHARE_GROUP_OFFSETS, new AlterShareGroupOffsetsHandler(coordinator, features));
         registry.add(Apis.DELETE_SHARE_GROUP_OFFSETS, new DeleteShareGroupOffsetsHandler(coordinator));
     }

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -48,7 +49,8 @@ final class ConsumeCommand implements Runnable {
     String topic = "";
 
     @Option(names = "--from", paramLabel = "POSITION", description = Units.POSITIONS + ". Default: start.")
-    OffsetPosition from = OffsetPosition.START;
+    @Nullable
+    OffsetPosition from;
 
     @Mixin
     PartitionOption choice = new PartitionOption();
@@ -59,6 +61,14 @@ final class ConsumeCommand implements Runnable {
             description = "Read as a member, and commit what is printed. --from applies where it has no offset.")
     @Nullable
     String group;
+
+    @Option(
+            names = "--share",
+            paramLabel = "GROUP",
+            description =
+                    "Read as a member of a share group, and accept what is printed. --from applies where it has not begun.")
+    @Nullable
+    String share;
 
     @Option(
             names = {"-n", "--max-records"},
@@ -98,7 +108,10 @@ final class ConsumeCommand implements Runnable {
 
     @Override
     public void run() {
-        if (group != null && choice.indexes != null) {
+        if (share != null) {
+            checkShareOptions();
+        }
+        if ((group != null || share != null) && choice.indexes != null) {
             throw new CommandFailure(
                     Kind.USAGE, "A group's members are assigned their partitions.", "Leave out --partition.");
         }
@@ -116,9 +129,26 @@ final class ConsumeCommand implements Runnable {
         }
     }
 
+    private void checkShareOptions() {
+        if (group != null) {
+            throw new CommandFailure(Kind.USAGE, "--share and --group contradict each other.", "Choose one.");
+        }
+        if (exitAtEnd) {
+            throw new CommandFailure(
+                    Kind.USAGE,
+                    "A member of a share group has no position that could reach the end.",
+                    "Use --max-records in place of --exit-at-end.");
+        }
+        if (readCommitted) {
+            throw new CommandFailure(
+                    Kind.USAGE,
+                    "The members of a share group have one isolation level.",
+                    "Leave out --read-committed, and run: klamm configs set --group GROUP share.isolation.level=read_committed");
+        }
+    }
+
     private void consume() {
         List<TopicPartition> partitions = choice.ledIn(session, topic);
-        Map<TopicPartition, Long> starts = AdminLookups.offsets(session.admin(), partitions, from);
         // On Ctrl-C, let the consumer leave its group, which would otherwise wait for the session timeout.
         var closed = new CompletableFuture<Boolean>();
         var shutdownHook = new Thread(() -> {
@@ -127,6 +157,23 @@ final class ConsumeCommand implements Runnable {
                     .join();
         });
         Runtime.getRuntime().addShutdownHook(shutdownHook);
+        try {
+            if (share == null) {
+                readPartitions(AdminLookups.offsets(
+                        session.admin(), partitions, Objects.requireNonNullElse(from, OffsetPosition.START)));
+            } else {
+                var reader = new ShareGroupReader(session, share, topic, () -> stopping);
+                reader.begin(partitions, from);
+                reader.read(remaining, this::beforePoll, this::print);
+            }
+        } catch (CommandSession.OutputClosed enough) {
+            // As with `| head`: the reader has what it wanted.
+        } finally {
+            closed.complete(true);
+        }
+    }
+
+    private void readPartitions(Map<TopicPartition, Long> starts) {
         var bytes = new ByteArrayDeserializer();
         try (var consumer = new KafkaConsumer<>(settings(), bytes, bytes)) {
             try {
@@ -137,10 +184,6 @@ final class ConsumeCommand implements Runnable {
                 consumer.close(CloseOptions.timeout(Duration.ZERO));
                 throw failure;
             }
-        } catch (CommandSession.OutputClosed enough) {
-            // As with `| head`: the reader has what it wanted.
-        } finally {
-            closed.complete(true);
         }
     }
 
@@ -243,9 +286,7 @@ final class ConsumeCommand implements Runnable {
 
     /** Commits only after printing, so that the group never skips a record that was not printed. */
     private void printNext(Consumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
-        if (decoder != null) {
-            decoder.onPoll();
-        }
+        beforePoll();
         var text = new ByteArrayOutputStream();
         Map<TopicPartition, OffsetAndMetadata> printed = new HashMap<>();
         for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
@@ -268,6 +309,18 @@ final class ConsumeCommand implements Runnable {
                 session.note("The group is rebalancing, so some records may be read again.");
             }
         }
+    }
+
+    private void beforePoll() {
+        if (decoder != null) {
+            decoder.onPoll();
+        }
+    }
+
+    private void print(ConsumerRecord<byte[], byte[]> record) {
+        var text = new ByteArrayOutputStream();
+        append(text, record);
+        session.write(text.toByteArray());
     }
 
     private void append(ByteArrayOutputStream text, ConsumerRecord<byte[], byte[]> record) {

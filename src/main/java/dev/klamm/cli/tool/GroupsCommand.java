@@ -22,15 +22,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.GroupListing;
-import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,7 +36,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "groups", description = "Show consumer groups and their lag, and change their offsets.")
+@Command(name = "groups", description = "Show groups and their lag, and change their offsets.")
 record GroupsCommand(CommandSession session) {
     record Summary(
             String group, @Nullable String state, @Nullable String type, String protocol) {}
@@ -46,6 +44,7 @@ record GroupsCommand(CommandSession session) {
     /** The total lag is null if nothing is committed, or if the end offset of any partition with a committed offset is unknown. */
     record Details(
             String group,
+            String type,
             String state,
             int coordinator,
             String assignor,
@@ -76,7 +75,11 @@ record GroupsCommand(CommandSession session) {
             @Nullable Long producerId,
             @Nullable Instant started) {}
 
-    record Member(String member, @Nullable String instance, String client, String host, int partitions) {}
+    record Member(String member, @Nullable String instance, String client, String host, int partitions) {
+        static Member of(FoundGroup.Reader reader, int partitions) {
+            return new Member(reader.id(), reader.instance(), reader.client(), reader.host(), partitions);
+        }
+    }
 
     record Reset(String topic, int partition, @Nullable Long offset, long newOffset) {}
 
@@ -98,26 +101,26 @@ record GroupsCommand(CommandSession session) {
 
     @Command(description = "Show a group's members, offsets and lag.")
     void describe(@Parameters(paramLabel = "GROUP") String name) {
-        ConsumerGroupDescription group = requireGroup(name);
+        FoundGroup group = requireGroup(name);
+        if (group.isShareGroup()) {
+            new ShareGroupOutput(session, group).print();
+            return;
+        }
         Map<TopicPartition, Long> committed = committed(name);
         Map<TopicPartition, String> readers = new HashMap<>();
-        List<Member> members = new ArrayList<>();
-        for (MemberDescription member : group.members()) {
-            Set<TopicPartition> assigned = member.assignment().topicPartitions();
-            assigned.forEach(id -> readers.put(id, member.consumerId()));
-            members.add(new Member(
-                    member.consumerId(),
-                    member.groupInstanceId().orElse(null),
-                    member.clientId(),
-                    member.host(),
-                    assigned.size()));
-        }
-        members.sort(comparing(Member::member));
+        group.members().forEach(member -> member.partitions().forEach(id -> readers.put(id, member.id())));
         Set<TopicPartition> partitions = new TreeSet<>(PartitionLists.BY_NAME);
         partitions.addAll(committed.keySet());
         partitions.addAll(readers.keySet());
         Collection<TopicDescription> topics = AdminLookups.topicsOf(session.admin(), partitions);
+        if (group.type() == GroupType.STREAMS) {
+            partitions.retainAll(committed.keySet()); // A task may have no partition in a narrow topic.
+        }
         partitions.addAll(AdminLookups.partitionsOf(topics));
+        List<Member> members = group.members().stream()
+                .map(each -> Member.of(each, (int)
+                        each.partitions().stream().filter(partitions::contains).count()))
+                .toList();
         Map<TopicPartition, OffsetRange> ranges = AdminLookups.ranges(
                 session.admin(),
                 topics.stream()
@@ -139,9 +142,10 @@ record GroupsCommand(CommandSession session) {
         List<HeldBack> heldBack = heldBack(committed, ranges);
         session.print(new Details(
                 name,
-                group.groupState().toString(),
+                group.type().toString(),
+                group.state().toString(),
                 group.coordinator().id(),
-                group.partitionAssignor(),
+                group.assignor(),
                 !committed.isEmpty() && ranges.keySet().containsAll(committed.keySet()) ? total : null,
                 offsets,
                 members,
@@ -151,6 +155,9 @@ record GroupsCommand(CommandSession session) {
                 problems.beyondEnd()));
         if (!session.json) {
             explain(problems, heldBack);
+            if (group.state() == GroupState.NOT_READY) {
+                session.note("The group runs no tasks, as when a topic is missing. " + CommandFailure.SEE_DOCTOR);
+            }
         }
     }
 
@@ -225,17 +232,25 @@ record GroupsCommand(CommandSession session) {
             @Option(names = "--topic", paramLabel = "TOPIC", description = "Default: all in which it has offsets.")
                     @Nullable
                     String topic,
+            @Option(names = "--share", description = "Make it a share group, if it does not exist yet.") boolean share,
             @Mixin PartitionOption partitionOption,
             @Mixin ConfirmationOptions confirmation) {
         partitionOption.requireTopic(topic);
-        ConsumerGroupDescription group = find(name);
+        FoundGroup group = FoundGroup.find(session.admin(), name);
+        boolean isShareGroup = group == null ? share : group.isShareGroup();
+        if (share && !isShareGroup) {
+            throw new CommandFailure(
+                    Kind.USAGE,
+                    "Group " + name + " is not a share group.",
+                    "Leave out --share, or choose another name.");
+        }
         if (group != null && !group.members().isEmpty()) {
             throw new CommandFailure(
                     Kind.FAILED,
                     "Group " + name + " has " + Quantities.count(group.members().size(), "member") + ".",
                     "Stop its consumers first.");
         }
-        Map<TopicPartition, Long> committed = committed(name);
+        Map<TopicPartition, Long> committed = isShareGroup ? startOffsets(name) : committed(name);
         Collection<TopicPartition> partitions = topic == null
                 ? AdminLookups.partitionsOf(AdminLookups.topicsOf(session.admin(), committed.keySet()))
                 : partitionOption.in(session, topic);
@@ -245,13 +260,21 @@ record GroupsCommand(CommandSession session) {
         }
         List<Reset> rows = new ArrayList<>();
         Map<TopicPartition, OffsetAndMetadata> request = new HashMap<>();
-        AdminLookups.offsets(session.admin(), partitions, position).forEach((id, offset) -> {
+        Map<TopicPartition, Long> targets = AdminLookups.offsets(session.admin(), partitions, position);
+        targets.forEach((id, offset) -> {
             rows.add(new Reset(id.topic(), id.partition(), committed.get(id), offset));
             request.put(id, new OffsetAndMetadata(offset));
         });
         session.print(rows, "");
         if (confirmation.isGiven(session, "Move group " + name + " to the new offsets?")) {
-            await(session.admin().alterConsumerGroupOffsets(name, request).all());
+            await(
+                    isShareGroup
+                            ? session.admin()
+                                    .alterShareGroupOffsets(name, targets)
+                                    .all()
+                            : session.admin()
+                                    .alterConsumerGroupOffsets(name, request)
+                                    .all());
             session.note("Reset the offsets.");
         }
     }
@@ -262,16 +285,27 @@ record GroupsCommand(CommandSession session) {
             @Option(names = "--topic", required = true, paramLabel = "TOPIC") String topic,
             @Mixin PartitionOption partitionOption,
             @Mixin ConfirmationOptions confirmation) {
-        requireGroup(name);
-        Map<TopicPartition, Long> toDelete = committed(name);
+        boolean isShareGroup = requireGroup(name).isShareGroup();
+        if (isShareGroup && partitionOption.indexes != null) {
+            throw new CommandFailure(
+                    Kind.USAGE,
+                    "A share group forgets a topic as a whole.",
+                    "Leave out --partition, or use klamm groups reset-offsets.");
+        }
+        Map<TopicPartition, Long> toDelete = isShareGroup ? startOffsets(name) : committed(name);
         toDelete.keySet().retainAll(Set.copyOf(partitionOption.in(session, topic)));
         List<TopicsCommand.Offset> rows = new ArrayList<>();
         toDelete.forEach((id, offset) -> rows.add(new TopicsCommand.Offset(id.topic(), id.partition(), offset)));
         session.print(rows, "Group " + name + " has no such offsets.");
         if (!toDelete.isEmpty() && confirmation.isGiven(session, "Delete these offsets?")) {
-            await(session.admin()
-                    .deleteConsumerGroupOffsets(name, toDelete.keySet())
-                    .all());
+            await(
+                    isShareGroup
+                            ? session.admin()
+                                    .deleteShareGroupOffsets(name, Set.of(topic))
+                                    .topicResult(topic)
+                            : session.admin()
+                                    .deleteConsumerGroupOffsets(name, toDelete.keySet())
+                                    .all());
             session.note("Deleted the offsets.");
         }
     }
@@ -292,23 +326,18 @@ record GroupsCommand(CommandSession session) {
         }
     }
 
-    private ConsumerGroupDescription requireGroup(String name) {
-        ConsumerGroupDescription group = find(name);
+    private FoundGroup requireGroup(String name) {
+        FoundGroup group = FoundGroup.find(session.admin(), name);
         if (group == null) {
             throw new CommandFailure(Kind.NOT_FOUND, "There is no group " + name + ".", "See: klamm groups list");
         }
         return group;
     }
 
-    /** Null for an unknown group, which older brokers describe as being in the state Dead. */
-    private @Nullable ConsumerGroupDescription find(String name) {
-        try {
-            var described = session.admin().describeConsumerGroups(List.of(name));
-            ConsumerGroupDescription group = await(described.all()).get(name);
-            return group == null || group.groupState() == GroupState.DEAD ? null : group;
-        } catch (GroupIdNotFoundException e) {
-            return null;
-        }
+    private Map<TopicPartition, Long> startOffsets(String name) {
+        Map<TopicPartition, Long> offsets = new TreeMap<>(PartitionLists.BY_NAME);
+        FoundGroup.shareOffsets(session.admin(), name).forEach((id, info) -> offsets.put(id, info.startOffset()));
+        return offsets;
     }
 
     private Map<TopicPartition, Long> committed(String name) {

@@ -2,12 +2,17 @@ package dev.klamm.cli.tool;
 
 import dev.klamm.group.common.CommittedOffset;
 import dev.klamm.group.common.GroupRecords;
+import dev.klamm.group.consumer.ConsumerReplay;
+import dev.klamm.group.share.ShareGroupReplay;
+import dev.klamm.group.streams.StreamsReplay;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.share.state.ShareKey;
 import dev.klamm.share.state.ShareStateRecords;
 import dev.klamm.transaction.StoredTransaction;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.record.internal.Record;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +23,31 @@ import org.jspecify.annotations.Nullable;
  * @param value null for a tombstone
  */
 record InternalRecord(String kind, Object key, @Nullable Object value) {
+    /** By key type. */
+    private static final Map<Integer, String> GROUP_KINDS = Map.ofEntries(
+            Map.entry(3, "consumerGroup"),
+            Map.entry(5, "consumerMember"),
+            Map.entry(6, "consumerTargetEpoch"),
+            Map.entry(7, "consumerTarget"),
+            Map.entry(8, "consumerAssignment"),
+            Map.entry(16, "consumerPattern"),
+            Map.entry(10, "shareMember"),
+            Map.entry(11, "shareGroup"),
+            Map.entry(12, "shareTargetEpoch"),
+            Map.entry(13, "shareTarget"),
+            Map.entry(14, "shareAssignment"),
+            Map.entry(15, "shareTopics"),
+            Map.entry(1000, "shareStateEpoch"),
+            Map.entry(17, "streamsGroup"),
+            Map.entry(19, "streamsMember"),
+            Map.entry(20, "streamsTargetEpoch"),
+            Map.entry(21, "streamsTarget"),
+            Map.entry(22, "streamsAssignment"),
+            Map.entry(23, "streamsTopology"));
+
+    /** {@code part} is a member's id or a pattern, and null for the group itself. */
+    private record GroupPartKey(String group, @Nullable String part) {}
+
     private record Commit(long offset, int leaderEpoch, String metadata, long commitTimeMs) {}
 
     private record Group(
@@ -52,13 +82,38 @@ record InternalRecord(String kind, Object key, @Nullable Object value) {
     }
 
     private static @Nullable InternalRecord ofGroup(ByteBuffer keyBytes, @Nullable ByteBuffer value) {
-        GroupRecords.RecordKey key = GroupRecords.readKey(keyBytes);
+        GroupRecords.RecordKey key = GroupRecords.readKey(keyBytes.duplicate());
         if (key == null) {
-            return null;
+            return ofNewerGroup(keyBytes, value);
         }
         return key instanceof GroupRecords.OffsetKey
                 ? new InternalRecord("offset", key, value == null ? null : commitIn(value))
                 : new InternalRecord("group", key, value == null ? null : groupIn(value));
+    }
+
+    private static @Nullable InternalRecord ofNewerGroup(ByteBuffer key, @Nullable ByteBuffer value) {
+        short type = key.getShort();
+        String kind = GROUP_KINDS.get((int) type);
+        if (kind == null) {
+            return null;
+        }
+        var names = new GroupPartKey(readText(key), key.hasRemaining() ? readText(key) : null);
+        Object decoded;
+        if (value == null) {
+            decoded = null;
+        } else if (kind.startsWith("consumer")) {
+            decoded = ConsumerReplay.decode(type, value);
+        } else {
+            decoded =
+                    kind.startsWith("share") ? ShareGroupReplay.decode(type, value) : StreamsReplay.decode(type, value);
+        }
+        return new InternalRecord(kind, names, decoded);
+    }
+
+    private static String readText(ByteBuffer key) {
+        var bytes = new byte[key.getShort()];
+        key.get(bytes);
+        return new String(bytes, StandardCharsets.UTF_8);
     }
 
     private static Commit commitIn(ByteBuffer value) {

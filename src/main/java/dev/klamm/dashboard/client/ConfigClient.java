@@ -25,7 +25,7 @@ import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.AlterC
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData.AlterableConfig;
 import org.jspecify.annotations.Nullable;
 
-/** Describes and changes the settings of topics, brokers and loggers. */
+/** Describes and changes the settings of topics, groups, brokers and loggers. */
 public record ConfigClient(ClusterClient client) {
     /** The values of {@code configSource} in a DescribeConfigs response. */
     public static final byte OF_TOPIC = 1;
@@ -33,6 +33,7 @@ public record ConfigClient(ClusterClient client) {
     public static final byte OF_BROKER_LIVE = 2;
     public static final byte OF_CLUSTER_LIVE = 3;
     public static final byte OF_BROKER_START = 4;
+    private static final byte OF_GROUP = 8;
 
     private static final int DESCRIBE_VERSION = 4;
     private static final int ALTER_VERSION = 1;
@@ -107,6 +108,7 @@ public record ConfigClient(ClusterClient client) {
     public static Level levelOf(byte configSource) {
         return switch (configSource) {
             case OF_TOPIC -> Level.TOPIC;
+            case OF_GROUP -> Level.GROUP;
             case OF_BROKER_LIVE -> Level.LIVE_BROKER;
             case OF_CLUSTER_LIVE -> Level.LIVE_CLUSTER;
             case OF_BROKER_START -> Level.BROKER;
@@ -150,7 +152,9 @@ public record ConfigClient(ClusterClient client) {
 
     /** Only a broker knows its own resources. This broker answers for all others. */
     private int ownerOf(ConfigResource resource) {
-        return resource.type() == ConfigResource.Type.TOPIC || resource.isDefault()
+        return resource.type() == ConfigResource.Type.TOPIC
+                        || resource.type() == ConfigResource.Type.GROUP
+                        || resource.isDefault()
                 ? client.self()
                 : Integer.parseInt(resource.name());
     }

@@ -20,6 +20,7 @@ import dev.klamm.monitor.ClusterMonitor;
 import dev.klamm.monitor.GroupReport;
 import dev.klamm.monitor.KnownGroup;
 import dev.klamm.monitor.LagSeries;
+import dev.klamm.monitor.ShareFigures;
 import dev.klamm.ops.OffsetProblems;
 import dev.klamm.protocol.Apis;
 import io.vertx.core.Future;
@@ -81,7 +82,8 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
             LagSeries.Trend trend,
             @Nullable Double catchUpSeconds,
             @Nullable Double consumedPerSecond,
-            boolean stale) {}
+            boolean stale,
+            @Nullable ShareFigures share) {}
 
     private record LagHistory(long stepMs, List<Long> timeMs, List<@Nullable Long> lag) {}
 
@@ -122,7 +124,7 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                                         ? Stream.of(describe(group))
                                         : group.report().topics().stream()
                                                 .filter(read -> read.name().equals(topic))
-                                                .map(read -> describe(group, read.lag(), read.problemsOrNone()))))
+                                                .map(read -> describe(group, read.lag(), List.of(read)))))
                         .withStale(pollResult.staleAmong(coordinators(image, InternalTopic.CONSUMER_OFFSETS)))));
     }
 
@@ -173,13 +175,17 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
     }
 
     private static Group describe(KnownGroup known) {
-        OffsetProblems problems = known.report().topics().stream()
-                .map(GroupReport.TopicLag::problemsOrNone)
-                .reduce(OffsetProblems.NONE, OffsetProblems::plus);
-        return describe(known, known.report().lag(), problems);
+        return describe(known, known.report().lag(), known.report().topics());
     }
 
-    private static Group describe(KnownGroup known, @Nullable Long lag, OffsetProblems problems) {
+    /** The problems and a share group's figures are those of the {@code counted} topics. */
+    private static Group describe(KnownGroup known, @Nullable Long lag, List<GroupReport.TopicLag> counted) {
+        OffsetProblems problems = counted.stream()
+                .map(GroupReport.TopicLag::problemsOrNone)
+                .reduce(OffsetProblems.NONE, OffsetProblems::plus);
+        List<ShareFigures> shares = counted.stream()
+                .flatMap(topic -> Stream.ofNullable(topic.share()))
+                .toList();
         GroupReport group = known.report();
         return new Group(
                 group.id(),
@@ -200,7 +206,8 @@ record GroupRoutes(ClusterMonitor monitor, ClusterClient client, WorkerPool work
                 group.outlook().trend(),
                 group.outlook().catchUpSeconds(),
                 group.outlook().consumedPerSecond(),
-                group.stale() || !known.fresh());
+                group.stale() || !known.fresh(),
+                group.isShareGroup() ? ShareFigures.sum(shares) : null);
     }
 
     private static LagHistory history(LagSeries.Chart chart) {

@@ -27,6 +27,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData;
+import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData.AlterShareGroupOffsetsRequestPartition;
+import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData.AlterShareGroupOffsetsRequestTopic;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestTopic;
@@ -35,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 /** Resets a group's offsets in two steps: a preview, and then a commit of exactly the offsets that it showed. */
 record OffsetResetRoutes(ClusterMonitor monitor, ClusterClient client, OffsetClient offsets) {
     private static final int COMMIT_VERSION = 8;
+    private static final int ALTER_SHARE_VERSION = 0;
 
     private enum Target {
         START,
@@ -148,6 +152,35 @@ record OffsetResetRoutes(ClusterMonitor monitor, ClusterClient client, OffsetCli
             List<TopicPartition> named = client.partitions(change.topic(), List.of(change.partition()));
             targets.put(named.get(0), HttpCall.offset("offset", change.offset()));
         }
+        // A coordinator that does not report its groups runs Kafka 3.9, or is away.
+        return monitor.group(client.coordinator(id), id)
+                .map(found -> found.detail() != null && found.detail().group().isShareGroup())
+                .otherwise(false)
+                .compose(isShareGroup -> isShareGroup ? alterStartOffsets(id, targets) : commit(id, targets));
+    }
+
+    private Future<Done> alterStartOffsets(String id, Map<TopicPartition, Long> targets) {
+        var request = new AlterShareGroupOffsetsRequestData().setGroupId(id);
+        request.topics()
+                .addAll(PartitionLists.byTopic(
+                        targets.keySet(),
+                        partition -> new AlterShareGroupOffsetsRequestPartition()
+                                .setPartitionIndex(partition.partition())
+                                .setStartOffset(requireNonNull(targets.get(partition))),
+                        (topic, entries) -> new AlterShareGroupOffsetsRequestTopic()
+                                .setTopicName(topic)
+                                .setPartitions(entries)));
+        return client.sendChange(client.coordinator(id), Apis.ALTER_SHARE_GROUP_OFFSETS, ALTER_SHARE_VERSION, request)
+                .map(response -> {
+                    KafkaErrors.check(response.errorCode(), response.errorMessage());
+                    response.responses().stream()
+                            .flatMap(topic -> topic.partitions().stream())
+                            .forEach(each -> KafkaErrors.check(each.errorCode(), each.errorMessage()));
+                    return new Done(targets.size());
+                });
+    }
+
+    private Future<Done> commit(String id, Map<TopicPartition, Long> targets) {
         var request = new OffsetCommitRequestData()
                 .setGroupId(id)
                 .setTopics(PartitionLists.byTopic(

@@ -33,7 +33,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of topics, brokers and the cluster, with where each value comes from; and log levels. */
+/** The settings of topics, groups, brokers and the cluster, with where each value comes from; and log levels. */
 record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient configs) {
     private static final String DEFAULT = "default";
     /** Stands for a broker's file, variables and flags alike, outside that broker's own list. */
@@ -84,6 +84,8 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
                         "/brokers/{broker}/loggers",
                         RouteAccess.ALTER_CLUSTER_SETTINGS,
                         call -> change(call, broker(call, ConfigResource.Type.BROKER_LOGGER))),
+                Route.get("/group/settings", RouteAccess.DESCRIBE_GROUP_SETTINGS, this::ofGroup),
+                Route.patch("/group/settings", RouteAccess.ALTER_GROUP_SETTINGS, call -> change(call, group(call))),
                 Route.get("/topics/{topic}/settings", RouteAccess.DESCRIBE_TOPIC_SETTINGS, this::ofTopic),
                 Route.patch(
                         "/topics/{topic}/settings",
@@ -162,6 +164,22 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
             return pager.apply(Stream.concat(settings.stream().map(setting -> entry(setting, GIVEN_AT_START)), unlisted)
                     .map(entry -> tie != null && tie.decides(entry.name()) ? entry.readOnly() : entry));
         });
+    }
+
+    private Future<Page<Entry>> ofGroup(HttpCall call) {
+        var pager = pager(call);
+        String type = call.choice("type", List.of("consumer", "share", "streams"));
+        return describe(group(call))
+                .map(settings -> pager.apply(settings.stream()
+                        .filter(setting -> type == null
+                                || setting.name()
+                                        .replaceFirst("^errors", "share")
+                                        .startsWith(type + "."))
+                        .map(setting -> entry(setting, GIVEN_AT_START))));
+    }
+
+    private static ConfigResource group(HttpCall call) {
+        return new ConfigResource(ConfigResource.Type.GROUP, call.text("id"));
     }
 
     private static Entry atDefault(Setting<?> setting) {
@@ -271,7 +289,8 @@ record SettingRoutes(ClusterMonitor monitor, ClusterClient client, ConfigClient 
             case LIVE_BROKER -> "liveBroker";
             case LIVE_CLUSTER -> "liveCluster";
             case BROKER -> ifGivenAtStart;
-            case DEFAULT, LOGGER, GROUP, CLIENT_METRICS -> DEFAULT;
+            case GROUP -> "group";
+            case DEFAULT, LOGGER, CLIENT_METRICS -> DEFAULT;
         };
     }
 }

@@ -33,7 +33,7 @@ public record GroupDescription(
 
     /** The partitions assigned to a member. Empty unless it is a consumer. */
     public List<TopicPartition> partitionsOf(MemberDescription member) {
-        return protocolType.equals(ConsumerProtocol.TYPE)
+        return protocolType.equals(ConsumerProtocol.TYPE) || type == GroupType.SHARE || type == GroupType.STREAMS
                 ? ConsumerProtocol.assignmentIn(member.assignment())
                         .map(found -> ConsumerProtocol.partitionsIn(found.topics()))
                         .orElse(List.of())

@@ -10,6 +10,7 @@ import dev.klamm.group.consumer.ConsumerRecords.MatchesValue;
 import dev.klamm.group.consumer.ConsumerRecords.PartKey;
 import dev.klamm.group.consumer.ConsumerRecords.TargetEpochValue;
 import dev.klamm.group.consumer.ConsumerRecords.TargetValue;
+import dev.klamm.group.store.FlexibleRecords;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,19 @@ public final class ConsumerReplay {
     private final Map<PartKey, Set<PartitionId>> targets = new HashMap<>();
     private final Map<PartKey, MemberAssignment> assignments = new HashMap<>();
     private final Map<PartKey, MatchesValue> matches = new HashMap<>();
+
+    /** A value as it is stored, for people to read. Null for a key type of another protocol. */
+    public static @Nullable Object decode(short keyType, ByteBuffer value) {
+        return switch (keyType) {
+            case ConsumerRecords.GROUP -> FlexibleRecords.readValue(GroupValue.class, value);
+            case ConsumerRecords.TARGET_EPOCH -> FlexibleRecords.readValue(TargetEpochValue.class, value);
+            case ConsumerRecords.PROFILE -> FlexibleRecords.readValue(MemberProfile.class, value);
+            case ConsumerRecords.TARGET -> FlexibleRecords.readValue(TargetValue.class, value);
+            case ConsumerRecords.ASSIGNMENT -> FlexibleRecords.readValue(AssignmentValue.class, value);
+            case ConsumerRecords.MATCHES -> FlexibleRecords.readValue(MatchesValue.class, value);
+            default -> null;
+        };
+    }
 
     /** Ignores the records of other protocols. */
     public void onRecord(ByteBuffer key, @Nullable ByteBuffer value) {

@@ -10,6 +10,7 @@ import dev.klamm.coordinator.Now;
 import dev.klamm.group.assignor.AssignableTopics;
 import dev.klamm.group.assignor.AssignableTopics.Topic;
 import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.group.common.ConsumerProtocol;
 import dev.klamm.group.common.GroupContext;
 import dev.klamm.group.common.GroupDescription;
 import dev.klamm.group.common.GroupDescription.MemberDescription;
@@ -125,6 +126,11 @@ public final class ShareGroup implements GroupMembership, GroupStore.Stored<Shar
         return isEmpty() && topics.all().isEmpty();
     }
 
+    public int lastStateEpoch() {
+        return stateEpochs.last();
+    }
+
+    /** Each member has its partitions in the format of the consumer protocol. */
     @Override
     public GroupDescription describe() {
         List<MemberDescription> described = members.all().stream()
@@ -134,7 +140,7 @@ public final class ShareGroup implements GroupMembership, GroupStore.Stored<Shar
                         member.profile().clientId(),
                         member.profile().clientHost(),
                         NO_BYTES,
-                        NO_BYTES))
+                        ConsumerProtocol.assignment(byName(member.assigned()))))
                 .toList();
         return new GroupDescription(id(), type(), state(), PROTOCOL_TYPE, SimpleAssignor.NAME, described);
     }
@@ -336,6 +342,12 @@ public final class ShareGroup implements GroupMembership, GroupStore.Stored<Shar
         // A new group's first assignment is empty, and must not delay the one that follows the initialization.
         assignedAtMs = targets.stream().allMatch(Set::isEmpty) ? 0 : now.wallMs();
         store.onChanged();
+    }
+
+    private Map<String, List<Integer>> byName(Set<PartitionId> partitions) {
+        Map<String, List<Integer>> named = new HashMap<>();
+        context().topics().get().byTopic(partitions).forEach((topic, indexes) -> named.put(topic.name(), indexes));
+        return named;
     }
 
     private Set<Integer> readyIn(Topic topic) {

@@ -13,6 +13,7 @@ import dev.klamm.group.share.ShareGroupRecords.TargetEpochValue;
 import dev.klamm.group.share.ShareGroupRecords.TargetValue;
 import dev.klamm.group.share.ShareGroupRecords.TopicsValue;
 import dev.klamm.group.share.ShareMember.Profile;
+import dev.klamm.group.store.FlexibleRecords;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -36,6 +37,20 @@ public final class ShareGroupReplay {
 
     public ShareGroupReplay(ShareGroupFactory factory) {
         this.factory = factory;
+    }
+
+    /** A value as it is stored, for people to read. Null for a key type of another protocol. */
+    public static @Nullable Object decode(short keyType, ByteBuffer value) {
+        return switch (keyType) {
+            case ShareGroupRecords.GROUP -> FlexibleRecords.readValue(GroupValue.class, value);
+            case ShareGroupRecords.TARGET_EPOCH -> FlexibleRecords.readValue(TargetEpochValue.class, value);
+            case ShareGroupRecords.TOPICS -> FlexibleRecords.readValue(TopicsValue.class, value);
+            case ShareGroupRecords.LAST_STATE_EPOCH -> FlexibleRecords.readValue(LastStateEpochValue.class, value);
+            case ShareGroupRecords.PROFILE -> FlexibleRecords.readValue(Profile.class, value);
+            case ShareGroupRecords.TARGET -> FlexibleRecords.readValue(TargetValue.class, value);
+            case ShareGroupRecords.ASSIGNMENT -> FlexibleRecords.readValue(AssignmentValue.class, value);
+            default -> null;
+        };
     }
 
     /** Ignores the records of other protocols. */

@@ -36,8 +36,12 @@ public final class FlexibleRecords {
         if (value == null) {
             table.remove(parsed);
         } else {
-            table.put(parsed, convert.apply(new RecordCodec<>(valueType, 0).read(value, value.getShort())));
+            table.put(parsed, convert.apply(readValue(valueType, value)));
         }
+    }
+
+    public static <V extends Record> V readValue(Class<V> type, ByteBuffer value) {
+        return new RecordCodec<>(type, 0).read(value, value.getShort());
     }
 
     @SuppressWarnings("unchecked") // The class of an M is that of M, as records are final.

@@ -54,6 +54,18 @@ public final class StreamsMembership implements CommittingMembership {
         group.creation().onEnded(failure, now);
     }
 
+    /** Why its members get no tasks, or null. It names topics. */
+    public @Nullable String obstacle() {
+        TopologyLayout.Obstacle found = isEmpty() ? null : group.layout().obstacle();
+        if (found == null) {
+            return null;
+        }
+        String failure = found.status() == GroupStatus.MISSING_INTERNAL_TOPICS
+                ? group.creation().failure()
+                : null;
+        return failure == null ? found.detail() : found.detail() + " " + failure;
+    }
+
     public DescribedGroup describeWithTasks() {
         return new StreamsDescription(group, group.layout()).in(state());
     }
@@ -71,8 +83,7 @@ public final class StreamsMembership implements CommittingMembership {
                         ConsumerProtocol.assignment(group.layout()
                                 .inputsOf(member.assignment().activeSince().keySet()))))
                 .toList();
-        return new GroupDescription(
-                group.id(), type(), state(), ConsumerProtocol.TYPE, StickyTaskAssignor.NAME, members);
+        return new GroupDescription(group.id(), type(), state(), protocolType(), StickyTaskAssignor.NAME, members);
     }
 
     @Override

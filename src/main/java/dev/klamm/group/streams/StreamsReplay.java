@@ -5,6 +5,7 @@ import static dev.klamm.group.store.FlexibleRecords.putOrRemove;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.common.CommittingMembership;
 import dev.klamm.group.common.MembershipHost;
+import dev.klamm.group.store.FlexibleRecords;
 import dev.klamm.group.streams.StreamsRecords.AssignmentValue;
 import dev.klamm.group.streams.StreamsRecords.EpochValue;
 import dev.klamm.group.streams.StreamsRecords.OfGroup;
@@ -29,6 +30,19 @@ public final class StreamsReplay {
     private final Map<OfMember, StreamsProfile> profiles = new HashMap<>();
     private final Map<OfMember, TaskSet> targets = new HashMap<>();
     private final Map<OfMember, TaskAssignment> assignments = new HashMap<>();
+
+    /** A value as it is stored, for people to read. Null for a key type of another protocol. */
+    public static @Nullable Object decode(short keyType, ByteBuffer value) {
+        return switch (keyType) {
+            case StreamsRecords.GROUP -> FlexibleRecords.readValue(StreamsState.Metadata.class, value);
+            case StreamsRecords.TARGET_EPOCH -> FlexibleRecords.readValue(EpochValue.class, value);
+            case StreamsRecords.TARGET -> FlexibleRecords.readValue(TargetValue.class, value);
+            case StreamsRecords.ASSIGNMENT -> FlexibleRecords.readValue(AssignmentValue.class, value);
+            case StreamsRecords.TOPOLOGY -> StreamsTopology.fromStored(value);
+            case StreamsRecords.PROFILE -> StreamsProfile.fromStored(value);
+            default -> null;
+        };
+    }
 
     /** Ignores the records of other protocols. */
     public void onRecord(ByteBuffer key, @Nullable ByteBuffer value) {

@@ -135,6 +135,11 @@ final class GroupOffsetPass {
 
     private void onListed(ListedGroup group, ClientPattern pattern) {
         String id = group.groupId();
+        if (group.protocolType().equals("share") && pattern.matches(id)) {
+            findings.notice(
+                    "Share groups are not copied. Before one starts here, choose where with klamm groups reset-offsets --share, or it skips the copied records.",
+                    id);
+        }
         if (PROTOCOLS_WITHOUT_OFFSETS.contains(group.protocolType())) {
             return;
         } else if (!groups.containsKey(id)) {
@@ -287,9 +292,6 @@ final class GroupOffsetPass {
             findings.notice(
                     "A group still has members at the source, whose later commits are not copied. Stop them before it starts here.",
                     id);
-        }
-        if (atSource != null && atSource.protocolType().equals("streams")) {
-            findings.notice("An application with group.protocol=streams needs group.protocol=classic here.", id);
         }
     }
 

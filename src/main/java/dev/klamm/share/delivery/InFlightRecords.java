@@ -1,12 +1,5 @@
 package dev.klamm.share.delivery;
 
-import dev.klamm.share.state.DeliveryTotals;
-import dev.klamm.share.state.ShareState;
-import dev.klamm.share.state.ShareUpdate;
-import dev.klamm.share.state.StateBatch;
-import java.util.List;
-import java.util.function.Predicate;
-import org.apache.kafka.common.protocol.Errors;
 import static dev.klamm.share.state.DeliveryState.ACKNOWLEDGED;
 import static dev.klamm.share.state.DeliveryState.ARCHIVED;
 import static dev.klamm.share.state.DeliveryState.ARCHIVING;
@@ -14,6 +7,13 @@ import static dev.klamm.share.state.DeliveryState.AVAILABLE;
 
 import dev.klamm.share.delivery.OffsetRanges.Range;
 import dev.klamm.share.delivery.RecordStatus.Lock;
+import dev.klamm.share.state.DeliveryTotals;
+import dev.klamm.share.state.ShareState;
+import dev.klamm.share.state.ShareUpdate;
+import dev.klamm.share.state.StateBatch;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.kafka.common.protocol.Errors;
 
 /**
  * The state machine of a share partition. Its owner stores what {@link #takeUpdate} returns, and confirms an
@@ -41,6 +41,8 @@ public final class InFlightRecords {
     private boolean startIsUnstored;
     private long redelivered;
     private long deadLettered;
+    private long exhausted;
+    private long deletedUndelivered;
     private long nextExpiryMs = NONE;
 
     /**
@@ -93,6 +95,24 @@ public final class InFlightRecords {
         return window.archivingCount();
     }
 
+    public long finishedCount() {
+        return window.all().stream()
+                .filter(range ->
+                        range.value().state() == ACKNOWLEDGED || range.value().state() == ARCHIVED)
+                .mapToLong(range -> range.last() - range.first() + 1)
+                .sum();
+    }
+
+    /** The records that reached the delivery limit with no dead-letter topic. It is not stored. */
+    public long exhaustedCount() {
+        return exhausted;
+    }
+
+    /** The records that the log dropped before their first delivery. It is not stored. */
+    public long deletedUndeliveredCount() {
+        return deletedUndelivered;
+    }
+
     public DeliveryTotals totals() {
         return new DeliveryTotals(redelivered, deadLettered);
     }
@@ -123,7 +143,10 @@ public final class InFlightRecords {
         var lock = new Lock(memberId, expiresAtMs);
         List<AcquiredRange> ranges = chosen.finish();
         for (AcquiredRange range : ranges) {
-            window.set(range.firstOffset(), range.lastOffset(), new RecordStatus(AVAILABLE, range.deliveryCount(), lock, false));
+            window.set(
+                    range.firstOffset(),
+                    range.lastOffset(),
+                    new RecordStatus(AVAILABLE, range.deliveryCount(), lock, false));
             redelivered += range.deliveryCount() > 1 ? range.lastOffset() - range.firstOffset() + 1 : 0;
             nextExpiryMs = Math.min(nextExpiryMs, expiresAtMs);
         }
@@ -145,9 +168,10 @@ public final class InFlightRecords {
                     RecordStatus status = held.value();
                     switch (batch.typeAt(first)) {
                         case Acknowledgement.ACCEPT -> window.change(first, last, status.in(ACKNOWLEDGED));
-                        case Acknowledgement.RELEASE -> window.change(first, last, afterFailure(status, rules));
+                        case Acknowledgement.RELEASE -> onFailure(first, last, status, rules);
                         case Acknowledgement.REJECT -> window.change(first, last, givenUp(status, true, rules));
-                        case Acknowledgement.RENEW -> renew(first, last, status, new Lock(memberId, nowMs + rules.lockDurationMs()));
+                        case Acknowledgement.RENEW ->
+                            renew(first, last, status, new Lock(memberId, nowMs + rules.lockDurationMs()));
                         default -> window.change(first, last, status.in(ARCHIVED));
                     }
                     first = last + 1;
@@ -197,7 +221,7 @@ public final class InFlightRecords {
         for (Range<RecordStatus> range : window.all()) {
             Lock lock = range.value().lock();
             if (lock != null && ends.test(lock)) {
-                window.change(range.first(), range.last(), afterFailure(range.value(), rules));
+                onFailure(range.first(), range.last(), range.value(), rules);
             } else if (lock != null) {
                 nextExpiryMs = Math.min(nextExpiryMs, lock.expiresAtMs());
             }
@@ -205,8 +229,12 @@ public final class InFlightRecords {
         window.advance();
     }
 
-    private static RecordStatus afterFailure(RecordStatus status, DeliveryRules rules) {
-        return status.deliveryCount() < rules.deliveryCountLimit() ? status.in(AVAILABLE) : givenUp(status, false, rules);
+    private void onFailure(long first, long last, RecordStatus status, DeliveryRules rules) {
+        RecordStatus next = status.deliveryCount() < rules.deliveryCountLimit()
+                ? status.in(AVAILABLE)
+                : givenUp(status, false, rules);
+        exhausted += next.state() == ARCHIVED ? last - first + 1 : 0;
+        window.change(first, last, next);
     }
 
     private static RecordStatus givenUp(RecordStatus status, boolean rejected, DeliveryRules rules) {
@@ -218,6 +246,7 @@ public final class InFlightRecords {
     /** Archives the available records that the log has dropped. One that a member holds may still be acknowledged. */
     public void onLogStart(long logStartOffset) {
         if (logStartOffset > startOffset()) {
+            deletedUndelivered += Math.max(0, logStartOffset - window.endOffset());
             Acquisition.archiveAvailable(window, startOffset(), logStartOffset - 1);
             window.advance();
         }
@@ -228,7 +257,11 @@ public final class InFlightRecords {
         return window.all().stream()
                 .filter(range -> range.value().state() == ARCHIVING)
                 .limit(maxRanges)
-                .map(range -> new GivenUp(range.first(), range.last(), range.value().deliveryCount(), range.value().rejected()))
+                .map(range -> new GivenUp(
+                        range.first(),
+                        range.last(),
+                        range.value().deliveryCount(),
+                        range.value().rejected()))
                 .toList();
     }
 
@@ -244,7 +277,8 @@ public final class InFlightRecords {
 
     /** All that has changed since the last call. */
     public ShareUpdate takeUpdate(int leaderEpoch) {
-        var update = new ShareUpdate(stateEpoch, leaderEpoch, truncateTo, startOffset(), window.takeChanges(), totals());
+        var update =
+                new ShareUpdate(stateEpoch, leaderEpoch, truncateTo, startOffset(), window.takeChanges(), totals());
         truncateTo = ShareUpdate.KEEP_ALL;
         startIsUnstored = false;
         return update;

@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.klamm.metadata.Features;
 import dev.klamm.protocol.Apis;
+import dev.klamm.protocol.ShareProgress;
 import dev.klamm.testing.AclCluster;
 import dev.klamm.testing.AuditLines;
 import dev.klamm.testing.Clients;
@@ -111,6 +112,25 @@ class ShareGroupAdminTest {
         }
         assertThat(offsets(root, "own-b")).containsOnlyKeys(SECRET);
         assertThat(offsets(root, "own-b").get(SECRET).startOffset()).isZero();
+    }
+
+    @Test
+    void progressIsShownOnlyForTheGroupsAndTopicsThatTheCallerMayDescribe() {
+        done(root.alterShareGroupOffsets("own-progress", Map.of(OWN, 0L, SECRET, 0L))
+                .all());
+
+        try (var anonymous = new WireClient(guarded.openPort(1))) {
+            assertThat(anonymous
+                            .send(Apis.DESCRIBE_SHARE_PROGRESS, new ShareProgress.Describe("own-progress"))
+                            .partitions())
+                    .extracting(ShareProgress.Partition::id)
+                    .containsExactly(SECRET);
+            assertThat(anonymous.send(Apis.DESCRIBE_SHARE_PROGRESS, new ShareProgress.Describe("other")))
+                    .isEqualTo(ShareProgress.Response.refusal(Errors.GROUP_AUTHORIZATION_FAILED));
+            assertThat(anonymous.send(
+                            Apis.COMPLETE_SHARE_PROGRESS, new ShareProgress.Complete("own-progress", List.of())))
+                    .isEqualTo(ShareProgress.Response.refusal(Errors.CLUSTER_AUTHORIZATION_FAILED));
+        }
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.klamm.api.share;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.klamm.cli.tool.InProcessCommands;
 import dev.klamm.protocol.Apis;
 import dev.klamm.testing.Clients;
 import dev.klamm.testing.KafkaRelease;
@@ -45,6 +46,17 @@ class ShareGroupToolIT {
             assertThat(shareGroups("--describe", GROUP))
                     .containsPattern("workers +jobs +0 +0 +3")
                     .containsPattern("workers +jobs +1 +0 +1");
+
+            assertThat(tools.run("console-share-consumer", server, GROUP, "--topic", TOPIC, "--max-messages", "4")
+                            .lines())
+                    .containsExactlyInAnyOrder("a", "b", "c", "d");
+            assertThat(shareGroups("--describe", GROUP))
+                    .containsPattern("workers +jobs +0 +3 +0")
+                    .containsPattern("workers +jobs +1 +1 +0");
+            cluster.clients().write(TOPIC, 0, List.of("e"));
+            cluster.clients().write(TOPIC, 1, List.of("f"));
+            assertThat(InProcessCommands.run(cluster.bootstrapServers(), 0, "groups describe workers"))
+                    .containsPattern("WAITING +2\n");
 
             heartbeat(cluster, 0);
             assertThat(shareGroups("--describe", GROUP, "--state")).containsPattern("Stable +1");
