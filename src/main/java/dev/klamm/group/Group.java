@@ -10,6 +10,7 @@ import dev.klamm.group.common.GroupLimits;
 import dev.klamm.group.common.GroupMembership;
 import dev.klamm.group.common.GroupResult;
 import dev.klamm.group.common.GroupState;
+import dev.klamm.group.common.GroupType;
 import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.offsets.GroupOffsets;
 import dev.klamm.group.offsets.GroupOffsets.OpenTransactions;
@@ -107,11 +108,12 @@ final class Group {
         return members() instanceof CommittingMembership members ? members.admitFetch(caller) : Errors.NONE;
     }
 
+    /** A share group's error is not that of a missing group, since old clients are told the two apart. */
     void commit(
             RequestingMember caller, Map<TopicPartition, CommittedOffset> commits, Now now, Consumer<Errors> reply) {
         Errors error = members() instanceof CommittingMembership members
                 ? members.admitCommit(caller, commits.keySet(), now)
-                : Errors.GROUP_ID_NOT_FOUND;
+                : Errors.INCONSISTENT_GROUP_PROTOCOL;
         if (error == Errors.NONE) {
             offsets.commit(commits, reply);
         } else {
@@ -162,7 +164,8 @@ final class Group {
         if (!(members() instanceof CommittingMembership members)) {
             reply.accept(new GroupResult<>(Errors.GROUP_ID_NOT_FOUND, Set.of()));
             return;
-        } else if (members.state() != GroupState.EMPTY
+        } else if (members.type() == GroupType.CLASSIC
+                && members.state() != GroupState.EMPTY
                 && !members.protocolType().equals(ConsumerProtocol.TYPE)) {
             reply.accept(new GroupResult<>(Errors.NON_EMPTY_GROUP, Set.of()));
             return;

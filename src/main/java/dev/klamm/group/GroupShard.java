@@ -216,7 +216,11 @@ public final class GroupShard implements CoordinatorShard {
             Function<MembershipHost, M> build,
             BiConsumer<Errors, String> reject,
             Consumer<M> action) {
-        String limitMessage = refusalIfNew(groupId);
+        Group known = groups.get(groupId);
+        // A switch for a member that is then refused would never be stored, and its tombstones would pile up.
+        String limitMessage = known == null || type.isInstance(known.members())
+                ? refusalIfNew(groupId)
+                : context.limits().bytes().refusalOfGrowth();
         if (limitMessage != null) {
             reject.accept(Errors.POLICY_VIOLATION, limitMessage);
             return;

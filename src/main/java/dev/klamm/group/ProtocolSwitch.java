@@ -77,7 +77,7 @@ final class ProtocolSwitch {
      * id until it is deleted. The error is for the member that joins.
      */
     Errors switchIfEmpty(Function<MembershipHost, ? extends GroupMembership> build) {
-        if (!(current instanceof CommittingMembership) || !current.isEmpty()) {
+        if (!isVacant()) {
             return Errors.GROUP_ID_NOT_FOUND;
         } else if (current.isSaving()) {
             return Errors.COORDINATOR_LOAD_IN_PROGRESS;
@@ -105,7 +105,11 @@ final class ProtocolSwitch {
                 downgradeIfPossible(consumers, now);
             }
         }
-        Errors error = current instanceof ClassicRequests ? Errors.NONE : switchIfEmpty(this::newClassicGroup);
+        Errors error = Errors.NONE;
+        if (!(current instanceof ClassicRequests)) {
+            boolean isFormerMember = isVacant() && !request.memberId().isEmpty();
+            error = isFormerMember ? Errors.UNKNOWN_MEMBER_ID : switchToClassicIfEmpty(now);
+        }
         if (current instanceof ClassicRequests classic) {
             classic.join(request, now, reply);
         } else {
@@ -127,7 +131,7 @@ final class ProtocolSwitch {
 
     void heartbeat(ConsumerHeartbeat heartbeat, Now now, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
         if (!(current instanceof ClassicRequests)) {
-            Errors error = heartbeat.joins() ? switchIfEmpty(this::newClassicGroup) : Errors.GROUP_ID_NOT_FOUND;
+            Errors error = heartbeat.joins() ? switchToClassicIfEmpty(now) : Errors.GROUP_ID_NOT_FOUND;
             if (error != Errors.NONE) {
                 reply.accept(ConsumerHeartbeat.refusal(error, describeOtherType()));
                 return;
@@ -156,8 +160,19 @@ final class ProtocolSwitch {
         return "This id belongs to a " + current.type().wireName() + " group.";
     }
 
-    private ClassicGroup newClassicGroup(MembershipHost host) {
-        return new ClassicGroup(id, context, rebalances, host.writer()::write);
+    /** Whether another protocol may take the group over. */
+    private boolean isVacant() {
+        return current instanceof CommittingMembership && current.isEmpty();
+    }
+
+    /** The offsets' retention still counts from when the last member left, since the new one may never get in. */
+    private Errors switchToClassicIfEmpty(Now now) {
+        long emptySinceMs = current instanceof CommittingMembership former ? former.emptySinceMs() : -1;
+        return switchIfEmpty(host -> {
+            var classic = new ClassicGroup(id, context, rebalances, this::write);
+            classic.restore(new GroupValue("", 0, null, null, emptySinceMs, List.of()), now);
+            return classic;
+        });
     }
 
     private void upgradeIfPossible(ClassicGroup classic, Now now) {

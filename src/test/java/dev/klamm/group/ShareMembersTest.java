@@ -166,7 +166,7 @@ class ShareMembersTest {
 
         assertThat(copied.getNow(null).error()).isEqualTo(Errors.GROUP_ID_NOT_FOUND);
         assertThat(deleted.getNow(null).error()).isEqualTo(Errors.GROUP_ID_NOT_FOUND);
-        assertThat(group.commit(NON_MEMBER, PARTITION, 5)).isCompletedWithValue(Errors.GROUP_ID_NOT_FOUND);
+        assertThat(group.commit(NON_MEMBER, PARTITION, 5)).isCompletedWithValue(Errors.INCONSISTENT_GROUP_PROTOCOL);
         assertThat(group.client("old").join().joinError()).isEqualTo(Errors.INCONSISTENT_GROUP_PROTOCOL);
         assertThat(new FakeConsumer(group, "new").heartbeat()).isEqualTo(Errors.GROUP_ID_NOT_FOUND);
         assertThat(group.shard().fetch(GROUP, NON_MEMBER, null).value().committed())

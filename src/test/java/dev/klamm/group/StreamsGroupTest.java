@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.klamm.group.common.GroupDescription;
+import dev.klamm.group.common.GroupResult;
 import dev.klamm.group.common.GroupState;
+import dev.klamm.group.common.GroupType;
 import dev.klamm.group.common.RequestingMember;
 import dev.klamm.group.streams.StreamsMembership;
 import dev.klamm.partition.TxnVerification;
@@ -265,6 +267,75 @@ class StreamsGroupTest {
     }
 
     @Test
+    void retentionStillCountsFromTheLastMemberAfterAChangeOfProtocol() {
+        scenario.settle(ann);
+        commit(ann.caller(ann.epoch), FIRST);
+        for (long ms = 0; ms <= GroupScenario.RETENTION_MS; ms += 20_000) {
+            scenario.advanceMs(20_000);
+            beat(ann);
+        }
+        leave(ann);
+
+        GroupScenario.Client classic = scenario.client("classic");
+        classic.takesIdFirst = true;
+        assertThat(classic.join().joinError()).isEqualTo(Errors.MEMBER_ID_REQUIRED);
+        scenario.advanceMs(GroupScenario.RETENTION_MS - 1000);
+        scenario.commitWrites();
+        assertThat(scenario.offset(FIRST)).isEqualTo(7);
+
+        scenario.advanceMs(1000);
+        scenario.commitWrites();
+        assertThat(scenario.storedKeyTypes()).isEmpty();
+    }
+
+    @Test
+    void aMemberThatIsRefusedDoesNotChangeTheProtocol() {
+        scenario.settle(ann);
+        leave(ann);
+        GroupScenario.Client classic = scenario.client("classic");
+        classic.id = "removed long ago";
+        assertThat(classic.join().joinError()).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
+        assertThat(scenario.shard().describe(GROUP).type()).isEqualTo(GroupType.STREAMS);
+
+        scenario.stabilize(classic);
+        classic.leave();
+        scenario.limits().bytes().add(1L << 40);
+        beat(ann);
+        assertThat(ann.error()).isEqualTo(Errors.POLICY_VIOLATION);
+        assertThat(scenario.shard().describe(GROUP).type()).isEqualTo(GroupType.CLASSIC);
+    }
+
+    @Test
+    void onlyTheOffsetsOfTopicsThatMembersDoNotReadCanBeDeleted() {
+        var former = new TopicPartition("former", 0);
+        scenario.settle(ann);
+        commit(ann.caller(ann.epoch), FIRST);
+        commit(ann.caller(ann.epoch), former);
+
+        var reply = new CompletableFuture<GroupResult<Set<TopicPartition>>>();
+        scenario.shard().deleteOffsets(GROUP, Set.of(FIRST, former), reply::complete);
+        scenario.commitWrites();
+
+        assertThat(reply).isCompletedWithValue(GroupResult.of(Set.of(FIRST)));
+        assertThat(scenario.shard().offsets(GROUP, null)).containsOnlyKeys(FIRST);
+    }
+
+    @Test
+    void aStaticMemberThatReturnsWithAnOlderTopologyInheritsNoTasks() {
+        scenario.overrides().set(GROUP, Map.of("streams.assignment.interval.ms", "1000"));
+        ann.instanceId = "a";
+        ann.topologyEpoch = 1;
+        scenario.settle(ann);
+        leave(ann);
+
+        ann.topologyEpoch = 0;
+        beat(ann);
+
+        assertThat(ann.statuses()).containsExactly(0);
+        assertThat(ann.active).isEmpty();
+    }
+
+    @Test
     void onlyAnEmptyGroupTakesAnotherTopologyAndAnOlderOneGetsNoTasks() {
         scenario.settle(ann);
         scenario.setTopic("other", 4);
@@ -285,6 +356,7 @@ class StreamsGroupTest {
 
         GroupDescription group = scenario.shard().describe(GROUP);
 
+        assertThat(group.protocolType()).isEqualTo("streams");
         assertThat(group.partitionsOf(group.members().get(0))).containsExactly(FIRST, new TopicPartition("orders", 1));
     }
 

@@ -81,6 +81,8 @@ record OffsetCommitHandler(GroupCoordinator coordinator, MetadataCache metadata,
     private static Errors inVersion(short version, Errors error) {
         return switch (error) {
             case GROUP_ID_NOT_FOUND -> version < FIRST_WITH_MEMBER_EPOCH ? Errors.ILLEGAL_GENERATION : error;
+            // To this request a share group is missing, in every version.
+            case INCONSISTENT_GROUP_PROTOCOL -> Errors.GROUP_ID_NOT_FOUND;
             case STALE_MEMBER_EPOCH -> version < FIRST_WITH_MEMBER_EPOCH ? Errors.UNSUPPORTED_VERSION : error;
             default -> error;
         };

@@ -31,7 +31,7 @@ public record GroupDescription(
         return new GroupDescription(id, GroupType.CLASSIC, GroupState.DEAD, "", "", List.of());
     }
 
-    /** The partitions assigned to a member. Empty unless it is a consumer. */
+    /** The partitions assigned to a member. Empty unless it is a consumer, a share consumer or a thread of a Streams group. */
     public List<TopicPartition> partitionsOf(MemberDescription member) {
         return protocolType.equals(ConsumerProtocol.TYPE) || type == GroupType.SHARE || type == GroupType.STREAMS
                 ? ConsumerProtocol.assignmentIn(member.assignment())

@@ -2,12 +2,10 @@ package dev.klamm.group.streams;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
-import static java.util.Comparator.comparingInt;
 
 import dev.klamm.group.streams.AssignedProcess.Slot;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -113,8 +111,8 @@ record ActivePlacement(List<AssignedProcess> processes, Map<TaskId, List<Slot>> 
     private boolean placeWithState(TaskId task, int choices) {
         List<Slot> slots = holders.getOrDefault(task, List.of());
         for (Slot holder : slots.subList(0, Math.min(choices, slots.size()))) {
-            Slot slot = holder.room() > 0 ? holder : Collections.max(holder.process.threads, comparingInt(Slot::room));
-            if (slot.room() > 0) {
+            Slot slot = holder.room() > 0 ? holder : holder.process.roomiestThread();
+            if (slot != null) {
                 slot.active.add(task);
                 return true;
             }

@@ -28,11 +28,12 @@ final class StandbyPlacement {
     /** These two bound the work for a huge group, whose placement is then improved by later assignments. */
     private static final int MAX_ROUNDS = 8;
 
-    private static final int MAX_CANDIDATES = 1000;
+    private static final int MAX_CANDIDATES_IN_A_ROUND = 1_000_000;
 
     private final List<AssignedProcess> processes;
     private final Map<TaskId, List<Slot>> holders;
     private final int standbys;
+    private final int maxCandidates;
     private final Set<AssignedProcess> leastLoadedFirst =
             new TreeSet<>(comparingDouble(AssignedProcess::nextLoad).thenComparingInt(process -> process.index));
 
@@ -47,6 +48,7 @@ final class StandbyPlacement {
         this.processes = processes;
         this.holders = holders;
         this.standbys = standbys;
+        this.maxCandidates = Math.max(1, MAX_CANDIDATES_IN_A_ROUND / Math.max(1, holders.size() * standbys));
         this.valueCounts = IntStream.range(0, processes.get(0).location.length)
                 .map(dimension -> valuesIn(processes, dimension))
                 .toArray();
@@ -122,7 +124,7 @@ final class StandbyPlacement {
         int bestSpread = -1;
         int tried = 0;
         for (Iterator<AssignedProcess> next = leastLoadedFirst.iterator();
-                next.hasNext() && bestSpread < attainable && tried < MAX_CANDIDATES; ) {
+                next.hasNext() && bestSpread < attainable && tried < maxCandidates; ) {
             AssignedProcess process = next.next();
             if (!placed.contains(process)) {
                 tried++;

@@ -138,13 +138,8 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
         if (predecessor != null) {
             forget(predecessor);
         }
-        put(
-                new StreamsMember(
-                        memberId,
-                        profile,
-                        TaskAssignment.NONE,
-                        predecessor == null ? TaskSet.NONE : predecessor.target()),
-                now);
+        var member = new StreamsMember(memberId, profile, TaskAssignment.NONE, TaskSet.NONE);
+        put(predecessor == null || isStale(member) ? member : member.withTarget(predecessor.target()), now);
     }
 
     void update(StreamsMember member, StreamsProfile profile, Now now) {
