@@ -95,9 +95,9 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids, PendingMe
                 members().get(memberId).epoch(),
                 group.context().topics().get().idsOf(ConsumerProtocol.partitionsIn(subscription.owned())),
                 now);
-        group.timeouts().renewSession(member, now);
-        group.timeouts().endDeadline(memberId);
-        group.timeouts().startDeadline(member, now);
+        group.renewSession(member, now);
+        group.endDeadline(memberId);
+        group.startDeadline(member, now);
         return new JoinGroupResponseData()
                 .setMemberId(memberId)
                 .setGenerationId(member.epoch())
@@ -117,8 +117,8 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids, PendingMe
         if (SyncPhase.contradicts(request, ConsumerProtocol.TYPE, protocol)) {
             return SyncPhase.refusal(Errors.INCONSISTENT_GROUP_PROTOCOL);
         }
-        group.timeouts().renewSession(member, now);
-        group.timeouts().endDeadline(member.id());
+        group.renewSession(member, now);
+        group.endDeadline(member.id());
         return new SyncGroupResponseData()
                 .setProtocolType(ConsumerProtocol.TYPE)
                 .setProtocolName(protocol)
@@ -131,11 +131,11 @@ record ClassicMemberAdapter(ConsumerGroup group, Supplier<UUID> uuids, PendingMe
             return error;
         }
         ConsumerMember member = members().get(caller.memberId());
-        group.timeouts().renewSession(member, now);
+        group.renewSession(member, now);
         if (!group.hasStepFor(member.id(), now)) {
             return Errors.NONE;
         }
-        group.timeouts().startDeadline(member, now);
+        group.startDeadline(member, now);
         return Errors.REBALANCE_IN_PROGRESS;
     }
 

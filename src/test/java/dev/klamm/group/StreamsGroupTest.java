@@ -297,6 +297,7 @@ class StreamsGroupTest {
         assertThat(classic.join().joinError()).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
         assertThat(scenario.shard().describe(GROUP).type()).isEqualTo(GroupType.STREAMS);
 
+        classic.id = "";
         scenario.stabilize(classic);
         classic.leave();
         scenario.limits().bytes().add(1L << 40);

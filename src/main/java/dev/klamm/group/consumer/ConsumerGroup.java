@@ -8,6 +8,7 @@ import dev.klamm.coordinator.Now;
 import dev.klamm.group.assignor.AssignableTopics;
 import dev.klamm.group.assignor.Assignor;
 import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.group.rebalance.MemberTimers;
 import dev.klamm.group.rebalance.RebalanceCause;
 import dev.klamm.group.rebalance.RebalanceHistory;
 import dev.klamm.group.store.GroupStore;
@@ -38,7 +39,7 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
     private final Context context;
     private final ConsumerMembers members = new ConsumerMembers();
     private final Subscriptions subscriptions = new Subscriptions();
-    private final MemberTimeouts timeouts = new MemberTimeouts(this);
+    private final MemberTimers timers;
     private final GroupStore<ConsumerState> store;
     private int epoch;
     private int targetEpoch;
@@ -53,6 +54,7 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
     public ConsumerGroup(String id, Context context, ConsumerState state, boolean isLogged, Now now) {
         this.id = id;
         this.context = context;
+        this.timers = new MemberTimers(context.timers(), this::onExpired);
         this.store = new GroupStore<>(this, context.writer(), state, isLogged);
         restore(state, now);
     }
@@ -73,10 +75,6 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
 
     public ConsumerMembers members() {
         return members;
-    }
-
-    public MemberTimeouts timeouts() {
-        return timeouts;
     }
 
     public int epoch() {
@@ -108,6 +106,23 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
 
     public boolean isFull() {
         return members.size() >= context.config().maxSize();
+    }
+
+    public void renewSession(ConsumerMember member, Now now) {
+        MemberProfile.Classic classic = member.profile().classic();
+        timers.renewSession(
+                member.id(),
+                classic == null ? setting(PerGroupSettings.CONSUMER_SESSION_TIMEOUT_MS) : classic.sessionTimeoutMs(),
+                now);
+    }
+
+    /** Gives the member its rebalance timeout for its next step, unless that is running already. */
+    public void startDeadline(ConsumerMember member, Now now) {
+        timers.startDeadline(member.id(), member.profile().rebalanceTimeoutMs(), now);
+    }
+
+    public void endDeadline(String memberId) {
+        timers.endDeadline(memberId);
     }
 
     /** Adds a member, or updates the profile of a known one. */
@@ -151,8 +166,8 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
     /** Keeps the partitions of a static member that has left, until its session expires. */
     void suspend(ConsumerMember member, Now now) {
         put(member.with(member.assignment().away()));
-        timeouts.endDeadline(member.id());
-        timeouts.renewSession(member, now);
+        endDeadline(member.id());
+        renewSession(member, now);
     }
 
     /** Resolves the member's pattern again, and raises the group epoch if it now matches other topics. */
@@ -226,7 +241,7 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
 
     /** Drops all members and cancels their timers. */
     public void retire() {
-        members.all().forEach(member -> timeouts.end(member.id()));
+        members.all().forEach(member -> timers.end(member.id()));
         members.clear();
     }
 
@@ -258,9 +273,9 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
         subscriptions.restore(state.matches());
         for (ConsumerMember member : state.members().values()) {
             members.put(member);
-            timeouts.renewSession(member, now);
+            renewSession(member, now);
             if (member.assignment().phase() == MemberAssignment.Phase.REVOKING) {
-                timeouts.startDeadline(member, now);
+                startDeadline(member, now);
             }
         }
     }
@@ -308,11 +323,11 @@ public final class ConsumerGroup implements GroupStore.Stored<ConsumerState> {
 
     private void forget(String memberId) {
         members.remove(memberId);
-        timeouts.end(memberId);
+        timers.end(memberId);
     }
 
     /** If the write fails, the member is restored with a new session, and expires again. */
-    void onExpired(String memberId, RebalanceCause cause, Now now) {
+    private void onExpired(String memberId, RebalanceCause cause, Now now) {
         remove(memberId, cause, now);
         save(error -> {});
     }

@@ -2,11 +2,11 @@ package dev.klamm.group.consumer;
 
 import dev.klamm.group.assignor.Assignor;
 import dev.klamm.group.assignor.PartitionId;
+import dev.klamm.group.store.HeartbeatNames;
 import dev.klamm.protocol.ClientPattern;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.common.errors.InvalidRegularExpression;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
@@ -93,27 +93,21 @@ public record ConsumerHeartbeat(
     }
 
     private @Nullable String validationError() {
-        if (request.groupId().isBlank() || request.memberId().isBlank()) {
-            return "The group id and the member id must not be empty.";
-        } else if (isBlank(request.instanceId()) || isBlank(request.rackId())) {
-            return "The instance id and the rack id must be null or not empty.";
-        } else if (request.memberEpoch() < MemberAssignment.AWAY) {
+        if (request.memberEpoch() < MemberAssignment.AWAY) {
             return "The member epoch must be -2 or more.";
         } else if (request.memberEpoch() == MemberAssignment.AWAY && request.instanceId() == null) {
             return "Only a static member can leave for a while, and it must give its instance id.";
         } else if (joins() && !(hasAllFields() && request.topicPartitions().isEmpty())) {
             return "A member that joins must give its rebalance timeout, its subscription and an empty list of partitions.";
         }
-        Stream<@Nullable String> ids = Stream.of(request.memberId(), request.instanceId(), request.rackId(), clientId);
-        List<String> topics = request.subscribedTopicNames();
-        // Each must fit a string field of a record, even at three bytes for each character.
-        boolean fit = Stream.concat(ids, topics == null ? Stream.empty() : topics.stream())
-                .allMatch(text -> text == null || text.length() <= Short.MAX_VALUE / 3);
-        return fit ? null : "An id or a topic's name is too long to store.";
-    }
-
-    private static boolean isBlank(@Nullable String text) {
-        return text != null && text.isBlank();
+        return new HeartbeatNames(
+                        request.groupId(),
+                        request.memberId(),
+                        request.instanceId(),
+                        request.rackId(),
+                        clientId,
+                        request.subscribedTopicNames())
+                .fault();
     }
 
     private static @Nullable String sentOrKnown(@Nullable String sent, @Nullable String known) {

@@ -88,12 +88,12 @@ public record HeartbeatExchange(ConsumerGroup group, ConsumerHeartbeat heartbeat
         MemberAssignment after = member.assignment();
         boolean progressed = !after.equals(before);
 
-        group.timeouts().renewSession(member, now);
+        group.renewSession(member, now);
         if (progressed || heartbeat.joins()) {
-            group.timeouts().endDeadline(member.id());
+            group.endDeadline(member.id());
         }
         if (after.phase() == MemberAssignment.Phase.REVOKING) {
-            group.timeouts().startDeadline(member, now);
+            group.startDeadline(member, now);
         }
 
         boolean partitionsChanged = progressed && !after.assigned().equals(before.assigned());

@@ -1,4 +1,4 @@
-/** Why groups rebalance, under either protocol, and which of them do so again and again. */
+/** Why groups rebalance, the timers by which a member causes it, and which groups do so again and again. */
 @NullMarked
 package dev.klamm.group.rebalance;
 

@@ -376,8 +376,8 @@ public final class ShareGroup implements GroupMembership, GroupStore.Stored<Shar
     }
 
     /** If the write fails, the member is restored with a new session, and expires again. */
-    private void onExpired(String memberId, Now now) {
-        remove(memberId, RebalanceCause.SESSION_TIMEOUT, now);
+    private void onExpired(String memberId, RebalanceCause cause, Now now) {
+        remove(memberId, cause, now);
         save(error -> {});
     }
 }

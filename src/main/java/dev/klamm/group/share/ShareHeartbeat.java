@@ -1,9 +1,8 @@
 package dev.klamm.group.share;
 
-import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.group.store.HeartbeatNames;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.kafka.common.message.ShareGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ShareGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -25,19 +24,13 @@ public record ShareHeartbeat(ShareGroupHeartbeatRequestData request, String clie
     /** Why the request is invalid whatever the group's state, or else null. */
     public @Nullable String validationError() {
         List<String> topics = Objects.requireNonNullElse(request.subscribedTopicNames(), List.of());
-        if (request.groupId().isBlank() || request.memberId().isBlank()) {
-            return "The group id and the member id must not be empty.";
-        } else if (request.rackId() != null && request.rackId().isBlank()) {
-            return "The rack id must be null or not empty.";
-        } else if (request.memberEpoch() < LEAVE) {
+        if (request.memberEpoch() < LEAVE) {
             return "The member epoch must be -1 or more.";
         } else if (joins() && topics.isEmpty()) {
             return "A member that joins must subscribe to a topic.";
         }
-        Stream<@Nullable String> ids = Stream.of(request.memberId(), request.rackId(), clientId);
-        boolean fit =
-                Stream.concat(ids, topics.stream()).allMatch(text -> text == null || CoordinatorRecord.fits(text));
-        return fit ? null : "An id or a topic's name is too long to store.";
+        return new HeartbeatNames(request.groupId(), request.memberId(), null, request.rackId(), clientId, topics)
+                .fault();
     }
 
     boolean leaves() {

@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.klamm.capacity.ShardUsage;
 import dev.klamm.config.PerGroupSettings;
-import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.common.GroupContext;
 import dev.klamm.group.common.MembershipHost;
+import dev.klamm.group.rebalance.MemberTimers;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,21 +18,19 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The members of one share group, in the order of their ids, each with the timer of its session. */
 final class ShareMembers {
     private final SortedMap<String, ShareMember> byId = new TreeMap<>();
-    private final Map<String, CoordinatorTimers.ShardTimer> sessions = new HashMap<>();
+    private final MemberTimers timers;
     private final MembershipHost host;
     private final ShardUsage heapUsage;
-    private final BiConsumer<String, Now> onExpired;
 
-    ShareMembers(MembershipHost host, ShardUsage heapUsage, BiConsumer<String, Now> onExpired) {
+    ShareMembers(MembershipHost host, ShardUsage heapUsage, MemberTimers.Expiry expiry) {
         this.host = host;
         this.heapUsage = heapUsage;
-        this.onExpired = onExpired;
+        this.timers = new MemberTimers(host.context().timers(), expiry);
     }
 
     Collection<ShareMember> all() {
@@ -62,15 +59,14 @@ final class ShareMembers {
 
     void remove(String id) {
         heapUsage.add(-requireNonNull(byId.remove(id)).heapBytes());
-        requireNonNull(sessions.remove(id)).cancel();
+        timers.end(id);
     }
 
     /** To be called for each new member too. */
     void renewSession(String id, Now now) {
         GroupContext context = host.context();
         int timeoutMs = context.config().overrides().get(host.groupId(), PerGroupSettings.SHARE_SESSION_TIMEOUT_MS);
-        sessions.computeIfAbsent(id, any -> context.timers().create(due -> onExpired.accept(id, due)))
-                .set(now, timeoutMs);
+        timers.renewSession(id, timeoutMs, now);
     }
 
     Map<String, ShareMember> snapshot() {

@@ -18,6 +18,11 @@ public final class FlexibleRecords {
                 encode(type, key, RecordCodec.NEVER_FLEXIBLE), value == null ? null : encode((short) 0, value, 0));
     }
 
+    /** Reads what follows a key's type. */
+    public static <K extends Record> K readKey(Class<K> type, ByteBuffer key) {
+        return new RecordCodec<>(type, RecordCodec.NEVER_FLEXIBLE).read(key, (short) 0);
+    }
+
     /** Applies a record to a table of each key's last value. The key's type has been read already. */
     public static <K extends Record, V extends Record> void putOrRemove(
             Map<K, V> table, Class<K> keyType, ByteBuffer key, Class<V> valueType, @Nullable ByteBuffer value) {
@@ -32,7 +37,7 @@ public final class FlexibleRecords {
             Class<V> valueType,
             @Nullable ByteBuffer value,
             Function<V, T> convert) {
-        K parsed = new RecordCodec<>(keyType, RecordCodec.NEVER_FLEXIBLE).read(key, (short) 0);
+        K parsed = readKey(keyType, key);
         if (value == null) {
             table.remove(parsed);
         } else {

@@ -28,7 +28,7 @@ final class StandbyPlacement {
     /** These two bound the work for a huge group, whose placement is then improved by later assignments. */
     private static final int MAX_ROUNDS = 8;
 
-    private static final int MAX_CANDIDATES_IN_A_ROUND = 1_000_000;
+    private static final int MAX_CANDIDATES_IN_A_ROUND = 5_000_000;
 
     private final List<AssignedProcess> processes;
     private final Map<TaskId, List<Slot>> holders;

@@ -36,7 +36,7 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
     private final MembershipHost host;
     private final GroupStore<StreamsState> store;
     private final StreamsMembers members = new StreamsMembers();
-    private final StreamsSessions sessions = new StreamsSessions(this);
+    private final StreamsSessions sessions;
     private final EndpointDirectory endpoints = new EndpointDirectory();
     private TopicCreationAttempts creation = new TopicCreationAttempts();
     private StreamsTopology topology = StreamsTopology.NONE;
@@ -54,6 +54,7 @@ final class StreamsGroup implements GroupStore.Stored<StreamsState> {
     /** {@code isLogged} says whether the log holds this state already. */
     StreamsGroup(MembershipHost host, StreamsState state, boolean isLogged, Now now) {
         this.host = host;
+        this.sessions = new StreamsSessions(this);
         this.store = new GroupStore<>(this, host.writer(), state, isLogged);
         restore(state, now);
     }

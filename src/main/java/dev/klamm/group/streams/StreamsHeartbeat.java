@@ -4,7 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import dev.klamm.coordinator.CoordinatorRecord;
+import dev.klamm.group.store.HeartbeatNames;
 import dev.klamm.group.streams.StreamsProfile.ClientTag;
 import dev.klamm.group.streams.StreamsProfile.UserEndpoint;
 import java.util.List;
@@ -100,10 +100,7 @@ public record StreamsHeartbeat(
         List<List<TaskIds>> reports = Stream.of(request.activeTasks(), request.standbyTasks(), request.warmupTasks())
                 .filter(Objects::nonNull)
                 .toList();
-        if (Stream.of(request.groupId(), request.memberId(), request.instanceId(), request.rackId())
-                .anyMatch(id -> id != null && id.isBlank())) {
-            return "The ids of the group, the member, the instance and the rack must not be empty.";
-        } else if (epoch < TaskAssignment.AWAY || (epoch == TaskAssignment.AWAY && request.instanceId() == null)) {
+        if (epoch < TaskAssignment.AWAY || (epoch == TaskAssignment.AWAY && request.instanceId() == null)) {
             return "The member epoch must be -1 or more, or -2 for a static member that gives its instance id.";
         } else if (joins() != (topology != null)) {
             return "A member must give its topology when it joins, and only then.";
@@ -124,20 +121,21 @@ public record StreamsHeartbeat(
                         .sum()
                 > TopologyLayout.MAX_INPUT_PARTITIONS) {
             return "The member reports more tasks than a group can have.";
+        } else if (!isWithinLimits()) {
+            return "A member can have %d tags. Each of them, and each id, can have %d characters."
+                    .formatted(MAX_TAGS, MAX_TEXT_CHARS);
         }
-        return fitsRecords()
-                ? null
-                : "A member can have %d tags. Each of them, and each id, can have %d characters."
-                        .formatted(MAX_TAGS, MAX_TEXT_CHARS);
+        return new HeartbeatNames(
+                        request.groupId(), request.memberId(), request.instanceId(), request.rackId(), clientId, null)
+                .fault();
     }
 
-    private boolean fitsRecords() {
+    private boolean isWithinLimits() {
         var tags = request.clientTags();
         String host =
                 request.userEndpoint() == null ? null : request.userEndpoint().host();
         return Stream.of(request.memberId(), request.instanceId(), request.rackId(), request.processId(), host)
                         .allMatch(StreamsHeartbeat::fits)
-                && CoordinatorRecord.fits(clientId)
                 && (tags == null
                         || (tags.size() <= MAX_TAGS
                                 && tags.stream().allMatch(tag -> fits(tag.key()) && fits(tag.value()))));

@@ -1,6 +1,7 @@
 package dev.klamm.group.streams;
 
 import static dev.klamm.group.store.FlexibleRecords.putOrRemove;
+import static dev.klamm.group.store.FlexibleRecords.readKey;
 
 import dev.klamm.coordinator.Now;
 import dev.klamm.group.common.CommittingMembership;
@@ -11,7 +12,6 @@ import dev.klamm.group.streams.StreamsRecords.EpochValue;
 import dev.klamm.group.streams.StreamsRecords.OfGroup;
 import dev.klamm.group.streams.StreamsRecords.OfMember;
 import dev.klamm.group.streams.StreamsRecords.TargetValue;
-import dev.klamm.protocol.codec.RecordCodec;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -57,11 +57,11 @@ public final class StreamsReplay {
                         assignments, OfMember.class, key, AssignmentValue.class, value, AssignmentValue::assignment);
             case StreamsRecords.TOPOLOGY ->
                 topologies.compute(
-                        read(OfGroup.class, key),
+                        readKey(OfGroup.class, key),
                         (id, old) -> value == null ? null : StreamsTopology.fromStored(value));
             case StreamsRecords.PROFILE ->
                 profiles.compute(
-                        read(OfMember.class, key),
+                        readKey(OfMember.class, key),
                         (id, old) -> value == null ? null : StreamsProfile.fromStored(value));
             default -> {}
         }
@@ -88,9 +88,5 @@ public final class StreamsReplay {
         });
         Stream.of(groups, targetEpochs, topologies, profiles, targets, assignments)
                 .forEach(Map::clear);
-    }
-
-    private static <K extends Record> K read(Class<K> type, ByteBuffer key) {
-        return new RecordCodec<>(type, RecordCodec.NEVER_FLEXIBLE).read(key, (short) 0);
     }
 }

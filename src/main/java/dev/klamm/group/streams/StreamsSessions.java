@@ -1,9 +1,8 @@
 package dev.klamm.group.streams;
 
 import dev.klamm.config.PerGroupSettings;
-import dev.klamm.coordinator.CoordinatorTimers;
 import dev.klamm.coordinator.Now;
-import dev.klamm.group.rebalance.RebalanceCause;
+import dev.klamm.group.rebalance.MemberTimers;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,27 +18,23 @@ final class StreamsSessions {
     private static final long OFFSET_BYTES = 40;
 
     final class Session {
-        private final CoordinatorTimers.ShardTimer silence;
-        private final CoordinatorTimers.ShardTimer revocation;
+        private final String memberId;
         private List<TaskOffset> offsets = List.of();
         private List<TaskOffset> endOffsets = List.of();
 
         private Session(String memberId) {
-            CoordinatorTimers timers = group.context().timers();
-            silence = timers.create(now -> group.expire(memberId, RebalanceCause.SESSION_TIMEOUT, now));
-            revocation = timers.create(now -> group.expire(memberId, RebalanceCause.REBALANCE_TIMEOUT, now));
+            this.memberId = memberId;
         }
 
         void renew(Now now) {
-            silence.set(now, group.setting(PerGroupSettings.STREAMS_SESSION_TIMEOUT_MS));
+            timers.renewSession(memberId, group.setting(PerGroupSettings.STREAMS_SESSION_TIMEOUT_MS), now);
         }
 
         /** A member that is told to revoke tasks must have done so within its rebalance timeout, even if it heartbeats. */
         void onAssignmentChanged(StreamsMember member, Now now) {
+            timers.endDeadline(memberId);
             if (member.assignment().phase() == TaskAssignment.Phase.REVOKING) {
-                revocation.set(now, member.profile().rebalanceTimeoutMs());
-            } else {
-                revocation.cancel();
+                timers.startDeadline(memberId, member.profile().rebalanceTimeoutMs(), now);
             }
         }
 
@@ -70,11 +65,13 @@ final class StreamsSessions {
     }
 
     private final StreamsGroup group;
+    private final MemberTimers timers;
     private final Map<String, Session> byMemberId = new HashMap<>();
     private long heapBytes;
 
     StreamsSessions(StreamsGroup group) {
         this.group = group;
+        this.timers = new MemberTimers(group.context().timers(), group::expire);
     }
 
     Session of(String memberId) {
@@ -90,8 +87,7 @@ final class StreamsSessions {
         Session session = byMemberId.remove(memberId);
         if (session != null) {
             heapBytes -= session.bytes();
-            session.silence.cancel();
-            session.revocation.cancel();
+            timers.end(memberId);
         }
     }
 
