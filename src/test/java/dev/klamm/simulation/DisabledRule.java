@@ -32,5 +32,15 @@ enum DisabledRule {
     /** A log lists no producers, so a promotion finds no transaction to abort. */
     LOG_HIDES_ITS_PRODUCERS,
     /** A planned promotion arrives as a forced one, and so does not wait for the copy. */
-    PROMOTION_SKIPS_ITS_CHECKS
+    PROMOTION_SKIPS_ITS_CHECKS,
+    /** A share coordinator confirms the writes of its own broker without storing them. */
+    LOCAL_SHARE_STATE_IS_NOT_WRITTEN,
+    /** Dead letters are reported as written, and go nowhere. */
+    DEAD_LETTERS_ARE_DROPPED,
+    /** Brokers use their own lock duration, which is shorter than the share group's. */
+    BROKERS_IGNORE_THE_LOCK_DURATION,
+    /** Brokers use their own window, which is larger than the share group's. */
+    BROKERS_IGNORE_THE_WINDOW,
+    /** The slices that begin at offset 0 stay open. */
+    LOG_MISSES_A_RELEASE
 }

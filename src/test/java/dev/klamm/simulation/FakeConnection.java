@@ -1,5 +1,6 @@
 package dev.klamm.simulation;
 
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import dev.klamm.metrics.ClientTraffic;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
@@ -107,9 +108,17 @@ final class FakeConnection implements ClientConnection {
                     if (partition.records() instanceof SliceRecords records) {
                         ByteBuffer bytes = ((FakeLog.Slice) records.slice()).bytes();
                         partition.setRecords(MemoryRecords.readableRecords(bytes.slice(0, records.sizeInBytes())));
+                        records.slice().release();
                     }
                 }
             }
+        } else if (response instanceof ShareFetchResponseData acquired) {
+            // Simulated members go by the acquired ranges alone.
+            acquired.responses().forEach(topic -> topic.partitions().forEach(partition -> {
+                if (partition.records() instanceof SliceRecords records) {
+                    records.slice().release();
+                }
+            }));
         }
         return response;
     }

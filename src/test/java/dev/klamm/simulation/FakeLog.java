@@ -1,5 +1,6 @@
 package dev.klamm.simulation;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.AppendResult;
 import dev.klamm.log.CommittedSlice;
@@ -33,7 +34,7 @@ import org.apache.kafka.common.errors.OffsetOutOfRangeException;
  * FakeLogContractTest} checks that it behaves like the real one.
  */
 final class FakeLog implements Log {
-    record Slice(ByteBuffer bytes) implements LogSlice {
+    record Slice(ByteBuffer bytes, Runnable onRelease) implements LogSlice {
         @Override
         public int sizeBytes() {
             return bytes.capacity();
@@ -50,7 +51,9 @@ final class FakeLog implements Log {
         }
 
         @Override
-        public void release() {}
+        public void release() {
+ onRelease.run();
+}
     }
 
     /** One batch per record, so an index is an offset. */
@@ -63,6 +66,10 @@ final class FakeLog implements Log {
     private final NavigableMap<Integer, Long> epochs = new TreeMap<>();
 
     private InMemoryProducerState producers = new InMemoryProducerState();
+
+    /** Of this incarnation. */
+    private AtomicInteger openSlices = new AtomicInteger();
+
     private TopicConfig config;
     private Future<Void> truncation = Future.succeededFuture();
     private long flushedOffset;
@@ -84,6 +91,10 @@ final class FakeLog implements Log {
         return copy;
     }
 
+    int openSlices() {
+        return openSlices.get();
+    }
+
     boolean holds(long offset, long value) {
         return offset < endOffset() && batches.get((int) offset).value() == value;
     }
@@ -91,6 +102,7 @@ final class FakeLog implements Log {
     /** Leaves what the next incarnation finds: the records below this offset, and the last checkpoint. */
     void recoverUpTo(long offset) {
         truncation = Future.succeededFuture(); // A truncation under way ended with the process.
+        openSlices = new AtomicInteger();
         dropFrom(offset);
         highWatermark = Math.min(checkpointedHighWatermark, offset);
     }
@@ -196,6 +208,7 @@ final class FakeLog implements Log {
         }
         new SingleRecordBatch(bytes.slice()).place(endOffset(), leaderEpoch);
         SingleRecordBatch batch = SingleRecordBatch.copyOf(bytes);
+        batch.takeOneOffset();
         append(batch);
         disk.observer.onWritten(this);
         disk.onCall(InjectedException.Site.LOG_WRITE);
@@ -253,7 +266,9 @@ final class FakeLog implements Log {
         }
         ByteBuffer bytes = ByteBuffer.allocate(sizeBytes);
         found.forEach(batch -> bytes.put(batch.bytes().array()));
-        var slice = new Slice(bytes.flip());
+        openSlices.incrementAndGet();
+        boolean staysOpen = offset == 0 && disk.disabledRule == DisabledRule.LOG_MISSES_A_RELEASE;
+        var slice = new Slice(bytes.flip(), staysOpen ? () -> {} : openSlices::decrementAndGet);
         return disk.isCold() ? disk.later(() -> {}).map(slice) : Future.succeededFuture(slice);
     }
 

@@ -1,5 +1,6 @@
 package dev.klamm.simulation;
 
+import org.apache.kafka.common.utils.Timer;
 import dev.klamm.loop.Loop;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -16,6 +17,7 @@ final class FakeProcess implements Loop {
     private long pausedUntilMs;
     private boolean alive = true;
     private boolean inTask;
+    private int bugCount;
     private Predicate<InjectedException> bug;
     private InjectedException.Site bugSite;
     private Runnable onUncaught;
@@ -81,6 +83,7 @@ final class FakeProcess implements Loop {
             if (bug.test(thrown)) {
                 removeInjection();
                 world.note("broker " + host + " has a bug in " + thrown.place);
+                bugCount++;
                 throw thrown;
             }
         }
@@ -97,6 +100,10 @@ final class FakeProcess implements Loop {
         } finally {
             inTask = nested;
         }
+    }
+
+    int bugCount() {
+        return bugCount;
     }
 
     boolean isAlive() {

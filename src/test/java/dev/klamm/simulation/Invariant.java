@@ -34,6 +34,16 @@ enum Invariant {
     PLANNED_PROMOTION_MISSES_NOTHING,
     /** A source that has lost copied records stops the topic, which keeps them. */
     TRUNCATED_SOURCE_STOPS_THE_TOPIC,
+    /** Once a share group's member is told that it has accepted or rejected a record, no later fetch acquires that. */
+    CONFIRMED_ACKNOWLEDGEMENT_HOLDS,
+    /** In the end each record was accepted, or rejected or out of attempts and then in any dead-letter topic. */
+    NO_SHARED_RECORD_LOST,
+    /** No other member gets a record while its lock, its member's session and the leadership last. */
+    ONE_MEMBER_A_LOCK,
+    /** No record is acquired that lies a whole window beyond one that is unfinished. */
+    SHARE_WINDOW_IS_BOUNDED,
+    /** Once nothing is left to read, each slice of a log has been released exactly once. */
+    EVERY_SLICE_IS_RELEASED,
     /** Once the faults stop, every replica is in sync again, every broker knows it, and writes are acknowledged. */
     RECOVERS_ONCE_FAULTS_STOP
 }

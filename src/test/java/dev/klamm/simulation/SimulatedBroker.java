@@ -193,6 +193,15 @@ final class SimulatedBroker {
         return running.mirroring;
     }
 
+    SimulatedSharing sharing() {
+        return running.sharing;
+    }
+
+    /** Changes with each event that may end a share partition's locks: a restart, a new role, or a bug. */
+    Object term() {
+        return List.of(running, running.roleChanges, running.process.bugCount());
+    }
+
     HangInjector hangs() {
         return running.hangs;
     }
@@ -245,6 +254,11 @@ final class SimulatedBroker {
         /** Null unless the cluster is one of two. */
         final SimulatedMirroring mirroring;
 
+        /** Null unless the cluster serves share groups. */
+        final SimulatedSharing sharing;
+
+        int roleChanges;
+
         RunningProcess() {
             disk.mount(process, hangs);
             var throttles = new ReplicationThrottles(config.live(), id);
@@ -275,6 +289,10 @@ final class SimulatedBroker {
             mirroring = cluster.other == null ? null : new SimulatedMirroring(cluster, process, session, metadata);
             if (mirroring != null) {
                 handlers.addAll(mirroring.start(partitions, manager, controllerRequests));
+            }
+            sharing = cluster.shares == null ? null : new SimulatedSharing(cluster, process, session, context, partitions);
+            if (sharing != null) {
+                handlers.addAll(sharing.handlers());
             }
             cluster.network.listen(process, handlers);
             registrarHost.start(process, session, metadata, !cluster.ofLastRelease.contains(id));
@@ -395,6 +413,7 @@ final class SimulatedBroker {
 
         @Override
         public void onLeader(TopicPartition partition, int leaderEpoch) {
+            roleChanges++;
             cluster.invariants.onLeader(SimulatedBroker.this, process, partition, leaderEpoch);
         }
 

@@ -72,6 +72,9 @@ final class SimulatedCluster {
     /** The cluster that this one may mirror, or null. To be set before its brokers start. */
     SimulatedCluster other;
 
+    /** Null unless the brokers serve share groups. To be set before they start. */
+    ShareLedger shares;
+
     long lastProducerId;
     long lastToken;
     private final Map<Integer, SimulatedBroker> brokers = new TreeMap<>();

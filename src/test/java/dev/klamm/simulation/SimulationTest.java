@@ -54,7 +54,7 @@ class SimulationTest {
 
     /**
      * With no ELR a partition waits longer, but loses nothing. {@link ReplicationRulesTest} shows the wait, and {@link
-     * MirrorSimulationTest} has the rules of mirrors.
+     * MirrorSimulationTest} has the rules of mirrors, and {@link ShareSimulationTest} those of share groups.
      */
     @ParameterizedTest
     @EnumSource(
@@ -64,7 +64,7 @@ class SimulationTest {
                 "NO_REPLICA_STAYS_ELIGIBLE",
                 "MIRROR_FETCHES_LACK_EPOCHS",
                 "LOG_HIDES_ITS_PRODUCERS",
-                "PROMOTION_SKIPS_ITS_CHECKS"
+                "PROMOTION_SKIPS_ITS_CHECKS", "LOCAL_SHARE_STATE_IS_NOT_WRITTEN", "DEAD_LETTERS_ARE_DROPPED", "BROKERS_IGNORE_THE_LOCK_DURATION", "BROKERS_IGNORE_THE_WINDOW", "LOG_MISSES_A_RELEASE"
             })
     void disablingARuleBreaksAnInvariant(DisabledRule disabledRule) {
         Optional<Invariant> broken = LongStream.range(0, MAX_SEEDS_PER_RULE)

@@ -1,5 +1,6 @@
 package dev.klamm.simulation;
 
+import java.util.zip.CRC32C;
 import dev.klamm.record.Batches;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -13,6 +14,8 @@ record SingleRecordBatch(ByteBuffer bytes) {
     static final int SIZE_BYTES = recordsOf(0).sizeInBytes();
 
     private static final int LEADER_EPOCH_POSITION = 12;
+    private static final int CHECKED_FROM = 21;
+    private static final int LAST_OFFSET_DELTA_POSITION = 23;
     /** Only the count of headers follows the value. */
     private static final int VALUE_POSITION = SIZE_BYTES - Long.BYTES - 1;
 
@@ -38,6 +41,15 @@ record SingleRecordBatch(ByteBuffer bytes) {
 
     void place(long offset, int leaderEpoch) {
         bytes.putLong(0, offset).putInt(LEADER_EPOCH_POSITION, leaderEpoch);
+    }
+
+    /** A coordinator's batch may have several records. They share an offset here, so that an index stays an offset. */
+    void takeOneOffset() {
+        if (bytes.getInt(LAST_OFFSET_DELTA_POSITION) != 0) {
+            var checksum = new CRC32C();
+            checksum.update(bytes.putInt(LAST_OFFSET_DELTA_POSITION, 0).array(), CHECKED_FROM, bytes.capacity() - CHECKED_FROM);
+            bytes.putInt(CHECKED_FROM - Integer.BYTES, (int) checksum.getValue());
+        }
     }
 
     long offset() {
