@@ -1,5 +1,6 @@
 package dev.klamm.group;
 
+import dev.klamm.group.share.ShareGroup;
 import dev.klamm.capacity.ShardUsage;
 import dev.klamm.coordinator.CoordinatorShard;
 import dev.klamm.coordinator.CoordinatorTimers;
@@ -280,9 +281,15 @@ public final class GroupShard implements CoordinatorShard {
     /** Moves every group's offsets back into what the topics have kept. After an error, some may be left to move. */
     void rewind(Map<String, Rewind> rewinds, Consumer<Errors> reply) {
         Consumer<Errors> each = Replies.joined(groups.size(), reply);
+        // Share state has no times, so it can be told from that of the source's records only until the copy begins.
+        Map<String, List<Long>> uncopied = rewinds.entrySet().stream()
+                .filter(topic -> topic.getValue().beforeMs() == Long.MAX_VALUE)
+                .collect(Collectors.toMap(Map.Entry::getKey, topic -> topic.getValue().ends()));
         for (Group group : List.copyOf(groups.values())) {
             Map<TopicPartition, CommittedOffset> writes = OffsetCopyRules.rewound(group, rewinds);
-            if (group.offsets().hasPending() && group.offsets().isChanging(rewinds::containsKey)) {
+            if (group.members() instanceof ShareGroup shares && !group.isDeleting()) {
+                shares.rewinder().rewind(uncopied, each);
+            } else if (group.offsets().hasPending() && group.offsets().isChanging(rewinds::containsKey)) {
                 each.accept(Errors.UNSTABLE_OFFSET_COMMIT);
             } else if (writes.isEmpty()) {
                 each.accept(Errors.NONE);

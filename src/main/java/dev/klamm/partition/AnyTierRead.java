@@ -16,18 +16,9 @@ public record AnyTierRead(long startOffset, @Nullable LogSlice slice) {
     public static Future<AnyTierRead> of(Replica replica, long offset, int maxBytes) {
         long kept = Math.max(offset, replica.startOffset());
         ReplicaTiering tiering = replica.tiering();
-        if (tiering != null && tiering.isRemote(kept)) {
-            return tiering.remote().read(kept, maxBytes).map(found -> new AnyTierRead(kept, found.slice()));
-        }
-        Log log = replica.log();
-        long local = Math.max(kept, log.startOffset());
-        if (local >= log.highWatermark()) {
-            return Future.succeededFuture(new AnyTierRead(local, null));
-        }
-        return replica.diskWaiters()
-                .await(log.read(local, log.highWatermark(), maxBytes), LogSlice::release)
-                .transform(read -> read.succeeded()
-                        ? Future.succeededFuture(new AnyTierRead(local, read.result()))
-                        : Future.failedFuture(replica.asRefusal(read.cause())));
+        long from = tiering != null && tiering.isRemote(kept) ? kept : Math.max(kept, replica.log().startOffset());
+        return from >= replica.log().highWatermark()
+                ? Future.succeededFuture(new AnyTierRead(from, null))
+                : LeaderLog.read(replica, from, maxBytes, false).map(found -> new AnyTierRead(from, found == null ? null : found.slice()));
     }
 }

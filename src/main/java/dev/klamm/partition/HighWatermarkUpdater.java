@@ -162,7 +162,7 @@ public final class HighWatermarkUpdater {
         return !producePurgatory.isEmpty() || !leaseWaiters.isEmpty() || !replicationWaiters.isEmpty();
     }
 
-    boolean holdsLease() {
+    private boolean holdsLease() {
         return context.self().leases().isHeld(context.loop().nowMs());
     }
 

@@ -64,12 +64,6 @@ public final class LeaderLog {
         return leaderEpoch;
     }
 
-    /** Whether no other broker can have become the leader unnoticed. A change of this is not announced. */
-    public boolean isSureToLead() {
-        Leadership leadership = replica.leadership();
-        return leadership != null && (leadership.followers().isEmpty() || replica.hwUpdater().holdsLease());
-    }
-
     /** It counts the remote tier. */
     public long startOffset() {
         return replica.startOffset();
@@ -94,8 +88,12 @@ public final class LeaderLog {
 
     /** As {@link Log#read} up to the visible end, from either tier. It fails only with Kafka's exceptions. */
     public Future<@Nullable CommittedSlice> read(long offset, int maxBytes, boolean readCommitted) {
-        return Loop.attempt(() -> replica.diskWaiters().await(readAnyTier(offset, maxBytes, readCommitted), LeaderLog::discard))
-                .recover(cause -> Future.failedFuture(asRefusal(cause)));
+        return read(replica, offset, maxBytes, readCommitted);
+    }
+
+    static Future<@Nullable CommittedSlice> read(Replica replica, long offset, int maxBytes, boolean readCommitted) {
+        return Loop.attempt(() -> replica.diskWaiters().await(readAnyTier(replica, offset, maxBytes, readCommitted), LeaderLog::discard))
+                .recover(cause -> Future.failedFuture(replica.asRefusal(cause)));
     }
 
     /** The error for the client. An I/O error takes the replica offline. */
@@ -103,7 +101,7 @@ public final class LeaderLog {
         return replica.asRefusal(cause);
     }
 
-    private Future<@Nullable CommittedSlice> readAnyTier(long offset, int maxBytes, boolean readCommitted) {
+    private static Future<@Nullable CommittedSlice> readAnyTier(Replica replica, long offset, int maxBytes, boolean readCommitted) {
         replica.checkEpoch(AppendRequest.ANY_EPOCH);
         ReplicaTiering tiering = replica.tiering();
         if (tiering != null && tiering.isRemote(offset)) {

@@ -1,5 +1,6 @@
 package dev.klamm.share;
 
+import io.vertx.core.json.Json;
 import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.GuardedLoop;
@@ -84,14 +85,13 @@ final class DeadLetterRelay {
             if (all.succeeded()) {
                 failure = null;
                 backoff.reset();
-                FAULTS.ended(subject, "The share group {} writes dead letters of {} again.", groupId, source.topicPartition());
+                FAULTS.ended(subject, "The share group {} writes dead letters of {} again.", Json.encode(groupId), source.topicPartition());
                 resume();
             } else {
                 failure = String.valueOf(all.cause().getMessage());
                 FAULTS.warn(
                         subject,
-                        "The share group {} will stop at {} until its dead letters can be written. {}",
-                        groupId,
+                        "The share group {} will stop at {} until its dead letters can be written. {}", Json.encode(groupId),
                         source.topicPartition(),
                         failure);
                 loop.schedule(backoff.nextMs(), this::resume);

@@ -1,5 +1,6 @@
 package dev.klamm.share;
 
+import java.util.HashSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -11,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The fetchers of one share partition, and the order in which those that wait are served. */
 final class FetcherQueue {
-    /** Each member's newest fetcher. One on a connection that the member has given up may end much later. */
-    private final Map<String, ShareFetcher> byMember = new HashMap<>();
+    /** A member may have several for a while. Their order does not show which is on the connection that it has given up. */
+    private final Map<String, Set<ShareFetcher>> byMember = new HashMap<>();
     /** The state must be confirmed as current before these are served. True for those that wait. */
     private final Map<ShareFetcher, Boolean> unverified = new LinkedHashMap<>();
 
@@ -26,22 +27,18 @@ final class FetcherQueue {
 
     /** Adds the fetcher if it is new, and takes it out of the queue. Returns whether it may be served. */
     boolean onAsking(ShareFetcher fetcher) {
-        ShareFetcher earlier = byMember.put(fetcher.memberId(), fetcher);
-        if (earlier != null) {
-            stopWaiting(earlier);
-        }
-        if (!fetcher.equals(earlier)) {
-            unverified.remove(earlier);
+        stopWaiting(fetcher);
+        if (byMember.computeIfAbsent(fetcher.memberId(), first -> new HashSet<>(2)).add(fetcher)) {
             unverified.put(fetcher, false);
         }
         return !unverified.containsKey(fetcher);
     }
 
-    /** Returns false if the member has another fetcher by now. */
+    /** Returns false if the member has another fetcher. */
     boolean remove(ShareFetcher fetcher) {
         stopWaiting(fetcher);
         unverified.remove(fetcher);
-        return byMember.remove(fetcher.memberId(), fetcher) || !byMember.containsKey(fetcher.memberId());
+        return byMember.computeIfPresent(fetcher.memberId(), (member, own) -> own.remove(fetcher) && own.isEmpty() ? null : own) == null;
     }
 
     /** Gives the fetcher its offer, and queues it if it now waits. */

@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Connects a share partition's state machine with the log, the clock, the share coordinator and the dead-letter topic. */
 final class LoadedShare {
-    private static final long LEASE_CHECK_MS = 50;
-
     private final String groupId;
     private final TopicIdPartition partition;
     private final InFlightRecords records;
@@ -78,7 +76,7 @@ final class LoadedShare {
     void settle() {
         deadLetters.relay();
         writer.flush();
-        alarm.ringBy(records.nextExpiryMs());
+        alarm.ringBy(Math.min(records.nextExpiryMs(), writer.isIdle() ? writer.lease().renewalMs() : Long.MAX_VALUE));
         context.limits().addRecords(records.deliveredCount() - countedRecords);
         countedRecords = records.deliveredCount();
     }
@@ -108,11 +106,8 @@ final class LoadedShare {
         DeliveryRules rules = rules();
         long offset = records.nextOffset(rules);
         BatchRun run = writer.isFailing() ? null : supply.from(offset, context.readsCommitted(groupId));
-        if (run == null) {
-            return null;
-        }
-        if (!log.isSureToLead()) {
-            alarm.ringBy(context.loop().nowMs() + LEASE_CHECK_MS);
+        writer.lease().setWanted(run != null);
+        if (run == null || !writer.lease().isHeld(context.loop().nowMs())) {
             return null;
         }
         return (memberId, demand) -> {
@@ -140,6 +135,7 @@ final class LoadedShare {
         List<AcquiredRange> ranges =
                 records.lock(acquisition, memberId, context.loop().nowMs() + demand.lockDurationMs());
         if (cut != null) {
+            writer.lease().setWanted(false);
             return new Offer.Acquired(run.take(cut), ranges, alone);
         }
         return demand.hasRecords() && run.mayHold(offset) ? new Offer.Deferred() : new Offer.Nothing();

@@ -199,10 +199,17 @@ final class SharePartition {
                 fetchers.onVerified(newcomers);
                 endVerification();
             } else {
-                close(share != null ? null : Errors.UNKNOWN_TOPIC_OR_PARTITION.exception(
-                        "The share group has not been assigned this partition."));
+                close(share != null ? null : reportMissingState());
             }
         });
+    }
+
+    /** Clients ask again and again. Whether to skip the records or to repeat them is for an operator to say. */
+    private ApiException reportMissingState() {
+        String reason = "The group has no offsets in this partition. If it is assigned to a member, they were lost:"
+                + " stop the members, and reset or delete the group's offsets.";
+        LOAD_FAULTS.warn(key, "{} delivers nothing of {}. {}", key, partition.topicPartition(), reason);
+        return Errors.UNKNOWN_TOPIC_OR_PARTITION.exception(reason);
     }
 
     private boolean adopt(Optional<InFlightRecords> records) {

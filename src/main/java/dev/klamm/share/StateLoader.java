@@ -1,5 +1,6 @@
 package dev.klamm.share;
 
+import dev.klamm.loop.Loop;
 import dev.klamm.config.PerGroupSettings;
 import dev.klamm.config.ShareOffsetReset;
 import dev.klamm.partition.LeaderLog;
@@ -23,7 +24,7 @@ final class StateLoader {
                 return Future.succeededFuture(Optional.empty());
             }
             ShareState stored = found.get();
-            return firstOffset(key.groupId(), stored, log, context).compose(firstOffset -> {
+            return awaitFormerLeader(stored, leaderEpoch, context.loop()).compose(waited -> firstOffset(key.groupId(), stored, log, context)).compose(firstOffset -> {
                 if (!log.isStillLed()) {
                     throw Errors.NOT_LEADER_OR_FOLLOWER.exception(); // The log may have been truncated since.
                 }
@@ -34,6 +35,13 @@ final class StateLoader {
                         : Future.succeededFuture(Optional.of(records));
             });
         });
+    }
+
+    /** Only a leader that has written can hold a {@link DeliveryLease}. Nothing is written before that has ended. */
+    private static Future<Void> awaitFormerLeader(ShareState stored, int leaderEpoch, Loop loop) {
+        return stored.writtenEpoch() < 0 || stored.writtenEpoch() == leaderEpoch
+                ? Future.succeededFuture()
+                : Future.future(ended -> loop.schedule(DeliveryLease.DURATION_MS, ended::complete));
     }
 
     private static Future<Long> firstOffset(String groupId, ShareState stored, LeaderLog log, ShareContext context) {

@@ -1,5 +1,6 @@
 package dev.klamm.share;
 
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.GuardedLoop;
@@ -33,6 +34,7 @@ final class StateWriter {
     private final GuardedLoop loop;
     private final Runnable onChange;
     private final Backoff backoff = new Backoff(100, 2_000);
+    private final DeliveryLease lease = new DeliveryLease();
     private List<Promise<Void>> inThisWrite = new ArrayList<>();
     private List<Promise<Void>> inNextWrite = new ArrayList<>();
     private boolean writing;
@@ -69,6 +71,10 @@ final class StateWriter {
         return !writing && !records.hasUpdate();
     }
 
+    DeliveryLease lease() {
+        return lease;
+    }
+
     boolean isFailing() {
         return failure != null;
     }
@@ -85,7 +91,7 @@ final class StateWriter {
     }
 
     void flush() {
-        if (!writing && !closed && records.hasUpdate()) {
+        if (!writing && !closed && (records.hasUpdate() || loop.nowMs() >= lease.renewalMs())) {
             writing = true;
             inThisWrite = inNextWrite;
             inNextWrite = new ArrayList<>();
@@ -103,6 +109,7 @@ final class StateWriter {
         if (closed) {
             return;
         }
+        long startMs = loop.nowMs();
         loop.onComplete(store.apply(update), outcome -> {
             if (closed) {
                 return;
@@ -110,7 +117,7 @@ final class StateWriter {
             Throwable cause = outcome.cause();
             failure = cause == null ? null : String.valueOf(cause.getMessage());
             if (cause == null) {
-                onStored();
+                onStored(startMs);
             } else if (cause instanceof FencedLeaderEpochException || cause instanceof FencedStateEpochException) {
                 close();
             } else {
@@ -123,10 +130,16 @@ final class StateWriter {
         });
     }
 
-    private void onStored() {
+    private void onStored(long startMs) {
         writing = false;
         backoff.reset();
-        FAULTS.ended(key, "The state of {} is stored again.", key);
+        lease.onStored(startMs);
+        if (lease.isHeld(loop.nowMs())) {
+            FAULTS.ended(key, "The state of {} is stored again.", key);
+        } else {
+            FAULTS.warn(key, "{} delivers nothing while storing its state takes over {} ms. Check the brokers that hold {}.",
+                    key, DeliveryLease.DURATION_MS, InternalTopic.SHARE_GROUP_STATE);
+        }
         List<Promise<Void>> confirmed = inThisWrite;
         inThisWrite = new ArrayList<>();
         confirmed.forEach(Promise::complete);

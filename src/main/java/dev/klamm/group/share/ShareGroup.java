@@ -58,6 +58,7 @@ public final class ShareGroup implements GroupMembership, GroupStore.Stored<Shar
     private final ShareTopics topics;
     private final ShareStateUpdater updater;
     private final ShareOffsetChanges offsets;
+    private final ShareRewinder rewinder;
     private final DeletedShareTopics deletedTopics;
     private int epoch;
     private long topicsHash;
@@ -83,6 +84,7 @@ public final class ShareGroup implements GroupMembership, GroupStore.Stored<Shar
         this.topics = new ShareTopics(stateEpochs, heapUsage, this::onTopicsChanged);
         this.updater = new ShareStateUpdater(host, store, topics, stateEpochs, now);
         this.offsets = new ShareOffsetChanges(host.context(), members, topics, updater);
+        this.rewinder = new ShareRewinder(host, topics, updater);
         this.deletedTopics = new DeletedShareTopics(host.context(), topics);
         restore(initial, now);
         if (stored == null) {
@@ -94,6 +96,10 @@ public final class ShareGroup implements GroupMembership, GroupStore.Stored<Shar
     @Override
     public String id() {
         return host.groupId();
+    }
+
+    public ShareRewinder rewinder() {
+        return rewinder;
     }
 
     public ShareOffsetChanges offsets() {

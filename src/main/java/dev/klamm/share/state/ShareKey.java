@@ -1,5 +1,6 @@
 package dev.klamm.share.state;
 
+import io.vertx.core.json.Json;
 import org.apache.kafka.common.Uuid;
 
 /** Names a share partition: one group's view of one partition. A recreated topic has another id, and so other state. */
@@ -7,6 +8,12 @@ public record ShareKey(String groupId, Uuid topicId, int partition) {
     /** As in FindCoordinator. Its hash chooses the partition of {@code __share_group_state}. */
     public String coordinatorKey() {
         return groupId + ":" + topicId + ":" + partition;
+    }
+
+    /** For logs, where the group id must stay one quoted text. */
+    @Override
+    public String toString() {
+        return "Share partition " + topicId + "-" + partition + " of the group " + Json.encode(groupId);
     }
 
     /** Whether the text is a {@link #coordinatorKey}. The group id may have colons itself. */
