@@ -1,6 +1,5 @@
 package dev.klamm.group;
 
-import dev.klamm.group.share.ShareGroup;
 import dev.klamm.capacity.ShardUsage;
 import dev.klamm.coordinator.CoordinatorShard;
 import dev.klamm.coordinator.CoordinatorTimers;
@@ -284,7 +283,8 @@ public final class GroupShard implements CoordinatorShard {
         // Share state has no times, so it can be told from that of the source's records only until the copy begins.
         Map<String, List<Long>> uncopied = rewinds.entrySet().stream()
                 .filter(topic -> topic.getValue().beforeMs() == Long.MAX_VALUE)
-                .collect(Collectors.toMap(Map.Entry::getKey, topic -> topic.getValue().ends()));
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, topic -> topic.getValue().ends()));
         for (Group group : List.copyOf(groups.values())) {
             Map<TopicPartition, CommittedOffset> writes = OffsetCopyRules.rewound(group, rewinds);
             if (group.members() instanceof ShareGroup shares && !group.isDeleting()) {

@@ -1,6 +1,5 @@
 package dev.klamm.partition;
 
-import dev.klamm.log.Log;
 import dev.klamm.log.io.LogSlice;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +15,12 @@ public record AnyTierRead(long startOffset, @Nullable LogSlice slice) {
     public static Future<AnyTierRead> of(Replica replica, long offset, int maxBytes) {
         long kept = Math.max(offset, replica.startOffset());
         ReplicaTiering tiering = replica.tiering();
-        long from = tiering != null && tiering.isRemote(kept) ? kept : Math.max(kept, replica.log().startOffset());
+        long from = tiering != null && tiering.isRemote(kept)
+                ? kept
+                : Math.max(kept, replica.log().startOffset());
         return from >= replica.log().highWatermark()
                 ? Future.succeededFuture(new AnyTierRead(from, null))
-                : LeaderLog.read(replica, from, maxBytes, false).map(found -> new AnyTierRead(from, found == null ? null : found.slice()));
+                : LeaderLog.read(replica, from, maxBytes, false)
+                        .map(found -> new AnyTierRead(from, found == null ? null : found.slice()));
     }
 }

@@ -53,7 +53,9 @@ public final class LeaderLog {
     /** Follows a change to the next leader epoch. After a greater step, another broker may have led in between. */
     public boolean isStillLed() {
         Leadership leadership = replica.leadership();
-        if (leadership == null || replica.resignations() != resignations || leadership.leaderEpoch() > leaderEpoch + 1) {
+        if (leadership == null
+                || replica.resignations() != resignations
+                || leadership.leaderEpoch() > leaderEpoch + 1) {
             return false;
         }
         leaderEpoch = leadership.leaderEpoch();
@@ -82,7 +84,8 @@ public final class LeaderLog {
     /** The first offset with this timestamp or a later one, or else the visible end. */
     public Future<Long> offsetAt(long timestampMs, boolean readCommitted) {
         long end = visibleEnd(readCommitted);
-        return Loop.attempt(() -> OffsetLookups.byTime(replica, -1, AppendRequest.ANY_EPOCH, timestampMs, readCommitted))
+        return Loop.attempt(
+                        () -> OffsetLookups.byTime(replica, -1, AppendRequest.ANY_EPOCH, timestampMs, readCommitted))
                 .map(found -> found.offset() < 0 ? end : found.offset());
     }
 
@@ -92,7 +95,8 @@ public final class LeaderLog {
     }
 
     static Future<@Nullable CommittedSlice> read(Replica replica, long offset, int maxBytes, boolean readCommitted) {
-        return Loop.attempt(() -> replica.diskWaiters().await(readAnyTier(replica, offset, maxBytes, readCommitted), LeaderLog::discard))
+        return Loop.attempt(() -> replica.diskWaiters()
+                        .await(readAnyTier(replica, offset, maxBytes, readCommitted), LeaderLog::discard))
                 .recover(cause -> Future.failedFuture(replica.asRefusal(cause)));
     }
 
@@ -101,7 +105,8 @@ public final class LeaderLog {
         return replica.asRefusal(cause);
     }
 
-    private static Future<@Nullable CommittedSlice> readAnyTier(Replica replica, long offset, int maxBytes, boolean readCommitted) {
+    private static Future<@Nullable CommittedSlice> readAnyTier(
+            Replica replica, long offset, int maxBytes, boolean readCommitted) {
         replica.checkEpoch(AppendRequest.ANY_EPOCH);
         ReplicaTiering tiering = replica.tiering();
         if (tiering != null && tiering.isRemote(offset)) {

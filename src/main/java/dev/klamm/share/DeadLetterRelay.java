@@ -1,6 +1,5 @@
 package dev.klamm.share;
 
-import io.vertx.core.json.Json;
 import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.GuardedLoop;
@@ -8,15 +7,16 @@ import dev.klamm.share.deadletter.DeadLetterWriter;
 import dev.klamm.share.deadletter.DeadLetters;
 import dev.klamm.share.delivery.InFlightRecords;
 import io.vertx.core.Future;
+import io.vertx.core.json.Json;
 import java.util.List;
-import java.util.function.Supplier;
 import org.apache.kafka.common.TopicIdPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Hands a share partition's given-up records to the {@link DeadLetterWriter}, once it is stored that they are given up. */
 final class DeadLetterRelay {
-    private static final FaultLog FAULTS = new FaultLog(LoggerFactory.getLogger(DeadLetterRelay.class), FaultLog.FAILOVER_MS);
+    private static final FaultLog FAULTS =
+            new FaultLog(LoggerFactory.getLogger(DeadLetterRelay.class), FaultLog.FAILOVER_MS);
     private static final int MAX_RANGES_AT_ONCE = 16;
 
     private final String groupId;
@@ -71,9 +71,13 @@ final class DeadLetterRelay {
 
     private void write(List<InFlightRecords.GivenUp> ranges) {
         List<Future<Integer>> writes = ranges.stream()
-                .map(range -> writer
-                        .write(new DeadLetters(
-                                groupId, source, range.firstOffset(), range.lastOffset(), range.deliveryCount(), range.rejected())))
+                .map(range -> writer.write(new DeadLetters(
+                        groupId,
+                        source,
+                        range.firstOffset(),
+                        range.lastOffset(),
+                        range.deliveryCount(),
+                        range.rejected())))
                 .toList();
         loop.onComplete(Future.join(writes), all -> {
             for (int i = 0; i < ranges.size(); i++) {
@@ -85,13 +89,18 @@ final class DeadLetterRelay {
             if (all.succeeded()) {
                 failure = null;
                 backoff.reset();
-                FAULTS.ended(subject, "The share group {} writes dead letters of {} again.", Json.encode(groupId), source.topicPartition());
+                FAULTS.ended(
+                        subject,
+                        "The share group {} writes dead letters of {} again.",
+                        Json.encode(groupId),
+                        source.topicPartition());
                 resume();
             } else {
                 failure = String.valueOf(all.cause().getMessage());
                 FAULTS.warn(
                         subject,
-                        "The share group {} will stop at {} until its dead letters can be written. {}", Json.encode(groupId),
+                        "The share group {} will stop at {} until its dead letters can be written. {}",
+                        Json.encode(groupId),
                         source.topicPartition(),
                         failure);
                 loop.schedule(backoff.nextMs(), this::resume);

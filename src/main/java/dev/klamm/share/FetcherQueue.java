@@ -1,7 +1,7 @@
 package dev.klamm.share;
 
-import java.util.HashSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,7 +28,8 @@ final class FetcherQueue {
     /** Adds the fetcher if it is new, and takes it out of the queue. Returns whether it may be served. */
     boolean onAsking(ShareFetcher fetcher) {
         stopWaiting(fetcher);
-        if (byMember.computeIfAbsent(fetcher.memberId(), first -> new HashSet<>(2)).add(fetcher)) {
+        if (byMember.computeIfAbsent(fetcher.memberId(), first -> new HashSet<>(2))
+                .add(fetcher)) {
             unverified.put(fetcher, false);
         }
         return !unverified.containsKey(fetcher);
@@ -38,7 +39,9 @@ final class FetcherQueue {
     boolean remove(ShareFetcher fetcher) {
         stopWaiting(fetcher);
         unverified.remove(fetcher);
-        return byMember.computeIfPresent(fetcher.memberId(), (member, own) -> own.remove(fetcher) && own.isEmpty() ? null : own) == null;
+        return byMember.computeIfPresent(
+                        fetcher.memberId(), (member, own) -> own.remove(fetcher) && own.isEmpty() ? null : own)
+                == null;
     }
 
     /** Gives the fetcher its offer, and queues it if it now waits. */
@@ -56,7 +59,9 @@ final class FetcherQueue {
     }
 
     void onVerified(List<ShareFetcher> fetchers) {
-        fetchers.stream().filter(fetcher -> Boolean.TRUE.equals(unverified.remove(fetcher))).forEach(waiting::add);
+        fetchers.stream()
+                .filter(fetcher -> Boolean.TRUE.equals(unverified.remove(fetcher)))
+                .forEach(waiting::add);
     }
 
     boolean hasWaiting() {

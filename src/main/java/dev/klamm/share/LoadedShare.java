@@ -76,7 +76,8 @@ final class LoadedShare {
     void settle() {
         deadLetters.relay();
         writer.flush();
-        alarm.ringBy(Math.min(records.nextExpiryMs(), writer.isIdle() ? writer.lease().renewalMs() : Long.MAX_VALUE));
+        alarm.ringBy(Math.min(
+                records.nextExpiryMs(), writer.isIdle() ? writer.lease().renewalMs() : Long.MAX_VALUE));
         context.limits().addRecords(records.deliveredCount() - countedRecords);
         countedRecords = records.deliveredCount();
     }

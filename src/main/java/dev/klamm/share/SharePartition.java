@@ -45,7 +45,12 @@ final class SharePartition {
     private boolean closed;
 
     /** Throws unless this broker leads the partition. */
-    SharePartition(ShareKey key, TopicIdPartition partition, ReplicaManager replicas, ShareContext context, Runnable onClosed) {
+    SharePartition(
+            ShareKey key,
+            TopicIdPartition partition,
+            ReplicaManager replicas,
+            ShareContext context,
+            Runnable onClosed) {
         this.key = key;
         this.partition = partition;
         this.context = context;

@@ -1,8 +1,8 @@
 package dev.klamm.share;
 
-import dev.klamm.loop.Loop;
 import dev.klamm.config.PerGroupSettings;
 import dev.klamm.config.ShareOffsetReset;
+import dev.klamm.loop.Loop;
 import dev.klamm.partition.LeaderLog;
 import dev.klamm.share.delivery.InFlightRecords;
 import dev.klamm.share.state.ShareKey;
@@ -24,16 +24,20 @@ final class StateLoader {
                 return Future.succeededFuture(Optional.empty());
             }
             ShareState stored = found.get();
-            return awaitFormerLeader(stored, leaderEpoch, context.loop()).compose(waited -> firstOffset(key.groupId(), stored, log, context)).compose(firstOffset -> {
-                if (!log.isStillLed()) {
-                    throw Errors.NOT_LEADER_OR_FOLLOWER.exception(); // The log may have been truncated since.
-                }
-                var records = new InFlightRecords(
-                        stored, firstOffset, log.endOf(stored.writtenEpoch()), context.rulesOf(key.groupId()));
-                return records.hasUpdate()
-                        ? context.store().write(key, records.takeUpdate(log.leaderEpoch())).map(Optional.of(records))
-                        : Future.succeededFuture(Optional.of(records));
-            });
+            return awaitFormerLeader(stored, leaderEpoch, context.loop())
+                    .compose(waited -> firstOffset(key.groupId(), stored, log, context))
+                    .compose(firstOffset -> {
+                        if (!log.isStillLed()) {
+                            throw Errors.NOT_LEADER_OR_FOLLOWER.exception(); // The log may have been truncated since.
+                        }
+                        var records = new InFlightRecords(
+                                stored, firstOffset, log.endOf(stored.writtenEpoch()), context.rulesOf(key.groupId()));
+                        return records.hasUpdate()
+                                ? context.store()
+                                        .write(key, records.takeUpdate(log.leaderEpoch()))
+                                        .map(Optional.of(records))
+                                : Future.succeededFuture(Optional.of(records));
+                    });
         });
     }
 
@@ -52,7 +56,8 @@ final class StateLoader {
         boolean committed = context.readsCommitted(groupId);
         Duration age = reset.age();
         if (age == null) {
-            return Future.succeededFuture(reset.equals(ShareOffsetReset.LATEST) ? log.visibleEnd(committed) : log.startOffset());
+            return Future.succeededFuture(
+                    reset.equals(ShareOffsetReset.LATEST) ? log.visibleEnd(committed) : log.startOffset());
         }
         Duration sinceEpoch = Duration.ofMillis(context.loop().wallClockMs()).minus(age);
         return log.offsetAt(sinceEpoch.isNegative() ? 0 : sinceEpoch.toMillis(), committed);

@@ -1,9 +1,9 @@
 package dev.klamm.share;
 
-import dev.klamm.metadata.InternalTopic;
 import dev.klamm.loop.Backoff;
 import dev.klamm.loop.FaultLog;
 import dev.klamm.loop.GuardedLoop;
+import dev.klamm.metadata.InternalTopic;
 import dev.klamm.share.delivery.InFlightRecords;
 import dev.klamm.share.state.ShareUpdate;
 import io.vertx.core.Future;
@@ -137,8 +137,12 @@ final class StateWriter {
         if (lease.isHeld(loop.nowMs())) {
             FAULTS.ended(key, "The state of {} is stored again.", key);
         } else {
-            FAULTS.warn(key, "{} delivers nothing while storing its state takes over {} ms. Check the brokers that hold {}.",
-                    key, DeliveryLease.DURATION_MS, InternalTopic.SHARE_GROUP_STATE);
+            FAULTS.warn(
+                    key,
+                    "{} delivers nothing while storing its state takes over {} ms. Check the brokers that hold {}.",
+                    key,
+                    DeliveryLease.DURATION_MS,
+                    InternalTopic.SHARE_GROUP_STATE);
         }
         List<Promise<Void>> confirmed = inThisWrite;
         inThisWrite = new ArrayList<>();

@@ -50,6 +50,9 @@ record FaultClusterLayout(
                     "min.insync.replicas=2",
                     "offsets.topic.num.partitions=3",
                     "transaction.state.log.num.partitions=3",
+                    "share.coordinator.state.topic.num.partitions=3",
+                    "group.share.min.heartbeat.interval.ms=500",
+                    "group.share.heartbeat.interval.ms=500",
                     "group.initial.rebalance.delay.ms=0"));
 
     static FaultClusterLayout of(Kind kind, Path directory) throws IOException {

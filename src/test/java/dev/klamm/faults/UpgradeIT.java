@@ -20,7 +20,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -139,6 +141,31 @@ class UpgradeIT {
 
             preRollState.verify();
             traffic.verify();
+        }
+        assertThatNoBugIsLogged();
+    }
+
+    @Test
+    void aQueueThatIsBegunBeforeTheLastBrokerIsUpgradedLosesNothing() throws Exception {
+        launchReleased(FaultClusterLayout.BROKERS);
+        clients.createTopic(FaultFixture.TOPIC, FaultFixture.PARTITIONS, FaultClusterLayout.BROKERS);
+        for (int id = 0; id < 2; id++) {
+            broker(id).terminate();
+            startUpgraded(id);
+        }
+        makeController(0);
+        Queue<String> violations = new ConcurrentLinkedQueue<>();
+        try (var writer = new VerifyingProducer(cluster.bootstrapServers(), violations::add);
+                var group = new VerifyingShareGroup(cluster)) {
+            await("records to wait", () -> writer.acknowledged().stream().allMatch(count -> count > 150));
+
+            broker(2).terminate();
+            startUpgraded(2);
+
+            group.awaitProgress();
+            writer.pause();
+            group.verify(writer.sent());
+            assertThat(violations).isEmpty();
         }
         assertThatNoBugIsLogged();
     }

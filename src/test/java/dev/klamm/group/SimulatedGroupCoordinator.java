@@ -27,6 +27,7 @@ import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData;
 import org.apache.kafka.common.message.ShareGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ShareGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.Errors;
+
 /** The product's group shards on a simulated loop, with the requests of share groups. */
 public final class SimulatedGroupCoordinator {
     private final CoordinatorRuntime<GroupShard> runtime;
@@ -41,7 +42,8 @@ public final class SimulatedGroupCoordinator {
             ShareStateStore states) {
         BrokerConfig config = settings.broker();
         var limits = new GroupLimits(
-                Capacity.of(Limit.GROUPS, config, () -> 1L << 30), Capacity.of(Limit.GROUP_BYTES, config, () -> 1L << 30));
+                Capacity.of(Limit.GROUPS, config, () -> 1L << 30),
+                Capacity.of(Limit.GROUP_BYTES, config, () -> 1L << 30));
         Supplier<AssignableTopics> topics = AssignableTopics.following(metadata::image);
         runtime = new CoordinatorRuntime<>(
                 loop,
@@ -50,7 +52,15 @@ public final class SimulatedGroupCoordinator {
                 metadata,
                 new CoordinatorTopic(InternalTopic.CONSUMER_OFFSETS, 1 << 20, 600, 1 << 20),
                 (writer, timers) -> new GroupShard(
-                        new GroupContext(GroupConfig.of(settings), writer, timers, topics, registry, UUID::randomUUID, limits, () -> states),
+                        new GroupContext(
+                                GroupConfig.of(settings),
+                                writer,
+                                timers,
+                                topics,
+                                registry,
+                                UUID::randomUUID,
+                                limits,
+                                () -> states),
                         new GroupChanges()));
         runtime.followLeadership();
     }
@@ -59,12 +69,16 @@ public final class SimulatedGroupCoordinator {
         return runtime.run(
                 request.groupId(),
                 error -> ShareHeartbeat.refusal(error, error.message()),
-                (shard, now, reply) -> new ShareGroupRequests(shard, now).heartbeat(new ShareHeartbeat(request, "simulation", "/"), reply));
+                (shard, now, reply) -> new ShareGroupRequests(shard, now)
+                        .heartbeat(new ShareHeartbeat(request, "simulation", "/"), reply));
     }
 
     public Future<Errors> alterOffsets(AlterShareGroupOffsetsRequestData request) {
-        return runtime.run(request.groupId(), error -> error, (shard, now, reply) -> new ShareGroupRequests(shard, now)
-                .alterOffsets(request, response -> reply.accept(Errors.forCode(response.errorCode()))));
+        return runtime.run(
+                request.groupId(),
+                error -> error,
+                (shard, now, reply) -> new ShareGroupRequests(shard, now)
+                        .alterOffsets(request, response -> reply.accept(Errors.forCode(response.errorCode()))));
     }
 
     public Future<Errors> delete(String groupId) {

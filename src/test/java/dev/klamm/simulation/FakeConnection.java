@@ -1,6 +1,5 @@
 package dev.klamm.simulation;
 
-import org.apache.kafka.common.message.ShareFetchResponseData;
 import dev.klamm.metrics.ClientTraffic;
 import dev.klamm.network.ClientConnection;
 import dev.klamm.network.RequestContext;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.jspecify.annotations.Nullable;
@@ -114,11 +114,12 @@ final class FakeConnection implements ClientConnection {
             }
         } else if (response instanceof ShareFetchResponseData acquired) {
             // Simulated members go by the acquired ranges alone.
-            acquired.responses().forEach(topic -> topic.partitions().forEach(partition -> {
-                if (partition.records() instanceof SliceRecords records) {
-                    records.slice().release();
-                }
-            }));
+            acquired.responses()
+                    .forEach(topic -> topic.partitions().forEach(partition -> {
+                        if (partition.records() instanceof SliceRecords records) {
+                            records.slice().release();
+                        }
+                    }));
         }
         return response;
     }

@@ -1,6 +1,5 @@
 package dev.klamm.simulation;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.klamm.config.TopicConfig;
 import dev.klamm.log.AppendResult;
 import dev.klamm.log.CommittedSlice;
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.OffsetOutOfRangeException;
@@ -52,8 +52,8 @@ final class FakeLog implements Log {
 
         @Override
         public void release() {
- onRelease.run();
-}
+            onRelease.run();
+        }
     }
 
     /** One batch per record, so an index is an offset. */

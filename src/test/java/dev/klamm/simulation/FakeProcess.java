@@ -1,11 +1,11 @@
 package dev.klamm.simulation;
 
-import org.apache.kafka.common.utils.Timer;
 import dev.klamm.loop.Loop;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
+import org.apache.kafka.common.utils.Timer;
 
 /** One incarnation of a process, as one loop. Its tasks wait while it is paused, and are dropped once it is dead. */
 final class FakeProcess implements Loop {

@@ -1,5 +1,7 @@
 package dev.klamm.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.klamm.share.delivery.Acknowledgement;
 import dev.klamm.share.session.PartitionRef;
 import java.nio.ByteBuffer;
@@ -7,15 +9,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.LongStream;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.record.internal.MemoryRecords;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.util.function.ObjIntConsumer;
 import org.apache.kafka.common.record.internal.Record;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /** What has happened to each record of a simulated share group, and the checks of the group's invariants against that. */
 final class ShareLedger {
@@ -88,20 +88,28 @@ final class ShareLedger {
         for (var topic : response.responses()) {
             for (var partition : topic.partitions()) {
                 var ref = new PartitionRef(topic.topicId(), partition.partitionIndex());
-                partition.acquiredRecords().forEach(range -> LongStream.rangeClosed(range.firstOffset(), range.lastOffset())
-                        .forEach(offset -> action.accept(new Position(ref, offset), range.deliveryCount())));
+                partition
+                        .acquiredRecords()
+                        .forEach(range -> LongStream.rangeClosed(range.firstOffset(), range.lastOffset())
+                                .forEach(offset -> action.accept(new Position(ref, offset), range.deliveryCount())));
             }
         }
     }
 
     Map<String, String> groupSettings() {
         return Map.of(
-                "share.auto.offset.reset", "earliest",
-                "share.record.lock.duration.ms", Integer.toString(LOCK_MS),
-                "share.partition.max.record.locks", Integer.toString(WINDOW),
-                "share.delivery.count.limit", Integer.toString(attemptLimit),
-                "errors.deadletterqueue.topic.name", hasDeadLetterTopic ? DEAD_LETTERS : "",
-                "errors.deadletterqueue.copy.record.enable", "true");
+                "share.auto.offset.reset",
+                "earliest",
+                "share.record.lock.duration.ms",
+                Integer.toString(LOCK_MS),
+                "share.partition.max.record.locks",
+                Integer.toString(WINDOW),
+                "share.delivery.count.limit",
+                Integer.toString(attemptLimit),
+                "errors.deadletterqueue.topic.name",
+                hasDeadLetterTopic ? DEAD_LETTERS : "",
+                "errors.deadletterqueue.copy.record.enable",
+                "true");
     }
 
     /** For a scenario in which records are meant to be delivered again. */
@@ -112,7 +120,9 @@ final class ShareLedger {
     }
 
     long confirmedCount() {
-        return histories.values().stream().filter(each -> each.confirmedMs != Long.MAX_VALUE).count();
+        return histories.values().stream()
+                .filter(each -> each.confirmedMs != Long.MAX_VALUE)
+                .count();
     }
 
     /** As the leader responds. */
@@ -125,7 +135,8 @@ final class ShareLedger {
         }
         unfinished.put(position.partition, start);
         if (position.offset >= start + WINDOW) {
-            world.violate(Invariant.SHARE_WINDOW_IS_BOUNDED, position + " was acquired while " + start + " is unfinished");
+            world.violate(
+                    Invariant.SHARE_WINDOW_IS_BOUNDED, position + " was acquired while " + start + " is unfinished");
         }
     }
 
@@ -136,12 +147,16 @@ final class ShareLedger {
         if (history.confirmedMs < askedMs) {
             world.violate(
                     Invariant.CONFIRMED_ACKNOWLEDGEMENT_HOLDS,
-                    "%s asked at %d ms and got %s, which was confirmed at %d ms".formatted(hold.member, askedMs, hold.position, history.confirmedMs));
+                    "%s asked at %d ms and got %s, which was confirmed at %d ms"
+                            .formatted(hold.member, askedMs, hold.position, history.confirmedMs));
         }
         Hold earlier = history.hold;
         if (earlier == null || earlier.receivedMs < askedMs) {
             history.hold = hold;
-            if (earlier != null && !earlier.member.equals(hold.member) && earlier.term.equals(hold.term) && world.nowMs() < earlier.untilMs) {
+            if (earlier != null
+                    && !earlier.member.equals(hold.member)
+                    && earlier.term.equals(hold.term)
+                    && world.nowMs() < earlier.untilMs) {
                 earlier.contestedMs = world.nowMs();
             }
         }
@@ -152,7 +167,8 @@ final class ShareLedger {
         if (hold.contestedMs < askedMs && hold.term.equals(term)) {
             world.violate(
                     Invariant.ONE_MEMBER_A_LOCK,
-                    "%s held %s when another member got it at %d ms".formatted(hold.member, hold.position, hold.contestedMs));
+                    "%s held %s when another member got it at %d ms"
+                            .formatted(hold.member, hold.position, hold.contestedMs));
         }
     }
 
@@ -176,7 +192,8 @@ final class ShareLedger {
 
     void onWritten(FakeLog log) {
         if (log.partition().topic().equals(DEAD_LETTERS)) {
-            lettersIn(log.batches.get(log.batches.size() - 1)).forEach(letter -> historyOf(sourceOf(letter)).lettered = true);
+            lettersIn(log.batches.get(log.batches.size() - 1))
+                    .forEach(letter -> historyOf(sourceOf(letter)).lettered = true);
         }
     }
 
@@ -187,7 +204,8 @@ final class ShareLedger {
                 .batches
                 .forEach(batch -> lettersIn(batch).forEach(letter -> letters.put(sourceOf(letter), letter)));
         for (SingleRecordBatch record : cluster.leadersLog(partition).batches) {
-            var position = new Position(new PartitionRef(cluster.topicId(TOPIC), partition.partition()), record.offset());
+            var position =
+                    new Position(new PartitionRef(cluster.topicId(TOPIC), partition.partition()), record.offset());
             History history = historyOf(position);
             Record letter = letters.get(position);
             boolean givenUp = hasDeadLetterTopic
@@ -196,13 +214,16 @@ final class ShareLedger {
                             && (history.rejected || numberIn(letter, "delivery.count") == attemptLimit)
                     : history.rejected || history.attempts == attemptLimit;
             if (!history.accepted && !givenUp) {
-                world.violate(Invariant.NO_SHARED_RECORD_LOST, position + " was passed over after " + history.attempts + " attempts");
+                world.violate(
+                        Invariant.NO_SHARED_RECORD_LOST,
+                        position + " was passed over after " + history.attempts + " attempts");
             }
         }
     }
 
     private boolean mayBeFinished(History history) {
-        return history.accepted || (hasDeadLetterTopic ? history.lettered : history.rejected || history.attempts == attemptLimit);
+        return history.accepted
+                || (hasDeadLetterTopic ? history.lettered : history.rejected || history.attempts == attemptLimit);
     }
 
     private History historyOf(Position position) {
@@ -210,14 +231,20 @@ final class ShareLedger {
     }
 
     private Position sourceOf(Record letter) {
-        return new Position(new PartitionRef(cluster.topicId(TOPIC), numberIn(letter, "partition")), numberIn(letter, "offset"));
+        return new Position(
+                new PartitionRef(cluster.topicId(TOPIC), numberIn(letter, "partition")), numberIn(letter, "offset"));
     }
 
     private static Iterable<Record> lettersIn(SingleRecordBatch batch) {
-        return MemoryRecords.readableRecords(ByteBuffer.wrap(batch.bytes().array())).records();
+        return MemoryRecords.readableRecords(ByteBuffer.wrap(batch.bytes().array()))
+                .records();
     }
 
     private static int numberIn(Record letter, String name) {
-        return Integer.parseInt(new String(new RecordHeaders(letter.headers()).lastHeader("__dlq.errors." + name).value(), UTF_8));
+        return Integer.parseInt(new String(
+                new RecordHeaders(letter.headers())
+                        .lastHeader("__dlq.errors." + name)
+                        .value(),
+                UTF_8));
     }
 }

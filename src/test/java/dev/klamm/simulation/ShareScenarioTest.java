@@ -1,5 +1,9 @@
 package dev.klamm.simulation;
 
+import static dev.klamm.simulation.ShareLedger.GROUP;
+import static dev.klamm.simulation.ShareLedger.TOPIC;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.klamm.group.SimulatedGroupCoordinator;
 import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Apis;
@@ -17,18 +21,14 @@ import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData;
+import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData.AlterShareGroupOffsetsRequestPartition;
+import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData.AlterShareGroupOffsetsRequestTopic;
 import org.apache.kafka.common.message.ShareFetchRequestData;
+import org.apache.kafka.common.message.ShareFetchRequestData.AcknowledgementBatch;
 import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static dev.klamm.simulation.ShareLedger.GROUP;
-import static dev.klamm.simulation.ShareLedger.TOPIC;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData.AlterShareGroupOffsetsRequestPartition;
-import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData.AlterShareGroupOffsetsRequestTopic;
-import org.apache.kafka.common.message.ShareFetchRequestData.AcknowledgementBatch;
 
 /** Cases of a share group that random faults seldom meet. Broker 1 is the controller and has the coordinators. */
 class ShareScenarioTest {
@@ -36,8 +36,8 @@ class ShareScenarioTest {
     private static final long LONG_MS = 20_000;
 
     private final SimulatedWorld world = new SimulatedWorld(0);
-    private final SimulatedCluster cluster =
-            ShareSimulation.plan(world, DisabledRule.NONE, Map.of("min.insync.replicas", "1", "group.share.max.share.sessions", "3"));
+    private final SimulatedCluster cluster = ShareSimulation.plan(
+            world, DisabledRule.NONE, Map.of("min.insync.replicas", "1", "group.share.max.share.sessions", "3"));
 
     @BeforeEach
     void startWithOneRecord() {
@@ -54,7 +54,8 @@ class ShareScenarioTest {
         ann.finish(0);
         cluster.write(JOBS);
         cluster.await(cluster.reassign(JOBS, List.of(3, 2)));
-        cluster.network.intercept((from, to, request) -> to == 2 && request instanceof LeaderAndIsr.Request ? LONG_MS : 0);
+        cluster.network.intercept(
+                (from, to, request) -> to == 2 && request instanceof LeaderAndIsr.Request ? LONG_MS : 0);
         cluster.elect(ElectionType.PREFERRED, JOBS);
         cluster.awaitLeader(JOBS, 3);
 
@@ -180,7 +181,8 @@ class ShareScenarioTest {
 
     @Test
     void aGroupWhoseStateIsMissingIsToldTheFix() {
-        cluster.await(cluster.broker(1).sharing().states.delete(ShareSimulation.keyOf(cluster, JOBS), Integer.MAX_VALUE));
+        cluster.await(
+                cluster.broker(1).sharing().states.delete(ShareSimulation.keyOf(cluster, JOBS), Integer.MAX_VALUE));
         var ann = new Session("ann", 2);
 
         assertThat(firstIn(ann.send(request -> {})).errorMessage()).contains("reset");
@@ -190,10 +192,12 @@ class ShareScenarioTest {
 
     @Test
     void sessionsBeyondTheLimitAreRefusedUntilOneEnds() {
-        List<Session> sessions = Stream.of("a", "b", "c").map(id -> new Session(id, 2)).toList();
+        List<Session> sessions =
+                Stream.of("a", "b", "c").map(id -> new Session(id, 2)).toList();
         sessions.forEach(Session::fetch);
 
-        assertThat(new Session("d", 2).send(request -> {}).errorCode()).isEqualTo(Errors.SHARE_SESSION_LIMIT_REACHED.code());
+        assertThat(new Session("d", 2).send(request -> {}).errorCode())
+                .isEqualTo(Errors.SHARE_SESSION_LIMIT_REACHED.code());
         sessions.get(0).peer.close();
         world.runFor(10);
         assertThat(new Session("d", 2).send(request -> {}).errorCode()).isZero();
@@ -213,10 +217,13 @@ class ShareScenarioTest {
 
         assertThat(ann.awaitRecords()).hasSize(40);
         assertThat(ann.fetch()).isEmpty();
-        assertThat(firstIn(stranger.send(request -> request.setGroupId("other"))).errorMessage()).contains("more heap");
+        assertThat(firstIn(stranger.send(request -> request.setGroupId("other")))
+                        .errorMessage())
+                .contains("more heap");
         assertThat(new Session("cat", 2)
-                        .send(request -> IntStream.range(1, 3).forEach(index ->
-                                SimulatedShareMember.partitionIn(request, new PartitionRef(Uuid.ONE_UUID, index))))
+                        .send(request -> IntStream.range(1, 3)
+                                .forEach(index -> SimulatedShareMember.partitionIn(
+                                        request, new PartitionRef(Uuid.ONE_UUID, index))))
                         .errorCode())
                 .isEqualTo(Errors.SHARE_SESSION_LIMIT_REACHED.code());
 
@@ -224,8 +231,10 @@ class ShareScenarioTest {
         assertThat(ann.fetch()).hasSize(10);
         List.of(ann, stranger).forEach(session -> session.peer.close());
         world.runFor(100);
-        assertThat(cluster.broker(2).sharing().limits.sessionPartitions().availablePermits()).isEqualTo(4);
-        assertThat(firstIn(new Session("bob", 2).send(request -> request.setGroupId("other"))).errorCode())
+        assertThat(cluster.broker(2).sharing().limits.sessionPartitions().availablePermits())
+                .isEqualTo(4);
+        assertThat(firstIn(new Session("bob", 2).send(request -> request.setGroupId("other")))
+                        .errorCode())
                 .isEqualTo(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
     }
 
@@ -247,7 +256,9 @@ class ShareScenarioTest {
     }
 
     private void rewindTo(long end) {
-        cluster.await("the group is rewound", () -> cluster.await(groups().rewind(GROUP, TOPIC, List.of(end))) == Errors.NONE);
+        cluster.await(
+                "the group is rewound",
+                () -> cluster.await(groups().rewind(GROUP, TOPIC, List.of(end))) == Errors.NONE);
     }
 
     private static ShareFetchResponseData.PartitionData firstIn(ShareFetchResponseData response) {
@@ -269,7 +280,8 @@ class ShareScenarioTest {
 
         Session(String member, int broker) {
             this.member = member;
-            this.peer = cluster.network.dial(new FakeProcess(world, SimulatedClients.HOST), FakeNetwork.endpointOf(broker));
+            this.peer =
+                    cluster.network.dial(new FakeProcess(world, SimulatedClients.HOST), FakeNetwork.endpointOf(broker));
         }
 
         ShareFetchResponseData send(Consumer<ShareFetchRequestData> changes) {
@@ -299,7 +311,9 @@ class ShareScenarioTest {
                     .setFirstOffset(first)
                     .setLastOffset(last)
                     .setAcknowledgeTypes(List.of(Acknowledgement.ACCEPT));
-            var response = send(request -> SimulatedShareMember.partitionIn(request.setMaxRecords(0), ref).acknowledgementBatches().add(batch));
+            var response = send(request -> SimulatedShareMember.partitionIn(request.setMaxRecords(0), ref)
+                    .acknowledgementBatches()
+                    .add(batch));
             return Errors.forCode(firstIn(response).acknowledgeErrorCode());
         }
 

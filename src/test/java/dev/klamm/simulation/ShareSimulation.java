@@ -1,5 +1,8 @@
 package dev.klamm.simulation;
 
+import static dev.klamm.simulation.ShareLedger.GROUP;
+import static dev.klamm.simulation.ShareLedger.TOPIC;
+
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.share.state.ShareKey;
 import dev.klamm.share.state.ShareStateClient;
@@ -11,8 +14,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
-import static dev.klamm.simulation.ShareLedger.GROUP;
-import static dev.klamm.simulation.ShareLedger.TOPIC;
 
 /** One seeded run of a share group under faults, from its first member to the audit of what became of each record. */
 final class ShareSimulation {
@@ -47,13 +48,17 @@ final class ShareSimulation {
     static void createOwnTopics(SimulatedCluster cluster, Supplier<List<Integer>> replicas) {
         cluster.createTopic(InternalTopic.CONSUMER_OFFSETS, List.of(replicas.get()), Map.of());
         cluster.createTopic(InternalTopic.SHARE_GROUP_STATE, List.of(replicas.get(), replicas.get()), Map.of());
-        cluster.createTopic(ShareLedger.DEAD_LETTERS, List.of(replicas.get()), Map.of("errors.deadletterqueue.group.enable", "true"));
-        cluster.brokers().forEach(broker -> broker.disk.observer = new FakeDisk.Observer() {
-            @Override
-            public void onWritten(FakeLog log) {
-                cluster.shares.onWritten(log);
-            }
-        });
+        cluster.createTopic(
+                ShareLedger.DEAD_LETTERS,
+                List.of(replicas.get()),
+                Map.of("errors.deadletterqueue.group.enable", "true"));
+        cluster.brokers()
+                .forEach(broker -> broker.disk.observer = new FakeDisk.Observer() {
+                    @Override
+                    public void onWritten(FakeLog log) {
+                        cluster.shares.onWritten(log);
+                    }
+                });
     }
 
     /** Throws an {@link InvariantViolation} if an invariant breaks, and otherwise returns the cluster as it ended. */
@@ -64,7 +69,8 @@ final class ShareSimulation {
         cluster.createTopic(TOPIC, MirroredClusters.someAssignment(cluster, world.between(1, 2)), Map.of());
         cluster.settle();
         List<TopicPartition> all = List.copyOf(cluster.assignment().keySet());
-        List<TopicPartition> jobs = all.stream().filter(each -> each.topic().equals(TOPIC)).toList();
+        List<TopicPartition> jobs =
+                all.stream().filter(each -> each.topic().equals(TOPIC)).toList();
         for (int i = 0; i < ShareLedger.WINDOW; i++) {
             cluster.clients.writeSomewhere(jobs.get(0));
         }
@@ -105,12 +111,17 @@ final class ShareSimulation {
         SimulatedWorld world = cluster.world;
         long endMs = world.nowMs() + SimulatedCluster.AWAIT_TIMEOUT_MS;
         while (true) {
-            ShareStateClient states = cluster.broker(cluster.state(partition).leader()).sharing().states;
-            var summary = cluster.await(states.summarize(keyOf(cluster, partition)).otherwise(Optional.empty()));
-            if (summary.filter(state -> state.startOffset() == cluster.leadersLog(partition).endOffset()).isPresent()) {
+            ShareStateClient states =
+                    cluster.broker(cluster.state(partition).leader()).sharing().states;
+            var summary =
+                    cluster.await(states.summarize(keyOf(cluster, partition)).otherwise(Optional.empty()));
+            if (summary.filter(state ->
+                            state.startOffset() == cluster.leadersLog(partition).endOffset())
+                    .isPresent()) {
                 return;
             } else if (world.nowMs() > endMs) {
-                world.violate(Invariant.RECOVERS_ONCE_FAULTS_STOP, "the group is stuck in " + partition + " at " + summary);
+                world.violate(
+                        Invariant.RECOVERS_ONCE_FAULTS_STOP, "the group is stuck in " + partition + " at " + summary);
             }
             world.runFor(200);
         }
@@ -123,7 +134,8 @@ final class ShareSimulation {
                 .toList();
         if (!cluster.world.runUntil(() -> logs.stream().allMatch(log -> log.openSlices() == 0), 5000)) {
             cluster.world.violate(
-                    Invariant.EVERY_SLICE_IS_RELEASED, "the logs have " + logs.stream().map(FakeLog::openSlices).toList() + " open");
+                    Invariant.EVERY_SLICE_IS_RELEASED,
+                    "the logs have " + logs.stream().map(FakeLog::openSlices).toList() + " open");
         }
         cluster.world.runFor(0);
     }

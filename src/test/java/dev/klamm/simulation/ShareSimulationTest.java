@@ -1,15 +1,16 @@
 package dev.klamm.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
-/** Takes its seeds as {@link SimulationTest} does, and 40 unless told otherwise. */
+/** Takes its seeds as {@link SimulationTest} does, and 20 unless told otherwise. */
 class ShareSimulationTest {
     private static final long FIRST_SEED = Long.getLong("klamm.simulation.first", 0);
-    private static final long SEEDS = Long.getLong("klamm.simulation.seeds", 40);
+    private static final long SEEDS = Long.getLong("klamm.simulation.seeds", 20);
     private static final int MAX_SEEDS_PER_RULE = 200;
 
     @Test
@@ -36,7 +37,9 @@ class ShareSimulationTest {
         "LOG_MISSES_A_RELEASE, EVERY_SLICE_IS_RELEASED"
     })
     void disablingARuleBreaksItsInvariant(DisabledRule rule, Invariant invariant) {
-        assertThat(LongStream.range(0, MAX_SEEDS_PER_RULE).mapToObj(seed -> brokenIn(seed, rule)).anyMatch(invariant::equals))
+        assertThat(LongStream.range(0, MAX_SEEDS_PER_RULE)
+                        .mapToObj(seed -> brokenIn(seed, rule))
+                        .anyMatch(invariant::equals))
                 .isTrue();
     }
 

@@ -290,7 +290,9 @@ final class SimulatedBroker {
             if (mirroring != null) {
                 handlers.addAll(mirroring.start(partitions, manager, controllerRequests));
             }
-            sharing = cluster.shares == null ? null : new SimulatedSharing(cluster, process, session, context, partitions);
+            sharing = cluster.shares == null
+                    ? null
+                    : new SimulatedSharing(cluster, process, session, context, partitions);
             if (sharing != null) {
                 handlers.addAll(sharing.handlers());
             }

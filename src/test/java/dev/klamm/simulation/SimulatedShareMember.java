@@ -1,5 +1,8 @@
 package dev.klamm.simulation;
 
+import static dev.klamm.simulation.ShareLedger.GROUP;
+import static dev.klamm.simulation.ShareLedger.TOPIC;
+
 import dev.klamm.coordinator.CoordinatorTopic;
 import dev.klamm.metadata.InternalTopic;
 import dev.klamm.metadata.PartitionInfo;
@@ -7,6 +10,7 @@ import dev.klamm.peer.Peer;
 import dev.klamm.protocol.Apis;
 import dev.klamm.share.delivery.Acknowledgement;
 import dev.klamm.share.session.PartitionRef;
+import dev.klamm.simulation.ShareLedger.Hold;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,17 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.message.ShareFetchRequestData;
+import org.apache.kafka.common.message.ShareFetchRequestData.AcknowledgementBatch;
+import org.apache.kafka.common.message.ShareFetchRequestData.FetchPartition;
+import org.apache.kafka.common.message.ShareFetchRequestData.FetchTopic;
 import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.message.ShareGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ShareGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.Errors;
-import static dev.klamm.simulation.ShareLedger.GROUP;
-import static dev.klamm.simulation.ShareLedger.TOPIC;
-
-import dev.klamm.simulation.ShareLedger.Hold;
-import org.apache.kafka.common.message.ShareFetchRequestData.AcknowledgementBatch;
-import org.apache.kafka.common.message.ShareFetchRequestData.FetchPartition;
-import org.apache.kafka.common.message.ShareFetchRequestData.FetchTopic;
 
 /**
  * A share consumer, with a session at each broker that believes that it leads one of its partitions. While it is erratic,
@@ -71,7 +71,8 @@ final class SimulatedShareMember {
     }
 
     private void heartbeat() {
-        PartitionInfo shard = CoordinatorTopic.partitionOf(world.oneOf(cluster.brokers()).image(), InternalTopic.CONSUMER_OFFSETS, GROUP);
+        PartitionInfo shard = CoordinatorTopic.partitionOf(
+                world.oneOf(cluster.brokers()).image(), InternalTopic.CONSUMER_OFFSETS, GROUP);
         var request = new ShareGroupHeartbeatRequestData()
                 .setGroupId(GROUP)
                 .setMemberId(id)
@@ -80,7 +81,8 @@ final class SimulatedShareMember {
         Future<ShareGroupHeartbeatResponseData> response = shard == null || shard.leader() == PartitionInfo.NO_LEADER
                 ? Future.failedFuture("No coordinator is known")
                 : cluster.clients.call(shard.leader(), Apis.SHARE_GROUP_HEARTBEAT, request);
-        response.onSuccess(this::onHeartbeat).onComplete(done -> process.schedule(world.between(100, 300), this::heartbeat));
+        response.onSuccess(this::onHeartbeat)
+                .onComplete(done -> process.schedule(world.between(100, 300), this::heartbeat));
     }
 
     private void onHeartbeat(ShareGroupHeartbeatResponseData response) {
@@ -88,7 +90,8 @@ final class SimulatedShareMember {
             case NONE -> {
                 epoch = response.memberEpoch();
                 assigned = response.assignment().topicPartitions().stream()
-                        .flatMap(topic -> topic.partitions().stream().map(index -> new PartitionRef(topic.topicId(), index)))
+                        .flatMap(topic ->
+                                topic.partitions().stream().map(index -> new PartitionRef(topic.topicId(), index)))
                         .toList();
             }
             case UNKNOWN_MEMBER_ID, FENCED_MEMBER_EPOCH, GROUP_ID_NOT_FOUND -> epoch = 0;
@@ -166,17 +169,23 @@ final class SimulatedShareMember {
             if (peer == null) {
                 peer = cluster.network.dial(process, FakeNetwork.endpointOf(broker.id));
             }
-            peer.send(Apis.SHARE_FETCH, Apis.SHARE_FETCH.latestVersion(), requestWith(decisions), TIMEOUT_MS).onComplete(outcome -> {
-                if (outcome.failed() || outcome.result().errorCode() != 0 || !take(outcome.result(), decisions, askedMs, term)) {
-                    close();
-                }
-                boolean stalls = erratic.getAsBoolean() && !held.isEmpty() && world.chance(0.02);
-                process.schedule(world.between(1, stalls ? 2 * ShareLedger.LOCK_MS : 60), this::work);
-            });
+            peer.send(Apis.SHARE_FETCH, Apis.SHARE_FETCH.latestVersion(), requestWith(decisions), TIMEOUT_MS)
+                    .onComplete(outcome -> {
+                        if (outcome.failed()
+                                || outcome.result().errorCode() != 0
+                                || !take(outcome.result(), decisions, askedMs, term)) {
+                            close();
+                        }
+                        boolean stalls = erratic.getAsBoolean() && !held.isEmpty() && world.chance(0.02);
+                        process.schedule(world.between(1, stalls ? 2 * ShareLedger.LOCK_MS : 60), this::work);
+                    });
         }
 
         private ShareFetchRequestData requestWith(Map<Hold, Byte> decisions) {
-            var request = new ShareFetchRequestData().setGroupId(GROUP).setMemberId(id).setShareSessionEpoch(nextEpoch);
+            var request = new ShareFetchRequestData()
+                    .setGroupId(GROUP)
+                    .setMemberId(id)
+                    .setShareSessionEpoch(nextEpoch);
             if (nextEpoch++ == 0) {
                 partitions.forEach(ref -> partitionIn(request, ref));
             }

@@ -1,5 +1,8 @@
 package dev.klamm.simulation;
 
+import static dev.klamm.simulation.ShareLedger.GROUP;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.access.InterBrokerHandler;
 import dev.klamm.api.share.ShareExchange;
@@ -18,7 +21,6 @@ import dev.klamm.partition.Partitions;
 import dev.klamm.partition.internal.LocalInternalLogs;
 import dev.klamm.peer.InterBrokerCalls;
 import dev.klamm.protocol.Apis;
-import dev.klamm.protocol.WriteDeadLetters;
 import dev.klamm.share.ShareLimits;
 import dev.klamm.share.SharePartitions;
 import dev.klamm.share.deadletter.DeadLetterAppender;
@@ -38,8 +40,6 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.protocol.Errors;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.klamm.simulation.ShareLedger.GROUP;
 
 /** One broker incarnation's share groups, share coordinator, share partitions and dead letters: all the product's. */
 final class SimulatedSharing {
@@ -53,7 +53,11 @@ final class SimulatedSharing {
     private final HandlerRegistry registry = new HandlerRegistry(null);
 
     SimulatedSharing(
-            SimulatedCluster cluster, FakeProcess process, FakeSession session, BrokerContext broker, Partitions partitions) {
+            SimulatedCluster cluster,
+            FakeProcess process,
+            FakeSession session,
+            BrokerContext broker,
+            Partitions partitions) {
         this.cluster = cluster;
         int id = process.host;
         FakeDisk disk = cluster.broker(id).disk;
@@ -73,17 +77,23 @@ final class SimulatedSharing {
         var logs = new LocalInternalLogs(partitions, broker.roles());
         var coordinator = new ShareCoordinator(
                 config,
-                new ShareCoordinator.Dependencies(id, metadata, new Metrics(), logs, () -> StoredTopicIds.read(session)),
+                new ShareCoordinator.Dependencies(
+                        id, metadata, new Metrics(), logs, () -> StoredTopicIds.read(session)),
                 process,
                 disk);
         ShareStateHandler.register(registry, coordinator, cluster.features);
         states = new ShareStateClient(
                 process,
                 new ShareStateClient.Dependencies(
-                        id, metadata, cluster.features, call -> run(coordinator, call), topic -> Future.succeededFuture()),
+                        id,
+                        metadata,
+                        cluster.features,
+                        call -> run(coordinator, call),
+                        topic -> Future.succeededFuture()),
                 newCalls.get());
 
-        var topicIds = new ZooKeeperTopicRegistry(process, session, metadata, broker.self().leases()::isHeld);
+        var topicIds = new ZooKeeperTopicRegistry(
+                process, session, metadata, broker.self().leases()::isHeld);
         groups = new SimulatedGroupCoordinator(process, disk, logs, metadata, topicIds, settings, states);
         registry.add(Apis.SHARE_GROUP_HEARTBEAT, new InterBrokerHandler<>(groups::heartbeat, null));
 
@@ -100,22 +110,27 @@ final class SimulatedSharing {
     }
 
     List<ApiBinding<?, ?>> handlers() {
-        return registry.bindings().stream().<ApiBinding<?, ?>>map(this::observed).toList();
+        return registry.bindings().stream()
+                .<ApiBinding<?, ?>>map(this::observed)
+                .toList();
     }
 
     private Future<StateOutcome> run(ShareCoordinator coordinator, StateCall call) {
-        return cluster.disabledRule == DisabledRule.LOCAL_SHARE_STATE_IS_NOT_WRITTEN && call.operation() instanceof StateOperation.Write
+        return cluster.disabledRule == DisabledRule.LOCAL_SHARE_STATE_IS_NOT_WRITTEN
+                        && call.operation() instanceof StateOperation.Write
                 ? Future.succeededFuture(new StateOutcome(Errors.NONE, null, null))
                 : coordinator.run(call);
     }
 
     /** An acquisition counts as an attempt even if its response is lost. */
     private <Q, R> ApiBinding<Q, R> observed(ApiBinding<Q, R> binding) {
-        return new ApiBinding<>(binding.api(), (request, context) -> binding.handler().handle(request, context).map(response -> {
-            if (response instanceof ShareFetchResponseData fetched) {
-                ShareLedger.forEachAcquired(fetched, cluster.shares::onAcquired);
-            }
-            return response;
-        }));
+        return new ApiBinding<>(
+                binding.api(),
+                (request, context) -> binding.handler().handle(request, context).map(response -> {
+                    if (response instanceof ShareFetchResponseData fetched) {
+                        ShareLedger.forEachAcquired(fetched, cluster.shares::onAcquired);
+                    }
+                    return response;
+                }));
     }
 }

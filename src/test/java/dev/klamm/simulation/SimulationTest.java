@@ -64,7 +64,12 @@ class SimulationTest {
                 "NO_REPLICA_STAYS_ELIGIBLE",
                 "MIRROR_FETCHES_LACK_EPOCHS",
                 "LOG_HIDES_ITS_PRODUCERS",
-                "PROMOTION_SKIPS_ITS_CHECKS", "LOCAL_SHARE_STATE_IS_NOT_WRITTEN", "DEAD_LETTERS_ARE_DROPPED", "BROKERS_IGNORE_THE_LOCK_DURATION", "BROKERS_IGNORE_THE_WINDOW", "LOG_MISSES_A_RELEASE"
+                "PROMOTION_SKIPS_ITS_CHECKS",
+                "LOCAL_SHARE_STATE_IS_NOT_WRITTEN",
+                "DEAD_LETTERS_ARE_DROPPED",
+                "BROKERS_IGNORE_THE_LOCK_DURATION",
+                "BROKERS_IGNORE_THE_WINDOW",
+                "LOG_MISSES_A_RELEASE"
             })
     void disablingARuleBreaksAnInvariant(DisabledRule disabledRule) {
         Optional<Invariant> broken = LongStream.range(0, MAX_SEEDS_PER_RULE)

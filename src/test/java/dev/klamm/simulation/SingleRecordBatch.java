@@ -1,10 +1,10 @@
 package dev.klamm.simulation;
 
-import java.util.zip.CRC32C;
 import dev.klamm.record.Batches;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
@@ -47,7 +47,8 @@ record SingleRecordBatch(ByteBuffer bytes) {
     void takeOneOffset() {
         if (bytes.getInt(LAST_OFFSET_DELTA_POSITION) != 0) {
             var checksum = new CRC32C();
-            checksum.update(bytes.putInt(LAST_OFFSET_DELTA_POSITION, 0).array(), CHECKED_FROM, bytes.capacity() - CHECKED_FROM);
+            checksum.update(
+                    bytes.putInt(LAST_OFFSET_DELTA_POSITION, 0).array(), CHECKED_FROM, bytes.capacity() - CHECKED_FROM);
             bytes.putInt(CHECKED_FROM - Integer.BYTES, (int) checksum.getValue());
         }
     }

@@ -1,5 +1,6 @@
 package dev.klamm.group.share;
 
+import dev.klamm.group.assignor.AssignableTopics.Topic;
 import dev.klamm.group.common.MembershipHost;
 import dev.klamm.share.state.ShareKey;
 import dev.klamm.share.state.ShareStateStore;
@@ -14,7 +15,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
-import dev.klamm.group.assignor.AssignableTopics.Topic;
 
 /**
  * Moves a share group back to where a mirror has cut its topics, since other records will follow there. A partition
@@ -50,10 +50,15 @@ public final class ShareRewinder {
                 reply.accept(Errors.COORDINATOR_NOT_AVAILABLE);
                 return;
             }
-            topic.ready().stream().filter(index -> index < cuts.size()).forEach(index -> checks.add(check(topic, index, cuts.get(index))));
+            topic.ready().stream()
+                    .filter(index -> index < cuts.size())
+                    .forEach(index -> checks.add(check(topic, index, cuts.get(index))));
         }
         Future.join(checks).onComplete(all -> {
-            List<Move> found = checks.stream().filter(Future::succeeded).flatMap(check -> check.result().stream()).toList();
+            List<Move> found = checks.stream()
+                    .filter(Future::succeeded)
+                    .flatMap(check -> check.result().stream())
+                    .toList();
             due = found.isEmpty() ? due : found;
             reply.accept(all.succeeded() && found.isEmpty() ? Errors.NONE : Errors.COORDINATOR_NOT_AVAILABLE);
         });
@@ -80,8 +85,10 @@ public final class ShareRewinder {
         ShareStateStore states = host.context().shareStates().get();
         var key = new ShareKey(host.groupId(), topic.id(), index);
         return states.summarize(key)
-                .compose(summary -> states.read(key, summary.map(ShareSummary::leaderEpoch).orElse(0)))
-                .map(stored -> stored.filter(state -> state.startOffset() > cut || state.batches().stream().anyMatch(batch -> batch.lastOffset() >= cut))
+                .compose(summary ->
+                        states.read(key, summary.map(ShareSummary::leaderEpoch).orElse(0)))
+                .map(stored -> stored.filter(state -> state.startOffset() > cut
+                                || state.batches().stream().anyMatch(batch -> batch.lastOffset() >= cut))
                         .map(state -> new Move(topic, index, Math.min(cut, state.startOffset()))));
     }
 }
