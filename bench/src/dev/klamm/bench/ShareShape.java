@@ -15,7 +15,7 @@ record ShareShape(
         Map<String, String> settings,
         ReportRow rate,
         ReportRow cpu) {
-    /** Kafka's cost for a fetch grows with the batches that would fit into it, which is 50 MiB by default. */
+    /** With a backlog, Kafka is several times faster at this size than at the client's default of 50 MiB. */
     private static final String FETCH_BYTES = Integer.toString(RequestFrames.FETCH_BYTES);
 
     static final ShareShape BATCHES = new ShareShape(
