@@ -36,6 +36,8 @@ public record GroupReport(
     }
 
     /**
+     * The group in one topic.
+     *
      * @param problems null if there are none, or the coordinator does not report them
      * @param share null unless it is a share group
      */

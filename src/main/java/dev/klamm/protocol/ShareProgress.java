@@ -66,6 +66,8 @@ public final class ShareProgress {
     }
 
     /**
+     * A share partition's state, without its batches.
+     *
      * @param startOffset also unknown until {@code share.auto.offset.reset} has chosen it
      * @param finished how many offsets from {@code startOffset} on are in a final state
      * @param missing whether the share coordinator has no state, although the group has initialized it

@@ -72,14 +72,6 @@ public final class ShareManager {
         });
     }
 
-    Future<List<SharePartitionStatus>> status(Loop caller) {
-        return caller.ask(
-                replicas.loop(),
-                () -> Future.succeededFuture(partitions.values().stream()
-                        .flatMap(each -> each.status().stream())
-                        .toList()));
-    }
-
     /** Only on the replicas' loop. Empty unless it is loaded. */
     Optional<SharePartitionStatus> statusOf(ShareKey key) {
         return Optional.ofNullable(find(key)).flatMap(SharePartition::status);

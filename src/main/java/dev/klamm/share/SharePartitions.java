@@ -6,9 +6,6 @@ import dev.klamm.partition.Partitions;
 import dev.klamm.partition.ReplicaManager;
 import dev.klamm.share.deadletter.DeadLetterWriter;
 import dev.klamm.share.state.ShareStateStore;
-import io.vertx.core.Future;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -50,22 +47,17 @@ public final class SharePartitions {
     }
 
     public ShareManager managerOf(TopicPartition partition) {
-        return managers.computeIfAbsent(partitions.managerOf(partition), replicas -> new ShareManager(
-                replicas,
-                limits,
-                () -> new ShareContext(
-                        replicas.loop(), settings, limits, newStore.get(), newDeadLetterWriter.get(), new HeaderReader())));
-    }
-
-    /** The share partitions that are loaded, by group, topic and partition. */
-    public Future<List<SharePartitionStatus>> status() {
-        List<Future<List<SharePartitionStatus>>> parts =
-                managers.values().stream().map(manager -> manager.status(callerLoop())).toList();
-        return Future.all(parts).map(all -> parts.stream()
-                .flatMap(part -> part.result().stream())
-                .sorted(Comparator.comparing(SharePartitionStatus::groupId)
-                        .thenComparing(status -> status.partition().topic())
-                        .thenComparingInt(status -> status.partition().partition()))
-                .toList());
+        return managers.computeIfAbsent(
+                partitions.managerOf(partition),
+                replicas -> new ShareManager(
+                        replicas,
+                        limits,
+                        () -> new ShareContext(
+                                replicas.loop(),
+                                settings,
+                                limits,
+                                newStore.get(),
+                                newDeadLetterWriter.get(),
+                                new HeaderReader())));
     }
 }

@@ -123,6 +123,20 @@ class MirrorSyncsTest {
     }
 
     @Test
+    void aShareGroupIsNamedAsNotCopied() {
+        done(from.root().alterShareGroupOffsets(group, Map.of(partition, 0L)).all());
+
+        await().atMost(Clients.TIMEOUT)
+                .pollDelay(Duration.ZERO)
+                .untilAsserted(() -> assertThat(run(10, false).notices())
+                        .singleElement()
+                        .asString()
+                        .contains("Share groups are not copied", "--share", group));
+        assertThat(offsetsHere()).isEmpty();
+        done(from.root().deleteShareGroups(List.of(group)).all());
+    }
+
+    @Test
     void theLastRoundWaitsForTransactionsAndNamesGroupsWithMembers() {
         commit(from.root(), group, 5);
         awaitCopied(10, 1);

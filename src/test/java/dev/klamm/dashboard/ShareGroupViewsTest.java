@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.klamm.cli.tool.CommandRunner;
 import dev.klamm.cli.tool.InProcessCommands;
 import dev.klamm.protocol.Apis;
+import dev.klamm.testing.Clients;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
 import io.vertx.core.json.JsonObject;
@@ -99,7 +100,10 @@ class ShareGroupViewsTest {
         long writtenMs = System.currentTimeMillis() - 3_600_000;
         cluster.clients().createTopic("jobs", 1, 1);
         try (var producer = cluster.clients().producer()) {
-            IntStream.range(0, 5).forEach(i -> producer.send(new ProducerRecord<>("jobs", 0, writtenMs, null, "job")));
+            for (int i = 0; i < 5; i++) {
+                var record = new ProducerRecord<String, String>("jobs", 0, writtenMs, null, "job");
+                assertThat(producer.send(record)).succeedsWithin(Clients.TIMEOUT);
+            }
         }
         shell.ok("topics create dlq.jobs --config errors.deadletterqueue.group.enable=true");
         shell.ok("groups reset-offsets workers --share --topic jobs --to start --yes");

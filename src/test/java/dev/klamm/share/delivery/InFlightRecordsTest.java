@@ -61,6 +61,21 @@ class InFlightRecordsTest {
     }
 
     @Test
+    void recordsThatLeaveNoTraceAreCountedOnce() {
+        var records = stored(0, InFlightRecords.NONE);
+        acquire(records, RULES, 2);
+        records.acknowledge("ann", all(1, 1, ACCEPT), RULES, 0);
+        assertThat(records.finishedCount()).isEqualTo(1);
+
+        records.onLogStart(10);
+        records.onLogStart(10);
+        assertThat(records.deletedUndeliveredCount()).isEqualTo(7);
+
+        records.releaseAllOf("ann", new DeliveryRules(1000, 1, 100, 0, true, false));
+        assertThat(records.exhaustedCount()).isEqualTo(2);
+    }
+
+    @Test
     void aGapOfBillionsTakesNoRoomInTheWindow() {
         var records = stored(0, InFlightRecords.NONE);
         Acquisition acquisition = records.beginAcquisition(ROOMY, RULES);
