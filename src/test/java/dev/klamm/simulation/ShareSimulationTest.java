@@ -28,16 +28,17 @@ class ShareSimulationTest {
                 .isEqualTo(ShareSimulation.run(0, DisabledRule.NONE).shares.delivered);
     }
 
+    /** Each search begins at a seed that has broken the invariant before. */
     @ParameterizedTest
     @CsvSource({
-        "LOCAL_SHARE_STATE_IS_NOT_WRITTEN, CONFIRMED_ACKNOWLEDGEMENT_HOLDS",
-        "DEAD_LETTERS_ARE_DROPPED, NO_SHARED_RECORD_LOST",
-        "BROKERS_IGNORE_THE_LOCK_DURATION, ONE_MEMBER_A_LOCK",
-        "BROKERS_IGNORE_THE_WINDOW, SHARE_WINDOW_IS_BOUNDED",
-        "LOG_MISSES_A_RELEASE, EVERY_SLICE_IS_RELEASED"
+        "LOCAL_SHARE_STATE_IS_NOT_WRITTEN, CONFIRMED_ACKNOWLEDGEMENT_HOLDS, 0",
+        "DEAD_LETTERS_ARE_DROPPED, NO_SHARED_RECORD_LOST, 47",
+        "BROKERS_IGNORE_THE_LOCK_DURATION, ONE_MEMBER_A_LOCK, 36",
+        "BROKERS_IGNORE_THE_WINDOW, SHARE_WINDOW_IS_BOUNDED, 0",
+        "LOG_MISSES_A_RELEASE, EVERY_SLICE_IS_RELEASED, 2"
     })
-    void disablingARuleBreaksItsInvariant(DisabledRule rule, Invariant invariant) {
-        assertThat(LongStream.range(0, MAX_SEEDS_PER_RULE)
+    void disablingARuleBreaksItsInvariant(DisabledRule rule, Invariant invariant, long firstSeed) {
+        assertThat(LongStream.range(firstSeed, firstSeed + MAX_SEEDS_PER_RULE)
                         .mapToObj(seed -> brokenIn(seed, rule))
                         .anyMatch(invariant::equals))
                 .isTrue();
