@@ -35,15 +35,21 @@ public final class NamedConfigStore implements ConfigWatcher.ChangeHandler {
     private static final Logger LOG = LoggerFactory.getLogger(NamedConfigStore.class);
     private static final FaultLog FAULTS = new FaultLog(LOG);
     private static final int READS_AT_ONCE = 500;
+    /** Of all znodes together. Each broker loads them at its start, whatever its heap. */
+    private static final int MAX_TOTAL_MIB = 4;
+
+    private record Held(String name, int sizeBytes) {}
 
     private final NamedConfigType type;
     private final Storage storage;
     private final ZooKeeperClient zooKeeper;
     private final ConfigWatcher watcher;
-    private final Map<String, String> nameByNode = new HashMap<>();
+    private final Map<String, Held> byNode = new HashMap<>();
+    private long heldBytes;
 
-    /** Counts against the limit too, or one request could create any number of resources side by side. */
+    // These count against the limits too, or one request could create any number of resources side by side.
     private int creationsInFlight;
+    private long growthInFlightBytes;
 
     NamedConfigStore(NamedConfigType type, ZooKeeperClient zooKeeper, ConfigWatcher watcher) {
         this.type = type;
@@ -70,7 +76,7 @@ public final class NamedConfigStore implements ConfigWatcher.ChangeHandler {
     public Future<?> rereadAll() {
         return zooKeeper.children(parent()).compose(stored -> {
             Set<String> nodes = new HashSet<>(stored);
-            nodes.addAll(nameByNode.keySet());
+            nodes.addAll(byNode.keySet());
             return reread(nodes);
         });
     }
@@ -80,11 +86,11 @@ public final class NamedConfigStore implements ConfigWatcher.ChangeHandler {
         return ZooKeeperClient.inBatches(
                 List.copyOf(nodes),
                 READS_AT_ONCE,
-                node -> zooKeeper.get(pathOf(node)).map(found -> apply(node, contentOf(node, found))));
+                node -> zooKeeper.get(pathOf(node)).map(found -> apply(node, found)));
     }
 
     List<String> names() {
-        return nameByNode.values().stream().sorted().toList();
+        return byNode.values().stream().map(Held::name).sorted().toList();
     }
 
     List<DescribedSetting> defaults() {
@@ -104,7 +110,7 @@ public final class NamedConfigStore implements ConfigWatcher.ChangeHandler {
                 .compose(found -> {
                     Map<String, String> before = valuesIn(node, found);
                     var after = new NamedConfigZnode(name, change.apply(before));
-                    checkLimits(after, found.isEmpty());
+                    checkLimits(found, after);
                     type.check(before, after.config());
                     boolean staysAbsent = found.isEmpty() && after.config().isEmpty();
                     return validateOnly || staysAbsent ? Future.<Void>succeededFuture() : store(node, found, after);
@@ -114,7 +120,7 @@ public final class NamedConfigStore implements ConfigWatcher.ChangeHandler {
                         : Future.failedFuture(ConfigAdmin.explained(failure)));
     }
 
-    private void checkLimits(NamedConfigZnode after, boolean isNew) {
+    private void checkLimits(Optional<Znode> found, NamedConfigZnode after) {
         if (after.config().isEmpty()) {
             return;
         }
@@ -124,11 +130,23 @@ public final class NamedConfigStore implements ConfigWatcher.ChangeHandler {
                     "The name and the settings take %d bytes, and the limit is %d. Shorten them."
                             .formatted(sizeBytes, storage.maxBytes()));
         }
-        if (isNew && nameByNode.size() + creationsInFlight >= storage.maxCount()) {
+        if (found.isEmpty() && byNode.size() + creationsInFlight >= storage.maxCount()) {
             throw new InvalidConfigurationException(
                     "The cluster has reached its limit of %d %s. Remove all settings of those that are no longer used."
                             .formatted(storage.maxCount(), storage.plural()));
         }
+        int growthBytes = growthBytes(found, after);
+        if (growthBytes > 0 && heldBytes + growthInFlightBytes + growthBytes > MAX_TOTAL_MIB << 20) {
+            throw new InvalidConfigurationException(
+                    "The cluster has reached its limit of %d MiB for %s. Remove the settings that are no longer used."
+                            .formatted(MAX_TOTAL_MIB, storage.plural()));
+        }
+    }
+
+    private static int growthBytes(Optional<Znode> found, NamedConfigZnode after) {
+        return Math.max(
+                0,
+                after.toBytes().length - found.map(znode -> znode.data().length).orElse(0));
     }
 
     private Future<Void> store(String node, Optional<Znode> found, NamedConfigZnode after) {
@@ -136,7 +154,9 @@ public final class NamedConfigStore implements ConfigWatcher.ChangeHandler {
                 ? Write.delete(pathOf(node), found.orElseThrow().version())
                 : Write.put(pathOf(node), found, after.toBytes());
         int creations = found.isEmpty() ? 1 : 0;
+        int growthBytes = growthBytes(found, after);
         creationsInFlight += creations;
+        growthInFlightBytes += growthBytes;
         return ClusterBootstrap.createPath(zooKeeper, parent())
                 .compose(exists ->
                         zooKeeper.multi(List.of(write, AdminCalls.changeNotification(storage.entityType(), node))))
@@ -144,14 +164,21 @@ public final class NamedConfigStore implements ConfigWatcher.ChangeHandler {
                     LOG.info("Changed the settings of {}/{}.", storage.entityType(), Json.encode(after.name()));
                     return AdminCalls.awaitApplied(watcher.catchUp());
                 })
-                .andThen(outcome -> creationsInFlight -= creations);
+                .andThen(outcome -> {
+                    creationsInFlight -= creations;
+                    growthInFlightBytes -= growthBytes;
+                });
     }
 
-    private @Nullable Void apply(String node, Optional<NamedConfigZnode> content) {
-        String earlier = nameByNode.remove(node);
+    private @Nullable Void apply(String node, Optional<Znode> found) {
+        Optional<NamedConfigZnode> content = contentOf(node, found);
+        Held earlier = byNode.remove(node);
+        heldBytes -= earlier == null ? 0 : earlier.sizeBytes;
         if (content.isPresent()) {
             NamedConfigZnode stored = content.get();
-            nameByNode.put(node, stored.name());
+            var held = new Held(stored.name(), found.orElseThrow().data().length);
+            byNode.put(node, held);
+            heldBytes += held.sizeBytes;
             List<String> faults = type.apply(stored.name(), stored.config());
             if (!faults.isEmpty()) {
                 FAULTS.warn(
@@ -162,7 +189,7 @@ public final class NamedConfigStore implements ConfigWatcher.ChangeHandler {
                         String.join(" ", faults));
             }
         } else if (earlier != null) {
-            type.apply(earlier, Map.of());
+            type.apply(earlier.name, Map.of());
         }
         return null;
     }

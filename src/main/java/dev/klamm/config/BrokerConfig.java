@@ -143,6 +143,10 @@ public final class BrokerConfig {
         return values.isProvided(setting);
     }
 
+    Optional<String> defaultText(Setting<?> setting) {
+        return values.defaultText(setting);
+    }
+
     /** What was given for a key at the start, whether it has an effect or not. */
     Optional<SettingAssignment> givenAtStart(Setting<?> setting) {
         return atStart.assignment(setting.key()).filter(given -> !given.value().isBlank());

@@ -183,7 +183,7 @@ public record DescribedSetting(Setting<?> setting, Optional<String> value, List<
                         given.isProvided()
                                 ? new Layer(setting.key(), Optional.empty(), Level.BROKER)
                                 : layer(setting, given.value().strip(), Level.BROKER)));
-        setting.defaultText().ifPresent(text -> layers.add(layer(setting, text, Level.DEFAULT)));
+        broker.defaultText(setting).ifPresent(text -> layers.add(layer(setting, text, Level.DEFAULT)));
         return List.copyOf(layers);
     }
 

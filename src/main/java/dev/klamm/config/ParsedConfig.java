@@ -8,6 +8,8 @@ import java.util.TreeMap;
 
 /** The assignments of one broker, each checked against its own setting but not yet against the others. */
 final class ParsedConfig {
+    private static final int HEARTBEATS_PER_SESSION = 3;
+
     private final Map<String, SettingAssignment> assignments;
     private final Map<String, Object> parsed = new HashMap<>();
 
@@ -15,6 +17,21 @@ final class ParsedConfig {
         this.assignments = new TreeMap<>(assignments);
         for (SettingAssignment assignment : assignments.values()) {
             Settings.named(assignment.key()).ifPresent(setting -> parse(setting, assignment));
+        }
+        fitDefault(Settings.GROUP_SHARE_HEARTBEAT_INTERVAL_MS, Settings.GROUP_SHARE_SESSION_TIMEOUT_MS);
+        fitDefault(Settings.GROUP_STREAMS_HEARTBEAT_INTERVAL_MS, Settings.GROUP_STREAMS_SESSION_TIMEOUT_MS);
+    }
+
+    /** Where just one of the two is given and every session would expire, the default of the other gives way. */
+    private void fitDefault(Setting<Integer> heartbeat, Setting<Integer> session) {
+        if (get(heartbeat) < get(session)) {
+            return;
+        }
+        if (!isSet(heartbeat)) {
+            parsed.put(heartbeat.key(), Math.max(1, get(session) / HEARTBEATS_PER_SESSION));
+        } else if (!isSet(session)) {
+            parsed.put(
+                    session.key(), (int) Math.min(Integer.MAX_VALUE, (long) HEARTBEATS_PER_SESSION * get(heartbeat)));
         }
     }
 
@@ -51,6 +68,13 @@ final class ParsedConfig {
         return parsed.containsKey(setting.key());
     }
 
+    /** The setting's own default, unless that has given way to another setting. */
+    Optional<String> defaultText(Setting<?> setting) {
+        return isSet(setting) && !assignments.containsKey(setting.key())
+                ? find(setting).map(Setting::textOf)
+                : setting.defaultText();
+    }
+
     boolean isProvided(Setting<?> setting) {
         return assignment(setting.key()).filter(SettingAssignment::isProvided).isPresent();
     }
@@ -66,8 +90,9 @@ final class ParsedConfig {
     /** An exception that names the setting, its value and its origin, followed by the fault, as in "is too small". */
     StartupException refuse(Setting<?> setting, String fault, String fix) {
         Optional<SettingAssignment> given = assignment(setting.key());
-        String value =
-                given.map(SettingAssignment::written).or(setting::defaultText).orElse("");
+        String value = given.map(SettingAssignment::written)
+                .or(() -> defaultText(setting))
+                .orElse("");
         String shown = setting.sensitive() ? "" : " = " + SettingAssignment.quote(value);
         String origin = given.map(SettingAssignment::origin).orElse("the default");
         // Wherever a fault shows a part of the value, it quotes it.

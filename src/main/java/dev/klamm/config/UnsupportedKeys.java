@@ -28,18 +28,10 @@ public final class UnsupportedKeys {
             "metric.reporters",
             "kafka.metrics.reporters",
             "remote.log.storage.manager.class.name",
-            "remote.log.metadata.manager.class.name",
-            "group.share.assignors",
-            "group.share.persister.class.name",
-            "group.share.dlq.manager.class.name",
-            "group.streams.assignors",
-            "group.streams.topology.description.plugin.class");
-    /** Kafka's own, by their short and their class names. Klamm has their behaviour built in. */
-    private static final Set<String> BUILT_IN_ASSIGNORS = Set.of(
-            "simple",
-            "sticky",
-            "org.apache.kafka.coordinator.group.assignor.SimpleAssignor",
-            "org.apache.kafka.coordinator.group.streams.assignor.StickyTaskAssignor");
+            "remote.log.metadata.manager.class.name");
+    /** Another's class would keep share groups' progress or their dead letters somewhere else than Klamm does. */
+    private static final Set<String> SHARE_STORE_KEYS =
+            Set.of("group.share.persister.class.name", "group.share.dlq.manager.class.name");
     /** Kafka, its operators and Confluent's samples name these unasked. All they do is publish Kafka's metrics. */
     private static final Set<String> USUAL_REPORTERS = Set.of(
             "org.apache.kafka.common.metrics.JmxReporter",
@@ -117,7 +109,7 @@ public final class UnsupportedKeys {
                             + ", but Klamm speaks to Kafka's brokers only in version 3.9",
                     "Upgrade every broker to Kafka 3.9, then set it to 3.9 on each and restart them one by one.");
         }
-        if (PLUG_IN_KEYS.contains(key) && !namesNothingMissing(ValueType.LIST.parse(value))) {
+        if (namesMissingPlugIn(key, value)) {
             throw given.refuse(
                     "names a plug-in class, and Klamm loads none",
                     "Remove it if this broker may run without what the class does.");
@@ -142,8 +134,10 @@ public final class UnsupportedKeys {
         }
     }
 
-    private static boolean namesNothingMissing(List<String> plugIns) {
-        return USUAL_REPORTERS.containsAll(plugIns) || BUILT_IN_ASSIGNORS.containsAll(plugIns);
+    private static boolean namesMissingPlugIn(String key, String value) {
+        return SHARE_STORE_KEYS.contains(key)
+                ? !value.startsWith("org.apache.kafka.")
+                : PLUG_IN_KEYS.contains(key) && !USUAL_REPORTERS.containsAll(ValueType.LIST.parse(value));
     }
 
     private static boolean isAboutSecurity(String key) {

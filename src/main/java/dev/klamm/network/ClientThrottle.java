@@ -1,7 +1,5 @@
 package dev.klamm.network;
 
-import org.apache.kafka.common.message.ShareFetchRequestData;
-import org.apache.kafka.common.message.ShareFetchResponseData;
 import static dev.klamm.quota.QuotaKey.CONSUMER_BYTE_RATE;
 import static dev.klamm.quota.QuotaKey.PRODUCER_BYTE_RATE;
 import static dev.klamm.quota.QuotaKey.REQUEST_PERCENTAGE;
@@ -14,6 +12,8 @@ import dev.klamm.quota.ClientQuotaManager;
 import io.vertx.core.Vertx;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.ShareFetchRequestData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,7 +131,8 @@ final class ClientThrottle {
         void addResponse(Object response, long sizeBytes, long nowNanos) {
             boolean isCharged = response instanceof FetchResponseData fetch
                     ? !fetch.responses().isEmpty()
-                    : response instanceof ShareFetchResponseData && SliceRecords.recordsIn(response).anyMatch(SliceRecords.class::isInstance);
+                    : response instanceof ShareFetchResponseData
+                            && SliceRecords.recordsIn(response).anyMatch(SliceRecords.class::isInstance);
             if (isCharged) {
                 chargedAllowance.charge(CONSUMER_BYTE_RATE, sizeBytes, nowNanos);
             }

@@ -1,9 +1,9 @@
 package dev.klamm.network;
 
-import java.util.stream.Stream;
-import org.apache.kafka.common.message.ShareFetchResponseData;
 import dev.klamm.log.io.LogSlice;
+import java.util.stream.Stream;
 import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.record.internal.BaseRecords;
 import org.apache.kafka.common.record.internal.RecordsSend;
 

@@ -31,15 +31,12 @@ public record InstanceMetrics(
         }
         candidates.addAll(unchanged.values());
 
-        // A scrape repeats these names in each series.
-        int namesBytes = Character.BYTES
-                * (client.user().length()
-                        + client.clientId().length()
-                        + push.group().length());
+        String labels = TelemetryText.labelsOf(client, push.group());
         List<PushedSeries> kept = new ArrayList<>();
         int sizeBytes = 0;
         for (PushedSeries candidate : candidates) {
-            int withIt = sizeBytes + namesBytes + candidate.sizeBytes();
+            // Its text can be several times its size here, and each scrape holds all the text at once.
+            int withIt = sizeBytes + Math.max(candidate.sizeBytes(), TelemetryText.sizeBytes(labels, candidate));
             if (withIt > MAX_BYTES || kept.size() == OtlpDecoder.MAX_SERIES) {
                 break;
             }

@@ -16,6 +16,9 @@ public record MatchedSubscriptions(int id, List<String> prefixes, int intervalMs
     /** How often a client with no subscription asks again. */
     private static final int DEFAULT_INTERVAL_MS = 300_000;
 
+    /** Matching runs on an event loop, and a client could name its software with 32,767 characters. */
+    private static final int MAX_VALUE_CHARS = 1000;
+
     private static final String ALL = "*";
 
     static MatchedSubscriptions of(List<ClientMetricsSubscription> subscriptions, TelemetryClient client) {
@@ -39,7 +42,9 @@ public record MatchedSubscriptions(int id, List<String> prefixes, int intervalMs
     private static boolean matches(ClientMetricsSubscription subscription, TelemetryClient client) {
         return subscription.match().entrySet().stream().allMatch(selector -> {
             String value = client.valueOf(selector.getKey());
-            return value != null && selector.getValue().matches(value);
+            return value != null
+                    && value.length() <= MAX_VALUE_CHARS
+                    && selector.getValue().matches(value);
         });
     }
 }

@@ -1,5 +1,7 @@
 package dev.klamm.telemetry;
 
+import dev.klamm.loop.FaultLog;
+import dev.klamm.loop.Loop;
 import dev.klamm.loop.WorkerPool;
 import dev.klamm.metrics.Counter;
 import dev.klamm.metrics.Metrics;
@@ -13,17 +15,26 @@ import java.util.List;
 import org.apache.kafka.common.errors.KafkaStorageException;
 import org.apache.kafka.common.message.PushTelemetryRequestData;
 import org.apache.kafka.common.protocol.Errors;
+import org.slf4j.LoggerFactory;
 
 /** Decodes pushes on a thread of its own, and puts them into the store. Any event loop may call it. */
 public final class TelemetryReceiver {
     static final int MAX_DECOMPRESSED_BYTES = 4 << 20;
 
-    /** A connection's later requests wait for its push, so the queue is short. */
+    /** Each holds its request's memory, so the queue is short. */
     private static final int MAX_WAITING = 64;
 
     private static final int MAX_WAITING_OF_SOURCE = 8;
 
+    private static final FaultLog FAULTS = new FaultLog(LoggerFactory.getLogger(TelemetryReceiver.class));
+
     private record Source(String user, String host) {}
+
+    private enum Place {
+        REFUSED,
+        BEHIND_ITS_OWN,
+        BEHIND_OTHERS
+    }
 
     private final WorkerPool worker;
     private final TelemetryStore store;
@@ -46,15 +57,30 @@ public final class TelemetryReceiver {
         metrics.exportPushed(() -> TelemetryText.of(store.all()));
     }
 
-    /** For a push that its instance has accepted. Its bytes must stay valid until the result completes. */
-    public Future<Errors> receive(ClientInstance instance, PushTelemetryRequestData push) {
+    /**
+     * For a push that its instance has accepted. Its bytes must stay valid until {@code release} is run, on the caller's
+     * loop. A connection's later requests wait for the answer, so a push that is behind those of another user or host
+     * is answered before it is decoded.
+     */
+    public Future<Errors> receive(ClientInstance instance, PushTelemetryRequestData push, Runnable release) {
         TelemetryClient client = instance.client();
         MatchedSubscriptions matched = instance.matched();
         var source = new Source(client.user(), client.host());
-        if (!enqueue(source)) {
+        Place place = enqueue(source);
+        if (place == Place.REFUSED) {
+            release.run();
             return Future.succeededFuture(Errors.THROTTLING_QUOTA_EXCEEDED);
         }
-        return worker.run(() -> keep(client.asShown(), matched, push)).andThen(done -> dequeue(source));
+        Future<Errors> kept = Loop.attempt(() -> worker.run(() -> keep(client.asShown(), matched, push)))
+                .andThen(done -> {
+                    dequeue(source);
+                    release.run();
+                });
+        if (place == Place.BEHIND_ITS_OWN) {
+            return kept;
+        }
+        kept.onFailure(cause -> FAULTS.error(source, "A client's metrics could not be kept.", cause));
+        return Future.succeededFuture(Errors.NONE);
     }
 
     private Errors keep(TelemetryClient client, MatchedSubscriptions matched, PushTelemetryRequestData push) {
@@ -83,10 +109,14 @@ public final class TelemetryReceiver {
         return Errors.NONE;
     }
 
-    private synchronized boolean enqueue(Source source) {
-        return waiting.size() < MAX_WAITING
-                && Collections.frequency(waiting, source) < MAX_WAITING_OF_SOURCE
-                && waiting.add(source);
+    private synchronized Place enqueue(Source source) {
+        int own = Collections.frequency(waiting, source);
+        int others = waiting.size() - own;
+        if (own == MAX_WAITING_OF_SOURCE || waiting.size() == MAX_WAITING) {
+            return Place.REFUSED;
+        }
+        waiting.add(source);
+        return others == 0 ? Place.BEHIND_ITS_OWN : Place.BEHIND_OTHERS;
     }
 
     private synchronized void dequeue(Source source) {

@@ -53,7 +53,7 @@ final class TelemetryText {
     static String of(List<InstanceMetrics> instances) {
         Map<String, List<Line>> linesByName = new TreeMap<>();
         for (InstanceMetrics instance : instances) {
-            String labels = labelsOf(instance);
+            String labels = labelsOf(instance.client(), instance.group());
             for (PushedSeries series : instance.series()) {
                 linesByName
                         .computeIfAbsent(series.name(), first -> new ArrayList<>())
@@ -63,28 +63,42 @@ final class TelemetryText {
         var text = new StringBuilder();
         linesByName.forEach((pushed, lines) -> {
             String name = metricName(pushed);
-            text.append("# HELP %s What clients push as %s.\n".formatted(name, pushed));
-            text.append("# TYPE %s %s\n".formatted(name, name.endsWith("_total") ? "counter" : "gauge"));
-            for (Line line : lines) {
-                text.append(name).append('{').append(line.clientLabels);
-                List<String> labels = line.series.labels();
-                for (int i = 0; i < labels.size(); i += 2) {
-                    text.append(',').append(label(labels.get(i), labels.get(i + 1)));
-                }
-                text.append("} ").append(line.series.value()).append('\n');
-            }
+            appendHeader(text, name, pushed);
+            lines.forEach(line -> appendLine(text, name, line));
         });
         return text.toString();
     }
 
-    private static String labelsOf(InstanceMetrics instance) {
-        TelemetryClient client = instance.client();
+    /** The most heap that the series adds to a scrape, which is when no other series has its name. */
+    static int sizeBytes(String clientLabels, PushedSeries series) {
+        var text = new StringBuilder();
+        String name = metricName(series.name());
+        appendHeader(text, name, series.name());
+        appendLine(text, name, new Line(clientLabels, series));
+        return Character.BYTES * text.length();
+    }
+
+    static String labelsOf(TelemetryClient client, String group) {
         String labels = String.join(
                 ",",
                 label("client_id", client.clientId()),
                 label("client_instance_id", client.instanceId().toString()),
                 label("user", client.user()));
-        return instance.group().isEmpty() ? labels : labels + "," + label("group_id", instance.group());
+        return group.isEmpty() ? labels : labels + "," + label("group_id", group);
+    }
+
+    private static void appendHeader(StringBuilder text, String name, String pushed) {
+        text.append("# HELP " + name + " What clients push as " + pushed + ".\n");
+        text.append("# TYPE " + name + (name.endsWith("_total") ? " counter\n" : " gauge\n"));
+    }
+
+    private static void appendLine(StringBuilder text, String name, Line line) {
+        text.append(name).append('{').append(line.clientLabels);
+        List<String> labels = line.series.labels();
+        for (int i = 0; i < labels.size(); i += 2) {
+            text.append(',').append(label(labels.get(i), labels.get(i + 1)));
+        }
+        text.append("} ").append(line.series.value()).append('\n');
     }
 
     /** Values hold no control characters, and so no line breaks. */

@@ -113,6 +113,26 @@ class BrokerConfigTest {
     }
 
     @Test
+    void aPlugInForGroupsThatHoldsNoRecordsOrProgressOnlyGetsANotice() {
+        BrokerConfig config = config("group.share.assignors=com.example.Own group.streams.assignors=com.example.Own"
+                + " group.streams.topology.description.plugin.class=com.example.Own"
+                + " group.share.persister.class.name=org.apache.kafka.server.share.persister.NoOpStatePersister");
+
+        assertThat(config.notice().orElseThrow())
+                .contains("no effect here: group.share.assignors, group.share.persister.class.name,"
+                        + " group.streams.assignors, group.streams.topology.description.plugin.class.");
+    }
+
+    @Test
+    void kafka3sDefaultsForShareGroupsStartABroker() {
+        BrokerConfig config = config("group.share.enable=false group.share.max.groups=10 group.share.max.size=200"
+                + " group.share.partition.max.record.locks=200");
+
+        assertThat(config.get(Settings.GROUP_SHARE_PARTITION_MAX_RECORD_LOCKS)).isEqualTo(200);
+        assertThat(config.notice().orElseThrow()).contains("group.share.enable, group.share.max.groups.");
+    }
+
+    @Test
     void keysWithoutEffectShareOneNoticeThatShowsNoValue() {
         BrokerConfig config = config("num.io.threads=8 ssl.client.auth=none confluent.license=s3cret");
 
@@ -174,10 +194,10 @@ class BrokerConfigTest {
             broker.id=1 zookeeper.embedded.servers=a:2181   | BROKER_ID@host:clientPort
             broker.id=1 zookeeper.embedded.servers=1@a:2181,2@a:2182 | uses a:2182 twice
             broker.id=1 zookeeper.embedded.servers=1@a:1 zookeeper.connect=b | together with zookeeper.connect
-            group.share.session.timeout.ms=5000             | is not below group.share.session.timeout.ms
-            group.streams.heartbeat.interval.ms=45000       | is not below group.streams.session.timeout.ms
+            group.share.session.timeout.ms=9 group.share.heartbeat.interval.ms=9 | is not below group.share.session
+            group.streams.session.timeout.ms=8 group.streams.heartbeat.interval.ms=9 | is not below group.streams.session
             group.share.min.session.timeout.ms=9 group.share.max.session.timeout.ms=8 | is greater than
-            group.streams.assignors=sticky,com.example.Own  | names a plug-in class
+            group.share.dlq.manager.class.name=com.example.Own | names a plug-in class
             group.share.persister.class.name=com.example.Own | names a plug-in class
             replica.lag.time.max.ms=100                     | replica.fetch.wait.max.ms
             """)

@@ -68,6 +68,24 @@ class GroupOverridesTest {
     }
 
     @ParameterizedTest
+    @CsvSource({
+        "group.share.session.timeout.ms=3000, share.heartbeat.interval.ms, 1000",
+        "group.share.session.timeout.ms=6000, share.heartbeat.interval.ms, 5000",
+        "group.streams.heartbeat.interval.ms=45000, streams.session.timeout.ms, 135000"
+    })
+    void aDefaultGivesWayToTheBrokersHeartbeatIntervalOrSessionTimeout(String given, String key, int inForce) {
+        BrokerConfig broker = config(given);
+
+        assertThat((Object) new GroupOverrides(broker)
+                        .get("jobs", PerGroupSettings.named(key).orElseThrow()))
+                .isEqualTo(inForce);
+        assertThat(DescribedSetting.ofGroup(broker, Map.of()))
+                .filteredOn(described -> described.setting().key().equals(key))
+                .map(described -> described.value().orElseThrow())
+                .containsExactly(Integer.toString(inForce));
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             consumer.session.timeout.ms=44999        | from 45000 to 60000, as group.consumer.min.session.timeout.ms
             streams.num.standby.replicas=3           | from 0 to 2

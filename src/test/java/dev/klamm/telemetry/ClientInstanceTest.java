@@ -37,6 +37,14 @@ class ClientInstanceTest {
         assertThat(instance.matched().prefixes()).isEmpty();
     }
 
+    @Test
+    void aValueThatWouldTakeLongToMatchMatchesNothing() {
+        var client = new TelemetryClient(Uuid.ONE_UUID, "ann", "app", "127.0.0.1", 1, "s".repeat(1001), "");
+        var instance = new ClientInstance(client, List.of(subscription("client_software_name", ".*")));
+
+        assertThat(instance.matched().prefixes()).isEmpty();
+    }
+
     private static ClientMetricsSubscription subscription(String selector, String pattern) {
         return new ClientMetricsSubscription("some", List.of("a."), 1000, Map.of(selector, Pattern.compile(pattern)));
     }

@@ -94,6 +94,19 @@ class TelemetryStoreTest {
     }
 
     @Test
+    void theTextOfAScrapeStaysWithinTheBudgetWhateverItsNamesGrowTo() throws IOException {
+        store = new TelemetryStore(InstanceMetrics.MAX_BYTES, () -> nowMs);
+        Metric[] escaped = IntStream.range(0, 900)
+                .mapToObj(n -> gauge("A".repeat(190) + n, n))
+                .toArray(Metric[]::new);
+
+        push(client("ann", "a", 1), escaped);
+
+        assertThat(Character.BYTES * TelemetryText.of(store.all()).length())
+                .isBetween(InstanceMetrics.MAX_BYTES / 2, InstanceMetrics.MAX_BYTES);
+    }
+
+    @Test
     void namesStayDistinctAndLabelsStayText() throws IOException {
         push(
                 new TelemetryClient(Uuid.ONE_UUID, "ann", "a\"} 1\n\\", "a", 1, "", "").asShown(),

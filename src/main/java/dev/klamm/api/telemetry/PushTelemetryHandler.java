@@ -4,7 +4,6 @@ import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.config.ClientMetricsSubscriptions;
 import dev.klamm.loop.BatchingLoop;
-import dev.klamm.loop.Loop;
 import dev.klamm.metadata.Features;
 import dev.klamm.network.RequestContext;
 import dev.klamm.telemetry.ClientInstance;
@@ -45,7 +44,6 @@ record PushTelemetryHandler(
         if (error != Errors.NONE || instance.matched().prefixes().isEmpty()) {
             return Future.succeededFuture(error);
         }
-        Runnable release = context.holdFrame();
-        return Loop.attempt(() -> receiver.get().receive(instance, request)).andThen(done -> release.run());
+        return receiver.get().receive(instance, request, context.holdFrame());
     }
 }

@@ -2,6 +2,7 @@ package dev.klamm.api.admin;
 
 import static dev.klamm.api.admin.AdminShortcuts.alter;
 import static dev.klamm.api.admin.AdminShortcuts.describe;
+import static dev.klamm.api.admin.AdminShortcuts.eventually;
 import static dev.klamm.api.admin.AdminShortcuts.refusal;
 import static dev.klamm.api.admin.AdminShortcuts.result;
 import static dev.klamm.api.admin.AdminShortcuts.set;
@@ -12,7 +13,9 @@ import dev.klamm.protocol.Apis;
 import dev.klamm.testing.LocalCluster;
 import dev.klamm.testing.WireClient;
 import dev.klamm.testing.ZooKeeperProbe;
+import dev.klamm.zookeeper.znode.NamedConfigZnode;
 import dev.klamm.zookeeper.znode.Write;
+import dev.klamm.zookeeper.znode.ZnodePaths;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -98,6 +101,27 @@ class GroupConfigsTest {
         assertThat(refusal(admin.incrementalAlterConfigs(changes).all())).hasMessageContaining("limit of 100");
 
         assertThat(listed(ConfigResource.Type.CLIENT_METRICS)).hasSizeBetween(1, 100);
+    }
+
+    @Test
+    void allGroupsTogetherTakeOnlySoManyBytes() {
+        List<String> large = List.of("large-1", "large-2", "large-3", "large-4", "large-5");
+        set(admin, group("creates-the-parent"), INTERVAL, 6000);
+        try (var zooKeeper = ZooKeeperProbe.of(cluster.broker(1))) {
+            for (String id : large) {
+                byte[] padded = new NamedConfigZnode(id, Map.of("padding", "x".repeat(900_000))).toBytes();
+                zooKeeper.write(Write.create("/config/groups/" + id, padded));
+            }
+            // After a notification that names nothing, the broker reads everything again.
+            zooKeeper.write(Write.create(ZnodePaths.CONFIG_CHANGES + "/unreadable", new byte[0]));
+        }
+        eventually(() -> assertThat(listed(ConfigResource.Type.GROUP)).containsAll(large));
+
+        assertThat(refusal(alter(admin, group("small"), AlterConfigOp.OpType.SET, INTERVAL, "6000")))
+                .hasMessageContaining("limit of 4 MiB");
+
+        large.forEach(id -> unset(admin, group(id), "padding"));
+        set(admin, group("small"), INTERVAL, 6000);
     }
 
     @Test

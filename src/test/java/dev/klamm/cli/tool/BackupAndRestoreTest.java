@@ -48,6 +48,8 @@ class BackupAndRestoreTest {
             Path zooKeeper = cluster.plan().logDir(1).resolve(BrokerConfig.ZOOKEEPER_FOLDER);
             cluster.clients().createTopic(new NewTopic("t", 1, (short) 1).configs(Map.of("retention.ms", "86400000")));
             cluster.clients().write("t", 0, List.of("before"));
+            klamm.ok("configs set --group a/queue share.auto.offset.reset=earliest");
+            klamm.ok("configs set --client-metrics slow metrics=org.apache.kafka.consumer.");
             assertThat(klamm.fails(1, restore + " --yes")).contains("A broker is running");
             cluster.stopBroker(1);
             LocalCluster.delete(zooKeeper);
@@ -62,6 +64,8 @@ class BackupAndRestoreTest {
             cluster.clients().write("t", 0, List.of("after"));
             assertThat(cluster.clients().read("t", 0)).containsExactly("before", "after");
             assertThat(settingOf(cluster, "t", "retention.ms")).isEqualTo("86400000");
+            assertThat(klamm.ok("configs list")).contains("a/queue", "slow");
+            assertThat(klamm.ok("configs describe --group a/queue")).contains("earliest");
 
             cluster.stopBroker(1);
             klamm.ok(restore + " --yes");
