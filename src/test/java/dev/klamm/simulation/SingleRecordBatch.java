@@ -47,8 +47,8 @@ record SingleRecordBatch(ByteBuffer bytes) {
     void takeOneOffset() {
         if (bytes.getInt(LAST_OFFSET_DELTA_POSITION) != 0) {
             var checksum = new CRC32C();
-            checksum.update(
-                    bytes.putInt(LAST_OFFSET_DELTA_POSITION, 0).array(), CHECKED_FROM, bytes.capacity() - CHECKED_FROM);
+            bytes.putInt(LAST_OFFSET_DELTA_POSITION, 0);
+            checksum.update(bytes.slice(CHECKED_FROM, bytes.capacity() - CHECKED_FROM));
             bytes.putInt(CHECKED_FROM - Integer.BYTES, (int) checksum.getValue());
         }
     }
