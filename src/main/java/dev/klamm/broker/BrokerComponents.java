@@ -1,5 +1,6 @@
 package dev.klamm.broker;
 
+import dev.klamm.api.streams.StreamsHandlers;
 import dev.klamm.admin.TopicAdmin;
 import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.acl.AclHandlers;
@@ -109,8 +110,8 @@ record BrokerComponents(
                 groups,
                 ShareGroupSetup.start(base, groups, shareState, shutdown),
                 shareState,
-                ShareDeliverySetup.start(base, data, shareState, settings, shutdown),
-                TelemetrySetup.start(base, settings, shutdown),
+                new ShareDeliverySetup(base, data, shareState, settings),
+                new TelemetrySetup(base, settings),
                 transactions,
                 markers,
                 timeline,
@@ -161,7 +162,7 @@ record BrokerComponents(
         shareGroups.register(registry, base);
         shareState.register(registry);
         shareDelivery.register(registry);
-        StreamsSetup.register(registry, base, this);
+        StreamsHandlers.register(registry, groups, base.features(), admin);
         telemetry.register(registry);
         TransactionHandlers.register(registry, transactions, markers, metadata, admin::autoCreate);
         SaslHandlers.register(registry);

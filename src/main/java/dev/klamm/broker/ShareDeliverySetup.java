@@ -21,21 +21,12 @@ final class ShareDeliverySetup {
     private @Nullable SharePartitions partitions;
     private @Nullable LeaderProgress progress;
 
-    private ShareDeliverySetup(
+    ShareDeliverySetup(
             BrokerServices base, DataPlane data, ShareStateSetup state, DynamicConfigManager settings) {
         this.base = base;
         this.data = data;
         this.state = state;
         this.settings = settings;
-    }
-
-    static ShareDeliverySetup start(
-            BrokerServices base,
-            DataPlane data,
-            ShareStateSetup state,
-            DynamicConfigManager settings,
-            ShutdownSequence shutdown) {
-        return new ShareDeliverySetup(base, data, state, settings);
     }
 
     void register(HandlerRegistry registry) {

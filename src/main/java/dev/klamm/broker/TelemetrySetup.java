@@ -14,13 +14,9 @@ final class TelemetrySetup {
     private final TelemetryStore store = new TelemetryStore();
     private @Nullable TelemetryReceiver receiver;
 
-    private TelemetrySetup(BrokerServices base, DynamicConfigManager settings) {
+    TelemetrySetup(BrokerServices base, DynamicConfigManager settings) {
         this.base = base;
         subscriptions = settings.clientMetrics();
-    }
-
-    static TelemetrySetup start(BrokerServices base, DynamicConfigManager settings, ShutdownSequence shutdown) {
-        return new TelemetrySetup(base, settings);
     }
 
     TelemetryStore store() {
