@@ -1,6 +1,5 @@
 package dev.klamm.broker;
 
-import dev.klamm.api.streams.StreamsHandlers;
 import dev.klamm.admin.TopicAdmin;
 import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.acl.AclHandlers;
@@ -18,6 +17,7 @@ import dev.klamm.api.mirror.MirrorHandler;
 import dev.klamm.api.registry.SchemaRegistryHandler;
 import dev.klamm.api.sasl.DelegationTokenHandlers;
 import dev.klamm.api.sasl.SaslHandlers;
+import dev.klamm.api.streams.StreamsHandlers;
 import dev.klamm.api.transaction.LocalMarkerWriter;
 import dev.klamm.api.transaction.TransactionHandlers;
 import dev.klamm.backup.MetadataCopier;

@@ -21,8 +21,7 @@ final class ShareDeliverySetup {
     private @Nullable SharePartitions partitions;
     private @Nullable LeaderProgress progress;
 
-    ShareDeliverySetup(
-            BrokerServices base, DataPlane data, ShareStateSetup state, DynamicConfigManager settings) {
+    ShareDeliverySetup(BrokerServices base, DataPlane data, ShareStateSetup state, DynamicConfigManager settings) {
         this.base = base;
         this.data = data;
         this.state = state;

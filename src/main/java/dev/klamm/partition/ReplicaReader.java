@@ -1,6 +1,5 @@
 package dev.klamm.partition;
 
-import java.util.ArrayList;
 import dev.klamm.log.CommittedSlice;
 import dev.klamm.log.Log;
 import dev.klamm.log.files.EpochEnd;
@@ -13,6 +12,7 @@ import dev.klamm.partition.isr.Leadership;
 import dev.klamm.partition.throttle.ByteRateThrottle;
 import dev.klamm.partition.throttle.ReplicationThrottles;
 import io.vertx.core.Future;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;

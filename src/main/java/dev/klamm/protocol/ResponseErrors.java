@@ -1,12 +1,12 @@
 package dev.klamm.protocol;
 
-import org.apache.kafka.common.message.ShareFetchResponseData;
 import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the first error code in any response, at any depth, so that no handler has to count its own errors. */

@@ -37,7 +37,8 @@ final class BatchRun {
         this.slice = slice;
         this.shared = new SharedSlice(slice);
         for (AbortedTransaction each : abortedTransactions) {
-            aborted.computeIfAbsent(each.producerId(), id -> new TreeMap<>()).put(each.firstOffset(), each.lastOffset());
+            aborted.computeIfAbsent(each.producerId(), id -> new TreeMap<>())
+                    .put(each.firstOffset(), each.lastOffset());
         }
     }
 
@@ -110,7 +111,8 @@ final class BatchRun {
             return false;
         }
         // A compressed message set has only its last offset in its header. The client reports the others as gaps.
-        boolean hidesFirst = Batches.isLegacy(header) && !Batches.codecName(header).equals("none");
+        boolean hidesFirst =
+                Batches.isLegacy(header) && !Batches.codecName(header).equals("none");
         long first = hidesFirst ? expectedOffset : Math.max(expectedOffset, Batches.baseOffset(header));
         if (first > expectedOffset) {
             acquisition.skip(expectedOffset, first - 1);

@@ -8,4 +8,5 @@ import dev.klamm.share.delivery.Acquisition;
  * @param hasRecords whether its response has records already, so that nothing may exceed {@code maxBytes}
  * @param onlyMeasures whether it waits for {@code MinBytes}, and so wants a size and no records. No lock runs meanwhile.
  */
-public record Demand(Acquisition.Limits limits, int maxBytes, int lockDurationMs, boolean hasRecords, boolean onlyMeasures) {}
+public record Demand(
+        Acquisition.Limits limits, int maxBytes, int lockDurationMs, boolean hasRecords, boolean onlyMeasures) {}

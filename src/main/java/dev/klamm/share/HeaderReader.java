@@ -31,7 +31,8 @@ final class HeaderReader {
         if (remaining == 0) {
             return null;
         }
-        if (buffer.limit() == 0 || position - bufferedFrom > buffer.limit() - Math.min(remaining, Batches.HEADER_BYTES)) {
+        if (buffer.limit() == 0
+                || position - bufferedFrom > buffer.limit() - Math.min(remaining, Batches.HEADER_BYTES)) {
             slice.copyTo(buffer.clear().limit(Math.min(remaining, readBytes)), position);
             bufferedFrom = position;
             if (Batches.hasPlausibleHeader(buffer.position(0))) {
@@ -45,6 +46,7 @@ final class HeaderReader {
     private int bytesForBatchesLike(ByteBuffer header) {
         long batches = wantedRecords / Math.max(1, Batches.recordCount(header));
         int sizeBytes = Batches.sizeBytes(header);
-        return (int) Math.min(BUFFER_BYTES, Batches.HEADER_BYTES + (sizeBytes < LARGE_BATCH_BYTES ? batches * sizeBytes : 0));
+        return (int) Math.min(
+                BUFFER_BYTES, Batches.HEADER_BYTES + (sizeBytes < LARGE_BATCH_BYTES ? batches * sizeBytes : 0));
     }
 }

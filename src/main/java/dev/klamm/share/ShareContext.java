@@ -27,7 +27,8 @@ record ShareContext(
                 hasRoom ? settings.get(groupId, PerGroupSettings.SHARE_PARTITION_MAX_RECORD_LOCKS) : SCARCE_WINDOW,
                 hasRoom ? MAX_OVERSHOOT : 0,
                 settings.get(groupId, PerGroupSettings.SHARE_RENEW_ACKNOWLEDGE_ENABLE),
-                !settings.get(groupId, PerGroupSettings.ERRORS_DEADLETTERQUEUE_TOPIC_NAME).isBlank());
+                !settings.get(groupId, PerGroupSettings.ERRORS_DEADLETTERQUEUE_TOPIC_NAME)
+                        .isBlank());
     }
 
     boolean readsCommitted(String groupId) {

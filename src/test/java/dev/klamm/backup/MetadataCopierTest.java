@@ -103,8 +103,8 @@ class MetadataCopierTest {
     void theSettingsOfGroupsAndOfClientsMetricsAreCopiedFromTheFirstOn() {
         cluster.startAll();
         awaitCopy(first, copy -> true);
-        List<String> paths =
-                List.of("/config/groups", "/config/groups/jobs", "/config/client-metrics", "/config/client-metrics/all");
+        List<String> paths = List.of(
+                "/config/groups", "/config/groups/jobs", "/config/client-metrics", "/config/client-metrics/all");
 
         try (var probe = new ZooKeeperProbe(zooKeeper.connectString() + "/chroot")) {
             paths.forEach(path -> probe.write(Write.create(path)));

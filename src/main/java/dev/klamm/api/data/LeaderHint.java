@@ -1,7 +1,5 @@
 package dev.klamm.api.data;
 
-import org.apache.kafka.common.message.ShareAcknowledgeResponseData;
-import org.apache.kafka.common.message.ShareFetchResponseData;
 import dev.klamm.metadata.BrokerInfo;
 import dev.klamm.metadata.ClusterImage;
 import dev.klamm.metadata.Endpoint;
@@ -10,11 +8,14 @@ import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.ShareAcknowledgeResponseData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** The current leader, for a client that asked the wrong broker. It saves a Metadata request (KIP-951). */
 public record LeaderHint(BrokerInfo leader, Endpoint endpoint, int leaderEpoch) {
-    public static Optional<LeaderHint> after(Errors error, TopicPartition partition, ClusterImage image, String listener) {
+    public static Optional<LeaderHint> after(
+            Errors error, TopicPartition partition, ClusterImage image, String listener) {
         if (error != Errors.NOT_LEADER_OR_FOLLOWER && error != Errors.FENCED_LEADER_EPOCH) {
             return Optional.empty();
         }
@@ -54,7 +55,9 @@ public record LeaderHint(BrokerInfo leader, Endpoint endpoint, int leaderEpoch) 
     public void addTo(ShareFetchResponseData.PartitionData partition, ShareFetchResponseData response) {
         partition.currentLeader().setLeaderId(leader.id()).setLeaderEpoch(leaderEpoch);
         if (response.nodeEndpoints().find(leader.id()) == null) {
-            var node = new ShareFetchResponseData.NodeEndpoint().setNodeId(leader.id()).setRack(leader.rack());
+            var node = new ShareFetchResponseData.NodeEndpoint()
+                    .setNodeId(leader.id())
+                    .setRack(leader.rack());
             response.nodeEndpoints().add(node.setHost(endpoint.host()).setPort(endpoint.port()));
         }
     }
@@ -62,7 +65,9 @@ public record LeaderHint(BrokerInfo leader, Endpoint endpoint, int leaderEpoch) 
     public void addTo(ShareAcknowledgeResponseData.PartitionData partition, ShareAcknowledgeResponseData response) {
         partition.currentLeader().setLeaderId(leader.id()).setLeaderEpoch(leaderEpoch);
         if (response.nodeEndpoints().find(leader.id()) == null) {
-            var node = new ShareAcknowledgeResponseData.NodeEndpoint().setNodeId(leader.id()).setRack(leader.rack());
+            var node = new ShareAcknowledgeResponseData.NodeEndpoint()
+                    .setNodeId(leader.id())
+                    .setRack(leader.rack());
             response.nodeEndpoints().add(node.setHost(endpoint.host()).setPort(endpoint.port()));
         }
     }

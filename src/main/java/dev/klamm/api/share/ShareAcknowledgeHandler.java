@@ -1,5 +1,8 @@
 package dev.klamm.api.share;
 
+import static dev.klamm.api.share.ShareExchange.codeOf;
+import static dev.klamm.api.share.ShareExchange.messageOf;
+
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.api.access.ItemLists;
@@ -16,19 +19,17 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.message.ShareAcknowledgeRequestData;
 import org.apache.kafka.common.message.ShareAcknowledgeResponseData;
-import org.jspecify.annotations.Nullable;
-import static dev.klamm.api.share.ShareExchange.codeOf;
-import static dev.klamm.api.share.ShareExchange.messageOf;
-
 import org.apache.kafka.common.message.ShareAcknowledgeResponseData.PartitionData;
 import org.apache.kafka.common.message.ShareAcknowledgeResponseData.ShareAcknowledgeTopicResponse;
+import org.jspecify.annotations.Nullable;
 
 /** Acknowledges records for a member of a share group, and may close its session. */
 record ShareAcknowledgeHandler(ShareExchange exchange)
         implements ApiHandler<ShareAcknowledgeRequestData, ShareAcknowledgeResponseData> {
     @Override
     public Future<ShareAcknowledgeResponseData> authorize(
-            ShareAcknowledgeRequestData request, AccessContext<ShareAcknowledgeRequestData, ShareAcknowledgeResponseData> access) {
+            ShareAcknowledgeRequestData request,
+            AccessContext<ShareAcknowledgeRequestData, ShareAcknowledgeResponseData> access) {
         return serve(request, access.context(), access);
     }
 
@@ -40,22 +41,34 @@ record ShareAcknowledgeHandler(ShareExchange exchange)
     private Future<ShareAcknowledgeResponseData> serve(
             ShareAcknowledgeRequestData request, RequestContext context, @Nullable AccessContext<?, ?> access) {
         return exchange.serve(request.groupId(), request.memberId(), context, access, rights -> read(request, rights))
-                .transform(outcome -> Future.succeededFuture(outcome.succeeded()
-                        ? describe(outcome.result(), context)
-                        : new ShareAcknowledgeResponseData()
-                                .setErrorCode(codeOf(outcome.cause()))
-                                .setErrorMessage(messageOf(outcome.cause()))));
+                .transform(outcome -> Future.succeededFuture(
+                        outcome.succeeded()
+                                ? describe(outcome.result(), context)
+                                : new ShareAcknowledgeResponseData()
+                                        .setErrorCode(codeOf(outcome.cause()))
+                                        .setErrorMessage(messageOf(outcome.cause()))));
     }
 
     private static ShareRequest read(ShareAcknowledgeRequestData request, ReadRights rights) {
         Map<PartitionRef, List<Acknowledgement>> partitions = new LinkedHashMap<>();
-        request.topics().forEach(topic -> topic.partitions().forEach(partition -> partitions
-                .computeIfAbsent(new PartitionRef(topic.topicId(), partition.partitionIndex()), any -> new ArrayList<>())
-                .addAll(ItemLists.mapEach(
-                        partition.acknowledgementBatches(),
-                        batch -> new Acknowledgement(batch.firstOffset(), batch.lastOffset(), batch.acknowledgeTypes())))));
+        request.topics()
+                .forEach(topic -> topic.partitions()
+                        .forEach(partition -> partitions
+                                .computeIfAbsent(
+                                        new PartitionRef(topic.topicId(), partition.partitionIndex()),
+                                        any -> new ArrayList<>())
+                                .addAll(ItemLists.mapEach(
+                                        partition.acknowledgementBatches(),
+                                        batch -> new Acknowledgement(
+                                                batch.firstOffset(), batch.lastOffset(), batch.acknowledgeTypes())))));
         return new ShareRequest(
-                request.groupId(), request.memberId(), request.shareSessionEpoch(), partitions, request.isRenewAck(), rights, null);
+                request.groupId(),
+                request.memberId(),
+                request.shareSessionEpoch(),
+                partitions,
+                request.isRenewAck(),
+                rights,
+                null);
     }
 
     private ShareAcknowledgeResponseData describe(ShareResult result, RequestContext context) {

@@ -1,10 +1,13 @@
 package dev.klamm.api.share;
 
-import dev.klamm.config.Settings;
-import dev.klamm.config.BrokerConfig;
+import static org.apache.kafka.common.acl.AclOperation.READ;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.HandlerRegistry;
 import dev.klamm.api.data.LeaderHint;
+import dev.klamm.config.BrokerConfig;
+import dev.klamm.config.Settings;
 import dev.klamm.metadata.Features;
 import dev.klamm.metadata.MetadataCache;
 import dev.klamm.metadata.TopicInfo;
@@ -26,11 +29,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
-import static org.apache.kafka.common.acl.AclOperation.READ;
-import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
 /** What ShareFetch and ShareAcknowledge have in common: their checks, and the way to the connection's sessions. */
-public record ShareExchange(Supplier<SharePartitions> partitions, MetadataCache metadata, Features features, BrokerConfig config) {
+public record ShareExchange(
+        Supplier<SharePartitions> partitions, MetadataCache metadata, Features features, BrokerConfig config) {
     private static final int MAX_MEMBER_ID_LENGTH = 36;
 
     private record Attached(ShareSessions sessions) implements ClientConnection.Attachment {
@@ -58,8 +60,9 @@ public record ShareExchange(Supplier<SharePartitions> partitions, MetadataCache 
             @Nullable AccessContext<?, ?> access,
             Function<ReadRights, ShareRequest> request) {
         if (!features.isFinalized()) {
-            return Future.failedFuture(Errors.UNSUPPORTED_VERSION.exception(
-                    "This cluster can still go back to Kafka 3.9, which lacks share groups. Have an operator run klamm finalize."));
+            return Future.failedFuture(
+                    Errors.UNSUPPORTED_VERSION.exception(
+                            "This cluster can still go back to Kafka 3.9, which lacks share groups. Have an operator run klamm finalize."));
         }
         if (groupId == null) {
             return invalid("The group id is missing.");
@@ -74,7 +77,10 @@ public record ShareExchange(Supplier<SharePartitions> partitions, MetadataCache 
                 ? ReadRights.ALL
                 : new ReadRights(access.rights().version(), topic -> access.may(READ, TOPIC, topic));
         return context.connection()
-                .attachment(Attached.class, () -> new Attached(new ShareSessions(partitions.get(), metadata, config.get(Settings.MAX_REQUEST_PARTITIONS))))
+                .attachment(
+                        Attached.class,
+                        () -> new Attached(new ShareSessions(
+                                partitions.get(), metadata, config.get(Settings.MAX_REQUEST_PARTITIONS))))
                 .sessions
                 .handle(request.apply(rights));
     }

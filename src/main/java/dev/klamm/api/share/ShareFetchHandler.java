@@ -1,5 +1,8 @@
 package dev.klamm.api.share;
 
+import static dev.klamm.api.share.ShareExchange.codeOf;
+import static dev.klamm.api.share.ShareExchange.messageOf;
+
 import dev.klamm.api.access.AccessContext;
 import dev.klamm.api.access.ApiHandler;
 import dev.klamm.config.Settings;
@@ -23,14 +26,11 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.message.ShareFetchRequestData;
 import org.apache.kafka.common.message.ShareFetchResponseData;
-import org.apache.kafka.common.record.internal.MemoryRecords;
-import org.jspecify.annotations.Nullable;
-import static dev.klamm.api.share.ShareExchange.codeOf;
-import static dev.klamm.api.share.ShareExchange.messageOf;
-
 import org.apache.kafka.common.message.ShareFetchResponseData.AcquiredRecords;
 import org.apache.kafka.common.message.ShareFetchResponseData.PartitionData;
 import org.apache.kafka.common.message.ShareFetchResponseData.ShareFetchableTopicResponse;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.jspecify.annotations.Nullable;
 
 /** Acknowledges records for a member of a share group, and acquires more. */
 record ShareFetchHandler(ShareExchange exchange, TopicTraffic traffic)
@@ -54,10 +54,18 @@ record ShareFetchHandler(ShareExchange exchange, TopicTraffic traffic)
         String flaw = flawIn(request);
         Future<ShareResult> result = flaw != null
                 ? ShareExchange.invalid(flaw)
-                : exchange.serve(request.groupId(), request.memberId(), context, access, rights -> read(request, context, rights));
-        return result.transform(outcome -> Future.succeededFuture(outcome.succeeded()
-                ? describe(outcome.result(), context)
-                : new ShareFetchResponseData().setErrorCode(codeOf(outcome.cause())).setErrorMessage(messageOf(outcome.cause()))));
+                : exchange.serve(
+                        request.groupId(),
+                        request.memberId(),
+                        context,
+                        access,
+                        rights -> read(request, context, rights));
+        return result.transform(outcome -> Future.succeededFuture(
+                outcome.succeeded()
+                        ? describe(outcome.result(), context)
+                        : new ShareFetchResponseData()
+                                .setErrorCode(codeOf(outcome.cause()))
+                                .setErrorMessage(messageOf(outcome.cause()))));
     }
 
     private static @Nullable String flawIn(ShareFetchRequestData request) {
@@ -65,7 +73,9 @@ record ShareFetchHandler(ShareExchange exchange, TopicTraffic traffic)
             return "No acquire mode has the number " + request.shareAcquireMode() + ".";
         }
         boolean fetches = (request.maxWaitMs() | request.minBytes() | request.maxBytes() | request.maxRecords()) != 0;
-        return request.isRenewAck() && fetches ? "With IsRenewAck, MaxWaitMs, MinBytes, MaxBytes and MaxRecords must be 0." : null;
+        return request.isRenewAck() && fetches
+                ? "With IsRenewAck, MaxWaitMs, MinBytes, MaxBytes and MaxRecords must be 0."
+                : null;
     }
 
     /** A throttled fetch acquires nothing, since its client would hold the records unread while their locks run. */
@@ -75,8 +85,10 @@ record ShareFetchHandler(ShareExchange exchange, TopicTraffic traffic)
             for (var partition : topic.partitions()) {
                 var batches = partitions.computeIfAbsent(
                         new PartitionRef(topic.topicId(), partition.partitionIndex()), any -> new ArrayList<>());
-                partition.acknowledgementBatches().forEach(batch ->
-                        batches.add(new Acknowledgement(batch.firstOffset(), batch.lastOffset(), batch.acknowledgeTypes())));
+                partition
+                        .acknowledgementBatches()
+                        .forEach(batch -> batches.add(new Acknowledgement(
+                                batch.firstOffset(), batch.lastOffset(), batch.acknowledgeTypes())));
             }
         }
         List<PartitionRef> forgotten = new ArrayList<>();
@@ -87,10 +99,19 @@ record ShareFetchHandler(ShareExchange exchange, TopicTraffic traffic)
                 forgotten,
                 request.maxWaitMs(),
                 request.minBytes(),
-                context.isThrottled() ? 0 : Math.min(request.maxBytes(), exchange.config().get(Settings.FETCH_MAX_BYTES)),
-                new Acquisition.Limits(request.maxRecords(), request.batchSize(), request.shareAcquireMode() == RECORD_LIMIT));
+                context.isThrottled()
+                        ? 0
+                        : Math.min(request.maxBytes(), exchange.config().get(Settings.FETCH_MAX_BYTES)),
+                new Acquisition.Limits(
+                        request.maxRecords(), request.batchSize(), request.shareAcquireMode() == RECORD_LIMIT));
         return new ShareRequest(
-                request.groupId(), request.memberId(), request.shareSessionEpoch(), partitions, request.isRenewAck(), rights, fetch);
+                request.groupId(),
+                request.memberId(),
+                request.shareSessionEpoch(),
+                partitions,
+                request.isRenewAck(),
+                rights,
+                fetch);
     }
 
     private ShareFetchResponseData describe(ShareResult result, RequestContext context) {
@@ -108,7 +129,8 @@ record ShareFetchHandler(ShareExchange exchange, TopicTraffic traffic)
                 addRecords(acquired, partition);
                 count(ref, acquired.batches().sizeBytes(), context);
             }
-            if (ShareExchange.pointsElsewhere(outcome.fetchError()) || ShareExchange.pointsElsewhere(outcome.acknowledgeError())) {
+            if (ShareExchange.pointsElsewhere(outcome.fetchError())
+                    || ShareExchange.pointsElsewhere(outcome.acknowledgeError())) {
                 partition.currentLeader().setLeaderId(-1).setLeaderEpoch(-1);
                 exchange.leaderOf(ref, context).ifPresent(hint -> hint.addTo(partition, response));
             }
@@ -123,12 +145,15 @@ record ShareFetchHandler(ShareExchange exchange, TopicTraffic traffic)
     }
 
     private static void addRecords(Offer.Acquired acquired, PartitionData partition) {
-        partition.setRecords(new SliceRecords(acquired.batches(), acquired.batches().sizeBytes()));
+        partition.setRecords(
+                new SliceRecords(acquired.batches(), acquired.batches().sizeBytes()));
         for (AcquiredRange range : acquired.ranges()) {
-            partition.acquiredRecords().add(new AcquiredRecords()
-                    .setFirstOffset(range.firstOffset())
-                    .setLastOffset(range.lastOffset())
-                    .setDeliveryCount(range.deliveryCount()));
+            partition
+                    .acquiredRecords()
+                    .add(new AcquiredRecords()
+                            .setFirstOffset(range.firstOffset())
+                            .setLastOffset(range.lastOffset())
+                            .setDeliveryCount(range.deliveryCount()));
         }
     }
 

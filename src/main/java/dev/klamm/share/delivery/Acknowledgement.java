@@ -28,7 +28,9 @@ public record Acknowledgement(long firstOffset, long lastOffset, List<Byte> type
             }
             for (byte type : batch.types) {
                 if (type < GAP || type > (announcesRenewal ? RENEW : REJECT)) {
-                    return type == RENEW ? "A renewal needs IsRenewAck." : "No acknowledgement has the type " + type + ".";
+                    return type == RENEW
+                            ? "A renewal needs IsRenewAck."
+                            : "No acknowledgement has the type " + type + ".";
                 }
             }
             previousLast = batch.lastOffset;

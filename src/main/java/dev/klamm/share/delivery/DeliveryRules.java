@@ -1,6 +1,5 @@
 package dev.klamm.share.delivery;
 
-
 /**
  * The settings of a group that its share partitions follow.
  *

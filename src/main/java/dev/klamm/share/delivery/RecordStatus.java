@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param lock null unless a member holds the record, whose state is then {@code AVAILABLE}
  * @param rejected for {@code ARCHIVING}, whether a member rejected the record
  */
-record RecordStatus(DeliveryState state, short deliveryCount, @Nullable Lock lock, boolean rejected) {
+record RecordStatus(
+        DeliveryState state, short deliveryCount, @Nullable Lock lock, boolean rejected) {
     static final RecordStatus UNDELIVERED = of(DeliveryState.AVAILABLE, (short) 0);
 
     record Lock(String memberId, long expiresAtMs) {}

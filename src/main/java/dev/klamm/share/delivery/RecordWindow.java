@@ -1,12 +1,12 @@
 package dev.klamm.share.delivery;
 
+import dev.klamm.share.delivery.OffsetRanges.Range;
 import dev.klamm.share.state.DeliveryState;
 import dev.klamm.share.state.StateBatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import dev.klamm.share.delivery.OffsetRanges.Range;
 
 /** The status of every offset from the start offset on, with counts of them, and the changes that are yet to be stored. */
 final class RecordWindow {
@@ -67,7 +67,9 @@ final class RecordWindow {
             return null;
         }
         boolean isFirst = offset <= Math.max(searchFrom, startOffset);
-        for (var range = statuses.from(Math.max(offset, searchFrom)); range != null; range = statuses.from(range.last() + 1)) {
+        for (var range = statuses.from(Math.max(offset, searchFrom));
+                range != null;
+                range = statuses.from(range.last() + 1)) {
             if (range.value().isAvailable()) {
                 searchFrom = isFirst ? range.first() : searchFrom;
                 isFirst = false;
@@ -116,7 +118,11 @@ final class RecordWindow {
     List<StateBatch> takeChanges() {
         List<StateBatch> batches = new ArrayList<>(changes.count());
         for (var range : changes.within(startOffset, LAST_OFFSET)) {
-            batches.add(new StateBatch(range.first(), range.last(), range.value().state(), range.value().deliveryCount()));
+            batches.add(new StateBatch(
+                    range.first(),
+                    range.last(),
+                    range.value().state(),
+                    range.value().deliveryCount()));
         }
         changes = new OffsetRanges<>();
         changed = false;

@@ -29,7 +29,8 @@ final class CursorTurns {
 
     @Nullable
     ShareCursor takeNext() {
-        ShareCursor next = first != null || queue.isEmpty() ? first : queue.iterator().next();
+        ShareCursor next =
+                first != null || queue.isEmpty() ? first : queue.iterator().next();
         if (next != null) {
             remove(next);
         }

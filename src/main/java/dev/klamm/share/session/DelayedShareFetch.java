@@ -171,7 +171,8 @@ final class DelayedShareFetch {
     }
 
     private Demand demand() {
-        var limits = new Acquisition.Limits(recordsLeft, params.limits().batchSize(), params.limits().strict());
+        var limits = new Acquisition.Limits(
+                recordsLeft, params.limits().batchSize(), params.limits().strict());
         return new Demand(limits, bytesLeft, result.lockDurationMs(), hasRecords, measuring);
     }
 }

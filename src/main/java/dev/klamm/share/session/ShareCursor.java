@@ -55,7 +55,8 @@ final class ShareCursor implements ShareFetcher {
         detached = true;
         return partition == null
                 ? Future.succeededFuture()
-                : session.managerOf(partition).detach(session.loop(), session.groupId(), partition, this, releasesLocks);
+                : session.managerOf(partition)
+                        .detach(session.loop(), session.groupId(), partition, this, releasesLocks);
     }
 
     /** So that the end of the session releases what the member acquired through the earlier cursor. */

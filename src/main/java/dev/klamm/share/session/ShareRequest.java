@@ -24,7 +24,8 @@ public record ShareRequest(
     public static final int CLOSING_EPOCH = -1;
 
     /** With no room for records or bytes, it only changes the session. */
-    public record Fetch(List<PartitionRef> forgotten, int maxWaitMs, int minBytes, int maxBytes, Acquisition.Limits limits) {
+    public record Fetch(
+            List<PartitionRef> forgotten, int maxWaitMs, int minBytes, int maxBytes, Acquisition.Limits limits) {
         boolean wantsRecords() {
             return maxBytes > 0 && limits.maxRecords() > 0;
         }

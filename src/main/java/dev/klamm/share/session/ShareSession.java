@@ -39,7 +39,8 @@ final class ShareSession {
     private int nextEpoch;
     private long rightsVersion;
 
-    ShareSession(String groupId, String memberId, SharePartitions partitions, MetadataCache metadata, int maxPartitions) {
+    ShareSession(
+            String groupId, String memberId, SharePartitions partitions, MetadataCache metadata, int maxPartitions) {
         this.groupId = groupId;
         this.memberId = memberId;
         this.partitions = partitions;
@@ -104,10 +105,12 @@ final class ShareSession {
 
     /** A forgotten partition gives way, and its locks are then left to expire. */
     private boolean makeRoom() {
-        if (cursors.size() + forgotten.size() < maxPartitions && partitions.limits().sessionPartitions().tryAcquire()) {
+        if (cursors.size() + forgotten.size() < maxPartitions
+                && partitions.limits().sessionPartitions().tryAcquire()) {
             return true;
         }
-        return !forgotten.isEmpty() && forgotten.remove(forgotten.keySet().iterator().next()) != null;
+        return !forgotten.isEmpty()
+                && forgotten.remove(forgotten.keySet().iterator().next()) != null;
     }
 
     private void forget(PartitionRef ref) {
@@ -206,7 +209,8 @@ final class ShareSession {
         }
         forgotten.putAll(cursors);
         partitions.limits().sessionPartitions().release(forgotten.size());
-        List<Future<Void>> released = forgotten.values().stream().map(cursor -> cursor.detach(true)).toList();
+        List<Future<Void>> released =
+                forgotten.values().stream().map(cursor -> cursor.detach(true)).toList();
         cursors.clear();
         forgotten.clear();
         return Future.all(released).mapEmpty();

@@ -43,13 +43,17 @@ public final class ShareSessions {
                 return Future.failedFuture(Errors.INVALID_SHARE_SESSION_EPOCH.exception());
             }
             if (request.partitions().values().stream().anyMatch(batches -> !batches.isEmpty())) {
-                return Future.failedFuture(Errors.INVALID_REQUEST.exception("A session's first request cannot acknowledge."));
+                return Future.failedFuture(
+                        Errors.INVALID_REQUEST.exception("A session's first request cannot acknowledge."));
             }
             if (!sessions.containsKey(member)) {
                 if (!partitions.limits().sessions().tryAcquire()) {
-                    return refuseLater(fetch, "This broker has all the share sessions that group.share.max.share.sessions allows.");
+                    return refuseLater(
+                            fetch,
+                            "This broker has all the share sessions that group.share.max.share.sessions allows.");
                 }
-                sessions.put(member, new ShareSession(member.groupId, member.memberId, partitions, metadata, maxPartitions));
+                sessions.put(
+                        member, new ShareSession(member.groupId, member.memberId, partitions, metadata, maxPartitions));
             }
         }
         ShareSession session = sessions.get(member);
@@ -60,7 +64,8 @@ public final class ShareSessions {
         if (!closes && !session.advanceTo(request.sessionEpoch())) {
             return Future.failedFuture(Errors.INVALID_SHARE_SESSION_EPOCH.exception());
         }
-        var result = new ShareResult(partitions.settings().get(member.groupId, PerGroupSettings.SHARE_RECORD_LOCK_DURATION_MS));
+        var result = new ShareResult(
+                partitions.settings().get(member.groupId, PerGroupSettings.SHARE_RECORD_LOCK_DURATION_MS));
         // Each partition sees the acknowledgements first. Their writes then overlap the fetch.
         List<Future<Void>> steps = session.acknowledge(request, result);
         if (closes) {
@@ -68,7 +73,8 @@ public final class ShareSessions {
         } else if (fetch != null && !session.update(request.partitions().keySet(), fetch.forgotten(), result)) {
             close(member);
             return refuseLater(
-                    fetch, "A share session has more partitions than max.request.partitions, or than this broker's heap allows.");
+                    fetch,
+                    "A share session has more partitions than max.request.partitions, or than this broker's heap allows.");
         } else if (fetch != null && fetch.wantsRecords()) {
             steps.add(session.fetch(fetch, request.rights(), result));
         }
@@ -89,9 +95,11 @@ public final class ShareSessions {
     private Future<ShareResult> refuseLater(ShareRequest.Fetch fetch, String reason) {
         FAULTS.warn(reason, "{}", reason);
         Promise<ShareResult> refusal = Promise.promise();
-        partitions.callerLoop().schedule(
-                Math.max(0, Math.min(fetch.maxWaitMs(), MAX_REFUSAL_DELAY_MS)),
-                () -> refusal.fail(Errors.SHARE_SESSION_LIMIT_REACHED.exception(reason)));
+        partitions
+                .callerLoop()
+                .schedule(
+                        Math.max(0, Math.min(fetch.maxWaitMs(), MAX_REFUSAL_DELAY_MS)),
+                        () -> refusal.fail(Errors.SHARE_SESSION_LIMIT_REACHED.exception(reason)));
         return refusal.future();
     }
 }
