@@ -15,6 +15,7 @@ record MemberServer(MemberPeer peer, ServerCnxnFactory port) implements Embedded
     private static final int CATCH_UP_LIMIT_MS = 10_000;
 
     private static final int STOP_TIMEOUT_MS = 5000;
+    private static final int INTERRUPT_EVERY_MS = 1000;
     private static final int FAST_LEADER_ELECTION = 3;
 
     static MemberServer start(MemberPeer peer, ServerCnxnFactory port) throws IOException {
@@ -73,9 +74,21 @@ record MemberServer(MemberPeer peer, ServerCnxnFactory port) implements Embedded
         peer.secretRotation().stop();
         peer.shutdown();
         try {
-            peer.join(STOP_TIMEOUT_MS);
+            awaitPeer();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+        // A port stays bound until the thread that accepts on it has woken.
+        EnsembleMember self = peer.view().self();
+        ClientPort.awaitClosed(new InetSocketAddress(self.host(), self.quorumPort()));
+        ClientPort.awaitClosed(new InetSocketAddress(self.host(), self.electionPort()));
+    }
+
+    /** A peer that was just becoming the leader can miss its shutdown, and waits for followers on its quorum port. */
+    private void awaitPeer() throws InterruptedException {
+        for (int waitedMs = 0; waitedMs < STOP_TIMEOUT_MS && peer.isAlive(); waitedMs += INTERRUPT_EVERY_MS) {
+            peer.join(INTERRUPT_EVERY_MS);
+            peer.interrupt();
         }
     }
 
