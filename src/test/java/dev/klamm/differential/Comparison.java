@@ -52,7 +52,10 @@ final class Comparison {
             compare(theirs.steps, ours.steps, isCompared);
             noteFailure("Kafka", theirs);
             noteFailure("Klamm", ours);
-            if (theirs.failure != null || ours.failure != null) {
+            // After a round in which nothing is compared, only older versions would follow.
+            if (theirs.failure != null
+                    || ours.failure != null
+                    || theirs.steps.stream().noneMatch(isCompared)) {
                 return;
             }
             for (Step step : theirs.steps) {
@@ -78,11 +81,12 @@ final class Comparison {
         return responses;
     }
 
-    /** Shared versions that no script sent, such as {@code Fetch v3}. */
+    /** The versions that are compared, and that no script sent, such as {@code Fetch v3}. */
     List<String> unsent() {
         return versions.shared().entrySet().stream()
                 .flatMap(api -> IntStream.rangeClosed(
                                 api.getValue().oldest(), api.getValue().latest())
+                        .filter(version -> versions.isAuthorityOn(api.getKey(), version))
                         .mapToObj(version -> api.getKey() + " v" + version))
                 .filter(version -> !sent.contains(version))
                 .toList();

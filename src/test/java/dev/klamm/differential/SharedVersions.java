@@ -69,6 +69,8 @@ final class SharedVersions {
         return onZooKeeper
                 || old == null
                 || KRAFT_ONLY.contains(api)
+                || api.contains("Share")
+                || api.contains("Telemetry")
                 || !old.valid().has(version);
     }
 

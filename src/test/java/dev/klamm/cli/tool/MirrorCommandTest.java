@@ -43,10 +43,12 @@ import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Mirrors between a cluster of one broker and one of three. Each test has topics and mirrors of its own. */
+@Tag("faults")
 class MirrorCommandTest {
     @TempDir
     private static Path secrets;

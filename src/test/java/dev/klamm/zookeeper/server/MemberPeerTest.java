@@ -32,12 +32,14 @@ import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.quorum.QuorumPeer;
 import org.apache.zookeeper.server.quorum.QuorumPeer.QuorumServer;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who may vote in an embedded ensemble and whom a member follows, with real servers. */
+@Tag("faults")
 class MemberPeerTest {
     /** Long enough for several elections. */
     private static final Duration A_WHILE = Duration.ofMillis(1500);
