@@ -323,12 +323,12 @@ public final class Apis {
             ownKey(41, "CopyOffsets").declaredBy(CopyOffsets.Request.class, CopyOffsets.Response.class);
     public static final Api<RegistryCalls.Request, RegistryCalls.Response> SCHEMA_REGISTRY =
             ownKey(50, "SchemaRegistry").declaredBy(RegistryCalls.Request.class, RegistryCalls.Response.class);
+    public static final Api<WriteDeadLetters.Request, WriteDeadLetters.Response> WRITE_DEAD_LETTERS =
+            ownKey(60, "WriteDeadLetters").declaredBy(WriteDeadLetters.Request.class, WriteDeadLetters.Response.class);
     public static final Api<ShareProgress.Describe, ShareProgress.Response> DESCRIBE_SHARE_PROGRESS =
             ownKey(61, "DescribeShareProgress").declaredBy(ShareProgress.Describe.class, ShareProgress.Response.class);
     public static final Api<ShareProgress.Complete, ShareProgress.Response> COMPLETE_SHARE_PROGRESS =
             ownKey(62, "CompleteShareProgress").declaredBy(ShareProgress.Complete.class, ShareProgress.Response.class);
-    public static final Api<WriteDeadLetters.Request, WriteDeadLetters.Response> WRITE_DEAD_LETTERS =
-            ownKey(60, "WriteDeadLetters").declaredBy(WriteDeadLetters.Request.class, WriteDeadLetters.Response.class);
 
     private Apis() {}
 }

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.Admin;
@@ -27,6 +28,7 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.AcknowledgeType;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -52,7 +54,9 @@ final class VerifyingShareGroup implements AutoCloseable {
         this.cluster = cluster;
         var letters = new NewTopic(DEAD_LETTERS, 1, (short) FaultClusterLayout.BROKERS)
                 .configs(Map.of("errors.deadletterqueue.group.enable", "true"));
-        cluster.admin().createTopics(List.of(letters)).all().get();
+        awaitAccepted(
+                "the dead-letter topic",
+                admin -> admin.createTopics(List.of(letters)).all());
         List<AlterConfigOp> settings = Map.of(
                         "share.auto.offset.reset", "earliest",
                         "share.record.lock.duration.ms", "15000",
@@ -63,19 +67,24 @@ final class VerifyingShareGroup implements AutoCloseable {
                 .map(each ->
                         new AlterConfigOp(new ConfigEntry(each.getKey(), each.getValue()), AlterConfigOp.OpType.SET))
                 .toList();
-        // A broker of an earlier release refuses this, and the client may pick one.
-        await("the group's settings to be taken", () -> {
+        var group = new ConfigResource(ConfigResource.Type.GROUP, GROUP);
+        awaitAccepted(
+                "the group's settings",
+                admin -> admin.incrementalAlterConfigs(Map.of(group, settings)).all());
+        IntStream.range(0, MEMBERS).forEach(each -> members.add(threads.submit(this::keepWorking)));
+    }
+
+    /** A broker of an earlier release refuses the change, and a client may pick one. */
+    private void awaitAccepted(String what, Function<Admin, KafkaFuture<Void>> change) {
+        await(what + " to be accepted", () -> {
             try (Admin admin = new Clients(cluster.bootstrapServers()).admin()) {
-                var group = new ConfigResource(ConfigResource.Type.GROUP, GROUP);
-                return admin.incrementalAlterConfigs(Map.of(group, settings))
-                        .all()
+                return change.apply(admin)
                         .toCompletionStage()
                         .handle((done, refusal) -> refusal == null)
                         .toCompletableFuture()
                         .get();
             }
         });
-        IntStream.range(0, MEMBERS).forEach(each -> members.add(threads.submit(this::keepWorking)));
     }
 
     /** Waits until each partition has had an acknowledgement confirmed since this call. */

@@ -67,7 +67,26 @@ class JmxExporterIT {
     private static final Pattern BY_CHANCE = Pattern.compile(".*(name=|_)(?i:RequestsPerSec|ErrorsPerSec)[,_].*");
 
     /** Klamm serves them, and Kafka 3.9 on ZooKeeper does not. */
-    private static final List<String> NEWER_REQUESTS = List.of("DescribeTopicPartitions", "ListConfigResources");
+    private static final List<String> NEWER_REQUESTS = List.of(
+            "DescribeTopicPartitions",
+            "ListConfigResources",
+            "GetTelemetrySubscriptions",
+            "PushTelemetry",
+            "ShareGroupHeartbeat",
+            "ShareGroupDescribe",
+            "ShareFetch",
+            "ShareAcknowledge",
+            "InitializeShareGroupState",
+            "ReadShareGroupState",
+            "WriteShareGroupState",
+            "DeleteShareGroupState",
+            "ReadShareGroupStateSummary",
+            "StreamsGroupHeartbeat",
+            "StreamsGroupDescribe",
+            "DescribeShareGroupOffsets",
+            "AlterShareGroupOffsets",
+            "DeleteShareGroupOffsets",
+            "StreamsGroupTopologyDescriptionUpdate");
 
     private record Monitored(ProcessCluster cluster, List<Integer> exporterPorts) {
         Map<String, Double> scrape(int broker) throws IOException {
