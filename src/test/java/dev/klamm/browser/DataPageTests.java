@@ -258,6 +258,7 @@ abstract class DataPageTests extends SharedFixtureTests {
         browser.press(Keys.ESCAPE);
 
         browser.clickOn(".stats a");
+        browser.awaitText(".tabs a", "Clients"); // Until then, the only such link is the menu's.
         browser.click("Clients");
         browser.eventually(() -> assertThat(browser.column("Client id")).contains(MARKUP));
         assertNothingInjected();
